@@ -1,0 +1,68 @@
+// The slow paths of arenas: getting, recycling and freeing chunks.
+#include "base/arena.h"
+
+#include <stdlib.h>
+
+#include "base/failure.h"
+
+enum { SMALLEST_CHUNK = 64 * 1024, LARGEST_REGULAR_CHUNK = 4 * 1024 * 1024 };
+
+struct ArenaChunk {
+    ArenaChunk *next;
+    size_t size;
+    char bytes[];
+};
+
+static ArenaChunk *take_spare_chunk(Arena *arena, size_t size) {
+    for (ArenaChunk **link = &arena->spare; *link; link = &(*link)->next) {
+        ArenaChunk *chunk = *link;
+        if (chunk->size < size) continue;
+        *link = chunk->next;
+        return chunk;
+    }
+    return NULL;
+}
+
+static ArenaChunk *create_chunk(const Arena *arena, size_t size) {
+    size_t regular_size = arena->chunks ? MIN(2 * arena->chunks->size, (size_t)LARGEST_REGULAR_CHUNK) : SMALLEST_CHUNK;
+    size = MAX(size, regular_size);
+    ArenaChunk *chunk = size <= PTRDIFF_MAX / 2 ? malloc(sizeof *chunk + size) : NULL;
+    if (!chunk) fail_memory();
+    chunk->size = size;
+    return chunk;
+}
+
+void *arena_allocate_in_new_chunk(Arena *arena, size_t size) {
+    ArenaChunk *chunk = take_spare_chunk(arena, size);
+    if (!chunk) chunk = create_chunk(arena, size);
+    chunk->next = arena->chunks;
+    arena->chunks = chunk;
+    arena->next = chunk->bytes + size;
+    arena->end = chunk->bytes + chunk->size;
+    return chunk->bytes;
+}
+
+void *arena_grow(Arena *arena, const void *old, size_t old_size, size_t new_size) {
+    void *grown = arena_allocate(arena, new_size);
+    return old_size ? memcpy(grown, old, old_size) : grown;
+}
+
+void arena_release(Arena *arena, ArenaMark mark) {
+    while (arena->chunks != mark.chunk) {
+        ArenaChunk *chunk = arena->chunks;
+        arena->chunks = chunk->next;
+        chunk->next = arena->spare;
+        arena->spare = chunk;
+    }
+    arena->next = mark.next;
+    arena->end = mark.chunk ? mark.chunk->bytes + mark.chunk->size : NULL;
+}
+
+void arena_destroy(Arena *arena) {
+    arena_reset(arena);
+    while (arena->spare) {
+        ArenaChunk *chunk = arena->spare;
+        arena->spare = chunk->next;
+        free(chunk);
+    }
+}

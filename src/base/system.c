@@ -1,0 +1,115 @@
+// Files, time and locks on POSIX.
+#include "base/system.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/failure.h"
+
+static _Noreturn void fail_on_file(const char *verb, const char *path, int error) {
+    fail_at((Position){0}, "cannot %s '%s': %s", verb, path, strerror(error));
+}
+
+// Returns 0, or the error number.
+static int read_all(int descriptor, Buffer *buffer) {
+    char block[16384];
+    for (;;) {
+        ssize_t count = read(descriptor, block, sizeof block);
+        if (count == 0) return 0;
+        if (count > 0) buffer_append(buffer, block, (size_t)count);
+        if (count < 0 && errno != EINTR) return errno;
+    }
+}
+
+static int load(Arena *arena, int descriptor, InputFile *file) {
+    struct stat status;
+    if (fstat(descriptor, &status) != 0) return errno;
+    if (descriptor != STDIN_FILENO && S_ISREG(status.st_mode) && status.st_size > 0) {
+        void *bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, descriptor, 0);
+        *file = (InputFile){{bytes, (size_t)status.st_size}, true};
+        return bytes == MAP_FAILED ? errno : 0;
+    }
+    Buffer buffer = {.arena = arena};
+    int error = read_all(descriptor, &buffer);
+    *file = (InputFile){buffer_string(&buffer), false};
+    return error;
+}
+
+InputFile input_file_open(Arena *arena, const char *path) {
+    int descriptor = strcmp(path, "-") == 0 ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) fail_on_file("read", path, errno);
+    InputFile file = {0};
+    int error = load(arena, descriptor, &file);
+    if (descriptor != STDIN_FILENO) close(descriptor);
+    if (error) fail_on_file("read", path, error);
+    return file;
+}
+
+void input_file_close(InputFile *file) {
+    if (file->is_mapped) munmap((void *)file->contents.data, file->contents.length);
+    *file = (InputFile){0};
+}
+
+static int write_all(int descriptor, String contents) {
+    while (contents.length) {
+        ssize_t count = write(descriptor, contents.data, contents.length);
+        if (count > 0) contents = string_drop(contents, (size_t)count);
+        if (count < 0 && errno != EINTR) return errno;
+    }
+    return 0;
+}
+
+static int write_file(const char *path, int flags, String contents) {
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC | flags, 0666);
+    if (descriptor < 0) return errno;
+    int error = write_all(descriptor, contents);
+    return close(descriptor) != 0 && !error ? errno : error;
+}
+
+static int replace_file(Arena *arena, const char *path, String contents) {
+    char resolved[PATH_MAX];
+    if (realpath(path, resolved)) path = resolved; // write through a symbolic link
+    const char *temporary = string_format(arena, "%s.%d.partial", path, (int)getpid()).data;
+    int error = write_file(temporary, O_CREAT | O_TRUNC | O_NOFOLLOW, contents);
+    if (!error && rename(temporary, path) != 0) error = errno;
+    if (error) unlink(temporary);
+    return error;
+}
+
+void write_output_file(Arena *arena, const char *path, String contents) {
+    struct stat status;
+    int error = 0;
+    if (strcmp(path, "-") == 0)
+        error = write_all(STDOUT_FILENO, contents);
+    else if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        error = write_file(path, 0, contents);
+    else
+        error = replace_file(arena, path, contents);
+    if (error) fail_on_file("write", path, error);
+}
+
+unsigned processor_count(void) {
+    long count = sysconf(_SC_NPROCESSORS_ONLN);
+    return count > 1 ? (unsigned)count : 1;
+}
+
+uint64_t thread_time_nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+void with_lock(Lock *lock, void (*action)(void *), void *argument) {
+    Failure failure;
+    pthread_mutex_lock(lock);
+    bool succeeded = attempt(action, argument, &failure);
+    pthread_mutex_unlock(lock);
+    if (!succeeded) fail_again(&failure);
+}

@@ -1,0 +1,28 @@
+// All that Thimble asks of the operating system, kept in one place for ports to other hosts.
+#pragma once
+
+#include <pthread.h>
+
+#include "base/text.h"
+
+typedef struct {
+    String contents;
+    bool is_mapped;
+} InputFile;
+
+// Maps a file, or reads a pipe into `arena`. The path "-" is standard input.
+InputFile input_file_open(Arena *arena, const char *path);
+void input_file_close(InputFile *file);
+
+// Writes beside `path` and renames, so that a failure leaves an old file whole. A device or pipe is written
+// directly. The path "-" is standard output.
+void write_output_file(Arena *arena, const char *path, String contents);
+
+unsigned processor_count(void);
+uint64_t thread_time_nanoseconds(void);
+
+typedef pthread_mutex_t Lock;
+#define LOCK_INITIALIZER ((Lock)PTHREAD_MUTEX_INITIALIZER)
+
+// Runs `action` holding `lock`, which is released even if the action fails.
+void with_lock(Lock *lock, void (*action)(void *), void *argument);
