@@ -1,0 +1,1 @@
+"""Measures Thimble beside clang and GCC. docs/benchmarks.md defines the figures."""

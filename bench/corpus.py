@@ -1,0 +1,83 @@
+"""The programs that are measured. Their sources come from Debian's packages; only the workloads are ours."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from testbed.cache import unpacked
+from testbed.paths import ROOT
+from testbed.targets import Target
+from testbed.toolchain import Source
+
+WORKLOADS = ROOT / "bench/workloads"
+BINUTILS = "binutils/binutils-*.tar.xz"
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    files: list[Path]
+    flags: tuple[str, ...]
+    workload_flags: tuple[str, ...] = ()
+    # An unstudied program is measured, but nobody reads its code to tune Thimble. It shows whether gains are general.
+    is_studied: bool = True
+
+    @property
+    def sources(self) -> list[Source]:
+        return [Source(f"corpus/{self.name}/{path.stem}", path, ("-w", *self.flags)) for path in self.files]
+
+    @property
+    def workload(self) -> Source:
+        headers = tuple(sorted(WORKLOADS.glob("*.h")))
+        return Source(f"workloads/{self.name}", WORKLOADS / f"{self.name}.c", self.workload_flags, headers)
+
+
+def _stb(name: str, implementation: str, is_studied: bool = True) -> Program:
+    flags = ("-xc", "-DNDEBUG", "-DSTBI_NO_THREAD_LOCALS", f"-D{implementation}_IMPLEMENTATION")
+    return Program(name, [Path(f"/usr/include/stb/{name}.h")], flags, ("-idirafter/usr/include/stb",), is_studied)
+
+
+def _zlib() -> Program:
+    folder = unpacked("zlib", BINUTILS, ["*/zlib/*.[ch]"], 2)
+    names = "adler32 compress crc32 deflate infback inffast inflate inftrees trees uncompr zutil".split()
+    return Program("zlib", [folder / f"{name}.c" for name in names], (), (f"-I{folder}",))
+
+
+def _newlib(target: Target) -> list[Program]:
+    members = [f"*/newlib/{part}" for part in ("libc/string", "libc/locale", "libc/ctype", "libm/math", "libm/common")]
+    folder = unpacked("newlib", "newlib/newlib-*.tar.xz", members, 2)
+    strings, math = folder / "libc/string", folder / "libm/math"
+    string_files = [*strings.glob("mem*.c"), *(path for path in strings.glob("str*.c") if path.stem[-1] != "l")]
+    flags: tuple[str, ...] = ("-fno-builtin",)
+    if not target.is_bare_metal:
+        flags += ("-isystem/usr/lib/arm-none-eabi/include", "-D__OBSOLETE_MATH=1", "-U_FORTIFY_SOURCE")
+    return [
+        Program("string", sorted(string_files), (*flags, f"-I{strings}"), ("-fno-builtin",)),
+        Program("math", sorted(math.glob("[eks]f_*.c")), (*flags, f"-I{folder}/libm/common"), ("-fno-builtin",)),
+    ]
+
+
+def _libiberty(name: str, files: list[str], *flags: str) -> Program:
+    folder = unpacked("libiberty", BINUTILS, ["*/libiberty/*.[ch]", "binutils-*/include/*.h"], 1)
+    flags += (f"-I{folder}/include", "-DNDEBUG", "-DSTDC_HEADERS", "-DHAVE_STRING_H", "-DHAVE_STDLIB_H")
+    flags += ("-DHAVE_STDINT_H", "-DHAVE_LIMITS_H", f"-I{WORKLOADS}/unconfigured")
+    return Program(name, [folder / f"libiberty/{file}.c" for file in files], flags, flags, is_studied=False)
+
+
+def programs(target: Target) -> list[Program]:
+    duktape = Path("/usr/share/duktape")
+    xxhash = ("-xc", "-DXXH_STATIC_LINKING_ONLY", "-DXXH_IMPLEMENTATION")
+    return [
+        Program("duktape", [duktape / "duktape.c"], (), (f"-I{duktape}",)),
+        _zlib(),
+        _stb("stb_image", "STB_IMAGE"),
+        _stb("stb_image_write", "STB_IMAGE_WRITE"),
+        _stb("stb_truetype", "STB_TRUETYPE"),
+        _stb("stb_sprintf", "STB_SPRINTF"),
+        Program("xxhash", [Path("/usr/include/xxhash.h")], xxhash),
+        *_newlib(target),
+        _libiberty("demangle", ["cp-demangle"]),
+        _libiberty("digests", ["md5", "sha1"]),
+        _libiberty("regex", ["regex"], "-DREGEX_MALLOC"),
+        _stb("stb_dxt", "STB_DXT", is_studied=False),
+        _stb("stb_image_resize", "STB_IMAGE_RESIZE", is_studied=False),
+    ]

@@ -1,0 +1,1 @@
+"""What the tests and the benchmarks share: ARM targets, the outside tools, a cache of their results, and campaigns."""

@@ -1,0 +1,32 @@
+"""python3 -m testbed COMMAND: runs a campaign, or one program."""
+
+import argparse
+import importlib
+import resource
+import sys
+
+from testbed.process import Failure
+
+COMMANDS = {
+    "run": "testbed.run",
+    "torture": "testbed.campaigns.torture",
+    "csmith": "testbed.campaigns.csmith",
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python3 -m testbed")
+    parser.add_argument("command", choices=COMMANDS)
+    command = parser.parse_args(sys.argv[1:2]).command
+    module = importlib.import_module(COMMANDS[command])
+    parser = argparse.ArgumentParser(prog=f"{parser.prog} {command}", description=module.__doc__)
+    module.add_options(parser)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    try:
+        return int(module.main(parser.parse_args(sys.argv[2:])))
+    except Failure as failure:
+        print(failure, file=sys.stderr)
+        return 1
+
+
+sys.exit(main())

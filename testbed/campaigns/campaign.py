@@ -1,0 +1,183 @@
+"""Runs a campaign's cases and reports the failures, grouped by message.
+
+An object whose bytes have passed before is not linked or run again. Whether a case counts, that is whether clang's
+own build of it passes, is asked only when Thimble's build fails.
+"""
+
+import argparse
+import random
+import re
+import shlex
+import sys
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from testbed.cache import cached_text, digest, tool_identity
+from testbed.paths import BUILD, CACHE
+from testbed.process import Failure, in_parallel
+from testbed.targets import LEVELS, TARGETS, Target
+from testbed.toolchain import PIPELINES, Source, compile_bitcode, execute, link
+
+
+class DoesNotCount(Exception):
+    """The case has no known right result."""
+
+
+@dataclass
+class Case:
+    """A program that must exit with status 0. Campaigns override what they know better."""
+
+    name: str
+    target: Target
+    level: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.target.name}-{self.level}/{self.name}"
+
+    def source(self) -> Source:
+        raise NotImplementedError
+
+    def companions(self) -> list[Path]:
+        """Objects from other compilers to link with."""
+        return []
+
+    def expected_output(self) -> str | None:
+        return None
+
+    def link_and_check(self, compiled: Path, program: Path) -> None:
+        link(self.target, [compiled, *self.companions()], program)
+        output, expected = execute(self.target, program), self.expected_output()
+        if expected is not None and output != expected:
+            raise Failure("wrong output", [*self.target.emulator, program], f"expected {expected!r}, got {output!r}")
+
+    def counts(self) -> bool:
+        source = self.source()
+
+        def try_clang() -> str:
+            with tempfile.TemporaryDirectory() as folder:
+                try:
+                    self.link_and_check(source.peer_object("clang", self.target, self.level), Path(folder, "program"))
+                except Failure as failure:
+                    return failure.summary
+            return "passes"
+
+        inputs: list[str | Path] = [tool_identity("clang-22"), source.path, *source.flags]
+        return cached_text(f"verdicts/{self.target.name}-{self.level}/{source.name}", inputs, try_clang) == "passes"
+
+
+def add_options(parser: argparse.ArgumentParser, default_levels: str) -> None:
+    def some_of(choices: Sequence[str]) -> Callable[[str], list[str]]:
+        def parse(text: str) -> list[str]:
+            names = [name if name in choices else f"O{name}" for name in text.split(",")]
+            if not set(names) <= set(choices):
+                raise argparse.ArgumentTypeError(f"choose from {', '.join(choices)}")
+            return names
+
+        return parse
+
+    pipelines = "; ".join(f"{name}: {meaning}" for name, meaning in PIPELINES.items())
+    parser.add_argument("names", nargs="*", help="run only these cases")
+    parser.add_argument("-t", dest="targets", type=some_of(list(TARGETS)), default="m4", help=",".join(TARGETS))
+    parser.add_argument("-O", dest="levels", type=some_of(LEVELS), default=default_levels, help="levels, as in -O0,2,z")
+    parser.add_argument("-j", dest="jobs", type=int, help="cases at a time")
+    parser.add_argument("--sample", type=int, metavar="N", help="run N cases, the same ones every time")
+    parser.add_argument("--failed", action="store_true", help="run only the cases that failed when last run")
+    parser.add_argument("--stop", type=int, metavar="N", help="stop after N failures")
+    parser.add_argument("--pipeline", choices=PIPELINES, default="thimble", help=pipelines)
+    parser.add_argument("--flags", default="--verify", help="for Thimble, as in --flags='--verify --bisect=9'")
+    parser.add_argument("--prepare", action="store_true", help="only fill the cache")
+
+
+class Campaign:
+    def __init__(self, name: str, options: argparse.Namespace) -> None:
+        self.name = name
+        self.options = options
+        self.folder = BUILD / "campaigns" / name
+        self.failed_list = self.folder / "failed.txt"
+        self.failed_before = set(self.failed_list.read_text().split() if self.failed_list.exists() else [])
+
+    def select(self, cases: list[Case]) -> list[Case]:
+        if self.options.names:
+            cases = [case for case in cases if case.name in self.options.names]
+            if unknown := set(self.options.names) - {case.name for case in cases}:
+                raise SystemExit(f"no such case: {', '.join(sorted(unknown))}")
+        if self.options.failed:
+            cases = [case for case in cases if case.label in self.failed_before]
+        if self.options.sample is not None:
+            cases = random.Random(0).sample(cases, len(cases))[: self.options.sample]
+        return cases
+
+    def check(self, case: Case) -> None:
+        expected = case.expected_output()
+        compiled = self.folder / f"{case.label}.o"
+        compiled.parent.mkdir(parents=True, exist_ok=True)
+        bitcode = case.source().bitcode(case.target, case.level)
+        flags = shlex.split(self.options.flags)
+        compile_bitcode(self.options.pipeline, bitcode, compiled, case.target, case.level, flags)
+        passed = CACHE / "passed" / digest([case.target.name, compiled, *case.companions(), expected or ""])
+        if not passed.exists():
+            program = compiled.with_suffix(".elf")
+            case.link_and_check(compiled, program)
+            program.unlink()
+            passed.parent.mkdir(exist_ok=True)
+            passed.touch()
+
+    def outcome(self, case: Case) -> Failure | DoesNotCount | None:
+        try:
+            self.check(case)
+        except Failure as failure:
+            return failure if case.counts() else DoesNotCount()
+        except DoesNotCount as reason:
+            return reason
+        return None
+
+    def run(self, cases: list[Case]) -> int:
+        cases = self.select(cases)
+        if self.options.prepare:
+            list(in_parallel(_prepare, cases, self.options.jobs))
+            return 0
+        failures: dict[str, Failure] = {}
+        passed = uncounted = 0
+        for case, outcome in zip(cases, in_parallel(self.outcome, cases, self.options.jobs)):
+            self.failed_before.discard(case.label)
+            if isinstance(outcome, Failure):
+                failures[case.label] = outcome
+            passed += outcome is None
+            uncounted += isinstance(outcome, DoesNotCount)
+            if sys.stderr.isatty():
+                print(f"{passed + uncounted + len(failures)} of {len(cases)}", end="\r", file=sys.stderr)
+            if len(failures) == self.options.stop:
+                break
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.failed_list.write_text("\n".join(sorted(self.failed_before | set(failures))))
+        _report(failures)
+        print(f"{self.name}: {passed} passed, {len(failures)} failed, {uncounted} do not count")
+        return 1 if failures else 0
+
+
+def _prepare(case: Case) -> None:
+    with suppress(Failure, DoesNotCount):
+        case.expected_output()
+        case.companions()
+        case.source().bitcode(case.target, case.level)
+
+
+def _kind(summary: str) -> str:
+    """Drops what differs between failures of one kind: paths, function names and numbers."""
+    summary = re.sub(r"\S*/\S+|(?<=function )\S+|@[\w.$]+", "_", summary)
+    return re.sub(r"(?<![:\w])(?<!status )([%a-z]*)\d+\b", r"\1N", summary)
+
+
+def _report(failures: dict[str, Failure]) -> None:
+    groups = defaultdict(list)
+    for label, failure in failures.items():
+        groups[_kind(failure.summary)].append(label)
+    for labels in sorted(groups.values(), key=len, reverse=True):
+        first = failures[labels[0]]
+        print(f"{len(labels):4} x {first if len(failures) == 1 else first.summary[:300]}")
+        print(f"       {' '.join(labels[:8])}{' ...' if len(labels) > 8 else ''}\n       $ {first.command}")

@@ -1,0 +1,53 @@
+"""Running outside programs, one at a time or on all cores."""
+
+import os
+import shlex
+import signal
+import subprocess
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+Command = Sequence[str | Path]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Failure(Exception):
+    """A step went wrong. `summary` is one line that like failures share; `command` repeats the step."""
+
+    def __init__(self, summary: str, command: Command = (), details: str = "") -> None:
+        self.summary = summary
+        self.command = shlex.join(map(str, command))
+        super().__init__("\n".join(part for part in (summary, self.command, details) if part))
+
+
+def _describe(status: int, errors: str) -> str:
+    if status < 0:
+        return signal.Signals(-status).name
+    lines = errors.splitlines()
+    telling = [line for line in lines if any(word in line.lower() for word in ("error", "undefined"))]
+    return (telling or lines or [f"exit status {status}"])[0]
+
+
+def run(command: Command, cwd: Path | None = None, timeout: float = 600) -> str:
+    """Returns the command's standard output, or raises Failure."""
+    name = Path(command[0]).name
+    try:
+        result = subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True, timeout=timeout)
+    except subprocess.TimeoutExpired:
+        raise Failure(f"{name}: timed out", command) from None
+    if result.returncode:
+        errors = result.stderr.decode(errors="replace")
+        raise Failure(f"{name}: {_describe(result.returncode, errors).removeprefix(name + ': ')}", command, errors)
+    return result.stdout.decode(errors="replace")
+
+
+def in_parallel(action: Callable[[Item], Result], items: Iterable[Item], jobs: int | None = None) -> Iterator[Result]:
+    """Yields the results in the items' order. Items not yet started are dropped if the caller stops early."""
+    pool = ThreadPoolExecutor(jobs or os.cpu_count())
+    try:
+        yield from pool.map(action, items)
+    finally:
+        pool.shutdown(cancel_futures=True)
