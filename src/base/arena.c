@@ -66,3 +66,10 @@ void arena_destroy(Arena *arena) {
         free(chunk);
     }
 }
+
+void with_arena(Arena *arena, void (*action)(void *), void *argument) {
+    Failure failure;
+    bool succeeded = attempt(action, argument, &failure);
+    arena_destroy(arena);
+    if (!succeeded) fail_again(&failure);
+}

@@ -55,6 +55,9 @@ static inline void arena_reset(Arena *arena) {
 // Returns the memory to the system. The arena is then empty and usable.
 void arena_destroy(Arena *arena);
 
+// Runs `action`, then destroys `arena`, even if the action fails.
+void with_arena(Arena *arena, void (*action)(void *), void *argument);
+
 #define NEW(arena, Type) ((Type *)arena_allocate_zeroed(arena, sizeof(Type)))
 #define NEW_ARRAY(arena, Type, count) ((Type *)arena_allocate_zeroed(arena, sizeof(Type) * (size_t)(count)))
 #define NEW_UNINITIALIZED(arena, Type, count) ((Type *)arena_allocate(arena, sizeof(Type) * (size_t)(count)))

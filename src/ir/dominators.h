@@ -1,0 +1,40 @@
+// Reverse postorder and the dominator tree. They sit beside the IR because its verifier needs them.
+#pragma once
+
+#include "ir/function.h"
+
+typedef struct {
+    uint32_t order;    // the position in reverse postorder, from 1; 0 if unreachable
+    Block parent;      // the immediate dominator
+    Block first_child; // children come in reverse postorder
+    Block next_sibling;
+    uint32_t depth;        // 0 for the entry
+    uint32_t enter, leave; // the subtree is the blocks whose `enter` lies in [enter, leave)
+} DominatorNode;
+
+typedef struct Dominators {
+    BlockVector order;    // the reachable blocks in reverse postorder
+    DominatorNode *nodes; // by block index
+} Dominators;
+
+// The reachable blocks, each before its successors but for back edges. A branch's true side tends to come first.
+BlockVector reverse_postorder(const Function *function, Arena *arena);
+
+// Cached until the graph changes. An earlier result stays readable, and describes the graph as it was.
+const Dominators *dominators_of(Function *function);
+
+static inline bool is_reachable(const Dominators *dominators, Block block) {
+    return dominators->nodes[block.index].order != 0;
+}
+
+static inline Block immediate_dominator(const Dominators *dominators, Block block) {
+    return dominators->nodes[block.index].parent;
+}
+
+// A reachable block dominates itself. Nothing dominates an unreachable one.
+static inline bool dominates(const Dominators *dominators, Block above, Block below) {
+    const DominatorNode *node = &dominators->nodes[above.index];
+    return dominators->nodes[below.index].enter - node->enter < node->leave - node->enter;
+}
+
+Block common_dominator(const Dominators *dominators, Block a, Block b);
