@@ -13,7 +13,7 @@ COMPILE = cmake --build $(BUILD) -j$(shell nproc)
 UNITS = $(if $(filter tests tests/ tests/unit tests/unit/,$(TESTS)),units) \
         $(patsubst tests/unit/%.c,unit_%,$(filter tests/unit/%.c,$(TESTS)))
 
-.PHONY: all check clean
+.PHONY: all check bench clean
 
 all: $(BUILD)/cmake_install.cmake
 	@$(COMPILE)
@@ -24,6 +24,9 @@ $(BUILD)/cmake_install.cmake:
 check: all
 	@$(if $(strip $(UNITS)),$(COMPILE) --target $(UNITS))
 	THIMBLE_BUILD=$(abspath $(BUILD)) lit-22 --succinct --verbose $(TESTS)
+
+bench: all
+	python3 -m bench
 
 clean:
 	rm -rf $(BUILD)

@@ -1,10 +1,12 @@
 """The programs that are measured. Their sources come from Debian's packages; only the workloads are ours."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from testbed.cache import unpacked
+from testbed.cache import cached_file, unpacked
 from testbed.paths import ROOT
+from testbed.process import run
 from testbed.targets import Target
 from testbed.toolchain import Source
 
@@ -20,6 +22,8 @@ class Program:
     workload_flags: tuple[str, ...] = ()
     # An unstudied program is measured, but nobody reads its code to tune Thimble. It shows whether gains are general.
     is_studied: bool = True
+    # Files that the workload finds in memory, by symbol.
+    inputs: Callable[[], dict[str, Path]] = dict
 
     @property
     def sources(self) -> list[Source]:
@@ -31,9 +35,23 @@ class Program:
         return Source(f"workloads/{self.name}", WORKLOADS / f"{self.name}.c", self.workload_flags, headers)
 
 
-def _stb(name: str, implementation: str, is_studied: bool = True) -> Program:
-    flags = ("-xc", "-DNDEBUG", "-DSTBI_NO_THREAD_LOCALS", f"-D{implementation}_IMPLEMENTATION")
-    return Program(name, [Path(f"/usr/include/stb/{name}.h")], flags, ("-idirafter/usr/include/stb",), is_studied)
+def _stb(name: str, implementation: str, *flags: str, is_studied: bool = True) -> Program:
+    flags = ("-xc", "-DNDEBUG", "-DSTBI_NO_THREAD_LOCALS", f"-D{implementation}_IMPLEMENTATION", *flags)
+    return Program(name, [Path(f"/usr/include/stb/{name}.h")], flags, ("-I/usr/include/stb",), is_studied)
+
+
+def _images() -> dict[str, Path]:
+    sources = [WORKLOADS / "make_image.c", WORKLOADS / "workload.h"]
+    maker = cached_file("inputs/make_image", sources, lambda path: run(["cc", sources[0], "-lm", "-o", path]))
+
+    def image(kind: str) -> Path:
+        return cached_file(f"inputs/image.{kind}", sources, lambda path: run([maker, kind, path]))
+
+    return {kind: image(kind) for kind in ("png", "jpg", "tga", "bmp")}
+
+
+def _font() -> dict[str, Path]:
+    return {"font_file": Path("/usr/share/fonts/truetype/dejavu/DejaVuSerif.ttf")}
 
 
 def _zlib() -> Program:
@@ -58,8 +76,10 @@ def _newlib(target: Target) -> list[Program]:
 
 def _libiberty(name: str, files: list[str], *flags: str) -> Program:
     folder = unpacked("libiberty", BINUTILS, ["*/libiberty/*.[ch]", "binutils-*/include/*.h"], 1)
+    # The macros that libiberty's configure script would put in this header are given as flags.
+    configuration = cached_file("sources/unconfigured/config.h", [], Path.touch)
     flags += (f"-I{folder}/include", "-DNDEBUG", "-DSTDC_HEADERS", "-DHAVE_STRING_H", "-DHAVE_STDLIB_H")
-    flags += ("-DHAVE_STDINT_H", "-DHAVE_LIMITS_H", f"-I{WORKLOADS}/unconfigured")
+    flags += ("-DHAVE_STDINT_H", "-DHAVE_LIMITS_H", f"-I{configuration.parent}")
     return Program(name, [folder / f"libiberty/{file}.c" for file in files], flags, flags, is_studied=False)
 
 
@@ -69,15 +89,15 @@ def programs(target: Target) -> list[Program]:
     return [
         Program("duktape", [duktape / "duktape.c"], (), (f"-I{duktape}",)),
         _zlib(),
-        _stb("stb_image", "STB_IMAGE"),
+        replace(_stb("stb_image", "STB_IMAGE"), inputs=_images),
         _stb("stb_image_write", "STB_IMAGE_WRITE"),
-        _stb("stb_truetype", "STB_TRUETYPE"),
+        replace(_stb("stb_truetype", "STB_TRUETYPE"), inputs=_font),
         _stb("stb_sprintf", "STB_SPRINTF"),
-        Program("xxhash", [Path("/usr/include/xxhash.h")], xxhash),
+        Program("xxhash", [Path("/usr/include/xxhash.h")], xxhash, ("-idirafter/usr/include",)),
         *_newlib(target),
         _libiberty("demangle", ["cp-demangle"]),
         _libiberty("digests", ["md5", "sha1"]),
         _libiberty("regex", ["regex"], "-DREGEX_MALLOC"),
-        _stb("stb_dxt", "STB_DXT", is_studied=False),
+        _stb("stb_dxt", "STB_DXT", "-includestring.h", is_studied=False),
         _stb("stb_image_resize", "STB_IMAGE_RESIZE", is_studied=False),
     ]

@@ -11,6 +11,7 @@ COMMANDS = {
     "run": "testbed.run",
     "torture": "testbed.campaigns.torture",
     "csmith": "testbed.campaigns.csmith",
+    "abi": "testbed.campaigns.abi",
 }
 
 

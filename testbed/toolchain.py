@@ -1,11 +1,12 @@
 """From C to a running program: clang as the front end, the peers, the ways through Thimble, linking and QEMU."""
 
 import functools
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from testbed.cache import cached_file, cached_text, tool_identity
+from testbed.cache import cached_file, cached_text, digest, tool_identity
 from testbed.paths import ROOT, THIMBLE
 from testbed.process import Command, run
 from testbed.targets import Target
@@ -76,10 +77,14 @@ def compile_bitcode(
             [tool_identity("opt-22"), bitcode],
             lambda path: run(["opt-22", f"-{level}", bitcode, "-o", path]),
         )
-    llc: Command = [THIMBLE, "llc", *thimble_flags] if pipeline == "backend" else ["llc-22"]
-    effort = "-O0" if level == "O0" or not target.is_arm else "-O2"
-    model = "static" if target.is_bare_metal else "pic"
-    run([*llc, effort, f"-relocation-model={model}", "-filetype=obj", optimized, "-o", output])
+    flags = ["-filetype=obj", "-O0" if level == "O0" or not target.is_arm else "-O2"]
+    flags.append("-relocation-model=" + ("static" if target.is_bare_metal else "pic"))
+    if pipeline == "backend":
+        run([THIMBLE, "llc", *thimble_flags, *flags, optimized, "-o", output], timeout=120)
+        return
+    key = digest([tool_identity("llc-22"), *flags, optimized])
+    compiled = cached_file(f"llc/{key}.o", [], lambda path: run(["llc-22", *flags, optimized, "-o", path]))
+    shutil.copyfile(compiled, output)
 
 
 @functools.cache
@@ -99,13 +104,25 @@ def link_libraries(target: Target) -> Command:
     return [newlib_runtime(target), "--start-group", *archives, "--end-group"]
 
 
-def link(target: Target, objects: Sequence[Path], output: Path, *flags: str) -> None:
+def link(
+    target: Target, objects: Sequence[Path], output: Path, *flags: str, is_position_independent: bool = True
+) -> None:
     """Warnings are errors, because mismatched build attributes are reported as warnings."""
     flags = ("--fatal-warnings", "--strip-debug", "-znoexecstack", *flags)
     if target.is_bare_metal:
         run([target.gnu_tool("ld"), *flags, *objects, *link_libraries(target), "-o", output])
     else:
-        run([*target.gcc, "-Wl," + ",".join(flags), *objects, "-lm", "-o", output])
+        run(
+            [
+                *target.gcc,
+                "-pie" if is_position_independent else "-no-pie",
+                "-Wl," + ",".join(flags),
+                *objects,
+                "-lm",
+                "-o",
+                output,
+            ]
+        )
 
 
 def execute(target: Target, program: Path, timeout: float = 20) -> str:

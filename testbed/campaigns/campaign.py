@@ -93,6 +93,22 @@ def add_options(parser: argparse.ArgumentParser, default_levels: str) -> None:
     parser.add_argument("--prepare", action="store_true", help="only fill the cache")
 
 
+def add_seed_options(parser: argparse.ArgumentParser, default_levels: str, default_count: int) -> None:
+    add_options(parser, default_levels)
+    parser.add_argument("--first", type=int, default=1, metavar="SEED", help="the first seed")
+    parser.add_argument("--count", type=int, default=default_count, help="how many seeds")
+
+
+def seeded_cases(kind: type[Case], options: argparse.Namespace) -> list[Case]:
+    """One case for each seed and target. The seeds take the levels in turn."""
+    seeds = [int(name) for name in options.names] or range(options.first, options.first + options.count)
+    return [
+        kind(str(seed), TARGETS[target], options.levels[seed % len(options.levels)])
+        for target in options.targets
+        for seed in seeds
+    ]
+
+
 class Campaign:
     def __init__(self, name: str, options: argparse.Namespace) -> None:
         self.name = name

@@ -48,17 +48,8 @@ class CsmithCase(campaign.Case):
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    campaign.add_options(parser, "O2,Oz")
-    parser.add_argument("--first", type=int, default=1, metavar="SEED", help="the first seed")
-    parser.add_argument("--count", type=int, default=100, help="how many seeds")
+    campaign.add_seed_options(parser, "O2,Oz", 100)
 
 
 def main(options: argparse.Namespace) -> int:
-    seeds = [int(name) for name in options.names] or range(options.first, options.first + options.count)
-    return campaign.Campaign("csmith", options).run(
-        [
-            CsmithCase(str(seed), TARGETS[target], options.levels[seed % len(options.levels)])
-            for target in options.targets
-            for seed in seeds
-        ]
-    )
+    return campaign.Campaign("csmith", options).run(campaign.seeded_cases(CsmithCase, options))

@@ -1,0 +1,101 @@
+"""python3 -m bench [COMMAND] [PROGRAM]...: measures Thimble beside clang and GCC.
+
+  all        every figure below, on every target (the default)
+  size       code bytes, at -Oz unless told
+  cycles     model cycles on m4 and executed instructions elsewhere, at -O2 unless told
+  whole      whole-program bytes, beside the peers' link-time optimization
+  image      bytes of the linked workload, with a section for each function and unused sections dropped
+  speed      compile time, beside LLVM's time from the cache; then peak memory
+  gaps       the functions that lose the most bytes, or with --cycles the most cycles
+  show       PROGRAM FUNCTION: the compilers' code side by side, with --cycles also how often each line ran
+"""
+
+import argparse
+import shlex
+import signal
+import sys
+from dataclasses import replace
+
+from bench import functions, measures, speed
+from bench.builds import Settings
+from bench.corpus import Program, programs
+from bench.tables import print_measure
+from testbed.process import Failure
+from testbed.targets import LEVELS, TARGETS
+from testbed.toolchain import PIPELINES
+
+SECTION_FLAGS = ("-ffunction-sections", "-fdata-sections")
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(usage=__doc__)
+    commands = ["all", "size", "cycles", "whole", "image", "speed", "gaps", "show"]
+    parser.add_argument("command", nargs="?", default="all", choices=commands, help=argparse.SUPPRESS)
+    parser.add_argument("names", nargs="*", help=argparse.SUPPRESS)
+    parser.add_argument("-t", dest="target", default="m4", choices=[name for name in TARGETS if TARGETS[name].is_arm])
+    parser.add_argument("-O", dest="level", choices=[level[1] for level in LEVELS])
+    parser.add_argument("--pipeline", choices=PIPELINES, default="thimble", help="cross Thimble with LLVM")
+    parser.add_argument("--flags", default="", help="for Thimble, as in --flags=--verify")
+    parser.add_argument("--sections", action="store_true", help="compile with " + " ".join(SECTION_FLAGS))
+    parser.add_argument("--studied", action="store_true", help="leave out the unstudied programs")
+    parser.add_argument("--cycles", action="store_true", help="for gaps and show")
+    parser.add_argument("--top", type=int, default=20, metavar="N", help="how many functions gaps lists")
+    options = parser.parse_intermixed_args()
+    if options.command == "show":
+        if len(options.names) != 2:
+            parser.error("show takes a program and a function")
+        options.function = options.names.pop()
+    return options
+
+
+def chosen_programs(options: argparse.Namespace, settings: Settings) -> list[Program]:
+    only_studied = options.studied or options.command in ("gaps", "show")
+    known = {program.name: program for program in programs(settings.target) if program.is_studied or not only_studied}
+    if not set(options.names) <= set(known):
+        raise SystemExit(f"choose from {', '.join(known)}")
+    return [known[name] for name in options.names or known]
+
+
+def run_command(command: str, options: argparse.Namespace, settings: Settings) -> bool:
+    chosen = chosen_programs(options, settings)
+    if command == "size":
+        return print_measure("Code bytes", measures.code_bytes, chosen, settings)
+    if command == "cycles":
+        return print_measure(settings.cost_name.capitalize(), measures.cycles, chosen, settings)
+    if command == "whole":
+        return print_measure("Whole-program bytes", measures.whole_program_bytes, chosen, settings)
+    if command == "image":
+        return print_measure(
+            "Image bytes", measures.image_bytes, chosen, replace(settings, section_flags=SECTION_FLAGS)
+        )
+    if command == "speed":
+        speed.print_speed(chosen, settings, reuses_llvm_times=options.command != "all")
+        if chosen[0].name == "duktape":
+            speed.print_memory(chosen[0], settings)
+    elif command == "gaps":
+        functions.print_gaps(chosen, settings, options.cycles, options.top)
+    else:
+        functions.print_side_by_side(chosen[0], options.function, settings, options.cycles)
+    return True
+
+
+def main() -> int:
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    options = parse_options()
+    is_about_time = options.cycles or options.command in ("cycles", "speed")
+    steps = [(options.command, options.target, "O" + (options.level or ("2" if is_about_time else "z")))]
+    if options.command == "all":
+        steps = [("speed", "m4", "O2"), ("size", "m4", "Oz"), ("size", "m0", "Oz"), ("whole", "m4", "Oz")]
+        steps += [("cycles", target, "O2") for target in ("m4", "m0", "a9", "a9t")]
+    flags, section_flags = tuple(shlex.split(options.flags)), SECTION_FLAGS if options.sections else ()
+    results = [
+        run_command(command, options, Settings(TARGETS[target], level, options.pipeline, flags, section_flags))
+        for command, target, level in steps
+    ]
+    return 0 if all(results) else 1
+
+
+try:
+    sys.exit(main())
+except Failure as failure:
+    sys.exit(str(failure))

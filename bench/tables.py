@@ -1,0 +1,48 @@
+"""Prints a measure for each program, and its geometric means over the better peer, as a Markdown table."""
+
+from collections.abc import Sequence
+from statistics import geometric_mean
+
+from bench.builds import Settings, builds_of
+from bench.corpus import Program
+from bench.measures import Measure
+from testbed.process import Failure, in_parallel
+
+
+def print_row(name: str, cells: Sequence[str]) -> None:
+    print(f"| {name:<28} | {' | '.join(f'{cell:>11}' for cell in cells)} |", flush=True)
+
+
+def print_heading(title: str, first_column: str, columns: Sequence[str]) -> None:
+    print(f"\n{title}\n")
+    print_row(first_column, columns)
+    print(f"|{'-' * 30}|" + f"{'-' * 12}:|" * len(columns))
+
+
+def print_measure(title: str, measure: Measure, programs: list[Program], settings: Settings) -> bool:
+    """Returns whether every program could be measured."""
+
+    def attempt(program: Program) -> list[int] | Failure:
+        try:
+            return measure(builds_of(program, settings))
+        except Failure as failure:
+            return failure
+
+    print_heading(f"{title}, {settings.target.name} -{settings.level}", "Program", [*settings.compilers, "ratio"])
+    ratios: dict[bool, list[list[float]]] = {True: [], False: []}
+    failures = []
+    for program, figures in zip(programs, in_parallel(attempt, programs)):
+        if isinstance(figures, Failure):
+            failures.append(f"{program.name}: {figures.summary}\n  $ {figures.command}")
+            continue
+        row = [figure / min(figures[1:]) for figure in figures]
+        ratios[program.is_studied].append(row)
+        name = program.name + ("" if program.is_studied else " (unstudied)")
+        print_row(name, [*(f"{figure:,}" for figure in figures), f"{row[0]:.3f}"])
+    for is_studied, rows in ratios.items():
+        if rows:
+            means = [f"{geometric_mean(column):.3f}" for column in zip(*rows)]
+            print_row(f"Mean of {len(rows)} {'studied' if is_studied else 'unstudied'}", [*means, means[0]])
+    for failure in failures:
+        print(f"FAILED {failure}")
+    return not failures
