@@ -1,0 +1,122 @@
+// Block frequencies after Wu and Larus. Each edge gets a probability; each loop, inner ones first, gets the chance
+// that a pass through it comes back to the header; and one sweep then spreads the entry's frequency. A block is
+// visited once for each of the nearest few loops around it.
+#include "analysis/frequencies.h"
+
+#include "ir/effects.h"
+
+enum { MEASURED_LOOP_HEIGHT = 6 }; // loops that hold deeper nests take a default count
+
+static const float DEFAULT_ITERATIONS = 8;
+static const float MOST_ITERATIONS = 1024;
+static const float LOWEST_FREQUENCY = 1e-9F, HIGHEST_FREQUENCY = 1e12F;
+
+// Weights of an edge, against 1 for an ordinary one.
+static const float COLD_WEIGHT = 1.0F / 2048;
+static const float LOOP_EXIT_WEIGHT = 1.0F / 15;
+static const float UNLIKELY_WEIGHT = 0.6F;
+
+static bool is_cold_block(const Function *function, const bool *is_cold, Block block) {
+    Opcode ending = opcode_of(function, terminator_of(function, block));
+    if (ending == OP_UNREACHABLE || ending == OP_RESUME) return true;
+    uint32_t cold_count = 0;
+    FOR_EACH(edge, &block_at(function, block)->successors) cold_count += is_cold[edge->target.index];
+    if (cold_count && cold_count == successor_count(function, block)) return true;
+    FOR_EACH_INSTRUCTION(value, function, block) {
+        if (opcode_of(function, value) == OP_LANDINGPAD) return true;
+        if (is_call(function, value) && (call_effects(function, value).flags & FUNCTION_COLD)) return true;
+    }
+    return false;
+}
+
+// Pointers are seldom equal, and numbers are seldom zero, minus one or negative.
+static float weight_if_true(const Function *function, Value condition) {
+    if (opcode_of(function, condition) != OP_ICMP) return 1;
+    IntegerPredicate predicate = instruction_of(function, condition)->detail;
+    Value right = operand(function, condition, 1);
+    bool is_zero = is_constant_equal_to(function, right, 0);
+    bool is_minus_one = is_integer_constant(function, right) && constant_signed(function, right) == -1;
+    if (!is_zero && !is_minus_one && !type_has_pointers(type_of(function, right))) return 1;
+    if (opcode_of(function, operand(function, condition, 0)) == OP_AND) return 1;
+    if (predicate == ICMP_EQ || predicate == ICMP_SLT) return UNLIKELY_WEIGHT;
+    return predicate == ICMP_NE || predicate == ICMP_SGT ? 1 / UNLIKELY_WEIGHT : 1;
+}
+
+static void guess_weights(const Function *function, const Loops *loops, const bool *is_cold, Block block,
+                          float *weights) {
+    const Loop *loop = loop_of(loops, block);
+    uint32_t count = successor_count(function, block);
+    for (uint32_t position = 0; position < count; position++) {
+        Block target = successor(function, block, position);
+        weights[position] = is_cold[target.index] ? COLD_WEIGHT : 1;
+        if (loop && !loop_contains(loops, loop, target)) weights[position] *= LOOP_EXIT_WEIGHT;
+    }
+    Value terminator = terminator_of(function, block);
+    if (opcode_of(function, terminator) == OP_BRANCH && weights[0] == weights[1])
+        weights[0] *= weight_if_true(function, operand(function, terminator, 0));
+}
+
+static void find_probabilities(const Function *function, const Loops *loops, Frequencies *frequencies, Block block) {
+    const Edge *edges = block_at(function, block)->successors.items;
+    uint32_t count = successor_count(function, block);
+    float *weights = frequencies->probabilities + frequencies->first_edges[block.index];
+    bool is_known = false;
+    for (uint32_t position = 0; position < count; position++) {
+        weights[position] = (float)MAX(edges[position].weight, 1U);
+        is_known |= edges[position].weight != 0;
+    }
+    if (count > 1 && !is_known) guess_weights(function, loops, frequencies->is_cold, block, weights);
+    float total = 0;
+    for (uint32_t position = 0; position < count; position++) total += weights[position];
+    for (uint32_t position = 0; position < count; position++) weights[position] /= total;
+}
+
+// Spreads a frequency of 1 from the first of `blocks` over the rest, and returns the share that comes back to it.
+static float spread(const Function *function, const Loops *loops, const float *iterations, Frequencies *frequencies,
+                    BlockVector blocks) {
+    FOR_EACH(block, &blocks) frequencies->blocks[block->index] = 0;
+    Block first = blocks.items[0];
+    frequencies->blocks[first.index] = 1;
+    float returning = 0;
+    FOR_EACH(block, &blocks) {
+        float frequency = frequencies->blocks[block->index];
+        if (!SAME(*block, first) && is_loop_header(loops, *block))
+            frequency *= iterations[loop_of(loops, *block)->index];
+        frequency = frequencies->blocks[block->index] = MIN(MAX(frequency, LOWEST_FREQUENCY), HIGHEST_FREQUENCY);
+        for (uint32_t position = 0; position < successor_count(function, *block); position++) {
+            Block target = successor(function, *block, position);
+            float share = frequency * edge_probability(frequencies, *block, position);
+            if (SAME(target, first)) returning += share;
+            if (loops->positions[target.index] > loops->positions[block->index])
+                frequencies->blocks[target.index] += share;
+        }
+    }
+    return returning;
+}
+
+Frequencies estimate_frequencies(Function *function, Arena *arena) {
+    const Loops *loops = loops_of(function);
+    uint32_t block_count = function->blocks.count;
+    Frequencies frequencies = {.blocks = NEW_ARRAY(arena, float, block_count),
+                               .first_edges = NEW_ARRAY(arena, uint32_t, block_count),
+                               .is_cold = NEW_ARRAY(arena, bool, block_count)};
+    uint32_t edge_count = 0;
+    for (uint32_t position = loops->order.count; position--;) {
+        Block block = loops->order.items[position];
+        frequencies.is_cold[block.index] = is_cold_block(function, frequencies.is_cold, block);
+        frequencies.first_edges[block.index] = edge_count;
+        edge_count += successor_count(function, block);
+    }
+    frequencies.probabilities = NEW_UNINITIALIZED(arena, float, edge_count);
+    FOR_EACH(block, &loops->order) find_probabilities(function, loops, &frequencies, *block);
+
+    float *iterations = NEW_UNINITIALIZED(function->scratch, float, loops->all.count);
+    FOR_EACH(loop, &loops->all) {
+        iterations[loop->index] = DEFAULT_ITERATIONS;
+        if (loop->height > MEASURED_LOOP_HEIGHT) continue;
+        float leaving = 1 - spread(function, loops, iterations, &frequencies, loop->blocks);
+        iterations[loop->index] = 1 / MAX(leaving, 1 / MOST_ITERATIONS);
+    }
+    spread(function, loops, iterations, &frequencies, loops->order);
+    return frequencies;
+}
