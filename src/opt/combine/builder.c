@@ -1,0 +1,134 @@
+// Folds, rewrites and value-numbers instructions as they are made. The work for one instruction is bounded.
+#include "opt/combine/fold.h"
+
+enum { LOOK_BACK = 12 };
+
+typedef struct ValueTable {
+    const Dominators *dominators;
+    Value *slots;
+    uint32_t count, capacity;
+} ValueTable;
+
+Value fold_constants(Function *function, Instruction instruction) {
+    for (unsigned position = 0; position < OPCODE_INFO[instruction.opcode].operand_count; position++)
+        if (!is_foldable_number(function, instruction.operands[position])) return NO_VALUE;
+    return fold_integers(function, &instruction);
+}
+
+void builder_start_sweep(Builder *builder, const Dominators *dominators) {
+    Function *function = builder->function;
+    uint32_t capacity = 1U << bit_length(function->value_count / 2 + 31);
+    builder->table = NEW(function->scratch, ValueTable);
+    *builder->table = (ValueTable){dominators, NEW_ARRAY(function->scratch, Value, capacity), 0, capacity};
+}
+
+static inline void resolve_operands(const Function *function, Instruction *instruction) {
+    for (unsigned position = 0; position < OPCODE_INFO[instruction->opcode].operand_count; position++)
+        instruction->operands[position] = resolve(function, instruction->operands[position]);
+}
+
+static inline bool is_numbered(Opcode opcode) {
+    return opcode_has(opcode, TRAIT_PURE) && OPCODE_INFO[opcode].operand_count != OPERAND_LIST;
+}
+
+// Whether `value` computes the same as `wanted`, apart from promises.
+static inline bool computes(const Function *function, Value value, const Instruction *wanted) {
+    Instruction *found = instruction_of(function, value);
+    if (found->opcode != wanted->opcode || found->detail != wanted->detail || !SAME(found->type, wanted->type))
+        return false;
+    resolve_operands(function, found);
+    if (found->extra != wanted->extra || ((found->flags ^ wanted->flags) & ~PROMISE_FLAGS)) return false;
+    if (found->low == wanted->low && found->high == wanted->high) return true;
+    return found->low == wanted->high && found->high == wanted->low && opcode_has(found->opcode, TRAIT_COMMUTATIVE);
+}
+
+// The slot that holds an equal instruction, or the free one where it would go.
+static inline Value *find_slot(const Function *function, const ValueTable *table, const Instruction *wanted) {
+    uint64_t operands = (uint64_t)MAX(wanted->low, wanted->high) << 32 | MIN(wanted->low, wanted->high);
+    uint64_t kind = (uint64_t)(wanted->type.index + wanted->extra * 31) << 16 | wanted->detail << 8 | wanted->opcode;
+    for (uint64_t index = hash_mix(hash_mix(0, kind), operands);; index++) {
+        Value *slot = &table->slots[index & (table->capacity - 1)];
+        if (!slot->index || computes(function, *slot, wanted)) return slot;
+    }
+}
+
+static void grow_table(const Function *function, ValueTable *table) {
+    ValueTable old = *table;
+    table->capacity *= 4;
+    table->slots = NEW_ARRAY(function->scratch, Value, table->capacity);
+    for (Value *slot = old.slots; slot < old.slots + old.capacity; slot++)
+        if (is_numbered(opcode_of(function, *slot)))
+            *find_slot(function, table, instruction_of(function, *slot)) = *slot;
+}
+
+static inline bool is_available(const Builder *builder, Value value) {
+    Block block = block_of(builder->function, value);
+    if (SAME(block, builder->block)) return true;
+    return builder->table->dominators && dominates(builder->table->dominators, block, builder->block);
+}
+
+static Value look_back(const Builder *builder, const Instruction *wanted) {
+    const Function *function = builder->function;
+    if (!use_count(function, wanted->operands[0])) return NO_VALUE;
+    Value value = builder->before.index ? previous_instruction(function, builder->before)
+                                        : block_at(function, builder->block)->last;
+    for (unsigned steps = LOOK_BACK; steps && value.index && !SAME(value, wanted->operands[0]); steps--) {
+        if (computes(function, value, wanted)) return value;
+        value = previous_instruction(function, value);
+    }
+    return NO_VALUE;
+}
+
+static Value place(Builder *builder, const Instruction *instruction) {
+    Function *function = builder->function;
+    Value value = create_value(function, *instruction);
+    origin_of(function, value)->location = builder->location;
+    if (builder->before.index)
+        place_before(function, value, builder->before);
+    else
+        place_at_end(function, value, builder->block);
+    return value;
+}
+
+// An equal instruction that is available, or else `existing`, or else a new one.
+static Value number(Builder *builder, const Instruction *instruction, Value existing) {
+    Function *function = builder->function;
+    ValueTable *table = builder->table;
+    if (table && UNLIKELY(table->count >= table->capacity / 2)) grow_table(function, table);
+    Value *slot = table ? find_slot(function, table, instruction) : NULL;
+    Value equal = slot ? *slot : look_back(builder, instruction);
+    if (equal.index && (!slot || is_available(builder, equal))) {
+        instruction_of(function, equal)->flags &= instruction->flags;
+        return equal;
+    }
+    Value value = existing.index ? existing : place(builder, instruction);
+    if (slot) {
+        table->count += !slot->index;
+        *slot = value;
+    }
+    return value;
+}
+
+static Value evaluate(Builder *builder, Instruction instruction, Value existing) {
+    Value constant = fold_constants(builder->function, instruction);
+    return constant.index ? constant : number(builder, &instruction, existing);
+}
+
+Value build(Builder *builder, Instruction instruction) {
+    if (!is_numbered(instruction.opcode)) return place(builder, &instruction);
+    resolve_operands(builder->function, &instruction);
+    return evaluate(builder, instruction, NO_VALUE);
+}
+
+Value simplify(Builder *builder, Value value) {
+    Function *function = builder->function;
+    builder_move_before(builder, value);
+    Instruction *instruction = instruction_of(function, value);
+    if (!is_numbered(instruction->opcode)) return value;
+    resolve_operands(function, instruction);
+    Value result = evaluate(builder, *instruction, value);
+    if (SAME(result, value)) return value;
+    builder->before = next_instruction(function, value);
+    replace_value(function, value, result);
+    return result;
+}
