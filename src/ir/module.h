@@ -92,7 +92,8 @@ struct Module {
     String assembly;
     VECTOR(Comdat *) comdats;
     struct MetadataTable *metadata;
-    struct Tasks *walk; // the bottom-up walk in progress, or null
+    uint32_t read_symbol_count; // later symbols were added by passes, in an order that depends on threads
+    struct Tasks *walk;         // the bottom-up walk in progress, or null
 
     Lock lock; // guards the fields below
     Arena shared_arena;

@@ -1,0 +1,41 @@
+// Rewrites a function so that instruction selection can take it.
+//
+// In a legalized function:
+// - The register types are the word (i32), which pointers have become, and the float and vector types for which the
+//   target has a native OP_PHI. An operation on them is there only if the target calls it native. There is no ptradd,
+//   pointer cast, freeze, aggregate or unsupported vector operation, va_arg, assume or optimizer hint.
+// - i1 is the result of a comparison, a native overflow test, and, or, xor, select, phi or a constant, and is used by
+//   those, by zext and sext to a word, and by branches. Comparisons and switches never take i1, i8 or i16.
+// - i8 and i16 come only from a load or from a trunc of a word, and go only to a store (which may also be given a
+//   constant), or to a zext or sext to a word.
+// - A value of any other type is a sequence of parts, each of a register type (see type_parts). OP_BUNDLE makes one
+//   from all its parts, and OP_PART takes one out; neither is code. Only these have or take such a value:
+//     arguments, calls, returns and landingpads, whose signatures keep the original types for the ABI's sake. A
+//       value of one part may be given as that part. A narrow integer is extended as its attributes ask;
+//     add, sub and icmp on a whole number of words, which are carry chains, where the target calls them native;
+//     OP_UMUL_WIDE and OP_SMUL_WIDE, from two words to two;
+//     a bitcast between a register type and an integer of the same size;
+//     atomic and volatile accesses of two words that the target calls native, and the result of cmpxchg, whose
+//       operands are words even if its result's type is narrower. So are those of atomicrmw.
+// - No access is less aligned than the target allows. A memcpy, memmove or memset that remains is the selector's to
+//   expand or call. An intrinsic that remains concerns the frame, the target, exceptions or thread-local storage.
+// - Operands are registers or constants: OP_CONSTANT, OP_FLOAT_CONSTANT, OP_GLOBAL, OP_BLOCK_ADDRESS, OP_UNDEF or
+//   OP_POISON of a register type or i1, or OP_AGGREGATE of a native vector type.
+#pragma once
+
+#include "ir/function.h"
+
+// What the detail of an OP_PART of a narrow integer says about the bits above it.
+typedef enum { EXTENSION_NONE, EXTENSION_ZERO, EXTENSION_SIGN } Extension;
+
+typedef VECTOR(Type) TypeVector;
+
+bool is_register_type(const Function *function, Type type);
+
+// Appends the parts of `type` to `parts`, which lives in the function's scratch arena. Aggregates and unsupported
+// vectors give their members' parts in order. Any other type that is not a register type gives as many words as hold
+// its bits, lowest first, with unspecified bits above.
+void type_parts(const Function *function, Type type, TypeVector *parts);
+uint32_t type_part_count(const Function *function, Type type);
+
+bool legalize(Function *function);

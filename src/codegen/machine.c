@@ -1,0 +1,66 @@
+// Creates the objects of machine IR.
+#include "codegen/machine.h"
+
+MachineFunction *machine_function_create(const Function *source) {
+    MachineFunction *function = NEW(source->arena, MachineFunction);
+    *function = (MachineFunction){.module = source->module,
+                                  .symbol = source->symbol,
+                                  .source = source,
+                                  .target = source->target,
+                                  .goal = source->goal,
+                                  .arena = source->arena,
+                                  .scratch = source->scratch};
+    return function;
+}
+
+Operand constant_operand(MachineFunction *function, unsigned kind, MachineConstant constant) {
+    vector_push(function->arena, &function->constants, constant);
+    return (Operand){(uint8_t)kind, .value = (int32_t)function->constants.count - 1};
+}
+
+Register create_register(MachineFunction *function, unsigned register_class) {
+    vector_push(function->arena, &function->registers, (VirtualRegister){(uint8_t)register_class});
+    return FIRST_VIRTUAL_REGISTER + function->registers.count - 1;
+}
+
+Operand create_frame_slot(MachineFunction *function, FrameSlot slot) {
+    vector_push(function->arena, &function->frame.slots, slot);
+    return (Operand){OPERAND_FRAME_SLOT, .value = (int32_t)function->frame.slots.count - 1};
+}
+
+MachineBlock *create_machine_block(MachineFunction *function, float frequency) {
+    MachineBlock *block = NEW(function->arena, MachineBlock);
+    block->index = function->blocks_by_index.count;
+    block->frequency = frequency;
+    vector_push(function->arena, &function->blocks_by_index, block);
+    vector_push(function->arena, &function->blocks, block);
+    return block;
+}
+
+void add_machine_edge(MachineFunction *function, MachineBlock *from, MachineBlock *to, uint32_t probability) {
+    FOR_EACH(edge, &from->successors) {
+        if (edge->target != to) continue;
+        edge->probability += probability;
+        return;
+    }
+    vector_push(function->arena, &from->successors, (MachineEdge){to, probability});
+    vector_push(function->arena, &to->predecessors, from);
+}
+
+void remove_machine_edge(MachineBlock *from, MachineBlock *to) {
+    for (uint32_t position = from->successors.count; position--;)
+        if (from->successors.items[position].target == to) vector_remove(&from->successors, position);
+    for (uint32_t position = to->predecessors.count; position--;)
+        if (to->predecessors.items[position] == from) vector_remove(&to->predecessors, position);
+}
+
+MachineInstruction *create_machine_instruction(MachineFunction *function, unsigned opcode, const Operand *operands,
+                                               unsigned count) {
+    MachineInstruction *instruction = arena_allocate(function->arena, sizeof *instruction + count * sizeof *operands);
+    Operand *copies = (Operand *)(instruction + 1);
+    *instruction =
+        (MachineInstruction){{.opcode = (uint16_t)opcode, .operand_count = (uint8_t)count, .operands = copies}};
+    ASSERT(instruction->mc.operand_count == count);
+    for (unsigned position = 0; position < count; position++) copies[position] = operands[position];
+    return instruction;
+}

@@ -1,0 +1,251 @@
+// Machine IR: blocks of target instructions, on virtual registers until allocation.
+//
+// From selection to allocation it is in SSA form, with phis. Physical registers appear only in short stretches within
+// a block: copies around calls, at the entry and before returns, and reserved ones such as the stack pointer. The
+// condition flags are not allocated. Selection keeps them within a block, and whoever inserts code where they are
+// live must preserve them.
+//
+// Until blocks are placed, every block ends in explicit branches to all its successors but a landing pad.
+#pragma once
+
+#include "ir/function.h"
+#include "mc/instruction.h"
+
+typedef struct MachineInstruction MachineInstruction;
+typedef struct MachineBlock MachineBlock;
+typedef struct MachineFunction MachineFunction;
+
+// The units that a set of physical registers occupies.
+typedef uint64_t RegisterMask;
+
+// 0 is none, the target's physical registers follow, and virtual ones start at FIRST_VIRTUAL_REGISTER.
+typedef uint32_t Register;
+enum { FIRST_VIRTUAL_REGISTER = 256 };
+
+static inline bool is_virtual_register(Register reg) {
+    return reg >= FIRST_VIRTUAL_REGISTER;
+}
+
+// Opcodes that every target shares.
+enum {
+    MACHINE_COPY = 1,        // destination, source; their classes may differ
+    MACHINE_UNDEFINED,       // result, with any value
+    MACHINE_INLINE_ASSEMBLY, // the operands of its constraints
+    MACHINE_LIFETIME_START,  // a frame slot
+    MACHINE_LIFETIME_END,    // a frame slot
+    MACHINE_FIRST_FREE_OPCODE
+};
+
+// Operand.flags of a register. An operand without OPERAND_DEFINED is read. Operand.detail names a sub-register of a
+// virtual register, or is 0 for all of it.
+typedef enum {
+    OPERAND_DEFINED = 1 << 0,
+    OPERAND_EARLY = 1 << 1,     // written before all inputs are read, so it shares a register with none
+    OPERAND_TIED = 1 << 2,      // an input that must get the register of the output at the position above TIE_SHIFT
+    OPERAND_UNDEFINED = 1 << 3, // an input whose value does not matter
+    TIE_SHIFT = 4,
+} OperandFlag;
+
+// McInstruction.attributes.
+typedef enum {
+    ATTRIBUTE_ALIGNMENT = 7,      // of a memory access, as a base-2 logarithm
+    ATTRIBUTE_VOLATILE = 1 << 3,  // or atomic: the access keeps its width, count and order
+    ATTRIBUTE_INVARIANT = 1 << 4, // a load of memory that never changes
+    ATTRIBUTE_SPILL = 1 << 5,
+    ATTRIBUTE_FRAME_SETUP = 1 << 6,
+    ATTRIBUTE_FRAME_TEARDOWN = 1 << 7,
+    ATTRIBUTE_UNPREDICTABLE = 1 << 8, // must not become a branch
+} InstructionAttribute;
+
+// The physical registers that a call, a return or inline assembly touches besides its operands.
+typedef struct {
+    RegisterMask reads;
+    RegisterMask results;
+    RegisterMask clobbers;     // includes the results
+    const Symbol *callee;      // if direct
+    MachineBlock *landing_pad; // if invoked; the call is then the last in its block
+    Interned assembly;         // an InlineAssembly
+    uint32_t function_flags;   // the call's FunctionFlag bits
+} CallInfo;
+
+// Operands beyond the opcode's own list are seen by the allocator alone. So a conditional instruction carries the
+// old value of its result as one more, tied, input.
+struct MachineInstruction {
+    McInstruction mc;
+    MachineInstruction *next, *previous;
+    CallInfo *call;
+    Interned location;
+    uint32_t number; // free for the running pass
+};
+
+// An edge's probability is a fraction of CERTAIN, and a block's frequency a multiple of the entry's.
+enum { CERTAIN = 1 << 16 };
+
+typedef struct {
+    MachineBlock *target;
+    uint32_t probability;
+} MachineEdge;
+
+typedef VECTOR(MachineBlock *) MachineBlockVector;
+
+typedef struct {
+    Register result;
+    Register *inputs; // one for each predecessor, in their order; 0 where any value will do
+} MachinePhi;
+
+struct MachineBlock {
+    uint32_t index; // its place in the function's blocks_by_index, and the value of an OPERAND_BLOCK
+    VECTOR(MachinePhi) phis;
+    MachineInstruction *first, *last;
+    MachineBlockVector predecessors;
+    VECTOR(MachineEdge) successors; // no duplicates
+    float frequency;
+    uint32_t loop_depth;
+    uint32_t address_label; // as in the IR
+    bool is_landing_pad;
+    RegisterMask live_in; // before allocation, only at the entry and landing pads
+};
+
+typedef struct {
+    uint8_t register_class;
+    Register hint; // a register that it would best share
+} VirtualRegister;
+
+typedef enum {
+    SLOT_LOCAL,
+    SLOT_SPILL,
+    SLOT_INCOMING, // its offset is given, from the stack pointer at the call
+} SlotKind;
+
+// An OPERAND_FRAME_SLOT stands where a base register would, and the instruction's immediate offset is added to it.
+typedef struct {
+    SlotKind kind;
+    uint32_t size, alignment;
+    int32_t offset;
+} FrameSlot;
+
+// Selection fills in what the frame needs; frame lowering, the rest.
+typedef struct {
+    VECTOR(FrameSlot) slots;
+    uint32_t outgoing_size;      // of the largest call's stack arguments, which are stored from the stack pointer up
+    uint32_t argument_save_size; // bytes of argument registers pushed just below the incoming stack arguments
+    bool has_calls;              // other than tail calls
+    bool has_variable_size;
+    bool needs_frame_pointer;
+    bool calls_returns_twice;
+    RegisterMask saved;
+    uint32_t size;
+} Frame;
+
+// What an OPERAND_EXPRESSION or OPERAND_LITERAL stands for: `addend`, plus the address of `symbol` if there is one.
+typedef struct {
+    const Symbol *symbol;
+    int64_t addend;
+    uint32_t address_label; // if not 0, that block of the function `symbol`
+    uint32_t anchor;        // if not 0, the value is relative to the instruction that carries this number
+    uint8_t specifier;      // the target's name for a part of the address or a way to reach it
+    uint8_t size;           // of a literal, in bytes
+} MachineConstant;
+
+typedef struct {
+    MachineBlockVector targets;
+} JumpTable;
+
+struct MachineFunction {
+    Module *module;
+    Symbol *symbol;
+    const Function *source; // the legalized IR, until the machine passes end
+    const struct Target *target;
+    Goal goal;
+    Arena *arena;
+    Arena *scratch; // for the running pass, and released after it
+
+    MachineBlockVector blocks; // in layout order, the entry first; reverse postorder after selection
+    MachineBlockVector blocks_by_index;
+    VECTOR(VirtualRegister) registers;
+    VECTOR(MachineConstant) constants;
+    VECTOR(JumpTable) jump_tables;
+    Frame frame;
+    RegisterMask clobbers; // all that a call to the function may change, once it is finished
+    bool is_allocated;
+    bool is_checked; // --verify: a pass that has a checker of its own runs it
+};
+
+// Operands.
+
+static inline Operand use_of(Register reg) {
+    return (Operand){OPERAND_REGISTER, .value = (int32_t)reg};
+}
+
+static inline Operand definition_of(Register reg) {
+    return (Operand){OPERAND_REGISTER, OPERAND_DEFINED, .value = (int32_t)reg};
+}
+
+static inline Operand tied_use_of(Register reg, unsigned output_position) {
+    return (Operand){OPERAND_REGISTER, (uint8_t)(OPERAND_TIED | output_position << TIE_SHIFT), .value = (int32_t)reg};
+}
+
+static inline Operand block_operand(const MachineBlock *block) {
+    return (Operand){OPERAND_BLOCK, .value = (int32_t)block->index};
+}
+
+static inline MachineBlock *operand_block(const MachineFunction *function, Operand operand) {
+    return function->blocks_by_index.items[operand.value];
+}
+
+// `kind` is OPERAND_EXPRESSION or OPERAND_LITERAL. Equal constants need not have equal operands.
+Operand constant_operand(MachineFunction *function, unsigned kind, MachineConstant constant);
+
+// Functions and blocks.
+
+// An empty function, in the arenas of `source`.
+MachineFunction *machine_function_create(const Function *source);
+
+Register create_register(MachineFunction *function, unsigned register_class);
+
+static inline VirtualRegister *virtual_register(const MachineFunction *function, Register reg) {
+    return &function->registers.items[reg - FIRST_VIRTUAL_REGISTER];
+}
+
+// Returns the operand that names the slot.
+Operand create_frame_slot(MachineFunction *function, FrameSlot slot);
+
+// The block goes last in the layout.
+MachineBlock *create_machine_block(MachineFunction *function, float frequency);
+
+// These keep the edge lists alone; branches and phis are the caller's. Adding an edge again adds to its probability.
+void add_machine_edge(MachineFunction *function, MachineBlock *from, MachineBlock *to, uint32_t probability);
+void remove_machine_edge(MachineBlock *from, MachineBlock *to);
+
+// Instructions.
+
+// The instruction is in no block yet. `operands` is copied.
+MachineInstruction *create_machine_instruction(MachineFunction *function, unsigned opcode, const Operand *operands,
+                                               unsigned count);
+
+#define MACHINE_INSTRUCTION(function, opcode, ...)                                                                     \
+    create_machine_instruction(function, opcode, (Operand[]){__VA_ARGS__}, COUNT_OF(((Operand[]){__VA_ARGS__})))
+
+// With a null `before`, at the end of the block. Returns `instruction`.
+static inline MachineInstruction *insert_machine_instruction(MachineBlock *block, MachineInstruction *before,
+                                                             MachineInstruction *instruction) {
+    instruction->next = before;
+    instruction->previous = before ? before->previous : block->last;
+    *(instruction->previous ? &instruction->previous->next : &block->first) = instruction;
+    *(before ? &before->previous : &block->last) = instruction;
+    return instruction;
+}
+
+static inline void remove_machine_instruction(MachineBlock *block, MachineInstruction *instruction) {
+    *(instruction->previous ? &instruction->previous->next : &block->first) = instruction->next;
+    *(instruction->next ? &instruction->next->previous : &block->last) = instruction->previous;
+}
+
+// The body may remove or move the current instruction.
+#define FOR_EACH_MACHINE_INSTRUCTION(instruction, block)                                                               \
+    for (MachineInstruction *instruction = (block)->first, *instruction##_next;                                        \
+         instruction && (instruction##_next = instruction->next, true); instruction = instruction##_next)
+
+#define FOR_EACH_MACHINE_INSTRUCTION_REVERSE(instruction, block)                                                       \
+    for (MachineInstruction *instruction = (block)->last, *instruction##_next;                                         \
+         instruction && (instruction##_next = instruction->previous, true); instruction = instruction##_next)

@@ -1,0 +1,31 @@
+// The whole compiler, from IR in memory to its output in memory.
+#pragma once
+
+#include "codegen/backend.h"
+
+typedef struct {
+    const char *name; // for diagnostics
+    String contents;  // IR text or bitcode
+} Input;
+
+typedef struct {
+    uint8_t level; // 0 to 3; 2 for -Os and -Oz
+    Goal goal;     // GOAL_NONE exactly when the level is 0
+    OutputKind output;
+    const char *triple; // replaces the module's, with its data layout
+    TargetOptions target;
+    unsigned threads; // 0 for one on each processor
+    bool whole_program;
+    String kept_symbols;     // separated by commas
+    bool skips_optimizer;    // as llc does
+    const char *passes;      // separated by commas: run these in place of the optimizer's pipeline
+    bool verify;             // run all checkers after every pass
+    const char *print_after; // a pass, or "all"
+    bool time_passes;
+    bool bisects;
+    uint64_t bisect_limit; // optional steps to run, if `bisects`
+} CompileOptions;
+
+// Appends the result to `output`, and dumps, analyses and the time table to `log`, which holds what came before a
+// failure too. Releases all its own memory either way. Must run inside an attempt.
+void compile(const Input *inputs, uint32_t input_count, const CompileOptions *options, Buffer *output, Buffer *log);

@@ -1,0 +1,185 @@
+// Copies a function in two sweeps: one numbers the instructions, so that the other can map every operand at once.
+#include "ir/copy.h"
+
+#include "ir/constant.h"
+#include "ir/dominators.h"
+
+typedef struct {
+    const Function *source;
+    Function *copy;
+    BlockVector order;
+    Value *values;        // by source value
+    Block *blocks;        // by source block
+    ValueVector unplaced; // the source's constants that the copy needs
+    uint32_t pool_size;
+} Copier;
+
+static void number_value(Copier *copier, Value value) {
+    copier->values[value.index] = (Value){copier->copy->value_count++};
+    const Instruction *instruction = instruction_of(copier->source, value);
+    if (OPCODE_INFO[instruction->opcode].operand_count == OPERAND_LIST) copier->pool_size += instruction->high;
+}
+
+// Recurses on the nesting of a constant's type, which the readers limit.
+static void number_constant(Copier *copier, Value constant) {
+    if (copier->values[constant.index].index) return;
+    FOR_EACH_OPERAND(member, copier->source, constant) number_constant(copier, member);
+    number_value(copier, constant);
+    vector_push(copier->copy->scratch, &copier->unplaced, constant);
+}
+
+static void number_values(Copier *copier) {
+    const Function *source = copier->source;
+    for (uint32_t index = 0; index <= source->argument_count; index++) number_value(copier, (Value){index});
+    for (Value value = {source->argument_count + 1}; value.index < source->value_count; value.index++)
+        if (is_constant(source, value) && use_count(source, value)) number_constant(copier, value);
+    FOR_EACH(record, &source->debug_records)
+        if (is_constant(source, resolve(source, record->value)))
+            number_constant(copier, resolve(source, record->value));
+    FOR_EACH(block, &copier->order) {
+        copier->blocks[block->index] = (Block){(uint32_t)(block - copier->order.items) + 1};
+        for (Value value = block_at(source, *block)->first; value.index; value = next_instruction(source, value))
+            number_value(copier, value);
+    }
+}
+
+static void allocate_copy(Copier *copier) {
+    Function *copy = copier->copy;
+    uint32_t count = copy->value_count;
+    copy->value_count = 0;
+    function_reserve(copy, count);
+    copy->value_count = count;
+    memset(copy->use_counts, 0, count * sizeof *copy->use_counts);
+    vector_reserve(copy->arena, &copy->operand_pool, copier->pool_size + 1);
+    vector_resize(copy->arena, &copy->blocks, copier->order.count + 1);
+    copy->blocks.items[0].is_erased = true;
+}
+
+static inline Value map_operand(Copier *copier, Value value) {
+    Value mapped = copier->values[resolve(copier->source, value).index];
+    copier->copy->use_counts[mapped.index]++;
+    return mapped;
+}
+
+static void copy_operand_list(Copier *copier, Value value, Instruction *instruction) {
+    const Function *source = copier->source;
+    OperandSlots inputs = operand_slots(source, instruction_of(source, value));
+    ValueVector *pool = &copier->copy->operand_pool;
+    bool is_phi = instruction->opcode == OP_PHI;
+    instruction->low = pool->count;
+    for (uint32_t position = 0; position < inputs.count; position++)
+        if (!is_phi || copier->blocks[predecessor(source, block_of(source, value), position).index].index)
+            pool->items[pool->count++] = map_operand(copier, inputs.slots[position]);
+    instruction->high = pool->count - instruction->low;
+    if (is_phi) instruction->extra = 0;
+}
+
+static inline void copy_value(Copier *copier, Value value, Placement placement) {
+    uint32_t index = copier->values[value.index].index;
+    Instruction *instruction = &copier->copy->instructions[index];
+    *instruction = *instruction_of(copier->source, value);
+    copier->copy->placements[index] = placement;
+    copier->copy->origins[index] = *origin_of(copier->source, value);
+    unsigned count = OPCODE_INFO[instruction->opcode].operand_count;
+    if (count == OPERAND_LIST) {
+        copy_operand_list(copier, value, instruction);
+        return;
+    }
+    for (unsigned position = 0; position < count; position++)
+        instruction->operands[position] = map_operand(copier, instruction->operands[position]);
+}
+
+// Gives a vector its own items, with no room to spare.
+#define DETACH(arena, vector)                                                                                          \
+    ((vector)->capacity = (vector)->count,                                                                             \
+     (vector)->items =                                                                                                 \
+         (vector)->count ? arena_copy(arena, (vector)->items, (vector)->count * sizeof *(vector)->items) : NULL)
+
+static void detach_edges(Arena *arena, BasicBlock *block) {
+    DETACH(arena, &block->predecessors);
+    DETACH(arena, &block->successors);
+    DETACH(arena, &block->cases);
+}
+
+static void copy_block(Copier *copier, Block original) {
+    const Function *source = copier->source;
+    Block block = copier->blocks[original.index];
+    BasicBlock *copy = block_at(copier->copy, block);
+    *copy = *block_at(source, original);
+    for (Value value = copy->first; value.index; value = next_instruction(source, value)) {
+        Placement links = source->placements[value.index];
+        copy_value(copier, value,
+                   (Placement){copier->values[links.next.index], copier->values[links.previous.index], block});
+    }
+    copy->first = copier->values[copy->first.index];
+    copy->last = copier->values[copy->last.index];
+    detach_edges(copier->copy->arena, copy);
+    uint32_t kept = 0;
+    FOR_EACH(from, &copy->predecessors)
+        if (copier->blocks[from->index].index) copy->predecessors.items[kept++] = copier->blocks[from->index];
+    copy->predecessors.count = kept;
+    FOR_EACH(edge, &copy->successors) edge->target = copier->blocks[edge->target.index];
+    FOR_EACH(item, &copy->cases) item->target = copier->blocks[item->target.index];
+}
+
+static void copy_debug_records(Copier *copier) {
+    const Function *source = copier->source;
+    vector_reserve(copier->copy->arena, &copier->copy->debug_records, source->debug_records.count);
+    FOR_EACH(original, &source->debug_records) {
+        DebugRecord record = *original;
+        record.before = copier->values[skip_erased(source, record.before).index];
+        record.value = copier->values[resolve(source, record.value).index];
+        if (record.before.index) vector_push(copier->copy->arena, &copier->copy->debug_records, record);
+    }
+}
+
+// All of `source` but its values, blocks and caches.
+static Function *copy_header(const Function *source, Arena *arena, Arena *scratch) {
+    Function *copy = NEW_UNINITIALIZED(arena, Function, 1);
+    *copy = (Function){.module = source->module,
+                       .symbol = source->symbol,
+                       .target = source->target,
+                       .goal = source->goal,
+                       .level = source->level,
+                       .is_legalized = source->is_legalized,
+                       .arena = arena,
+                       .scratch = scratch,
+                       .argument_count = source->argument_count,
+                       .entry = {1}};
+    return copy;
+}
+
+Function *copy_function(const Function *source, Arena *arena, Arena *scratch) {
+    Copier copier = {.source = source,
+                     .copy = copy_header(source, arena, scratch),
+                     .order = source->dominators ? source->dominators->order : reverse_postorder(source, scratch),
+                     .values = NEW_ARRAY(scratch, Value, source->value_count),
+                     .blocks = NEW_ARRAY(scratch, Block, source->blocks.count)};
+    number_values(&copier);
+    allocate_copy(&copier);
+    for (uint32_t index = 0; index <= source->argument_count; index++)
+        copy_value(&copier, (Value){index}, (Placement){0});
+    FOR_EACH(constant, &copier.unplaced) copy_value(&copier, *constant, (Placement){0});
+    FOR_EACH(block, &copier.order) copy_block(&copier, *block);
+    copy_debug_records(&copier);
+    return copier.copy;
+}
+
+Function *duplicate_function(const Function *compact, Arena *arena, Arena *scratch) {
+    Function *copy = copy_header(compact, arena, scratch);
+    copy->value_count = compact->value_count;
+    copy->instructions = compact->instructions;
+    copy->placements = compact->placements;
+    copy->use_counts = compact->use_counts;
+    copy->origins = compact->origins;
+    function_reserve(copy, compact->value_count * 2 + 32); // which moves the arrays, since the capacity was 0
+    copy->operand_pool = compact->operand_pool;
+    copy->operand_pool.capacity = 0;
+    vector_reserve(arena, &copy->operand_pool, (size_t)copy->operand_pool.count * 2 + 1);
+    copy->blocks = compact->blocks;
+    copy->debug_records = compact->debug_records;
+    DETACH(arena, &copy->blocks);
+    DETACH(arena, &copy->debug_records);
+    FOR_EACH(block, &copy->blocks) detach_edges(arena, block);
+    return copy;
+}

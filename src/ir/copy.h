@@ -1,0 +1,11 @@
+// Copies functions. A copy is compact: its blocks are numbered in reverse postorder and its instructions in the order
+// that they run, and it has no unreachable block, forwarding entry or unused constant.
+#pragma once
+
+#include "ir/function.h"
+
+// Temporaries come from `scratch`, which is also the copy's scratch arena and may be the same as `arena`.
+Function *copy_function(const Function *source, Arena *arena, Arena *scratch);
+
+// A copy to work on, of a function that is compact already. Indices stay as they are, so it is several times as fast.
+Function *duplicate_function(const Function *compact, Arena *arena, Arena *scratch);
