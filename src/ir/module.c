@@ -1,12 +1,15 @@
 // The module's symbol table and its interned records.
 #include "ir/module.h"
 
+#include "ir/metadata.h"
+
 void module_initialize(Module *module) {
     module->lock = LOCK_INITIALIZER;
     shared_table_append(&module->shared_arena, &module->symbols, NULL);
     void *empty = arena_allocate_zeroed(&module->shared_arena, sizeof(InternedRecord) + 1);
     shared_table_append(&module->shared_arena, &module->records, empty);
     module->layout = parse_data_layout(&module->arena, STRING(""));
+    metadata_initialize(module);
 }
 
 void module_destroy(Module *module) {
