@@ -1,0 +1,21 @@
+// Restores SSA form after code has been copied. A pass may copy many blocks and repair once.
+//
+// Until the repair, an original acts as a variable: it is assigned where it is defined and at the end of each block
+// given here, and any instruction or phi may go on using it, copies too. The repair then gives each use the value
+// that reaches it.
+#pragma once
+
+#include "ir/function.h"
+
+// A zeroed one is empty.
+typedef struct {
+    VECTOR(struct StandIn) stand_ins;
+} SsaRepair;
+
+// Says that from the end of `block`, `value` stands for `original`, an instruction of another block. The stand-ins of
+// one block take effect together, so `value` may itself be an original.
+void add_stand_in(Function *function, SsaRepair *repair, Value original, Block block, Value value);
+
+// Rewrites the uses and empties `repair`, in one walk over the function. The originals must still be in their blocks,
+// which may have become unreachable; unreachable blocks are removed.
+void repair_ssa(Function *function, SsaRepair *repair);
