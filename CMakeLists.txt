@@ -32,15 +32,24 @@ foreach(generator ${generators})
 endforeach()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER library_sources EXCLUDE REGEX "/src/(base|cli)/[^/]*$")
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+list(REMOVE_ITEM library_sources ${base_sources} ${cli_sources})
 add_library(thimble_library STATIC ${library_sources} ${generated_sources} $<TARGET_OBJECTS:thimble_base>)
 target_link_libraries(thimble_library PUBLIC Threads::Threads m)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-if(cli_sources)
-  add_executable(thimble ${cli_sources})
+add_library(thimble_cli OBJECT ${cli_sources})
+target_compile_definitions(thimble_cli PRIVATE THIMBLE_VERSION="${PROJECT_VERSION}")
+add_dependencies(thimble_cli thimble_library)
+file(GLOB driver_sources CONFIGURE_DEPENDS src/driver/compile.c)
+if(driver_sources)
+  add_executable(thimble $<TARGET_OBJECTS:thimble_cli>)
   target_link_libraries(thimble PRIVATE thimble_library)
 endif()
+
+set(subcommands cc c++ opt llc as dis report)
+foreach(subcommand ${subcommands})
+  file(CREATE_LINK thimble ${PROJECT_BINARY_DIR}/thimble-${subcommand} SYMBOLIC)
+endforeach()
 
 # Each file of tests/unit is a cmocka program. They are built on request, so that Thimble builds without cmocka.
 add_custom_target(units)

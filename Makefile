@@ -1,19 +1,35 @@
 # The everyday commands. CMakeLists.txt describes the build itself.
 #   make                      build build/thimble
+#   make demo                 compile an example, and show its assembly and size
+#   make test                 install the test tools, and run all tests and a part of each campaign
 #   make check [TESTS=PATH]   run the file and unit tests, or only those named
+#   make bench                measure Thimble beside clang and GCC
+#   make lint, make format    check the sources' style; fix their layout
 # BUILD_TYPE (Release, Develop or Sanitize) takes effect when a build folder is first made.
 
 BUILD ?= build
 BUILD_TYPE ?= Release
 TESTS ?= tests
 
+CROSS_PACKAGES = python3 clang-22 llvm-22 lld-22 gcc-arm-none-eabi libnewlib-arm-none-eabi gcc-arm-linux-gnueabihf \
+                 libc6-dev-armhf-cross qemu-user xz-utils
+CORPUS_PACKAGES = binutils-source duktape-dev libstb-dev libxxhash-dev newlib-source fonts-dejavu-core time
+TEST_PACKAGES = ninja-build libcmocka-dev llvm-22-tools clang-14 picolibc-arm-none-eabi g++-arm-linux-gnueabihf \
+                qemu-system-arm gcc-12-source csmith libcsmith-dev googletest z3
+LINT_PACKAGES = clang-format-14 clang-tidy-14 black flake8 mypy
+
 MAKEFLAGS += --no-print-directory
+export THIMBLE_BUILD = $(abspath $(BUILD))
+
 GENERATOR = $(if $(shell command -v ninja),Ninja,Unix Makefiles)
 COMPILE = cmake --build $(BUILD) -j$(shell nproc)
+LIT = lit-22 --succinct --verbose --no-progress-bar
 UNITS = $(if $(filter tests tests/ tests/unit tests/unit/,$(TESTS)),units) \
         $(patsubst tests/unit/%.c,unit_%,$(filter tests/unit/%.c,$(TESTS)))
+C_FILES = $(shell find $(wildcard src gen include bench testbed examples tests/unit) -name '*.[ch]')
+PYTHON_FILES = $(shell find $(wildcard scripts gen bench testbed prove) -name '*.py')
 
-.PHONY: all check bench clean
+.PHONY: all build-tools demo test check bench lint format clean
 
 all: $(BUILD)/cmake_install.cmake
 	@$(COMPILE)
@@ -21,12 +37,46 @@ all: $(BUILD)/cmake_install.cmake
 $(BUILD)/cmake_install.cmake:
 	cmake -S . -B $(BUILD) -G "$(GENERATOR)" -DCMAKE_BUILD_TYPE=$(BUILD_TYPE)
 
+build-tools:
+	@command -v cc >/dev/null && command -v cmake >/dev/null || scripts/install-packages gcc libc6-dev cmake
+
+demo: build-tools
+	@$(MAKE) all
+	$(BUILD)/thimble -Oz -S examples/checksum.ll -o -
+	$(BUILD)/thimble -Oz -c examples/checksum.ll -o $(BUILD)/checksum.o
+	size $(BUILD)/checksum.o
+
+# The system tests and the campaigns use the shipped build. All other tests run under ASan and UBSan.
+test: build-tools
+	@scripts/install-packages $(CROSS_PACKAGES) $(CORPUS_PACKAGES) $(TEST_PACKAGES)
+	@$(MAKE) check BUILD=$(BUILD)/sanitize BUILD_TYPE=Sanitize LIT_FILTER_OUT=':: system/'
+	@$(MAKE) check TESTS=tests/system
+	python3 -m testbed torture -t m0,m4,a9,a9t -O0,2,z --sample 1500
+	python3 -m testbed csmith -t m0,m4,a9 --count 25
+	python3 -m testbed abi -t m0,m4,a9 --count 3
+
 check: all
 	@$(if $(strip $(UNITS)),$(COMPILE) --target $(UNITS))
-	THIMBLE_BUILD=$(abspath $(BUILD)) lit-22 --succinct --verbose $(TESTS)
+	$(LIT) $(TESTS)
 
-bench: all
+bench: build-tools
+	@scripts/install-packages $(CROSS_PACKAGES) $(CORPUS_PACKAGES)
+	@$(MAKE) all
 	python3 -m bench
+
+lint: all
+	@scripts/install-packages $(LINT_PACKAGES)
+	python3 scripts/check_includes.py src
+	@clang-format-14 --dry-run --Werror $(C_FILES)
+	@black --check --quiet --diff --line-length 120 $(PYTHON_FILES) $(shell find tests -name '*.py')
+	flake8
+	@mypy $(PYTHON_FILES)
+	@find src gen -name '*.c' | xargs -P$(shell nproc) -n8 clang-tidy-14 -p $(BUILD) --quiet \
+	    --extra-arg=-w --extra-arg=-fno-caret-diagnostics
+
+format:
+	@clang-format-14 -i $(C_FILES)
+	@black --quiet --line-length 120 $(PYTHON_FILES) $(shell find tests -name '*.py')
 
 clean:
 	rm -rf $(BUILD)

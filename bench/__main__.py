@@ -48,16 +48,18 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
-def chosen_programs(options: argparse.Namespace, settings: Settings) -> list[Program]:
-    only_studied = options.studied or options.command in ("gaps", "show")
-    known = {program.name: program for program in programs(settings.target) if program.is_studied or not only_studied}
+def chosen_programs(command: str, options: argparse.Namespace, settings: Settings) -> list[Program]:
+    only_studied = options.studied or command in ("gaps", "show")
+    will_run = options.cycles or command in ("cycles", "whole")
+    corpus = programs(settings.target, will_run and (settings.level in ("Os", "Oz") or settings.target.name == "m0"))
+    known = {program.name: program for program in corpus if program.is_studied or not only_studied}
     if not set(options.names) <= set(known):
         raise SystemExit(f"choose from {', '.join(known)}")
     return [known[name] for name in options.names or known]
 
 
 def run_command(command: str, options: argparse.Namespace, settings: Settings) -> bool:
-    chosen = chosen_programs(options, settings)
+    chosen = chosen_programs(command, options, settings)
     if command == "size":
         return print_measure("Code bytes", measures.code_bytes, chosen, settings)
     if command == "cycles":

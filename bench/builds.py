@@ -95,7 +95,7 @@ class Build:
 
     @functools.cached_property
     def executable(self) -> Path:
-        """The workload is always GCC's build. The program is an archive, so only what the workload reaches is linked."""
+        """The workload is always GCC's build. The program is an archive, so only what it reaches is linked."""
         archive, executable = self.folder / "program.a", self.folder / "program.elf"
         archive.unlink(missing_ok=True)
         run([self.target.gnu_tool("ar"), "rcsD", archive, *self.objects])

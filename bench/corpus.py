@@ -24,10 +24,13 @@ class Program:
     is_studied: bool = True
     # Files that the workload finds in memory, by symbol.
     inputs: Callable[[], dict[str, Path]] = dict
+    variant: str = ""
 
     @property
     def sources(self) -> list[Source]:
-        return [Source(f"corpus/{self.name}/{path.stem}", path, ("-w", *self.flags)) for path in self.files]
+        return [
+            Source(f"corpus/{self.name}{self.variant}/{path.stem}", path, ("-w", *self.flags)) for path in self.files
+        ]
 
     @property
     def workload(self) -> Source:
@@ -67,7 +70,7 @@ def _newlib(target: Target) -> list[Program]:
     string_files = [*strings.glob("mem*.c"), *(path for path in strings.glob("str*.c") if path.stem[-1] != "l")]
     flags: tuple[str, ...] = ("-fno-builtin",)
     if not target.is_bare_metal:
-        flags += ("-isystem/usr/lib/arm-none-eabi/include", "-D__OBSOLETE_MATH=1", "-U_FORTIFY_SOURCE")
+        flags += ("-isystem/usr/lib/arm-none-eabi/include", "-D__OBSOLETE_MATH=1", "-D__GLIBC_USE(feature)=0")
     return [
         Program("string", sorted(string_files), (*flags, f"-I{strings}"), ("-fno-builtin",)),
         Program("math", sorted(math.glob("[eks]f_*.c")), (*flags, f"-I{folder}/libm/common"), ("-fno-builtin",)),
@@ -83,7 +86,14 @@ def _libiberty(name: str, files: list[str], *flags: str) -> Program:
     return Program(name, [folder / f"libiberty/{file}.c" for file in files], flags, flags, is_studied=False)
 
 
-def programs(target: Target) -> list[Program]:
+def _stb_sprintf(must_align: bool) -> Program:
+    """It stores words at odd addresses unless told not to. That faults where a compiler picks `stm` for them."""
+    if must_align:
+        return replace(_stb("stb_sprintf", "STB_SPRINTF", "-DSTB_SPRINTF_NOUNALIGNED"), variant="-aligned")
+    return _stb("stb_sprintf", "STB_SPRINTF")
+
+
+def programs(target: Target, must_align: bool = False) -> list[Program]:
     duktape = Path("/usr/share/duktape")
     xxhash = ("-xc", "-DXXH_STATIC_LINKING_ONLY", "-DXXH_IMPLEMENTATION")
     return [
@@ -92,7 +102,7 @@ def programs(target: Target) -> list[Program]:
         replace(_stb("stb_image", "STB_IMAGE"), inputs=_images),
         _stb("stb_image_write", "STB_IMAGE_WRITE"),
         replace(_stb("stb_truetype", "STB_TRUETYPE"), inputs=_font),
-        _stb("stb_sprintf", "STB_SPRINTF"),
+        _stb_sprintf(must_align),
         Program("xxhash", [Path("/usr/include/xxhash.h")], xxhash, ("-idirafter/usr/include",)),
         *_newlib(target),
         _libiberty("demangle", ["cp-demangle"]),

@@ -53,7 +53,7 @@ def print_speed(programs: list[Program], settings: Settings, reuses_llvm_times: 
     thimble_total = llvm_total = 0.0
     for program in programs:
         bitcode = [source.bitcode(settings.target, settings.level) for source in program.sources]
-        thimble_commands, llvm_commands = map(list, zip(*(_commands(path, settings) for path in bitcode)))
+        thimble_commands, llvm_commands = ([_commands(path, settings)[side] for path in bitcode] for side in (0, 1))
         thimble = min(_cpu_seconds(thimble_commands) for _ in range(THIMBLE_RUNS))
         if reuses_llvm_times:
             key = f"times/{name.replace(' ', '')}/{program.name}"

@@ -9,6 +9,7 @@ from testbed.process import Failure
 
 COMMANDS = {
     "run": "testbed.run",
+    "board": "testbed.boards",
     "torture": "testbed.campaigns.torture",
     "csmith": "testbed.campaigns.csmith",
     "abi": "testbed.campaigns.abi",

@@ -1,0 +1,70 @@
+// What the subcommands share. Each runs inside an attempt, and main turns its failure into a message and exit status.
+#pragma once
+
+#include <getopt.h>
+
+#include "base/process.h"
+#include "driver/compile.h"
+
+typedef struct {
+    Arena *arena;
+    int argument_count;
+    char **arguments;             // the first is the subcommand's name
+    VECTOR(Input) inputs;         // all that was read, for diagnostics to quote
+    Buffer log;                   // goes to standard error at the end
+    const char *temporary_folder; // removed at the end
+    bool has_failed;              // for a failure that another program has explained already
+} Command;
+
+void run_compile(Command *command);
+void run_opt(Command *command);
+void run_llc(Command *command);
+void run_cc(Command *command);
+void run_cxx(Command *command);
+
+// getopt_long, or with `has_llvm_style` getopt_long_only, that fails on a wrong option. `letters` starts with ':'.
+int next_option(Command *command, const char *letters, const struct option *names, bool has_llvm_style);
+
+uint64_t parse_number(const char *option, const char *text);
+
+// Returns the index of `text` among `choices`, which end with null.
+unsigned parse_choice(const char *option, const char *text, const char *const *choices);
+
+// Applies what follows "-O".
+void set_level(CompileOptions *options, const char *level);
+
+// Applies what follows "-m", such as "cpu=cortex-m4" or "thumb". Returns false if it is not known.
+bool set_machine_option(Arena *arena, TargetOptions *options, const char *option);
+
+// Applies what follows "-f", if it chooses sections for functions or data.
+bool set_section_option(TargetOptions *options, const char *option);
+
+// Adds to a list that is separated by commas, and may be null.
+const char *append_to_list(Arena *arena, const char *list, const char *more);
+
+void print_text(Command *command, String text);
+void print_version(Command *command);
+
+// The path "-" is standard input. The contents last until the program ends.
+Input read_input(Command *command, const char *path);
+
+// Refuses to replace an input.
+void write_output(Command *command, const char *path, String contents);
+
+String without_extension(const char *path);
+const char *file_name_of(const char *path);
+
+// The input's name with another extension, in the current folder; or "-" for standard input.
+const char *default_output_path(Command *command, const char *input, const char *extension);
+
+// The usual extension of an output, with its dot.
+const char *output_extension(OutputKind kind);
+
+// A path in the command's temporary folder.
+const char *temporary_path(Command *command, const char *name);
+
+// Prints warnings, and adds dumps to the command's log.
+String compile_inputs(Command *command, const Input *inputs, uint32_t count, CompileOptions options);
+
+// Compiles all that has been read, and writes the result.
+void compile_to_file(Command *command, CompileOptions options, const char *path);
