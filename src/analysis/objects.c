@@ -1,0 +1,124 @@
+// Finds the objects that pointers are derived from, in bounded walks, and in one walk over the function which of the
+// local objects escape.
+#include "analysis/objects.h"
+
+#include "ir/effects.h"
+
+enum { MOST_OFFSETS = 32, MOST_MERGES = 24, MOST_MERGE_INPUTS = 32 };
+
+static bool is_merge(Opcode opcode) {
+    return opcode == OP_PHI || opcode == OP_SELECT;
+}
+
+static Value strip_offsets(Function *function, Value pointer) {
+    for (unsigned step = 0; opcode_of(function, pointer) == OP_PTRADD && step < MOST_OFFSETS; step++)
+        pointer = operand(function, pointer, 0);
+    if (opcode_of(function, pointer) != OP_GLOBAL || !global_offset(function, pointer)) return pointer;
+    return global_constant(function, global_symbol(function, pointer), 0);
+}
+
+static bool holds(const Value *values, uint32_t count, Value wanted) {
+    while (count && !SAME(values[count - 1], wanted)) count--;
+    return count != 0;
+}
+
+// The one object behind a web of phis and selects, or else `merge`.
+static Value merged_object(Function *function, Value merge) {
+    Value merges[MOST_MERGES] = {merge};
+    uint32_t count = 1;
+    Value object = NO_VALUE;
+    for (uint32_t next = 0; next < count; next++) {
+        uint32_t input_count = operand_count(function, merges[next]);
+        if (input_count > MOST_MERGE_INPUTS) return merge;
+        for (uint32_t position = opcode_of(function, merges[next]) == OP_SELECT; position < input_count; position++) {
+            Value input = strip_offsets(function, operand(function, merges[next], position));
+            if (!is_merge(opcode_of(function, input))) {
+                if (object.index && !SAME(object, input)) return merge;
+                object = input;
+            } else if (!holds(merges, count, input)) {
+                if (count == MOST_MERGES) return merge;
+                merges[count++] = input;
+            }
+        }
+    }
+    return object.index ? object : merge;
+}
+
+Value underlying_object(Aliasing *aliasing, Value pointer) {
+    Function *function = aliasing->function;
+    pointer = strip_offsets(function, pointer);
+    if (!is_merge(opcode_of(function, pointer))) return pointer;
+    uint32_t *slot = integer_map_slot(function->scratch, &aliasing->objects, pointer.index);
+    if (!*slot) *slot = merged_object(function, pointer).index;
+    return resolve(function, (Value){*slot});
+}
+
+ObjectKind object_kind(const Function *function, Value object) {
+    switch (opcode_of(function, object)) {
+    case OP_ALLOCA: return OBJECT_LOCAL;
+    case OP_ARGUMENT:
+        return parameter_of(function, object)->flags & (PARAMETER_NOALIAS | PARAMETER_BYVAL) ? OBJECT_LOCAL
+                                                                                             : OBJECT_ARGUMENT;
+    case OP_CALL:
+    case OP_INVOKE: return call_result_flags(function, object) & PARAMETER_NOALIAS ? OBJECT_LOCAL : OBJECT_FOREIGN;
+    case OP_GLOBAL: return global_symbol(function, object)->kind == SYMBOL_VARIABLE ? OBJECT_GLOBAL : OBJECT_ARGUMENT;
+    case OP_CONSTANT:
+    case OP_LOAD:
+    case OP_INTTOPTR:
+    case OP_EXTRACT_VALUE: return OBJECT_FOREIGN;
+    default: return OBJECT_UNKNOWN;
+    }
+}
+
+bool is_constant_object(const Function *function, Value object) {
+    return opcode_of(function, object) == OP_GLOBAL && global_symbol(function, object)->is_constant;
+}
+
+// Whether the use lets a pointer to `object` go where underlying_object cannot follow it.
+static bool use_escapes(Aliasing *aliasing, Value user, uint32_t position, Value object) {
+    const Function *function = aliasing->function;
+    switch (opcode_of(function, user)) {
+    case OP_PTRADD:
+    case OP_PHI:
+    case OP_SELECT:
+        return !type_is_pointer(type_of(function, user)) || !SAME(underlying_object(aliasing, user), object);
+    case OP_ICMP:
+    case OP_LIFETIME_START:
+    case OP_LIFETIME_END: return false;
+    case OP_MEMCPY:
+    case OP_MEMMOVE:
+    case OP_MEMSET:
+    case OP_LOAD: return instruction_of(function, user)->flags & FLAG_VOLATILE;
+    case OP_STORE: return position != 0 || (instruction_of(function, user)->flags & FLAG_VOLATILE);
+    case OP_CALL:
+    case OP_INVOKE:
+        return !position ||
+               !(call_argument_flags(function, user, position - 1) & (PARAMETER_NOCAPTURE | PARAMETER_BYVAL));
+    default: return true;
+    }
+}
+
+static void find_escapes(Aliasing *aliasing) {
+    Function *function = aliasing->function;
+    uint32_t count = aliasing->escape_count = function->value_count;
+    aliasing->escapes = NEW_ARRAY(function->scratch, uint8_t, count);
+    for (Value user = {1}; user.index < count; user.index++) {
+        if (!block_of(function, user).index) continue;
+        FOR_EACH_OPERAND(input, function, user) {
+            if (!type_is_pointer(type_of(function, input)) || is_constant(function, input)) continue;
+            Value object = underlying_object(aliasing, input);
+            if (object.index >= count || aliasing->escapes[object.index]) continue;
+            aliasing->escapes[object.index] =
+                object_kind(function, object) != OBJECT_LOCAL || use_escapes(aliasing, user, input_at.index, object);
+        }
+    }
+}
+
+bool is_private_object(Aliasing *aliasing, Value object) {
+    const Function *function = aliasing->function;
+    if (object_kind(function, object) != OBJECT_LOCAL) return false;
+    // Restoring the stack frees a dynamic alloca without naming it.
+    if (opcode_of(function, object) == OP_ALLOCA && !is_static_alloca(function, object)) return false;
+    if (!aliasing->escapes) find_escapes(aliasing);
+    return object.index < aliasing->escape_count && !aliasing->escapes[object.index];
+}
