@@ -1,0 +1,139 @@
+// An object file under construction: sections that only grow, symbols, and fixups. The compiler and the assembler
+// both append finished bytes. When the object is written, each fixup is either resolved or made a relocation.
+// An object belongs to one thread.
+#pragma once
+
+#include "base/failure.h"
+#include "base/map.h"
+#include "obj/elf.h"
+
+typedef struct McSection McSection;
+typedef struct McSymbol McSymbol;
+
+typedef enum {
+    SYMBOL_UNDEFINED,
+    SYMBOL_IN_SECTION, // `value` is its offset
+    SYMBOL_ABSOLUTE,
+    SYMBOL_COMMON, // `value` is its alignment
+    SYMBOL_ALIAS,  // stands `value` bytes after `aliased`, which may be defined later
+} SymbolDefinition;
+
+// Set the binding, type, visibility, size and is_thumb directly. A local symbol that is never defined becomes global.
+// One whose name is empty or starts with ".L" stays out of the symbol table unless a relocation needs it.
+struct McSymbol {
+    String name;
+    McSection *section;
+    McSymbol *aliased;
+    uint32_t value;
+    uint32_t size;
+    uint8_t definition;
+    uint8_t binding, type, visibility; // ELF_BINDING_, ELF_SYMBOL_, ELF_VISIBILITY_
+    bool is_thumb;                     // a Thumb function: its address has bit 0 set, though `value` has not
+    bool is_in_relocation;
+    uint32_t table_index;  // set on writing
+    uint32_t assembler_id; // the assembler's own
+};
+
+typedef enum { FIXUP_NONE, FIXUP_DATA8, FIXUP_DATA16, FIXUP_DATA32, FIRST_TARGET_FIXUP } FixupKind;
+
+// Asks for `symbol + addend - subtracted` at a place whose field is zero. Branches and pc-relative loads name just
+// their target: the distance, and the pipeline's bias, follow from the kind.
+typedef struct {
+    uint32_t offset;
+    uint8_t kind;
+    uint8_t specifier; // the target's
+    bool is_relative;  // the place itself is subtracted too
+    int32_t addend;
+    McSymbol *symbol;
+    McSymbol *subtracted;     // null, or in the section of `symbol` or of the fixup
+    const Position *position; // for diagnostics; may be null
+} McFixup;
+
+// What the bytes from some offset on are. Each is the letter of its mapping symbol.
+typedef enum { CONTENT_ARM = 'a', CONTENT_DATA = 'd', CONTENT_THUMB = 't' } ContentKind;
+
+typedef struct {
+    uint32_t offset;
+    char kind;
+} ContentMark;
+
+// Sections are the same if name, group, link and unique_id are.
+typedef struct {
+    String name;
+    uint32_t type, flags; // ELF_SECTION_, ELF_FLAG_; the flags for a group and a link are added
+    uint32_t entry_size;
+    uint32_t unique_id;
+    McSymbol *group;     // the signature of its group, or null
+    bool is_plain_group; // the group is not a COMDAT
+    McSymbol *link;      // for ELF_FLAG_LINK_ORDER: a symbol in the section that this one follows
+} SectionDescription;
+
+struct McSection {
+    SectionDescription description;
+    uint32_t alignment;
+    Buffer bytes;       // append to these directly
+    uint32_t zero_size; // the size of an ELF_SECTION_NOBITS, which has no bytes
+    VECTOR(McFixup) fixups;
+    VECTOR(ContentMark) marks;
+    McSymbol *symbol;     // stands for its start
+    McSection *same_name; // the next section of this name
+    uint32_t index;       // in the object's list
+};
+
+// What a fixup comes to. The target fills in the field, and says which relocation it needs, if any.
+typedef struct {
+    bool is_needed;
+    uint8_t type;
+    McSymbol *symbol;
+} McRelocation;
+
+typedef struct {
+    uint16_t machine;
+    // `fixup` has no subtracted symbol any more, and its symbol is null for a plain number.
+    McRelocation (*resolve_fixup)(McSection *section, const McFixup *fixup);
+} McTarget;
+
+typedef struct {
+    Arena *arena;
+    const McTarget *target;
+    uint32_t flags;     // for the ELF header
+    String source_name; // for the file symbol; may be empty
+    VECTOR(McSection *) sections;
+    VECTOR(McSymbol *) symbols;
+    StringMap section_names, symbol_names;
+} McObject;
+
+McObject *mc_object_create(Arena *arena, const McTarget *target);
+
+// Finds or adds. The name is copied.
+McSection *mc_section(McObject *object, const SectionDescription *description);
+McSymbol *mc_symbol(McObject *object, String name);
+
+// The type and flags that a section has by its name alone, such as ".bss.x" or ".init_array".
+SectionDescription mc_default_section(String name);
+
+// A new symbol that has no name.
+McSymbol *mc_temporary_symbol(McObject *object);
+
+// Refuses a second definition.
+void mc_define_symbol(McSymbol *symbol, McSection *section, uint32_t offset);
+
+static inline uint32_t mc_section_size(const McSection *section) {
+    return section->bytes.count + section->zero_size;
+}
+
+void mc_append_zeros(McSection *section, uint64_t count);
+
+// Pads with zeros to a multiple of `alignment`, a power of two, and raises the section's own alignment to it.
+void mc_align(McSection *section, uint32_t alignment);
+
+static inline void mc_add_fixup(McSection *section, McFixup fixup) {
+    vector_push(section->bytes.arena, &section->fixups, fixup);
+}
+
+// Says what the bytes from `offset` on are. Offsets must not decrease. Repeats cost nothing, and a section that holds
+// no code gets no mapping symbols.
+void mc_mark_content(McSection *section, uint32_t offset, ContentKind kind);
+
+// Resolves the fixups and returns the ELF file, in the object's arena.
+String mc_object_write(McObject *object);
