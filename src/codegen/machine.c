@@ -23,6 +23,13 @@ Register create_register(MachineFunction *function, unsigned register_class) {
     return FIRST_VIRTUAL_REGISTER + function->registers.count - 1;
 }
 
+uint32_t caught_type_selector(MachineFunction *function, Symbol *type) {
+    for (uint32_t position = 0; position < function->caught_types.count; position++)
+        if (function->caught_types.items[position] == type) return position + 1;
+    vector_push(function->arena, &function->caught_types, type);
+    return function->caught_types.count;
+}
+
 Operand create_frame_slot(MachineFunction *function, FrameSlot slot) {
     vector_push(function->arena, &function->frame.slots, slot);
     return (Operand){OPERAND_FRAME_SLOT, .value = (int32_t)function->frame.slots.count - 1};

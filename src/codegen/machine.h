@@ -103,6 +103,8 @@ struct MachineBlock {
     uint32_t loop_depth;
     uint32_t address_label; // as in the IR
     bool is_landing_pad;
+    uint8_t live_flags;   // the FLAG_ bits that are live at its start; none until the frame is lowered
+    Value landing_pad;    // of a landing pad: the IR's instruction, for its clauses
     RegisterMask live_in; // before allocation, only at the entry and landing pads
 };
 
@@ -168,7 +170,15 @@ struct MachineFunction {
     Frame frame;
     RegisterMask clobbers; // all that a call to the function may change, once it is finished
     bool is_allocated;
-    bool is_checked; // --verify: a pass that has a checker of its own runs it
+    bool has_frame;            // the frame is lowered, and only the target's own opcodes and inline assembly remain
+    RegisterMask undefined;    // with a frame: the registers that may be read before they are written
+    SymbolVector caught_types; // a type's place here, from 1, is its selector in a landing pad; null catches all
+
+    // Set by the back end's `finish`.
+    struct FinishedCode *code; // the target's own
+    uint32_t code_size;        // in bytes, with its literals; exact unless branches or pools are far
+    bool has_odd_address;      // as Thumb code has
+    bool is_checked;           // --verify: a pass that has a checker of its own runs it
 };
 
 // Operands.
@@ -206,6 +216,9 @@ Register create_register(MachineFunction *function, unsigned register_class);
 static inline VirtualRegister *virtual_register(const MachineFunction *function, Register reg) {
     return &function->registers.items[reg - FIRST_VIRTUAL_REGISTER];
 }
+
+// The selector that a landing pad receives for a caught type, which is also the value of llvm.eh.typeid.for.
+uint32_t caught_type_selector(MachineFunction *function, Symbol *type);
 
 // Returns the operand that names the slot.
 Operand create_frame_slot(MachineFunction *function, FrameSlot slot);

@@ -17,7 +17,7 @@ enum {
     INTRINSIC = TRAIT_INTRINSIC,
 };
 
-const OpcodeInfo OPCODE_INFO[OPCODE_COUNT] = {
+const OpcodeShape OPCODE_INFO[OPCODE_COUNT] = {
 #define OPCODE(identifier, name, operand_count, traits) {operand_count, traits},
 #include "ir/opcodes.def"
 #undef OPCODE

@@ -29,9 +29,9 @@ enum { OPERAND_LIST = 255 };
 typedef struct {
     uint8_t operand_count; // or OPERAND_LIST
     uint16_t traits;
-} OpcodeInfo;
+} OpcodeShape;
 
-extern const OpcodeInfo OPCODE_INFO[OPCODE_COUNT];
+extern const OpcodeShape OPCODE_INFO[OPCODE_COUNT];
 const char *opcode_name(Opcode opcode);
 
 static inline bool opcode_has(Opcode opcode, unsigned traits) {

@@ -14,8 +14,8 @@ typedef enum {
     SYMBOL_UNDEFINED,
     SYMBOL_IN_SECTION, // `value` is its offset
     SYMBOL_ABSOLUTE,
-    SYMBOL_COMMON, // `value` is its alignment
-    SYMBOL_ALIAS,  // stands `value` bytes after `aliased`, which may be defined later
+    SYMBOL_COMMON,  // `value` is its alignment
+    SYMBOL_EQUATED, // stands `value` bytes after `aliased`, which may be defined later
 } SymbolDefinition;
 
 // Set the binding, type, visibility, size and is_thumb directly. A local symbol that is never defined becomes global.
