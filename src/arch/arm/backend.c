@@ -1,0 +1,15 @@
+// Ties the parts of the ARM back end together, and lists its passes in order.
+#include "arch/arm/backend.h"
+
+#include "arch/arm/lower/lower.h"
+#include "arch/arm/lower/target.h"
+
+static const MachinePass PASSES[] = {
+    {NULL},
+};
+
+const Backend ARM_BACKEND = {
+    .data_layout = arm_data_layout,
+    .configure = arm_configure,
+    .passes = PASSES,
+};

@@ -1,0 +1,8 @@
+// What the rest of the ARM back end calls in lowering.
+#pragma once
+
+#include "codegen/backend.h"
+
+// Backend.runtime_routine and Backend.select.
+RuntimeRoutine arm_runtime_routine(const Target *target, Opcode opcode, unsigned detail, Type result, Type operand);
+MachineFunction *arm_select(Function *function);
