@@ -5,11 +5,13 @@
 #   make check [TESTS=PATH]   run the file and unit tests, or only those named
 #   make bench                measure Thimble beside clang and GCC
 #   make lint, make format    check the sources' style; fix their layout
+#   make install, package     install under PREFIX; make a .deb in the build folder
 # BUILD_TYPE (Release, Develop or Sanitize) takes effect when a build folder is first made.
 
 BUILD ?= build
 BUILD_TYPE ?= Release
 TESTS ?= tests
+PREFIX ?= /usr/local
 
 CROSS_PACKAGES = python3 clang-22 llvm-22 lld-22 gcc-arm-none-eabi libnewlib-arm-none-eabi gcc-arm-linux-gnueabihf \
                  libc6-dev-armhf-cross qemu-user xz-utils
@@ -29,7 +31,7 @@ UNITS = $(if $(filter tests tests/ tests/unit tests/unit/,$(TESTS)),units) \
 C_FILES = $(shell find $(wildcard src gen include bench testbed examples tests/unit) -name '*.[ch]')
 PYTHON_FILES = $(shell find $(wildcard scripts gen bench testbed prove) -name '*.py')
 
-.PHONY: all build-tools demo test check bench lint format clean
+.PHONY: all build-tools demo test check bench lint format install package clean
 
 all: $(BUILD)/cmake_install.cmake
 	@$(COMPILE)
@@ -77,6 +79,14 @@ lint: all
 format:
 	@clang-format-14 -i $(C_FILES)
 	@black --quiet --line-length 120 $(PYTHON_FILES) $(shell find tests -name '*.py')
+
+install: all
+	@$(COMPILE) --target libthimble
+	cmake --install $(BUILD) --strip --prefix $(PREFIX)
+
+package: all
+	@$(COMPILE) --target libthimble
+	cd $(BUILD) && cpack
 
 clean:
 	rm -rf $(BUILD)

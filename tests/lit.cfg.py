@@ -1,6 +1,7 @@
 """Configures lit. docs/testing.md lists the substitutions."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -33,6 +34,19 @@ for name, target in TARGETS.items():
         "frontend": [*target.clang, *COMMON_FLAGS, *UNOPTIMIZED_BITCODE, "-c"],
         "flags": target.clang_flags,
         "gcc": target.gcc,
+        "board": [sys.executable, "-m", "testbed", "board", name],
+        "cc": ["thimble", "cc", "--verify", f"--target={target.triple}", target.machine_flags],
+        "cxx": ["thimble", "c++", "--verify", f"--target={target.triple}", target.machine_flags],
+        "qemu": target.emulator,
         "run": [sys.executable, "-m", "testbed", "run", name],
     }.items():
         config.substitutions.append((rf"%{tool}-{name}\b", " ".join(command)))
+
+# Debian's packages are not enough for these two front ends.
+if shutil.which("zig"):
+    config.available_features.add("zig")
+if shutil.which("rustc") and "RUST_SRC_PATH" in os.environ:
+    config.available_features.add("rust")
+for name in ("HOME", "RUST_SRC_PATH", "RUSTUP_HOME"):
+    if name in os.environ:
+        config.environment[name] = os.environ[name]

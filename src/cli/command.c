@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <thimble.h>
 
 #include "cli/diagnostics.h"
 
@@ -81,7 +82,7 @@ void print_text(Command *command, String text) {
 }
 
 void print_version(Command *command) {
-    print_text(command, STRING("thimble " THIMBLE_VERSION "\n"));
+    print_text(command, string_format(command->arena, "thimble %s\n", thimble_version()));
 }
 
 Input read_input(Command *command, const char *path) {

@@ -16,7 +16,7 @@ static const struct {
     const char *names;
 } routes[] = {
     {TO_NOBODY, FORM_EXACT, "-mfpu=auto -mthumb-interwork -mno-thumb-interwork -pipe -ffat-lto-objects -mapcs-frame"},
-    {TO_FRONT_END, FORM_EXACT, "-undef -fsanitize=undefined"},
+    {TO_FRONT_END, FORM_EXACT, "-undef"},
     {TO_FRONT_END, FORM_VALUE,
      "-I -D -U -include -imacros -isystem -idirafter -iquote -isysroot -iprefix -iwithprefixbefore -iwithprefix -MF "
      "-MT -MQ -MJ -Xclang -Xpreprocessor"},
@@ -39,8 +39,7 @@ static const struct {
      "-pg -p --coverage -fropi -frwpi -mcmse -femulated-tls -fsjlj-exceptions -mbig-endian -mfdpic"},
     {REFUSED, FORM_PREFIX,
      "-fprofile-arcs -fprofile-generate -fprofile-instr- -fprofile-use -ftest-coverage -fsanitize-coverage "
-     "-fsanitize=address -fsanitize=kernel -fsanitize=thread -fsanitize=memory -fsanitize=cfi -fsanitize=kcfi "
-     "-fsanitize=safe-stack -fsanitize=fuzzer -fno-zero-initialized-in-bss -fno-use-init-array -fpass-plugin -mllvm "
+     "-fno-zero-initialized-in-bss -fno-use-init-array -fpass-plugin -mllvm "
      "-gsplit-dwarf -fstack-usage -mabi=apcs -meabi"},
 };
 
@@ -100,6 +99,10 @@ static ItemKind kind_of_input(const char *path, const char *language) {
     return is_source || strcmp(path, "-") == 0 ? ITEM_SOURCE : ITEM_LINK_INPUT;
 }
 
+static _Noreturn void refuse(const char *option) {
+    fail_input("option '%s' is not supported", option);
+}
+
 static void send(Job *job, Route route, const char *word) {
     switch (route) {
     case TO_FRONT_END: add_word(job, &job->front_end_flags, word); break;
@@ -108,7 +111,7 @@ static void send(Job *job, Route route, const char *word) {
     case TO_LINKER: vector_push(job->arena, &job->items, (Item){ITEM_LINK_OPTION, word}); break;
     case TO_QUERY: job->query = word; break;
     case TO_NOBODY: break;
-    case REFUSED: fail_input("option '%s' is not supported", word);
+    case REFUSED: refuse(word);
     }
 }
 
@@ -171,8 +174,17 @@ static bool apply_own_option(Job *job, Parser *parser, const char *word) {
     return true;
 }
 
+// clang itself inserts the checks for undefined behaviour. The other sanitizers are passes of LLVM.
+static void check_sanitizers(const char *word) {
+    static const char passes[] = "address kernel hwaddress thread memory memtag dataflow leak cfi kcfi safe-stack "
+                                 "shadow-call-stack fuzzer local-bounds type realtime";
+    for (String rest = string_from(strchr(word, '=') + 1); rest.length;)
+        if (match(string_split(&rest, ',').data, passes, FORM_PREFIX).length) refuse(word);
+}
+
 // Learns from an option that is also passed on.
 static void observe_option(Job *job, const char *word) {
+    if (match(word, "-fsanitize=", FORM_PREFIX).length) check_sanitizers(word);
     if (word[1] == 'O') {
         const char *level = is_one_of(word, "-O -Og") ? "1" : is_one_of(word, "-Ofast -O4") ? "3" : word + 2;
         set_level(&job->options, level);
