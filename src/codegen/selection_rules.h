@@ -1,7 +1,7 @@
 // What code generated from `select` rules hands to a target. docs/rules.md describes the rules.
 #pragma once
 
-#include "opt/combine/rule_functions.h"
+#include "analysis/rule_functions.h"
 
 typedef enum {
     RULE_VALUE,         // the index of an IR value

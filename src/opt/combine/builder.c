@@ -1,19 +1,15 @@
 // Folds, rewrites and value-numbers instructions as they are made. The work for one instruction is bounded.
 #include "opt/combine/fold.h"
+#include "opt/combine/rewrite.h"
+#include "opt/combine/structure.h"
 
-enum { LOOK_BACK = 12 };
+enum { LOOK_BACK = 12, MOST_DEPTH = 8, MOST_STEPS = 64 };
 
 typedef struct ValueTable {
     const Dominators *dominators;
     Value *slots;
     uint32_t count, capacity;
 } ValueTable;
-
-Value fold_constants(Function *function, Instruction instruction) {
-    for (unsigned position = 0; position < OPCODE_INFO[instruction.opcode].operand_count; position++)
-        if (!is_foldable_number(function, instruction.operands[position])) return NO_VALUE;
-    return fold_integers(function, &instruction);
-}
 
 void builder_start_sweep(Builder *builder, const Dominators *dominators) {
     Function *function = builder->function;
@@ -98,7 +94,9 @@ static Value number(Builder *builder, const Instruction *instruction, Value exis
     Value *slot = table ? find_slot(function, table, instruction) : NULL;
     Value equal = slot ? *slot : look_back(builder, instruction);
     if (equal.index && (!slot || is_available(builder, equal))) {
-        instruction_of(function, equal)->flags &= instruction->flags;
+        uint16_t *flags = &instruction_of(function, equal)->flags;
+        if (builder->facts && *flags & ~instruction->flags) forget_facts(builder->facts);
+        *flags &= instruction->flags;
         return equal;
     }
     Value value = existing.index ? existing : place(builder, instruction);
@@ -109,14 +107,44 @@ static Value number(Builder *builder, const Instruction *instruction, Value exis
     return value;
 }
 
+// Constants go on the right, and numbers to the right of addresses.
+static inline unsigned constant_rank(const Function *function, Value value) {
+    Opcode opcode = opcode_of(function, value);
+    return opcode_has(opcode, TRAIT_CONSTANT) + (opcode >= OP_CONSTANT && opcode <= OP_WIDE_CONSTANT);
+}
+
+static inline void order_operands(const Function *function, Instruction *instruction) {
+    bool compares = instruction->opcode == OP_ICMP || instruction->opcode == OP_FCMP;
+    if (!compares && !opcode_has(instruction->opcode, TRAIT_COMMUTATIVE)) return;
+    if (constant_rank(function, instruction->operands[0]) <= constant_rank(function, instruction->operands[1])) return;
+    SWAP(instruction->operands[0], instruction->operands[1]);
+    if (compares) instruction->detail = (uint8_t)swapped_predicate(instruction->detail);
+}
+
+// Another value that the instruction equals, or none.
+static inline Value reduce(Builder *builder, const Instruction *instruction) {
+    Function *function = builder->function;
+    Value result = NO_VALUE;
+    if (is_constant(function, instruction->operands[0])) result = fold_constants(function, *instruction);
+    if (result.index || (builder->depth && (builder->depth >= MOST_DEPTH || builder->steps >= MOST_STEPS)))
+        return result;
+    bool has_undefined = false;
+    for (unsigned position = 0; position < OPCODE_INFO[instruction->opcode].operand_count; position++)
+        has_undefined |= is_undefined(function, instruction->operands[position]);
+    if (UNLIKELY(has_undefined)) result = simplify_undefined(builder, instruction);
+    if (!result.index && instruction->opcode >= OP_BITCAST) result = simplify_structure(builder, instruction);
+    return result.index ? result : rewrite(builder, instruction);
+}
+
 static Value evaluate(Builder *builder, Instruction instruction, Value existing) {
-    Value constant = fold_constants(builder->function, instruction);
-    return constant.index ? constant : number(builder, &instruction, existing);
+    Value result = reduce(builder, &instruction);
+    return result.index ? result : number(builder, &instruction, existing);
 }
 
 Value build(Builder *builder, Instruction instruction) {
     if (!is_numbered(instruction.opcode)) return place(builder, &instruction);
     resolve_operands(builder->function, &instruction);
+    order_operands(builder->function, &instruction);
     return evaluate(builder, instruction, NO_VALUE);
 }
 
@@ -126,6 +154,7 @@ Value simplify(Builder *builder, Value value) {
     Instruction *instruction = instruction_of(function, value);
     if (!is_numbered(instruction->opcode)) return value;
     resolve_operands(function, instruction);
+    order_operands(function, instruction);
     Value result = evaluate(builder, *instruction, value);
     if (SAME(result, value)) return value;
     builder->before = next_instruction(function, value);

@@ -20,11 +20,12 @@ struct Builder {
     // If set, no rule applies whose result holds an instruction that this refuses. The operands that it sees have the
     // right types, but may be stand-ins. It is not asked about what the caller builds.
     bool (*may_create)(const Builder *builder, const Instruction *instruction);
-    void *context; // for may_create
+    void (*on_rule)(const Builder *builder, const char *name); // if set, hears of each rule that applies
+    void *context;                                             // for those two
 
     struct ValueTable *table; // see builder_start_sweep
     struct FactCache *facts;  // set by a pass during which the graph is whole; see analysis/value_facts.h
-    bool has_true_use_counts; // lets rules replace instructions that have one use
+    bool is_combining;        // use counts are true, so every rule may run
     uint8_t depth;            // of rules within rules
     uint16_t steps;           // rules applied for the outermost instruction
 };

@@ -1,0 +1,16 @@
+# Each folder src/.../NAME/rules becomes generated/rules/NAME.inc.
+file(GLOB rule_generator_sources CONFIGURE_DEPENDS gen/rules/*.c)
+add_executable(generate_rules ${rule_generator_sources} src/ir/instruction.c $<TARGET_OBJECTS:thimble_base>)
+target_link_libraries(generate_rules PRIVATE Threads::Threads m)
+
+file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/generated/rules)
+file(GLOB_RECURSE rule_files CONFIGURE_DEPENDS src/*.rules)
+list(TRANSFORM rule_files REPLACE "/rules/[^/]*$" "" OUTPUT_VARIABLE rule_owners)
+list(REMOVE_DUPLICATES rule_owners)
+foreach(owner ${rule_owners})
+  get_filename_component(name ${owner} NAME)
+  file(GLOB inputs ${owner}/rules/*.rules)
+  set(output ${CMAKE_BINARY_DIR}/generated/rules/${name}.inc)
+  add_custom_command(OUTPUT ${output} COMMAND generate_rules ${output} ${inputs} DEPENDS generate_rules ${inputs})
+  list(APPEND generated_sources ${output})
+endforeach()

@@ -1,0 +1,60 @@
+// What is known of the number in an integer or pointer: its bits, and its unsigned and signed ranges.
+//
+// Facts hold of every lane that is not poison. Types of more than 64 bits have none.
+#pragma once
+
+#include "ir/constant.h"
+
+// Ranges include both ends.
+typedef struct {
+    uint64_t zeros, ones;
+    uint64_t lowest, highest;
+    int64_t signed_lowest, signed_highest;
+} Facts;
+
+// Remembers facts, in the function's scratch arena, for a pass during which the graph is whole. It starts zeroed.
+typedef struct FactCache {
+    uint32_t *positions; // in `items`, from 1, by value
+    uint32_t value_count;
+    uint32_t forgotten; // positions up to this are stale
+    VECTOR(Facts) items;
+} FactCache;
+
+// Needed when an instruction loses a flag or changes its meaning.
+static inline void forget_facts(FactCache *cache) {
+    cache->forgotten = cache->items.count;
+}
+
+static inline const Facts *remembered_facts(const FactCache *cache, Value value) {
+    bool is_known = value.index < cache->value_count && cache->positions[value.index] > cache->forgotten;
+    return is_known ? &cache->items.items[cache->positions[value.index] - 1] : NULL;
+}
+
+Facts compute_facts(Function *function, FactCache *cache, Value value);
+
+// Looks a few definitions deep, and through no phi, so the graph may be half built.
+static inline Facts value_facts(Function *function, Value value) {
+    return compute_facts(function, NULL, value);
+}
+
+// Looks deeper than value_facts, and through phis. With a null cache it is value_facts.
+static inline Facts cached_facts(Function *function, FactCache *cache, Value value) {
+    const Facts *known = cache ? remembered_facts(cache, value) : NULL;
+    return known ? *known : compute_facts(function, cache, value);
+}
+
+// Lets each field inform the others. Facts that contradict each other give none.
+Facts tighten_facts(Facts facts, unsigned width);
+
+// The number of leading bits that equal the sign bit, itself included.
+static inline unsigned count_sign_bits(Facts facts, unsigned width) {
+    uint64_t low = (uint64_t)(facts.signed_lowest ^ facts.signed_lowest >> 63);
+    uint64_t high = (uint64_t)(facts.signed_highest ^ facts.signed_highest >> 63);
+    return width - bit_length(low | high);
+}
+
+// Whether `value` is a power of two.
+bool has_single_bit(const Function *function, Value value);
+
+// Whether `value` is surely neither poison nor undef.
+bool is_never_poison(const Function *function, Value value);
