@@ -8,6 +8,7 @@
 
 #include "base/map.h"
 #include "cli/cc/job.h"
+#include "obj/elf_reader.h"
 
 // An object ends with its IR, the IR's length in four bytes, and this.
 #define IR_MARK STRING("thimble IR 1")
@@ -46,8 +47,7 @@ String attach_ir(Arena *arena, String object, String ir) {
 static String attached_ir(Arena *arena, String object) {
     size_t trailer = IR_MARK.length + 4;
     if (object.length < trailer || !string_ends_with(object, IR_MARK)) return (String){0};
-    size_t end = object.length - trailer, length = 0;
-    for (size_t i = 4; i--;) length = length << 8 | (uint8_t)object.data[end + i];
+    size_t end = object.length - trailer, length = read_little_endian(object, end, 4);
     return length <= end ? string_copy(arena, (String){object.data + end - length, length}) : (String){0};
 }
 
