@@ -10,13 +10,20 @@ bool promote_allocas(Function *function);
 // Splits allocas into the pieces that are accessed, and promotes those.
 bool split_allocas(Function *function);
 
-// Folds branches, merges and bypasses blocks, and turns small diamonds into selects. Accepts unreachable blocks.
+// Removes edges that are never taken, and merges and bypasses blocks. Accepts unreachable blocks.
 bool simplify_control_flow(Function *function);
+
+// Does that too, and also turns short arms into selects, joins chains of tests, and hoists and sinks common code.
+// Jump threading should come first, since it cannot see through selects.
+bool flatten_branches(Function *function);
+
+// Simplifies by the ranges and conditions that hold in each block, and threads jumps.
+bool propagate_conditions(Function *function);
 
 // Erases all that no side effect depends on, cycles of phis included.
 bool remove_dead_code(Function *function);
 
-// Reuses equal values, forwards stores and loads to loads, and applies the conditions that dominate each block.
+// Simplifies every instruction, reuses equal values and calls, and forwards stores and loads to loads.
 bool number_values(Function *function);
 
 // Erases stores that are overwritten or never read.
