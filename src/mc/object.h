@@ -30,8 +30,8 @@ struct McSymbol {
     uint8_t binding, type, visibility; // ELF_BINDING_, ELF_SYMBOL_, ELF_VISIBILITY_
     bool is_thumb;                     // a Thumb function: its address has bit 0 set, though `value` has not
     bool is_in_relocation;
-    uint32_t table_index;  // set on writing
-    uint32_t assembler_id; // the assembler's own
+    uint32_t number;      // in the object's list
+    uint32_t table_index; // set on writing
 };
 
 typedef enum { FIXUP_NONE, FIXUP_DATA8, FIXUP_DATA16, FIXUP_DATA32, FIRST_TARGET_FIXUP } FixupKind;
@@ -75,9 +75,9 @@ struct McSection {
     uint32_t zero_size; // the size of an ELF_SECTION_NOBITS, which has no bytes
     VECTOR(McFixup) fixups;
     VECTOR(ContentMark) marks;
-    McSymbol *symbol;     // stands for its start
-    McSection *same_name; // the next section of this name
-    uint32_t index;       // in the object's list
+    McSymbol *symbol;    // stands for its start
+    McSection *same_key; // the next one in its hash chain
+    uint32_t index;      // in the object's list
 };
 
 // What a fixup comes to. The target fills in the field, and says which relocation it needs, if any.
@@ -100,7 +100,8 @@ typedef struct {
     String source_name; // for the file symbol; may be empty
     VECTOR(McSection *) sections;
     VECTOR(McSymbol *) symbols;
-    StringMap section_names, symbol_names;
+    IntegerMap section_keys;
+    StringMap symbol_names;
 } McObject;
 
 McObject *mc_object_create(Arena *arena, const McTarget *target);
@@ -108,6 +109,9 @@ McObject *mc_object_create(Arena *arena, const McTarget *target);
 // Finds or adds. The name is copied.
 McSection *mc_section(McObject *object, const SectionDescription *description);
 McSymbol *mc_symbol(McObject *object, String name);
+
+// Null if nothing has named it yet.
+McSymbol *mc_find_symbol(const McObject *object, String name);
 
 // The type and flags that a section has by its name alone, such as ".bss.x" or ".init_array".
 SectionDescription mc_default_section(String name);
@@ -122,6 +126,9 @@ static inline uint32_t mc_section_size(const McSection *section) {
     return section->bytes.count + section->zero_size;
 }
 
+#define MAX_SECTION_BYTES (UINT32_C(1) << 30)
+
+// Refuses to grow a section that has bytes beyond MAX_SECTION_BYTES.
 void mc_append_zeros(McSection *section, uint64_t count);
 
 // Pads with zeros to a multiple of `alignment`, a power of two, and raises the section's own alignment to it.

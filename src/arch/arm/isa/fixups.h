@@ -68,6 +68,17 @@ static inline bool arm_specifier_is_prefix(ArmSpecifier specifier) {
     return specifier >= ARM_SPECIFIER_LOWER16 && specifier <= ARM_SPECIFIER_UPPER8_15;
 }
 
+// The part of `value` that a prefix picks.
+static inline uint32_t arm_specifier_select(ArmSpecifier prefix, uint32_t value) {
+    if (prefix >= ARM_SPECIFIER_LOWER0_7) return value >> 8 * (prefix - ARM_SPECIFIER_LOWER0_7) & 0xff;
+    return prefix == ARM_SPECIFIER_UPPER16 ? value >> 16 : value & 0xffff;
+}
+
+bool arm_fixup_is_distance(unsigned kind);
+
+// Whether a distance from `section` to `symbol` is filled in without the linker.
+bool arm_fixup_is_local(unsigned kind, const McSymbol *symbol, const McSection *section);
+
 // The next three are for the kinds that hold a distance from the pc. `place` is the instruction's offset and `target`
 // the label's, both from the same word-aligned start.
 
