@@ -89,3 +89,11 @@ Value repeat_byte(Builder *builder, Value byte, Type type) {
     Value widened = build_cast(builder, OP_ZEXT, wide, byte);
     return from_image(builder, build_binary(builder, OP_MUL, widened, constant_from_words(function, wide, ones)), type);
 }
+
+Value build_address(Builder *builder, const Address *address) {
+    Value pointer = address->root;
+    if (address->index.index)
+        pointer =
+            build_ptradd(builder, pointer, build_with_constant(builder, OP_MUL, address->index, address->scale), 0);
+    return build_offset(builder, pointer, address->offset, 0);
+}

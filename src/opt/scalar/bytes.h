@@ -1,6 +1,7 @@
 // Treats scalars and vectors as the bytes that they would be in memory.
 #pragma once
 
+#include "analysis/address.h"
 #include "opt/combine/builder.h"
 
 // Whether the functions here take a type.
@@ -14,3 +15,6 @@ Value insert_bytes(Builder *builder, Value whole, uint64_t offset, Value part);
 
 // What a load of `type` would give from memory that is filled with the i8 `byte`.
 Value repeat_byte(Builder *builder, Value byte, Type type);
+
+// The pointer that `address` describes.
+Value build_address(Builder *builder, const Address *address);

@@ -10,8 +10,6 @@ enum { MOST_BLOCKS = 64, MOST_SKIPPED = 4 };
 
 static void merge_instruction(Function *function, Value kept, Value other) {
     merge_promises(function, kept, other);
-    Instruction *instruction = instruction_of(function, kept);
-    instruction->detail = MIN(instruction->detail, instruction_of(function, other)->detail);
     replace_value(function, other, kept);
 }
 
@@ -63,7 +61,6 @@ bool hoist_common_code(Function *function, Block block) {
 // The last instructions of some predecessors, all of one operation.
 typedef struct {
     Value members[MOST_BLOCKS];
-    uint32_t positions[MOST_BLOCKS]; // among the predecessors
     uint32_t count;
 } Group;
 
@@ -124,28 +121,16 @@ static void gather_group(Function *function, Block join, uint32_t first, Group *
         uint32_t mask = varying | differing_operands(function, model, value);
         if (mask == UINT32_MAX || (count_ones(mask) > 1 && opcode_of(function, model) != OP_CALL)) continue;
         varying = mask;
-        group->positions[group->count] = position;
         group->members[group->count++] = value;
     }
 }
 
 // Makes the group's blocks reach `join` through a new block, and returns that.
 static Block gather_predecessors(Function *function, Block join, const Group *group) {
-    Block middle = create_block(function);
-    append_jump(function, middle, join);
-    uint32_t last = predecessor_count(function, join) - 1;
-    ValueVector phis = {0};
-    FOR_EACH_PHI(phi, function, join) {
-        Instruction inputs = make_list(function, OP_PHI, type_of(function, phi), NULL, group->count);
-        for (uint32_t member = 0; member < group->count; member++)
-            operand_slots(function, &inputs).slots[member] = operand(function, phi, group->positions[member]);
-        vector_push(function->scratch, &phis, create_value(function, inputs));
-        set_operand(function, phi, last, vector_last(&phis));
-    }
+    Block sources[MOST_BLOCKS];
     for (uint32_t member = 0; member < group->count; member++)
-        redirect_edge(function, block_of(function, group->members[member]), join, middle, NO_BLOCK);
-    FOR_EACH(phi, &phis) place_at_start(function, *phi, middle);
-    return middle;
+        sources[member] = block_of(function, group->members[member]);
+    return gather_edges(function, join, (BlockVector){sources, group->count});
 }
 
 // The group has a member for each predecessor, in their order.

@@ -3,6 +3,7 @@
 
 #include "ir/edges.h"
 #include "ir/effects.h"
+#include "opt/scalar/phis.h"
 
 unsigned instruction_size(const Function *function, Value value) {
     Opcode opcode = opcode_of(function, value);
@@ -74,6 +75,35 @@ Value copy_instruction(Function *function, Value value) {
     return copy;
 }
 
+// Moves the edges from `sources` to the empty block `to`, and returns the phis, in no block yet, that it needs for
+// them.
+static ValueVector move_edges(Function *function, Block block, BlockVector sources, Block to) {
+    uint32_t *positions = NEW_UNINITIALIZED(function->scratch, uint32_t, sources.count);
+    for (uint32_t index = 0; index < sources.count; index++)
+        positions[index] = predecessor_position(function, block, sources.items[index]);
+    ValueVector phis = {0};
+    FOR_EACH_PHI(phi, function, block) {
+        Instruction inputs = make_list(function, OP_PHI, type_of(function, phi), NULL, sources.count);
+        for (uint32_t index = 0; index < sources.count; index++)
+            operand_slots(function, &inputs).slots[index] = operand(function, phi, positions[index]);
+        vector_push(function->scratch, &phis, create_value(function, inputs));
+    }
+    FOR_EACH(source, &sources) redirect_edge(function, *source, block, to, NO_BLOCK);
+    return phis;
+}
+
+Block gather_edges(Function *function, Block block, BlockVector sources) {
+    Block middle = create_block(function);
+    const Value *gathered = move_edges(function, block, sources, middle).items;
+    Value jump = append_jump(function, middle, block);
+    FOR_EACH_PHI(phi, function, block) {
+        place_before(function, *gathered, jump);
+        set_operand(function, phi, predecessor_count(function, block) - 1, *gathered++);
+    }
+    simplify_phis(function, NULL, middle);
+    return middle;
+}
+
 typedef struct {
     Value original, copy;
     uint32_t inner_uses;
@@ -91,22 +121,6 @@ static void note_copy(Copier *copier, Value original, Value copy) {
     place_at_end(copier->function, copy, copier->copy);
     vector_push(scratch, &copier->values, (Copied){original, copy});
     *integer_map_slot(scratch, &copier->positions, original.index) = copier->values.count;
-}
-
-static void move_sources(Copier *copier, BlockVector sources) {
-    Function *function = copier->function;
-    FOR_EACH_PHI(phi, function, copier->block) {
-        Instruction inputs = make_list(function, OP_PHI, type_of(function, phi), NULL, sources.count);
-        for (uint32_t position = 0; position < sources.count; position++)
-            operand_slots(function, &inputs).slots[position] = phi_input(function, phi, sources.items[position]);
-        vector_push(function->scratch, &copier->values, (Copied){phi, create_value(function, inputs)});
-    }
-    FOR_EACH(source, &sources) redirect_edge(function, *source, copier->block, copier->copy, NO_BLOCK);
-    uint32_t count = copier->values.count;
-    for (copier->values.count = 0; copier->values.count < count;) {
-        Copied phi = copier->values.items[copier->values.count];
-        note_copy(copier, phi.original, phi.copy);
-    }
 }
 
 static void copy_body(Copier *copier) {
@@ -135,7 +149,8 @@ static void copy_edges(Function *function, Block block, Block copy) {
 
 Block duplicate_block(Function *function, SsaRepair *repair, Block block, BlockVector sources, Block only_target) {
     Copier copier = {function, block, create_block(function)};
-    move_sources(&copier, sources);
+    const Value *phis = move_edges(function, block, sources, copier.copy).items;
+    FOR_EACH_PHI(phi, function, block) note_copy(&copier, phi, *phis++);
     copy_body(&copier);
     if (only_target.index) {
         rewrite_instruction(function, terminator_of(function, copier.copy), (Instruction){OP_JUMP});

@@ -24,6 +24,9 @@ static inline bool can_redirect_from(const Function *function, Block block) {
 // A copy of an instruction, with the same operands and origin, in no block.
 Value copy_instruction(Function *function, Value value);
 
+// Makes `sources`, predecessors of `block`, reach it through a new block, which has them in that order.
+Block gather_edges(Function *function, Block block, BlockVector sources);
+
 // Makes `sources`, predecessors of `block`, go to a new copy of it, phis included. The copy jumps to `only_target` if
 // that is given, and otherwise ends as the block does. The function needs `repair_ssa` afterwards; until then other
 // blocks may be duplicated, but not the copy.

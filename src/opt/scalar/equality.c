@@ -45,6 +45,7 @@ static void set_annotations(Function *function, Value value, Annotations annotat
 void merge_promises(Function *function, Value kept, Value other) {
     Instruction *instruction = instruction_of(function, kept);
     instruction->flags &= instruction_of(function, other)->flags | (uint16_t)~PROMISE_FLAGS;
+    instruction->detail = MIN(instruction->detail, instruction_of(function, other)->detail);
     if (SAME(origin_of(function, kept)->annotations, origin_of(function, other)->annotations)) return;
     Annotations a = annotations_of(function, kept);
     Annotations b = annotations_of(function, other);

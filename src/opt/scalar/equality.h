@@ -8,7 +8,7 @@ bool have_same_operation(const Function *function, Value a, Value b);
 
 bool have_same_operands(const Function *function, Value a, Value b);
 
-// Weakens what `kept` promises to what `other` promises too.
+// Weakens what `kept` promises to what `other` promises too, alignment included.
 void merge_promises(Function *function, Value kept, Value other);
 
 // Drops the annotations that make a result undefined behaviour, where it would otherwise be only poison.

@@ -158,14 +158,6 @@ static bool is_anticipated(const Function *function, Value load, Block join) {
     }
 }
 
-static Value build_address(Builder *builder, const Address *address) {
-    Value pointer = address->root;
-    if (address->index.index)
-        pointer =
-            build_ptradd(builder, pointer, build_with_constant(builder, OP_MUL, address->index, address->scale), 0);
-    return build_offset(builder, pointer, address->offset, 0);
-}
-
 // Puts a copy of the load on the edge into `join` at `position`, if that costs no path anything.
 static bool load_on_edge(Search *search, const Location *location, Block join, uint32_t position) {
     Function *function = search->function;

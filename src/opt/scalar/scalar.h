@@ -28,3 +28,15 @@ bool number_values(Function *function);
 
 // Erases stores that are overwritten or never read.
 bool remove_dead_stores(Function *function);
+
+// Reads copied memory from where it came from, and builds results where they are copied to.
+bool forward_copies(Function *function);
+
+// Moves instructions down to the blocks that need them.
+bool sink_instructions(Function *function);
+
+// Turns calls of the function itself, just before it returns, into a loop.
+bool remove_tail_recursion(Function *function);
+
+// Lets one block serve for all that do the same and go on to the same places.
+bool merge_identical_blocks(Function *function);

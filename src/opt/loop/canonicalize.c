@@ -1,0 +1,70 @@
+// Puts loops into the form that loop passes expect. Headers come first, and exits after the loops are found again, so
+// that every block met is one that the analysis knows. Linear in the edges.
+#include "analysis/loops.h"
+#include "ir/annotations.h"
+#include "opt/loop/loop.h"
+#include "opt/scalar/duplicate.h"
+
+// The predecessors of `block` on one side of the loop; none if one of their edges cannot be moved.
+static BlockVector movable_predecessors(const Function *function, const Loops *loops, const Loop *loop, Block block,
+                                        bool are_inside) {
+    BlockVector sources = {0};
+    if (opcode_of(function, terminator_of(function, predecessor(function, block, 0))) == OP_INVOKE &&
+        SAME(successor(function, predecessor(function, block, 0), 1), block))
+        return sources;
+    FOR_EACH(from, &block_at(function, block)->predecessors) {
+        if (loop_contains(loops, loop, *from) != are_inside) continue;
+        if (!can_redirect_from(function, *from)) return (BlockVector){0};
+        vector_push(function->scratch, &sources, *from);
+    }
+    return sources;
+}
+
+static bool shape_header(Function *function, const Loops *loops, const Loop *loop) {
+    BlockVector entries = {0};
+    BlockVector latches = {0};
+    if (!loop_preheader(function, loops, loop).index)
+        entries = movable_predecessors(function, loops, loop, loop->header, false);
+    if (!loop_latch(function, loops, loop).index)
+        latches = movable_predecessors(function, loops, loop, loop->header, true);
+    if (entries.count) gather_edges(function, loop->header, entries);
+    if (latches.count) {
+        Value jump = terminator_of(function, gather_edges(function, loop->header, latches));
+        FOR_EACH(latch, &latches) {
+            Value old = terminator_of(function, *latch);
+            if (annotations_of(function, old).loop.index) SWAP(*origin_of(function, jump), *origin_of(function, old));
+        }
+    }
+    return entries.count || latches.count;
+}
+
+// The deepest loop that leaves to `block`, or null.
+static const Loop *deepest_leaving_loop(const Function *function, const Loops *loops, Block block) {
+    const Loop *deepest = NULL;
+    FOR_EACH(from, &block_at(function, block)->predecessors) {
+        const Loop *loop = loop_of(loops, *from);
+        if (loop && !loop_contains(loops, loop, block) && (!deepest || loop->depth > deepest->depth)) deepest = loop;
+    }
+    return deepest;
+}
+
+static bool dedicate_exits(Function *function, const Loops *loops, Block block) {
+    bool changed = false;
+    for (const Loop *loop; (loop = deepest_leaving_loop(function, loops, block)); changed = true) {
+        BlockVector sources = movable_predecessors(function, loops, loop, block, true);
+        if (!sources.count || sources.count == predecessor_count(function, block)) break;
+        gather_edges(function, block, sources);
+    }
+    return changed;
+}
+
+bool canonicalize_loops(Function *function) {
+    const Loops *loops = loops_of(function);
+    if (!loops->all.count) return false;
+    bool changed = false;
+    FOR_EACH(loop, &loops->all) changed |= shape_header(function, loops, loop);
+    loops = loops_of(function);
+    FOR_EACH(block, &loops->order)
+        if (predecessor_count(function, *block) > 1) changed |= dedicate_exits(function, loops, *block);
+    return changed;
+}

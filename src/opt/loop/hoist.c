@@ -1,0 +1,115 @@
+// Loop-invariant code motion, inner loops first. An instruction moves to the preheader if its operands are invariant,
+// it is safe there, and it runs at least as often as the preheader does. Comparisons and constant offsets cost more in
+// a register than in the loop, so they move only with a user. A block is surveyed for the nearest few loops around it.
+#include "analysis/frequencies.h"
+#include "ir/effects.h"
+#include "opt/loop/loop.h"
+#include "opt/loop/loop_memory.h"
+#include "opt/scalar/duplicate.h"
+#include "opt/scalar/equality.h"
+#include "opt/scalar/scalar.h"
+
+enum { TALLEST_LOOP = 8, LONGEST_CHAIN = 3 };
+
+typedef struct {
+    Function *function;
+    const Dominators *dominators;
+    Frequencies frequencies;
+    LoopMemory memory;
+    bool changed;
+} Hoister;
+
+static bool moves_only_with_user(const Function *function, Value value) {
+    Opcode opcode = opcode_of(function, value);
+    return opcode == OP_ICMP || (opcode_has(opcode, TRAIT_PURE) && !instruction_size(function, value));
+}
+
+static bool is_outside(const Hoister *hoister, Value value) {
+    return !loop_contains(hoister->memory.loops, hoister->memory.loop, block_of(hoister->function, value));
+}
+
+static bool has_invariant_operands(const Hoister *hoister, Value value, unsigned depth) {
+    FOR_EACH_OPERAND(input, hoister->function, value) {
+        if (is_outside(hoister, input)) continue;
+        if (!depth || !moves_only_with_user(hoister->function, input) ||
+            !has_invariant_operands(hoister, input, depth - 1))
+            return false;
+    }
+    return true;
+}
+
+static void hoist(Hoister *hoister, Value value) {
+    Function *function = hoister->function;
+    FOR_EACH_OPERAND(input, function, value)
+        if (!is_outside(hoister, input)) hoist(hoister, input);
+    place_before(function, value, terminator_of(function, hoister->memory.preheader));
+    hoister->changed = true;
+}
+
+static bool may_hoist(Hoister *hoister, Value value, bool is_sure) {
+    Function *function = hoister->function;
+    Opcode opcode = opcode_of(function, value);
+    if (!opcode_has(opcode, TRAIT_PURE) && opcode != OP_LOAD && opcode != OP_CALL) return false;
+    if (moves_only_with_user(function, value) || !has_invariant_operands(hoister, value, LONGEST_CHAIN)) return false;
+    if (is_speculatable(function, value)) return true;
+    if (has_side_effects(function, value)) return false;
+    if (opcode == OP_CALL)
+        return is_sure && can_duplicate(function, value) &&
+               (!may_read_memory(function, value) || !hoister->memory.writes.count);
+    if (opcode != OP_LOAD) return is_sure;
+    if (!is_sure && !is_speculatable_load(function, value)) return false;
+    Location location = accessed_location(hoister->memory.aliasing, value);
+    return !loop_may_write(&hoister->memory, &location);
+}
+
+// `may_have_left` says whether the first pass may have left the loop before this block, and is kept up to date.
+static void hoist_from_block(Hoister *hoister, Block block, bool is_on_every_path, bool *may_have_left) {
+    Function *function = hoister->function;
+    LoopMemory *memory = &hoister->memory;
+    bool is_frequent =
+        block_frequency(&hoister->frequencies, block) >= block_frequency(&hoister->frequencies, memory->preheader);
+    bool is_own = loop_of(memory->loops, block) == memory->loop;
+    if (*may_have_left && !(is_own && is_frequent)) return;
+    FOR_EACH_INSTRUCTION(value, function, block) {
+        bool is_sure = is_on_every_path && !*may_have_left;
+        if (is_own && is_frequent && may_hoist(hoister, value, is_sure)) {
+            if (!is_sure) prepare_to_speculate(function, value);
+            hoist(hoister, value);
+        } else if (!*may_have_left && touches_memory(opcode_of(function, value))) {
+            if (is_sure && opcode_of(function, value) == OP_STORE)
+                vector_push(function->scratch, &memory->sure_stores, value);
+            // A nested loop that polls may wait for ever.
+            bool polls = !is_own && opcode_of(function, value) == OP_LOAD && has_side_effects(function, value);
+            *may_have_left = polls || !always_continues(function, value);
+        }
+    }
+    *may_have_left |= exits_loop(function, memory->loops, memory->loop, block);
+}
+
+bool hoist_invariants(Function *function) {
+    bool changed = canonicalize_loops(function);
+    const Loops *loops = loops_of(function);
+    if (!loops->all.count) return changed;
+    Aliasing aliasing = {function};
+    Hoister hoister = {function,
+                       dominators_of(function),
+                       estimate_frequencies(function, function->scratch),
+                       {function, &aliasing, loops, function->value_count},
+                       changed};
+    LoopMemory *memory = &hoister.memory;
+    bool has_slots = false;
+    FOR_EACH(loop, &loops->all) {
+        memory->loop = loop;
+        memory->preheader = loop_preheader(function, loops, loop);
+        Block latch = loop_latch(function, loops, loop);
+        if (!memory->preheader.index || !latch.index || loop->height > TALLEST_LOOP) continue;
+        survey_loop_memory(memory);
+        memory->sure_stores.count = 0;
+        bool may_have_left = loops->is_irreducible && loop->blocks.count > 1;
+        FOR_EACH(block, &loop->blocks)
+            hoist_from_block(&hoister, *block, dominates(hoister.dominators, *block, latch), &may_have_left);
+        has_slots |= promote_loop_memory(memory);
+    }
+    if (has_slots) promote_allocas(function);
+    return hoister.changed || has_slots;
+}
