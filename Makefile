@@ -3,6 +3,7 @@
 #   make demo                 compile an example, and show its assembly and size
 #   make test                 install the test tools, and run all tests and a part of each campaign
 #   make check [TESTS=PATH]   run the file and unit tests, or only those named
+#   make soak [MINUTES=N]     hunt for miscompiles with random programs
 #   make bench                measure Thimble beside clang and GCC
 #   make lint, make format    check the sources' style; fix their layout
 #   make install, package     install under PREFIX; make a .deb in the build folder
@@ -11,6 +12,7 @@
 BUILD ?= build
 BUILD_TYPE ?= Release
 TESTS ?= tests
+MINUTES ?= 30
 PREFIX ?= /usr/local
 
 CROSS_PACKAGES = python3 clang-22 llvm-22 lld-22 gcc-arm-none-eabi libnewlib-arm-none-eabi gcc-arm-linux-gnueabihf \
@@ -31,7 +33,7 @@ UNITS = $(if $(filter tests tests/ tests/unit tests/unit/,$(TESTS)),units) \
 C_FILES = $(shell find $(wildcard src gen include bench testbed examples tests/unit) -name '*.[ch]')
 PYTHON_FILES = $(shell find $(wildcard scripts gen bench testbed prove) -name '*.py')
 
-.PHONY: all build-tools demo test check bench lint format install package clean
+.PHONY: all build-tools demo test check soak bench lint format install package clean
 
 all: $(BUILD)/cmake_install.cmake
 	@$(COMPILE)
@@ -55,6 +57,7 @@ test: build-tools
 	@$(MAKE) check TESTS=tests/system
 	python3 -m testbed torture -t m0,m4,a9,a9t -O0,2,z --sample 1500
 	python3 -m testbed csmith -t m0,m4,a9 --count 25
+	python3 -m testbed ir -t m0,m4,a9 --count 25
 	python3 -m testbed abi -t m0,m4,a9 --count 3
 
 check: all
@@ -65,6 +68,9 @@ bench: build-tools
 	@scripts/install-packages $(CROSS_PACKAGES) $(CORPUS_PACKAGES)
 	@$(MAKE) all
 	python3 -m bench
+
+soak: all
+	python3 -m testbed soak --minutes $(MINUTES)
 
 lint: all
 	@scripts/install-packages $(LINT_PACKAGES)

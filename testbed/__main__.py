@@ -12,6 +12,9 @@ COMMANDS = {
     "board": "testbed.boards",
     "torture": "testbed.campaigns.torture",
     "csmith": "testbed.campaigns.csmith",
+    "ir": "testbed.campaigns.ir",
+    "stress": "testbed.campaigns.stress",
+    "soak": "testbed.campaigns.soak",
     "abi": "testbed.campaigns.abi",
 }
 

@@ -1,6 +1,7 @@
 """Running outside programs, one at a time or on all cores."""
 
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -19,8 +20,16 @@ class Failure(Exception):
 
     def __init__(self, summary: str, command: Command = (), details: str = "") -> None:
         self.summary = summary
-        self.command = shlex.join(map(str, command))
+        self.details = details
+        self.words = [str(word) for word in command]
+        self.command = shlex.join(self.words)
         super().__init__("\n".join(part for part in (summary, self.command, details) if part))
+
+    @property
+    def kind(self) -> str:
+        """The summary without what differs between failures of one kind: paths, function names and numbers."""
+        summary = re.sub(r"\S*/\S+|(?<=function )\S+|@[\w.$]+", "_", self.summary)
+        return re.sub(r"(?<![:\w])(?<!status )([%a-z]*)\d+\b", r"\1N", summary)
 
 
 def _describe(status: int, errors: str) -> str:

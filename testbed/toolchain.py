@@ -41,6 +41,18 @@ class Source:
         return self.compiled(command, f"{peer}/{target.name}-{level}{''.join(flags)}", ".o")
 
 
+@functools.cache
+def module_frame(target: Target, level: str) -> str:
+    """What makes IR text a module for the target: its triple, layout and flags, and the attribute group #0."""
+    command = [*target.clang, *COMMON_FLAGS, f"-{level}", *UNOPTIMIZED_BITCODE, "-S", "-o", "-"]
+
+    def extract() -> str:
+        text = run([*command, ROOT / "testbed/runtime/empty.c"])
+        return "".join(line for line in text.splitlines(True) if line.startswith(("target", "attributes #0", "!")))
+
+    return cached_text(f"frames/{target.name}-{level}.ll", [tool_identity("clang-22"), *command], extract)
+
+
 def peer_compiler(peer: str, target: Target, level: str) -> list[str]:
     if peer == "clang":
         return [*target.clang, f"-{level}"]

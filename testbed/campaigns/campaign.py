@@ -6,7 +6,6 @@ own build of it passes, is asked only when Thimble's build fails.
 
 import argparse
 import random
-import re
 import shlex
 import sys
 import tempfile
@@ -15,10 +14,12 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 
 from testbed.cache import cached_text, digest, tool_identity
 from testbed.paths import BUILD, CACHE
 from testbed.process import Failure, in_parallel
+from testbed.reduce import first_bad_step, reduce_input
 from testbed.targets import LEVELS, TARGETS, Target
 from testbed.toolchain import PIPELINES, Source, compile_bitcode, execute, link
 
@@ -34,6 +35,7 @@ class Case:
     name: str
     target: Target
     level: str
+    is_program: ClassVar[bool] = True
 
     @property
     def label(self) -> str:
@@ -41,6 +43,9 @@ class Case:
 
     def source(self) -> Source:
         raise NotImplementedError
+
+    def bitcode(self) -> Path:
+        return self.source().bitcode(self.target, self.level)
 
     def companions(self) -> list[Path]:
         """Objects from other compilers to link with."""
@@ -55,15 +60,15 @@ class Case:
         if expected is not None and output != expected:
             raise Failure("wrong output", [*self.target.emulator, program], f"expected {expected!r}, got {output!r}")
 
-    def counts(self) -> bool:
+    def counts(self, failure: Failure) -> bool:
         source = self.source()
 
         def try_clang() -> str:
             with tempfile.TemporaryDirectory() as folder:
                 try:
                     self.link_and_check(source.peer_object("clang", self.target, self.level), Path(folder, "program"))
-                except Failure as failure:
-                    return failure.summary
+                except Failure as own_failure:
+                    return own_failure.summary
             return "passes"
 
         inputs: list[str | Path] = [tool_identity("clang-22"), source.path, *source.flags]
@@ -90,6 +95,7 @@ def add_options(parser: argparse.ArgumentParser, default_levels: str) -> None:
     parser.add_argument("--stop", type=int, metavar="N", help="stop after N failures")
     parser.add_argument("--pipeline", choices=PIPELINES, default="thimble", help=pipelines)
     parser.add_argument("--flags", default="--verify", help="for Thimble, as in --flags='--verify --bisect=9'")
+    parser.add_argument("--reduce", action="store_true", help="shrink or bisect one failure of each kind")
     parser.add_argument("--prepare", action="store_true", help="only fill the cache")
 
 
@@ -115,7 +121,7 @@ class Campaign:
         self.options = options
         self.folder = BUILD / "campaigns" / name
         self.failed_list = self.folder / "failed.txt"
-        self.failed_before = set(self.failed_list.read_text().split() if self.failed_list.exists() else [])
+        self.failed_labels = set(self.failed_list.read_text().split() if self.failed_list.exists() else [])
 
     def select(self, cases: list[Case]) -> list[Case]:
         if self.options.names:
@@ -123,18 +129,19 @@ class Campaign:
             if unknown := set(self.options.names) - {case.name for case in cases}:
                 raise SystemExit(f"no such case: {', '.join(sorted(unknown))}")
         if self.options.failed:
-            cases = [case for case in cases if case.label in self.failed_before]
+            cases = [case for case in cases if case.label in self.failed_labels]
         if self.options.sample is not None:
             cases = random.Random(0).sample(cases, len(cases))[: self.options.sample]
         return cases
 
-    def check(self, case: Case) -> None:
+    def check(self, case: Case, *more_flags: str) -> None:
         expected = case.expected_output()
         compiled = self.folder / f"{case.label}.o"
         compiled.parent.mkdir(parents=True, exist_ok=True)
-        bitcode = case.source().bitcode(case.target, case.level)
-        flags = shlex.split(self.options.flags)
-        compile_bitcode(self.options.pipeline, bitcode, compiled, case.target, case.level, flags)
+        flags = [*shlex.split(self.options.flags), *more_flags]
+        compile_bitcode(self.options.pipeline, case.bitcode(), compiled, case.target, case.level, flags)
+        if not case.is_program:
+            return
         passed = CACHE / "passed" / digest([case.target.name, compiled, *case.companions(), expected or ""])
         if not passed.exists():
             program = compiled.with_suffix(".elf")
@@ -147,32 +154,50 @@ class Campaign:
         try:
             self.check(case)
         except Failure as failure:
-            return failure if case.counts() else DoesNotCount()
+            return failure if case.counts(failure) else DoesNotCount()
         except DoesNotCount as reason:
             return reason
         return None
+
+    def explain(self, case: Case, failure: Failure) -> str:
+        if failure.summary.startswith("thimble: "):
+            return f"reduced to {reduce_input(failure, case.bitcode(), self.folder / f'{case.label}.reduced.ll')}"
+        step = first_bad_step(lambda limit: self.check(case, f"--bisect={limit}"))
+        return f"first fails with --bisect={step}"
+
+    def report(self, group: list[tuple[Case, Failure]], in_full: bool) -> None:
+        case, failure = min(group, key=lambda member: member[0].bitcode().stat().st_size)
+        labels = " ".join(member.label for member, _ in group[:8]) + " ..." * (len(group) > 8)
+        print(f"{len(group):4} x {failure.summary[:300]}\n       {labels}\n       $ {failure.command}", flush=True)
+        if in_full:
+            print(failure.details)
+        if self.options.reduce:
+            print(f"       {case.label} {self.explain(case, failure)}")
 
     def run(self, cases: list[Case]) -> int:
         cases = self.select(cases)
         if self.options.prepare:
             list(in_parallel(_prepare, cases, self.options.jobs))
             return 0
-        failures: dict[str, Failure] = {}
-        passed = uncounted = 0
+        failures: dict[str, list[tuple[Case, Failure]]] = defaultdict(list)
+        passed = failed = uncounted = 0
         for case, outcome in zip(cases, in_parallel(self.outcome, cases, self.options.jobs)):
-            self.failed_before.discard(case.label)
+            self.failed_labels.discard(case.label)
             if isinstance(outcome, Failure):
-                failures[case.label] = outcome
+                failures[outcome.kind].append((case, outcome))
+                self.failed_labels.add(case.label)
+                failed += 1
             passed += outcome is None
             uncounted += isinstance(outcome, DoesNotCount)
             if sys.stderr.isatty():
-                print(f"{passed + uncounted + len(failures)} of {len(cases)}", end="\r", file=sys.stderr)
-            if len(failures) == self.options.stop:
+                print(f"{passed + uncounted + failed} of {len(cases)}", end="\r", file=sys.stderr)
+            if failed == self.options.stop:
                 break
         self.folder.mkdir(parents=True, exist_ok=True)
-        self.failed_list.write_text("\n".join(sorted(self.failed_before | set(failures))))
-        _report(failures)
-        print(f"{self.name}: {passed} passed, {len(failures)} failed, {uncounted} do not count")
+        self.failed_list.write_text("\n".join(sorted(self.failed_labels)))
+        for group in sorted(failures.values(), key=len, reverse=True):
+            self.report(group, in_full=failed == 1)
+        print(f"{self.name}: {passed} passed, {failed} failed, {uncounted} do not count")
         return 1 if failures else 0
 
 
@@ -180,20 +205,4 @@ def _prepare(case: Case) -> None:
     with suppress(Failure, DoesNotCount):
         case.expected_output()
         case.companions()
-        case.source().bitcode(case.target, case.level)
-
-
-def _kind(summary: str) -> str:
-    """Drops what differs between failures of one kind: paths, function names and numbers."""
-    summary = re.sub(r"\S*/\S+|(?<=function )\S+|@[\w.$]+", "_", summary)
-    return re.sub(r"(?<![:\w])(?<!status )([%a-z]*)\d+\b", r"\1N", summary)
-
-
-def _report(failures: dict[str, Failure]) -> None:
-    groups = defaultdict(list)
-    for label, failure in failures.items():
-        groups[_kind(failure.summary)].append(label)
-    for labels in sorted(groups.values(), key=len, reverse=True):
-        first = failures[labels[0]]
-        print(f"{len(labels):4} x {first if len(failures) == 1 else first.summary[:300]}")
-        print(f"       {' '.join(labels[:8])}{' ...' if len(labels) > 8 else ''}\n       $ {first.command}")
+        case.bitcode()

@@ -1,0 +1,71 @@
+"""Random IR programs of our own. Each prints a checksum, which must equal that of LLVM's unoptimized x86-64 build.
+
+A case's name is its seed, and the seeds take the levels in turn. Half the programs arrive in SSA form.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from testbed.cache import cached_file, cached_text
+from testbed.campaigns import campaign, ir_expressions, ir_programs
+from testbed.process import Failure, run
+from testbed.targets import TARGETS, Target
+from testbed.toolchain import execute, link, module_frame
+
+
+class IrCase(campaign.Case):
+    def text(self) -> Path:
+        generator = [Path(ir_programs.__file__), Path(ir_expressions.__file__)]
+        seed = int(self.name)
+        return cached_file(f"sources/ir/{seed}.ll", generator, lambda path: path.write_text(ir_programs.program(seed)))
+
+    def module(self, target: Target, level: str) -> Path:
+        frame, text = module_frame(target, level), self.text()
+
+        def assemble(path: Path) -> None:
+            path.with_suffix(".ll").write_text(frame + text.read_text())
+            passes = ["-passes=mem2reg"] if int(self.name) // 7 % 2 else []
+            run(["opt-22", *passes, path.with_suffix(".ll"), "-o", path])
+
+        return cached_file(f"bitcode/{target.name}-{level}/ir/{self.name}.bc", [frame, text], assemble)
+
+    def bitcode(self) -> Path:
+        return self.module(self.target, self.level)
+
+    def expected_output(self) -> str:
+        def run_reference() -> str:
+            host = TARGETS["x86"]
+            with tempfile.TemporaryDirectory() as folder:
+                compiled, program = Path(folder, "program.o"), Path(folder, "program")
+                try:
+                    run(
+                        [
+                            "llc-22",
+                            "-O0",
+                            "-relocation-model=pic",
+                            "-filetype=obj",
+                            self.module(host, "O0"),
+                            "-o",
+                            compiled,
+                        ]
+                    )
+                    link(host, [compiled], program)
+                    return execute(host, program, timeout=1)
+                except Failure:
+                    return ""
+
+        if checksum := cached_text(f"checksums/ir/{self.name}", [self.text()], run_reference):
+            return checksum
+        raise campaign.DoesNotCount
+
+    def counts(self, failure: Failure) -> bool:
+        return True
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    campaign.add_seed_options(parser, "O2,Oz,O0", 100)
+
+
+def main(options: argparse.Namespace) -> int:
+    return campaign.Campaign("ir", options).run(campaign.seeded_cases(IrCase, options))
