@@ -57,6 +57,7 @@ static bool may_hoist(Hoister *hoister, Value value, bool is_sure) {
         return is_sure && can_duplicate(function, value) &&
                (!may_read_memory(function, value) || !hoister->memory.writes.count);
     if (opcode != OP_LOAD) return is_sure;
+    if (accesses_slot(&hoister->memory, value)) return false;
     if (!is_sure && !is_speculatable_load(function, value)) return false;
     Location location = accessed_location(hoister->memory.aliasing, value);
     return !loop_may_write(&hoister->memory, &location);

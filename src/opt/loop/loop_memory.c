@@ -8,6 +8,13 @@
 
 enum { MOST_WRITES = 100, MOST_READS = 250, MOST_EXITS = 8, MOST_PROMOTED = 6 };
 
+bool accesses_slot(const LoopMemory *memory, Value value) {
+    const Function *function = memory->function;
+    if (opcode_of(function, value) != OP_LOAD && opcode_of(function, value) != OP_STORE) return false;
+    Value pointer = operand(function, value, 0);
+    return pointer.index >= memory->old_value_count && opcode_of(function, pointer) == OP_ALLOCA;
+}
+
 void survey_loop_memory(LoopMemory *memory) {
     const Function *function = memory->function;
     memory->writes.count = memory->reads.count = 0;
@@ -15,7 +22,7 @@ void survey_loop_memory(LoopMemory *memory) {
     FOR_EACH(block, &memory->loop->blocks) {
         FOR_EACH_INSTRUCTION(value, function, *block) {
             Opcode opcode = opcode_of(function, value);
-            if (!touches_memory(opcode) || opcode == OP_ASSUME) continue;
+            if (!touches_memory(opcode) || opcode == OP_ASSUME || accesses_slot(memory, value)) continue;
             memory->may_stop |= !always_continues(function, value);
             bool writes = opcode_has(opcode, TRAIT_MARKER) || may_write_memory(function, value);
             vector_push(function->scratch, writes ? &memory->writes : &memory->reads, value);
@@ -42,10 +49,6 @@ static bool is_in_loop(const LoopMemory *memory, Value value) {
     return loop_contains(memory->loops, memory->loop, block_of(memory->function, value));
 }
 
-static bool is_new_slot(const LoopMemory *memory, Value pointer) {
-    return pointer.index >= memory->old_value_count && opcode_of(memory->function, pointer) == OP_ALLOCA;
-}
-
 static bool accesses_exactly(LoopMemory *memory, const Promotion *promotion, Value access) {
     Function *function = memory->function;
     Opcode opcode = opcode_of(function, access);
@@ -58,7 +61,7 @@ static bool accesses_exactly(LoopMemory *memory, const Promotion *promotion, Val
 
 static bool gather_accesses(LoopMemory *memory, Promotion *promotion, const ValueVector *candidates) {
     FOR_EACH(access, candidates) {
-        if (!is_in_loop(memory, *access)) continue;
+        if (!is_in_loop(memory, *access) || accesses_slot(memory, *access)) continue;
         if (accesses_exactly(memory, promotion, *access)) {
             if (!SAME(annotations_of(memory->function, *access).tbaa, promotion->location.tag) &&
                 promotion->location.tag.index)
@@ -133,8 +136,7 @@ bool promote_loop_memory(LoopMemory *memory) {
         Promotion promotion = {*write, type_of(function, operand(function, *write, 1)),
                                accessed_location(memory->aliasing, *write)};
         const Address *address = &promotion.location.address;
-        if (is_in_loop(memory, address->root) || is_in_loop(memory, address->index) ||
-            is_new_slot(memory, address->root))
+        if (is_in_loop(memory, address->root) || is_in_loop(memory, address->index) || accesses_slot(memory, *write))
             continue;
         if (type_is_aggregate(promotion.type) || promotion.location.size == UNKNOWN_SIZE ||
             !may_store_at_exits(memory, &promotion))

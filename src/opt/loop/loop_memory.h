@@ -16,6 +16,9 @@ typedef struct {
     bool may_stop;             // something may unwind or never return
 } LoopMemory;
 
+// Whether the instruction loads or stores an alloca that stands for a promoted location.
+bool accesses_slot(const LoopMemory *memory, Value value);
+
 // Fills in `writes`, `reads` and `may_stop`.
 void survey_loop_memory(LoopMemory *memory);
 

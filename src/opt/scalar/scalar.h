@@ -40,3 +40,6 @@ bool remove_tail_recursion(Function *function);
 
 // Lets one block serve for all that do the same and go on to the same places.
 bool merge_identical_blocks(Function *function);
+
+// Replaces switches that only choose constants by arithmetic or loads from new tables.
+bool switches_to_tables(Function *function);

@@ -52,5 +52,5 @@ PieceVector choose_pieces(Function *function, const SliceVector *slices, uint32_
 // Replaces an access by accesses of the pieces, and adds the new memory instructions to `made`.
 void rewrite_slice(Function *function, const Slice *slice, const PieceVector *pieces, ValueVector *made);
 
-// Replaces loads and stores of small arrays and structs by those of their members.
-bool unpack_aggregate_accesses(Function *function);
+// Unpacks accesses of small arrays and structs, and loads through a select or phi of allocas.
+bool expose_accesses(Function *function);

@@ -177,7 +177,7 @@ static bool split_once(Splitter *splitter) {
 }
 
 bool split_allocas(Function *function) {
-    bool changed = unpack_aggregate_accesses(function);
+    bool changed = expose_accesses(function);
     for (unsigned round = 0; round < MOST_ROUNDS; round++) {
         Splitter splitter = {function};
         if (!split_once(&splitter)) break;
