@@ -6,6 +6,7 @@
   whole      whole-program bytes, beside the peers' link-time optimization
   image      bytes of the linked workload, with a section for each function and unused sections dropped
   speed      compile time, beside LLVM's time from the cache; then peak memory
+  scaling    SHAPE...: how time and memory grow with generated inputs
   gaps       the functions that lose the most bytes, or with --cycles the most cycles
   show       PROGRAM FUNCTION: the compilers' code side by side, with --cycles also how often each line ran
 """
@@ -29,7 +30,7 @@ SECTION_FLAGS = ("-ffunction-sections", "-fdata-sections")
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(usage=__doc__)
-    commands = ["all", "size", "cycles", "whole", "image", "speed", "gaps", "show"]
+    commands = ["all", "size", "cycles", "whole", "image", "speed", "scaling", "gaps", "show"]
     parser.add_argument("command", nargs="?", default="all", choices=commands, help=argparse.SUPPRESS)
     parser.add_argument("names", nargs="*", help=argparse.SUPPRESS)
     parser.add_argument("-t", dest="target", default="m4", choices=[name for name in TARGETS if TARGETS[name].is_arm])
@@ -40,6 +41,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--studied", action="store_true", help="leave out the unstudied programs")
     parser.add_argument("--cycles", action="store_true", help="for gaps and show")
     parser.add_argument("--top", type=int, default=20, metavar="N", help="how many functions gaps lists")
+    parser.add_argument("--size", type=int, default=50_000, metavar="N", help="instructions, for scaling")
     options = parser.parse_intermixed_args()
     if options.command == "show":
         if len(options.names) != 2:
@@ -59,6 +61,8 @@ def chosen_programs(command: str, options: argparse.Namespace, settings: Setting
 
 
 def run_command(command: str, options: argparse.Namespace, settings: Settings) -> bool:
+    if command == "scaling":
+        return speed.print_scaling(options.names, options.size, settings)
     chosen = chosen_programs(command, options, settings)
     if command == "size":
         return print_measure("Code bytes", measures.code_bytes, chosen, settings)
@@ -84,7 +88,7 @@ def run_command(command: str, options: argparse.Namespace, settings: Settings) -
 def main() -> int:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     options = parse_options()
-    is_about_time = options.cycles or options.command in ("cycles", "speed")
+    is_about_time = options.cycles or options.command in ("cycles", "speed", "scaling")
     steps = [(options.command, options.target, "O" + (options.level or ("2" if is_about_time else "z")))]
     if options.command == "all":
         steps = [("speed", "m4", "O2"), ("size", "m4", "Oz"), ("size", "m0", "Oz"), ("whole", "m4", "Oz")]

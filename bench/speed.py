@@ -5,26 +5,30 @@ import resource
 import tempfile
 from pathlib import Path
 
+from bench import shapes
 from bench.builds import Settings
 from bench.corpus import Program
 from bench.tables import print_heading, print_row
 from testbed.cache import cached_text, tool_identity
-from testbed.paths import THIMBLE
-from testbed.process import run
+from testbed.paths import BUILD, THIMBLE
+from testbed.process import Failure, run
+from testbed.toolchain import module_frame
 
 # Thimble's runs are short enough for noise to matter, so the fastest of several counts.
 THIMBLE_RUNS = 3
+SECONDS_FOR_A_SHAPE = 30
+
+
+def _children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def _cpu_seconds(commands: list[list[str]]) -> float:
-    def used() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
-    before = used()
+    before = _children_seconds()
     for command in commands:
         run(command)
-    return used() - before
+    return _children_seconds() - before
 
 
 def _peak_mebibytes(command: list[str]) -> float:
@@ -76,3 +80,31 @@ def print_memory(program: Program, settings: Settings) -> None:
     thimble = _peak_mebibytes(thimble_command)
     print_heading(f"Peak memory in MiB, {name}", "Program", ["thimble", "LLVM", "ratio"])
     print_row(program.name, [f"{thimble:.0f}", f"{llvm:.0f}", f"{thimble / llvm:.2f}"])
+
+
+def _cost_of_shape(shape: str, size: int, settings: Settings) -> tuple[float, float]:
+    path = BUILD / f"bench/{shape}-{size}.ll"
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(module_frame(settings.target, settings.level) + shapes.module_text(shape, size))
+    command = ["timeout", str(SECONDS_FOR_A_SHAPE), *_commands(path, settings)[0]]
+    start = _children_seconds()
+    memory = _peak_mebibytes(command)
+    return _children_seconds() - start, memory
+
+
+def print_scaling(names: list[str], size: int, settings: Settings) -> bool:
+    """Returns whether ten times the size took at most fifteen times the time and memory, for every shape."""
+    title = f"{size:,} instructions against a tenth of them, {settings.target.name} -{settings.level}"
+    print_heading(title, "Shape", ["seconds", "growth", "MiB", "growth"])
+    is_linear = True
+    for shape in names or shapes.SHAPES:
+        try:
+            small, large = (_cost_of_shape(shape, count, settings) for count in (size // 10, size))
+        except Failure as failure:
+            print(f"FAILED {shape}: {failure.summary}\n  $ {failure.command}")
+            is_linear = False
+            continue
+        time, memory = large[0] / small[0], large[1] / small[1]
+        print_row(shape, [f"{large[0]:.2f}", f"{time:.1f}", f"{large[1]:.0f}", f"{memory:.1f}"])
+        is_linear &= max(time, memory) <= 15
+    return is_linear
