@@ -46,6 +46,18 @@ typedef enum {
     TIE_SHIFT = 4,
 } OperandFlag;
 
+// The Operand.detail for `words` 32-bit words of a register. Defining them also reads the rest of the register, unless
+// the operand is marked OPERAND_UNDEFINED.
+#define SUB_REGISTER(first_word, words) ((uint16_t)((words) << 8 | (first_word)))
+
+static inline unsigned sub_register_first_word(unsigned detail) {
+    return detail & 0xff;
+}
+
+static inline unsigned sub_register_words(unsigned detail) {
+    return detail >> 8;
+}
+
 // McInstruction.attributes.
 typedef enum {
     ATTRIBUTE_ALIGNMENT = 7,      // of a memory access, as a base-2 logarithm
@@ -116,6 +128,7 @@ typedef struct {
 typedef enum {
     SLOT_LOCAL,
     SLOT_SPILL,
+    SLOT_GUARD,    // the stack protector's, which goes above all other locals
     SLOT_INCOMING, // its offset is given, from the stack pointer at the call
 } SlotKind;
 
@@ -126,6 +139,21 @@ typedef struct {
     int32_t offset;
 } FrameSlot;
 
+typedef enum {
+    FRAME_SAVE,        // pushes `registers`, the lowest at the lowest address
+    FRAME_ALLOCATE,    // lowers the stack pointer by `amount`
+    FRAME_SET_POINTER, // sets the frame pointer, `registers`, to the stack pointer plus `amount`
+} FrameStepKind;
+
+// What the prologue does, for unwinders. After FRAME_SET_POINTER the stack pointer may also move by unknown amounts,
+// but not before the last FRAME_SAVE.
+typedef struct {
+    FrameStepKind kind;
+    uint32_t amount;
+    RegisterMask registers;
+    const MachineInstruction *instruction; // the step is complete after this one, which may do several
+} FrameStep;
+
 // Selection fills in what the frame needs; frame lowering, the rest.
 typedef struct {
     VECTOR(FrameSlot) slots;
@@ -135,7 +163,11 @@ typedef struct {
     bool has_variable_size;
     bool needs_frame_pointer;
     bool calls_returns_twice;
+    Register pointer;     // the frame pointer, or 0
+    Register base;        // holds the stack pointer as the prologue leaves it; most often the stack pointer itself
+    uint32_t realignment; // what the prologue aligns the stack pointer to, or 0
     RegisterMask saved;
+    VECTOR(FrameStep) steps;
     uint32_t size;
 } Frame;
 

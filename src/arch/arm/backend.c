@@ -3,8 +3,11 @@
 
 #include "arch/arm/lower/lower.h"
 #include "arch/arm/lower/target.h"
+#include "arch/arm/passes/frame.h"
 
 static const MachinePass PASSES[] = {
+    {"allocate", arm_allocate_registers, MACHINE_PASS_REQUIRED},
+    {"frame", arm_lower_frame, MACHINE_PASS_REQUIRED},
     {NULL},
 };
 

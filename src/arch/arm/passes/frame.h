@@ -1,0 +1,11 @@
+// The passes that give ARM code its registers and its stack frame.
+#pragma once
+
+#include "codegen/machine.h"
+
+// Sets aside the registers that the frame needs, and allocates the rest.
+void arm_allocate_registers(MachineFunction *function);
+
+// Lays out the frame, adds the prologue and the epilogues, and turns copies and frame slots into real instructions and
+// operands. Sets the function's clobbers.
+void arm_lower_frame(MachineFunction *function);

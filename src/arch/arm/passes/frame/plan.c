@@ -1,0 +1,180 @@
+// Decides what a frame saves and how large it is, and then has the code for it written.
+#include "arch/arm/passes/frame/plan.h"
+
+#include "arch/arm/passes/frame.h"
+#include "codegen/allocate/slots.h"
+
+// No short branch of Thumb-1 can be out of reach in a function of fewer instructions than this.
+enum { THUMB1_NEAR_INSTRUCTIONS = 600, MAX_FRAME_SIZE = INT32_MAX - 4095 };
+
+static bool is_handler(const MachineFunction *function) {
+    const ArmTarget *target = arm_target(function->target);
+    return target->interrupt && !ARM_HAS(&target->subtarget, M_PROFILE);
+}
+
+RegisterMask preserved_units(const MachineFunction *function) {
+    RegisterMask units = is_handler(function) ? UINT64_MAX : ~ARM_CALLER_SAVED | LINK_REGISTER;
+    return units & ~arm_target(function->target)->reserved;
+}
+
+static RegisterMask operand_units(const McInstruction *mc, unsigned defined) {
+    RegisterMask units = 0;
+    for (unsigned position = 0; position < mc->operand_count; position++) {
+        Operand operand = mc->operands[position];
+        if (operand.kind == OPERAND_REGISTER && (operand.flags & OPERAND_DEFINED) == defined &&
+            !is_virtual_register((Register)operand.value))
+            units |= arm_register_units[operand.value];
+        else if (operand.kind == OPERAND_REGISTER_LIST && (operand.flags & OPERAND_DEFINED) == defined)
+            units |=
+                arm_list_units(arm_opcode_info[mc->opcode].operands[position].register_class, (uint32_t)operand.value);
+    }
+    return units;
+}
+
+RegisterMask units_read_by(const MachineInstruction *instruction) {
+    return operand_units(&instruction->mc, 0) | (instruction->call ? instruction->call->reads : 0);
+}
+
+RegisterMask units_written_by(const MachineInstruction *instruction) {
+    return operand_units(&instruction->mc, OPERAND_DEFINED) | (instruction->call ? instruction->call->clobbers : 0);
+}
+
+// Finds the exits and the registers that change. A tail call leaves lr as it is.
+static void survey(FramePlan *plan) {
+    MachineFunction *function = plan->function;
+    uint32_t length = 0;
+    plan->holds_values = function->blocks.items[0]->live_in;
+    FOR_EACH(block, &function->blocks) {
+        FOR_EACH_MACHINE_INSTRUCTION(instruction, *block) {
+            RegisterMask written = units_written_by(instruction);
+            if (arm_opcode_info[instruction->mc.opcode].properties & PROPERTY_RETURN) {
+                vector_push(function->scratch, &plan->exits, (FrameExit){*block, instruction});
+                written &= ~(RegisterMask)LINK_REGISTER;
+            }
+            plan->written |= written;
+            plan->holds_values |= instruction->call ? operand_units(&instruction->mc, OPERAND_DEFINED) |
+                                                          instruction->call->reads | instruction->call->results
+                                                    : written;
+            length++;
+        }
+    }
+    if (arm_is_thumb1(plan->subtarget) && length > THUMB1_NEAR_INSTRUCTIONS) plan->written |= LINK_REGISTER;
+}
+
+// A function that neither returns nor unwinds owes its caller nothing, but a debugger still wants its return address.
+static RegisterMask find_saved_units(const FramePlan *plan) {
+    const MachineFunction *function = plan->function;
+    const Frame *frame = &function->frame;
+    RegisterMask saved = plan->written & preserved_units(function);
+    if (!plan->exits.count && function->goal != GOAL_NONE && function_has(function->source, FUNCTION_NOUNWIND) &&
+        !function_has(function->source, FUNCTION_UWTABLE))
+        saved &= LINK_REGISTER;
+    if (frame->pointer) saved |= ARM_CORE_BIT(frame->pointer) | LINK_REGISTER;
+    if (frame->base != ARM_SP) saved |= ARM_CORE_BIT(frame->base);
+    return saved;
+}
+
+// One vpush takes consecutive registers, so each bank of them is saved from its lowest to its highest.
+static uint32_t find_saved_doubles(RegisterMask units) {
+    uint32_t list = 0;
+    for (unsigned number = 0; units > CORE_REGISTERS && number < 32; number++)
+        if (arm_register_units[ARM_D0 + number] & units) list |= 1u << number;
+    for (unsigned first = 0; first < 32; first += 16) {
+        uint32_t bank = list & 0xffffu << first;
+        if (bank) list |= (uint32_t)(low_mask(bit_length(bank)) & ~low_mask(count_trailing_zeros(bank)));
+    }
+    return list;
+}
+
+static bool has_plain_return(const FramePlan *plan) {
+    FOR_EACH(exit, &plan->exits)
+        if (exit->instruction->mc.opcode == ARM_RETURN)
+            return !plan->function->frame.argument_save_size && !plan->is_handler;
+    return false;
+}
+
+// Whether the prologue or an epilogue needs r4 to work with.
+static bool needs_work_register(const FramePlan *plan, RegisterMask saved, uint64_t locals_size) {
+    if (plan->function->frame.realignment || plan->saves_fpscr) return true;
+    if (!arm_is_thumb1(plan->subtarget)) return false;
+    if (saved & HIGH_SAVED_REGISTERS || locals_size + 8 > THUMB1_MAX_STEPPED_SIZE) return true;
+    if (plan->function->frame.has_variable_size) return true;
+    FOR_EACH(exit, &plan->exits)
+        if (saved & CORE_REGISTERS && !(ARGUMENT_REGISTERS & ~units_read_by(exit->instruction)) &&
+            (exit->instruction->mc.opcode != ARM_RETURN || plan->function->frame.argument_save_size))
+            return true;
+    return false;
+}
+
+static void plan_pushes(FramePlan *plan, uint64_t locals_size) {
+    const Frame *frame = &plan->function->frame;
+    RegisterMask saved = find_saved_units(plan);
+    plan->saved_doubles = find_saved_doubles(saved);
+    plan->saves_fpscr = plan->is_handler && plan->saved_doubles;
+    if (needs_work_register(plan, saved, locals_size)) saved |= ARM_CORE_BIT(ARM_R4);
+    uint32_t core = saved & CORE_REGISTERS;
+    if (core && has_plain_return(plan)) core |= LINK_REGISTER;
+    // A frame record is the frame pointer with lr just above it.
+    if (arm_is_thumb1(plan->subtarget) || frame->needs_frame_pointer)
+        plan->second_push =
+            core & ~LINK_REGISTER & (uint32_t)~low_mask(arm_frame_pointer(plan->subtarget) - ARM_R0 + 1);
+    plan->first_push = core & ~plan->second_push;
+    plan->saved_size =
+        frame->argument_save_size + 4 * (count_ones(core) + plan->saves_fpscr) + 8 * count_ones(plan->saved_doubles);
+}
+
+static bool needs_double_word_alignment(const Frame *frame) {
+    FOR_EACH(slot, &frame->slots)
+        if (slot->alignment > 4 && slot->kind != SLOT_INCOMING) return true;
+    return frame->has_calls || frame->has_variable_size;
+}
+
+// With no locals, one more register in the push is the cheapest padding.
+static void plan_size(FramePlan *plan, uint64_t locals_size) {
+    Frame *frame = &plan->function->frame;
+    uint64_t size =
+        align_up(plan->saved_size + locals_size, needs_double_word_alignment(frame) && !frame->realignment ? 8 : 4);
+    if (size > MAX_FRAME_SIZE)
+        fail_input("the stack frame takes %llu bytes, and the limit is 2 GiB", (unsigned long long)size);
+    uint32_t unused = LOW_SAVED_REGISTERS & ~plan->first_push;
+    if (!unused && !plan->second_push && plan->first_push & HIGH_SAVED_REGISTERS && !frame->needs_frame_pointer)
+        unused = HIGH_SAVED_REGISTERS & ~plan->first_push & (uint32_t)~arm_target(plan->function->target)->reserved;
+    if (!locals_size && size > plan->saved_size && plan->first_push && unused) {
+        plan->first_push |= unused & -unused;
+        plan->saved_size += 4;
+    }
+    frame->size = (uint32_t)size;
+    frame->saved = plan->first_push | plan->second_push | arm_list_units(ARM_CLASS_DOUBLE, plan->saved_doubles);
+    plan->locals_size = frame->size - plan->saved_size;
+    if (frame->pointer == frame->base)
+        plan->pointer_depth = frame->size;
+    else if (frame->pointer)
+        plan->pointer_depth = frame->argument_save_size + 4 * count_ones(plan->first_push >> (frame->pointer - ARM_R0));
+}
+
+static void find_clobbers(const FramePlan *plan) {
+    MachineFunction *function = plan->function;
+    bool is_known = symbol_is_exact(function->symbol) && !function_has(function->source, FUNCTION_NAKED);
+    RegisterMask always = ARM_CORE_BIT(ARM_R12) | LINK_REGISTER | ARM_FLAGS_UNIT;
+    function->clobbers = is_known ? (plan->written & ARM_CALLER_SAVED) | always : ARM_CALLER_SAVED;
+    if (plan->is_handler) function->clobbers = LINK_REGISTER | ARM_FLAGS_UNIT;
+}
+
+void arm_lower_frame(MachineFunction *function) {
+    FramePlan plan = {function, arm_subtarget_of(function->target), .is_handler = is_handler(function)};
+    uint64_t locals_size = lay_out_slots(function, function->frame.outgoing_size);
+    survey(&plan);
+    bool is_naked = function_has(function->source, FUNCTION_NAKED);
+    if (is_naked && locals_size) fail_input("a naked function has no frame, but this one needs memory on the stack");
+    if (!is_naked) {
+        plan_pushes(&plan, locals_size);
+        plan_size(&plan, locals_size);
+    }
+    lower_frame_accesses(&plan);
+    if (!is_naked) {
+        insert_prologue(&plan);
+        FOR_EACH(exit, &plan.exits) insert_epilogue(&plan, *exit);
+    }
+    find_clobbers(&plan);
+    function->has_frame = true;
+}

@@ -1,0 +1,269 @@
+// The state that the allocator's phases share.
+//
+// The code is a sequence of steps: a block's label, an instruction, a run of copies, or all of a block's terminators.
+// Step N reads its inputs at point 2N and writes its results at point 2N + 1. Virtual registers that coalescing has
+// joined are one variable. A variable's live range is divided into pieces, and each piece has one register or is the
+// variable's memory. A transfer carries a value from one piece to another, and becomes code if their places differ.
+// Its two points say where:
+//
+//     2N - 1 to 2N         before step N
+//     2N to 2N + 1         the copies of step N; if that is another instruction, a store just before it
+//     any to a label's     on an edge of the graph
+#pragma once
+
+#include "codegen/allocate/allocate.h"
+#include "codegen/allocate/range.h"
+
+typedef struct Mention Mention;
+typedef struct Piece Piece;
+typedef struct Variable Variable;
+typedef struct Tenancy Tenancy;
+typedef struct FlowEdge FlowEdge;
+typedef struct BlockSpan BlockSpan;
+
+#define UNAFFORDABLE 1e30f
+
+struct FlowEdge {
+    BlockSpan *from, *to;
+    FlowEdge *next_out; // of the same block
+    uint32_t position;  // among the predecessors of `to`
+    Point departure;    // the last point of `from`, or for a landing pad the point where the call clobbers
+    float cycle_price;
+    bool is_critical;
+};
+
+struct BlockSpan {
+    MachineBlock *block;
+    Point first, last;
+    float cycle_price;
+    FlowEdge *in; // one for each predecessor
+    FlowEdge *out;
+    uint32_t first_transfer; // those of its phis are together, phi by phi
+    uint32_t stamp;
+};
+
+typedef struct {
+    MachineInstruction *first; // null for a label, and for the end of a block with no terminator
+    BlockSpan *span;
+} Step;
+
+typedef enum {
+    MENTION_OPERAND,  // needs a register
+    MENTION_TRANSFER, // one end of a transfer
+    MENTION_HINT,     // would best have the register of the other end
+    MENTION_DROPPED,
+} MentionKind;
+
+// A place where a piece matters.
+struct Mention {
+    Mention *next;
+    union {
+        Variable *variable; // until coalescing ends
+        Piece *piece;
+    };
+    union {
+        Operand *operand;
+        Mention *other;
+    };
+    Point point;
+    uint8_t kind;
+    uint8_t register_class; // of an operand
+    bool reads : 1;         // of a transfer, the source
+    bool writes : 1;        // of a transfer, the destination
+    bool prefers_short : 1;
+    float weight;  // the price of the two ends having different registers
+    uint16_t part; // the sub-register that a hint is about
+};
+
+typedef struct {
+    Mention *from, *to;
+    FlowEdge *edge; // or null
+} Transfer;
+
+// An input that must be in the register of an output.
+typedef struct {
+    Mention *input, *output;
+    Mention *alternative; // an input that may trade places with it, or null
+    bool needs_copy;
+} Tie;
+
+struct Piece {
+    Range range;
+    Mention *mentions; // by increasing point
+    Variable *variable;
+    Piece *next;          // of the same variable
+    RegisterMask allowed; // by the classes of its operands
+    float spill_price;    // of its living in memory
+    float long_price;     // of its having a register outside the short class
+    float weight;         // a heavier piece may evict a lighter one
+    uint32_t index;
+    uint32_t stamp;
+    uint8_t reg;        // 0 in memory, or while it waits
+    uint8_t generation; // how often it has been split, other than at loops
+    uint8_t reach;      // see split.c
+    uint8_t evictions;
+    bool is_outside_loops : 1; // the loops that use it have been split off
+    bool is_minimal : 1;       // one instruction needs it, so it cannot be split
+};
+
+struct Variable {
+    Variable *leader; // the variable that it has been joined to, or null
+    Range range;
+    Mention *mentions;              // until coalescing ends, the latest first
+    MachineInstruction *definition; // if it is rematerializable
+    Piece *pieces;                  // a piece that has been split stays here, with no register
+    Piece *memory;                  // null until it is needed
+    Point defined_at;               // 0 until the scan meets it; the entry's label defines nothing
+    uint32_t slot;                  // one more than the index of its frame slot, or 0
+    Cost recomputation;
+    uint8_t register_class; // the widest
+    bool is_global;         // mentioned outside the block of its definition, or before it
+};
+
+// For each 64 points and each register unit, a word with the points where the unit is taken.
+typedef uint64_t UnitWords[64];
+
+typedef struct {
+    Point from_point, to_point;
+    FlowEdge *edge;
+    const Piece *from, *to;
+} Move;
+
+typedef struct {
+    MachineBlock *block;
+    MachineInstruction *instruction;
+} Obsolete;
+
+typedef struct {
+    MachineFunction *function;
+    const RegisterFile *file;
+    Arena *arena;
+    float byte_price;
+    RegisterMask in_play;    // the allocatable units of the classes that the function uses
+    RegisterMask long_units; // those that could be in the short class, and are not
+    uint32_t stamp;
+
+    BlockSpan *spans; // by block index
+    VECTOR(Step) steps;
+    Variable *variables;            // by virtual register
+    VECTOR(Mention *) mentions;     // in the order of the code
+    VECTOR(Mention *) tie_mentions; // likewise, those of the copies that ties need
+    VECTOR(Transfer) transfers;
+    VECTOR(Tie) ties;
+    VECTOR(Obsolete) obsolete; // instructions that go when the checker has seen them
+    Variable *physical[FIRST_VIRTUAL_REGISTER];
+    VECTOR(Piece *) pieces;
+
+    UnitWords *fixed; // by physical registers in the code, and clobbers
+    UnitWords *taken; // by those and by pieces
+    Tenancy *(*tenants)[64];
+    Tenancy *spare_tenancies;
+    uint32_t tenant_counts[64];
+    RegisterMask saved; // the callee-saved units in use
+
+    VECTOR(Move) moves;
+} Allocator;
+
+static inline BlockSpan *span_at(const Allocator *allocator, Point point) {
+    return allocator->steps.items[point / 2].span;
+}
+
+static inline const RegisterClass *class_of_piece(const Allocator *allocator, const Piece *piece) {
+    return &allocator->file->classes[piece->variable->register_class];
+}
+
+// Whether the variable is a physical register or a recomputed twin, which are one piece with no range.
+static inline bool is_fixed(const Variable *variable) {
+    return variable->pieces && !variable->range.count;
+}
+
+static inline bool is_memory(const Piece *piece) {
+    return piece == piece->variable->memory;
+}
+
+// Prices weigh bytes against cycles as the function's goal asks.
+static inline float price_of(const Allocator *allocator, Cost cost, float cycle_price) {
+    return (float)cost.bytes * allocator->byte_price + (float)cost.cycles * cycle_price;
+}
+
+static inline float price_at(const Allocator *allocator, Cost cost, Point point) {
+    return price_of(allocator, cost, span_at(allocator, point)->cycle_price);
+}
+
+// Code on a critical edge needs a block of its own, and a jump.
+static inline float transfer_price(const Allocator *allocator, Cost cost, const FlowEdge *edge, Point point) {
+    if (!edge) return price_at(allocator, cost, point);
+    if (edge->is_critical) cost = (Cost){cost.bytes + 2, cost.cycles + 2};
+    return price_of(allocator, cost, edge->cycle_price);
+}
+
+static inline Cost reload_cost(const Allocator *allocator, const Variable *variable) {
+    return variable->definition ? variable->recomputation : allocator->file->classes[variable->register_class].load;
+}
+
+static inline Variable *leader_of(Variable *variable) {
+    while (variable->leader) {
+        if (variable->leader->leader) variable->leader = variable->leader->leader;
+        variable = variable->leader;
+    }
+    return variable;
+}
+
+// The phases, in order.
+
+// Rewrites the few shapes of the graph and of phis that the later phases do not handle. Returns the block that it has
+// merged computed gotos into, or null.
+const MachineBlock *prepare_graph(MachineFunction *function, const RegisterFile *file);
+
+void scan_function(Allocator *allocator);
+void find_live_ranges(Allocator *allocator);
+void coalesce(Allocator *allocator);
+void assign_registers(Allocator *allocator);
+void improve_assignment(Allocator *allocator);
+void plan_moves(Allocator *allocator);
+void rewrite_function(Allocator *allocator);
+
+// Makes each landing pad that has gained an ordinary predecessor an ordinary block, behind a new landing pad.
+void separate_landing_pads(MachineFunction *function, const RegisterFile *file);
+
+// graph.c
+
+// Makes the branches and the call of `from` that lead to a block lead to `replacements[its index]`, where that is set.
+// The edge list of `from` follows; predecessor lists are the caller's.
+void redirect_edges(MachineFunction *function, const RegisterFile *file, MachineBlock *from,
+                    MachineBlock *const *replacements);
+
+// A new block that jumps to `to`, which does not list it as a predecessor yet.
+MachineBlock *create_jump_block(MachineFunction *function, const RegisterFile *file, MachineBlock *to, float frequency);
+
+// pieces.c
+
+Piece *create_piece(Allocator *allocator, Variable *variable);
+Piece *memory_of(Allocator *allocator, Variable *variable);
+
+// A variable that stands for a rematerializable one at a single transfer. It is never live, and is all memory.
+Variable *create_recomputed_twin(Allocator *allocator, const Variable *variable);
+
+// Sets what follows from the piece's range and mentions.
+void measure_piece(Allocator *allocator, Piece *piece);
+
+// Links two new mentions, which are in no list yet.
+Transfer create_transfer(Allocator *allocator, unsigned register_class, Point from, Point to, FlowEdge *edge);
+
+static inline Operand create_spill_slot(MachineFunction *function, uint32_t size) {
+    return create_frame_slot(function, (FrameSlot){SLOT_SPILL, size, MIN(size, 8)});
+}
+
+// split.c
+
+// Replaces the piece by smaller ones, which are appended to the allocator's.
+void split_piece(Allocator *allocator, Piece *piece);
+
+// parallel_moves.c
+
+typedef struct MoveResolver MoveResolver;
+MoveResolver *create_move_resolver(Allocator *allocator);
+
+// Inserts code that does all the moves at once, and changes no other register but those of `spare`.
+void emit_parallel_moves(MoveResolver *resolver, const Move *moves, uint32_t count, RegisterMask spare,
+                         MachineBlock *block, MachineInstruction *before);

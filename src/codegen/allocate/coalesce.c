@@ -1,0 +1,116 @@
+// Joins the virtual registers that ties and phis connect, wherever their ranges do not overlap, and makes one piece of
+// each variable. Ties go first and then the dearest transfers. Joining is eager, since splitting can undo it.
+#include "base/sort.h"
+#include "codegen/allocate/allocator.h"
+
+// After longjmp, a value must be where it was when setjmp returned. So then no other value may share its place.
+static bool join(Allocator *allocator, Variable *a, Variable *b) {
+    a = leader_of(a);
+    b = leader_of(b);
+    if (a == b) return true;
+    if (allocator->function->frame.calls_returns_twice || ranges_overlap(&a->range, &b->range)) return false;
+    if (a->range.count < b->range.count) SWAP(a, b);
+    range_unite(allocator->arena, &a->range, &b->range);
+    a->definition = NULL;
+    a->is_global |= b->is_global;
+    b->leader = a;
+    return true;
+}
+
+static bool join_for_tie(Allocator *allocator, const Mention *input, const Mention *output) {
+    return !range_contains(&leader_of(input->variable)->range, output->point) &&
+           join(allocator, input->variable, output->variable);
+}
+
+static void add_tie_mention(Allocator *allocator, Mention *mention, Variable *variable) {
+    mention->variable = variable;
+    vector_push(allocator->arena, &allocator->tie_mentions, mention);
+}
+
+// Copies the input to the output's register just before the instruction, which then reads it there.
+static void copy_tied_input(Allocator *allocator, const Tie *tie) {
+    Variable *output = leader_of(tie->output->variable);
+    Point point = tie->input->point;
+    Transfer transfer = create_transfer(allocator, output->register_class, point - 1, point, NULL);
+    add_tie_mention(allocator, transfer.from, tie->input->variable);
+    add_tie_mention(allocator, transfer.to, output);
+    tie->input->variable = output;
+    Chunk chunk = {UINT64_C(1) << point % 64, point / 64};
+    range_unite(allocator->arena, &output->range, &(Range){&chunk, 1, 1});
+}
+
+static void resolve_tie(Allocator *allocator, const Tie *tie) {
+    if (!tie->needs_copy && join_for_tie(allocator, tie->input, tie->output)) return;
+    if (tie->needs_copy || !tie->alternative || !join_for_tie(allocator, tie->alternative, tie->output)) {
+        copy_tied_input(allocator, tie);
+        return;
+    }
+    SWAP(tie->input->operand->value, tie->alternative->operand->value);
+    SWAP(tie->input->variable, tie->alternative->variable);
+}
+
+static void drop(Mention *end) {
+    end->kind = end->other->kind = MENTION_DROPPED;
+}
+
+static void coalesce_phis(Allocator *allocator) {
+    uint64_t *order = NEW_UNINITIALIZED(allocator->arena, uint64_t, allocator->transfers.count);
+    uint32_t count = 0;
+    for (; count < allocator->transfers.count && allocator->transfers.items[count].edge; count++)
+        order[count] = (uint64_t)~float_key(allocator->transfers.items[count].to->weight) << 32 | count;
+    sort_keys(allocator->arena, order, count);
+    for (uint32_t index = 0; index < count; index++) {
+        const Transfer *transfer = &allocator->transfers.items[(uint32_t)order[index]];
+        if (!is_fixed(transfer->from->variable) && join(allocator, transfer->from->variable, transfer->to->variable))
+            drop(transfer->from);
+    }
+}
+
+// Drops a hint whose ends cannot share a register or must, and a copy whose result nothing reads.
+static void drop_if_pointless(Mention *mention) {
+    if (mention->kind == MENTION_OPERAND || mention->kind == MENTION_DROPPED || !mention->reads) return;
+    const Variable *from = leader_of(mention->variable);
+    const Variable *to = leader_of(mention->other->variable);
+    if (mention->kind == MENTION_HINT) {
+        if (from == to || range_contains(&from->range, mention->point + 1)) drop(mention);
+    } else if (is_fixed(from) && !from->memory && !range_contains(&to->range, mention->other->point + 1)) {
+        drop(mention);
+    }
+}
+
+// Mentions arrive from the last step to the first, but in any order within a step.
+static void give_to_piece(Mention *mention) {
+    if (mention->kind == MENTION_DROPPED) return;
+    Variable *variable = leader_of(mention->variable);
+    mention->piece = variable->pieces;
+    if (is_fixed(variable)) return;
+    Mention **place = &mention->piece->mentions;
+    while (*place && (*place)->point < mention->point) place = &(*place)->next;
+    mention->next = *place;
+    *place = mention;
+}
+
+static void create_first_pieces(Allocator *allocator) {
+    FOR_EACH(mention, &allocator->mentions) drop_if_pointless(*mention);
+    vector_reserve(allocator->arena, &allocator->pieces, allocator->function->registers.count);
+    FOR_EACH(mention, &allocator->mentions) {
+        Variable *variable = leader_of((*mention)->variable);
+        if (!variable->pieces && (*mention)->kind != MENTION_DROPPED)
+            create_piece(allocator, variable)->range = variable->range;
+    }
+    uint32_t ties_left = allocator->tie_mentions.count;
+    for (uint32_t index = allocator->mentions.count; index--;) {
+        Mention *mention = allocator->mentions.items[index];
+        while (ties_left && allocator->tie_mentions.items[ties_left - 1]->point > mention->point)
+            give_to_piece(allocator->tie_mentions.items[--ties_left]);
+        give_to_piece(mention);
+    }
+    while (ties_left) give_to_piece(allocator->tie_mentions.items[--ties_left]);
+    FOR_EACH(piece, &allocator->pieces) measure_piece(allocator, *piece);
+}
+
+void coalesce(Allocator *allocator) {
+    FOR_EACH(tie, &allocator->ties) resolve_tie(allocator, tie);
+    coalesce_phis(allocator);
+    create_first_pieces(allocator);
+}

@@ -1,0 +1,173 @@
+// The changes that allocation makes to the control-flow graph: simpler phis and a single computed goto before it,
+// and blocks on edges after it.
+#include "base/bitset.h"
+#include "codegen/allocate/allocator.h"
+
+static MachineInstruction *first_terminator(const MachineFunction *function, const RegisterFile *file,
+                                            const MachineBlock *block) {
+    MachineInstruction *first = NULL;
+    FOR_EACH_MACHINE_INSTRUCTION_REVERSE(instruction, block) {
+        if (!file->traits(function, instruction).is_terminator) break;
+        first = instruction;
+    }
+    return first;
+}
+
+MachineBlock *create_jump_block(MachineFunction *function, const RegisterFile *file, MachineBlock *to,
+                                float frequency) {
+    MachineBlock *block = create_machine_block(function, frequency);
+    block->loop_depth = to->loop_depth;
+    insert_machine_instruction(block, NULL, MACHINE_INSTRUCTION(function, file->jump_opcode, block_operand(to)));
+    vector_push(function->arena, &block->successors, (MachineEdge){to, CERTAIN});
+    return block;
+}
+
+static void redirect(MachineBlock **target, MachineBlock *const *replacements) {
+    if (*target && replacements[(*target)->index]) *target = replacements[(*target)->index];
+}
+
+void redirect_edges(MachineFunction *function, const RegisterFile *file, MachineBlock *from,
+                    MachineBlock *const *replacements) {
+    FOR_EACH(edge, &from->successors) redirect(&edge->target, replacements);
+    FOR_EACH_MACHINE_INSTRUCTION(instruction, from) {
+        if (instruction->call) redirect(&instruction->call->landing_pad, replacements);
+        for (unsigned position = 0; position < instruction->mc.operand_count; position++) {
+            Operand *operand = &instruction->mc.operands[position];
+            if (operand->kind == OPERAND_BLOCK && replacements[operand->value])
+                *operand = block_operand(replacements[operand->value]);
+        }
+        JumpTable *table = file->jump_table(function, instruction);
+        if (table)
+            FOR_EACH(target, &table->targets) redirect(target, replacements);
+    }
+}
+
+// Computed gotos. Code for an edge from one goes in a new block that takes over the target's address. That works only
+// while no other computed goto leads there, so several are merged into one.
+
+static Register add_phi(MachineFunction *function, MachineBlock *block, Register model, Register *inputs) {
+    Register result = create_register(function, virtual_register(function, model)->register_class);
+    vector_push(function->arena, &block->phis, (MachinePhi){result, inputs});
+    return result;
+}
+
+// `ranks` gives each block's position among the dispatcher's predecessors plus one, or 0.
+static void route_through_dispatcher(MachineFunction *function, MachineBlock *dispatcher, MachineBlock *target,
+                                     const uint32_t *ranks) {
+    MachineBlockVector *predecessors = &target->predecessors;
+    FOR_EACH(phi, &target->phis) {
+        Register *merged = NEW_ARRAY(function->arena, Register, dispatcher->predecessors.count);
+        uint32_t kept = 0;
+        for (uint32_t position = 0; position < predecessors->count; position++) {
+            uint32_t rank = ranks[predecessors->items[position]->index];
+            *(rank ? &merged[rank - 1] : &phi->inputs[kept++]) = phi->inputs[position];
+        }
+        phi->inputs[kept] = add_phi(function, dispatcher, phi->result, merged);
+    }
+    uint32_t kept = 0;
+    FOR_EACH(predecessor, predecessors)
+        if (!ranks[(*predecessor)->index]) predecessors->items[kept++] = *predecessor;
+    predecessors->count = kept;
+    add_machine_edge(function, dispatcher, target, 0);
+}
+
+static MachineBlock *merge_computed_gotos(MachineFunction *function, const RegisterFile *file,
+                                          const MachineBlockVector *sources) {
+    MachineBlock *dispatcher = create_machine_block(function, 0);
+    uint32_t *ranks = NEW_ARRAY(function->scratch, uint32_t, function->blocks_by_index.count);
+    BitSet is_routed = bitset_create(function->scratch, function->blocks_by_index.count);
+    FOR_EACH(source, sources) {
+        vector_push(function->arena, &dispatcher->predecessors, *source);
+        ranks[(*source)->index] = dispatcher->predecessors.count;
+        dispatcher->frequency += (*source)->frequency;
+    }
+    Register *addresses = NEW_ARRAY(function->arena, Register, sources->count);
+    MachineInstruction *branch = NULL;
+    FOR_EACH(source, sources) {
+        MachineBlock *block = *source;
+        FOR_EACH(edge, &block->successors)
+            if (bitset_add(is_routed, edge->target->index))
+                route_through_dispatcher(function, dispatcher, edge->target, ranks);
+        branch = block->last;
+        addresses[ranks[block->index] - 1] = (Register)branch->mc.operands[0].value;
+        remove_machine_instruction(block, branch);
+        insert_machine_instruction(block, NULL,
+                                   MACHINE_INSTRUCTION(function, file->jump_opcode, block_operand(dispatcher)));
+        block->successors.count = 0;
+        vector_push(function->arena, &block->successors, (MachineEdge){dispatcher, CERTAIN});
+    }
+    branch->mc.operands[0] = use_of(add_phi(function, dispatcher, addresses[0], addresses));
+    insert_machine_instruction(dispatcher, NULL, branch);
+    FOR_EACH(edge, &dispatcher->successors) edge->probability = CERTAIN / dispatcher->successors.count;
+    return dispatcher;
+}
+
+// Gives every input a definition, and turns the phis of a block with one predecessor into copies.
+static void simplify_phis(MachineFunction *function, const RegisterFile *file, MachineBlock *block) {
+    FOR_EACH(phi, &block->phis) {
+        for (uint32_t position = 0; position < block->predecessors.count; position++) {
+            if (phi->inputs[position]) continue;
+            MachineBlock *from = block->predecessors.items[position];
+            Register input = create_register(function, virtual_register(function, phi->result)->register_class);
+            insert_machine_instruction(from,
+                                       block->is_landing_pad ? from->first : first_terminator(function, file, from),
+                                       MACHINE_INSTRUCTION(function, MACHINE_UNDEFINED, definition_of(input)));
+            phi->inputs[position] = input;
+        }
+        if (block->predecessors.count == 1)
+            insert_machine_instruction(
+                block, block->first,
+                MACHINE_INSTRUCTION(function, MACHINE_COPY, definition_of(phi->result), use_of(phi->inputs[0])));
+    }
+    if (block->predecessors.count == 1) block->phis.count = 0;
+}
+
+const MachineBlock *prepare_graph(MachineFunction *function, const RegisterFile *file) {
+    MachineBlockVector sources = {0};
+    FOR_EACH(block, &function->blocks)
+        if ((*block)->successors.count && (*block)->successors.items[0].target->address_label && (*block)->last &&
+            file->is_computed_goto((*block)->last))
+            vector_push(function->scratch, &sources, *block);
+    MachineBlock *dispatcher = sources.count > 1 ? merge_computed_gotos(function, file, &sources) : NULL;
+    FOR_EACH(block, &function->blocks) simplify_phis(function, file, *block);
+    return dispatcher;
+}
+
+static bool unwinds_to(const MachineBlock *from, const MachineBlock *pad) {
+    FOR_EACH_MACHINE_INSTRUCTION_REVERSE(instruction, from)
+        if (instruction->call && instruction->call->landing_pad == pad) return true;
+    return false;
+}
+
+static void separate_landing_pad(MachineFunction *function, const RegisterFile *file, MachineBlock *pad,
+                                 MachineBlock **replacements) {
+    MachineBlockVector invoking = {0};
+    MachineBlockVector jumping = {0};
+    FOR_EACH(from, &pad->predecessors) {
+        MachineBlockVector *kind = unwinds_to(*from, pad) ? &invoking : &jumping;
+        vector_push(function->arena, kind, *from);
+    }
+    if (!jumping.count) return;
+    pad->is_landing_pad = false;
+    if (!invoking.count) return;
+    MachineBlock *entry = create_jump_block(function, file, pad, pad->frequency);
+    entry->is_landing_pad = true;
+    entry->live_in = pad->live_in;
+    entry->predecessors = invoking;
+    vector_push(function->arena, &jumping, entry);
+    pad->predecessors = jumping;
+    replacements[pad->index] = entry;
+    FOR_EACH(from, &invoking) redirect_edges(function, file, *from, replacements);
+    replacements[pad->index] = NULL;
+}
+
+void separate_landing_pads(MachineFunction *function, const RegisterFile *file) {
+    uint32_t count = function->blocks_by_index.count;
+    MachineBlock **replacements = NULL;
+    for (uint32_t index = 0; index < count; index++) {
+        MachineBlock *block = function->blocks_by_index.items[index];
+        if (!block->is_landing_pad) continue;
+        if (!replacements) replacements = NEW_ARRAY(function->scratch, MachineBlock *, 2 * count);
+        separate_landing_pad(function, file, block, replacements);
+    }
+}

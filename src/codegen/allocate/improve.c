@@ -1,0 +1,147 @@
+// Improves a finished assignment without splitting anything. The greedy order serves fitting, so it leaves copies that
+// could go, and long ranges in the registers that short encodings need.
+//
+// A piece that pays for its register tries those that it would prefer. The tenants there either move to any free
+// register, or the two registers are exchanged throughout the chain of pieces that overlap in them. A change stays if
+// it lowers the total price. Each attempt involves a bounded number of pieces.
+#include "codegen/allocate/occupancy.h"
+
+enum { MAX_DISPLACED = 4, MAX_CHAIN = 24, MAX_WORDS = 64 };
+
+#define ANY_WEIGHT __builtin_inff()
+
+typedef struct {
+    Allocator *allocator;
+    PieceVector moved; // the piece that wants a change, then those in its way
+    float margin;      // below which a gain may be a rounding error
+} Improver;
+
+// The price of all that depends on the registers of the moved pieces, which bear the allocator's stamp.
+static float moved_price(const Improver *improver) {
+    const Allocator *allocator = improver->allocator;
+    float price = 0;
+    FOR_EACH(piece, &improver->moved) price += assignment_price(allocator, *piece);
+    return price;
+}
+
+static float saving_price(const Allocator *allocator) {
+    const RegisterFile *file = allocator->file;
+    RegisterMask added = allocator->saved & ~file->always_saved;
+    return added ? price_at(allocator, file->saving_cost(allocator->function, file->always_saved, added), 0) : 0;
+}
+
+static void start_attempt(Improver *improver, Piece *piece) {
+    piece->stamp = ++improver->allocator->stamp;
+    improver->moved.count = 0;
+    vector_push(improver->allocator->arena, &improver->moved, piece);
+}
+
+static bool is_gain(const Improver *improver, float before, float after) {
+    return after < before * 0.9999f - improver->margin;
+}
+
+static bool try_displacing(Improver *improver, Piece *piece, Register target) {
+    Allocator *allocator = improver->allocator;
+    PieceVector *moved = &improver->moved;
+    start_attempt(improver, piece);
+    if (!find_tenants(allocator, &piece->range, allocator->file->units[target], moved, 1 + MAX_DISPLACED, ANY_WEIGHT))
+        return false;
+    FOR_EACH(other, moved)
+        if ((*other)->range.count > MAX_WORDS) return false;
+    float before = moved_price(improver) + saving_price(allocator);
+    Register old[1 + MAX_DISPLACED];
+    for (uint32_t index = 0; index < moved->count; index++) {
+        old[index] = moved->items[index]->reg;
+        vacate(allocator, moved->items[index]);
+    }
+    occupy(allocator, piece, target);
+    uint32_t placed = 1;
+    for (; placed < moved->count; placed++) {
+        Piece *other = moved->items[placed];
+        Choice choice =
+            choose_register(allocator, other, units_free_in(allocator->taken, &other->range, other->allowed));
+        if (!choice.reg) break;
+        occupy(allocator, other, choice.reg);
+    }
+    if (placed == moved->count && is_gain(improver, before, moved_price(improver) + saving_price(allocator)))
+        return true;
+    while (placed) vacate(allocator, moved->items[--placed]);
+    for (uint32_t index = 0; index < moved->count; index++) occupy(allocator, moved->items[index], old[index]);
+    return false;
+}
+
+static bool find_chain(Improver *improver, Piece *piece, Register a, Register b) {
+    Allocator *allocator = improver->allocator;
+    start_attempt(improver, piece);
+    for (uint32_t index = 0; index < improver->moved.count; index++) {
+        const Piece *member = improver->moved.items[index];
+        if (member->reg != a && member->reg != b) return false;
+        RegisterMask units = allocator->file->units[member->reg == a ? b : a];
+        if (units_free_in(allocator->fixed, &member->range, units & member->allowed) != units ||
+            !find_tenants(allocator, &member->range, units, &improver->moved, MAX_CHAIN, ANY_WEIGHT))
+            return false;
+    }
+    return true;
+}
+
+static void exchange_names(Improver *improver, Register a, Register b) {
+    FOR_EACH(member, &improver->moved) (*member)->reg ^= (uint8_t)(a ^ b);
+}
+
+static bool try_exchange(Improver *improver, Piece *piece, Register target) {
+    Allocator *allocator = improver->allocator;
+    Register own = piece->reg;
+    if (!find_chain(improver, piece, own, target) || improver->moved.count == 1) return false;
+    float before = moved_price(improver);
+    exchange_names(improver, own, target);
+    float after = moved_price(improver);
+    exchange_names(improver, own, target);
+    if (!is_gain(improver, before, after)) return false;
+    Register exchanged[MAX_CHAIN];
+    for (uint32_t index = 0; index < improver->moved.count; index++) {
+        exchanged[index] = improver->moved.items[index]->reg ^ own ^ target;
+        vacate(allocator, improver->moved.items[index]);
+    }
+    for (uint32_t index = 0; index < improver->moved.count; index++)
+        occupy(allocator, improver->moved.items[index], exchanged[index]);
+    return true;
+}
+
+// The registers that would take something off the piece's price.
+static RegisterMask wanted_units(const Allocator *allocator, const Piece *piece) {
+    const RegisterFile *file = allocator->file;
+    RegisterMask own = file->units[piece->reg];
+    RegisterMask wanted = 0;
+    for (const Mention *mention = piece->mentions; mention; mention = mention->next)
+        if (mention->kind != MENTION_OPERAND) wanted |= file->units[mention->other->piece->reg];
+    if (own & allocator->long_units && piece->long_price > 0) wanted |= ~allocator->long_units;
+    if (own & allocator->saved && allocator->tenant_counts[count_trailing_zeros(own)] <= 2)
+        wanted |= ~file->callee_saved;
+    return wanted & ~own & piece->allowed;
+}
+
+static bool improve_piece(Improver *improver, Piece *piece) {
+    Allocator *allocator = improver->allocator;
+    RegisterMask wanted = wanted_units(allocator, piece);
+    if (!wanted) return false;
+    RegisterMask usable = units_free_in(allocator->fixed, &piece->range, piece->allowed);
+    const RegisterClass *class = class_of_piece(allocator, piece);
+    for (unsigned index = 0; index < class->count && wanted & usable; index++) {
+        Register target = class->registers[index];
+        RegisterMask units = allocator->file->units[target];
+        if (!(units & wanted) || units & ~usable) continue;
+        if (try_exchange(improver, piece, target) || try_displacing(improver, piece, target)) return true;
+        wanted &= ~units;
+    }
+    return false;
+}
+
+void improve_assignment(Allocator *allocator) {
+    Improver improver = {allocator, .margin = allocator->byte_price / 1024};
+    unsigned rounds = allocator->function->goal == GOAL_SPEED ? 1 : 3;
+    for (bool has_changed = true; has_changed && rounds--;) {
+        has_changed = false;
+        FOR_EACH(piece, &allocator->pieces)
+            if ((*piece)->reg) has_changed |= improve_piece(&improver, *piece);
+    }
+}

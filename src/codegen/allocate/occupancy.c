@@ -1,0 +1,156 @@
+// Keeps the table of taken units, and prices the registers that a piece could have. The table has a word for each unit
+// and 64 points, so one pass over a range finds all of its free registers.
+#include "codegen/allocate/occupancy.h"
+
+void create_occupancy(Allocator *allocator) {
+    uint32_t word_count = allocator->steps.count / 32 + 1;
+    allocator->taken = arena_copy(allocator->arena, allocator->fixed, word_count * sizeof(UnitWords));
+    allocator->tenants = arena_allocate_zeroed(allocator->arena, word_count * sizeof *allocator->tenants);
+    allocator->saved = allocator->file->always_saved;
+}
+
+static RegisterMask units_free_in_word(const UnitWords words, uint64_t bits, RegisterMask units) {
+    RegisterMask taken = 0;
+    FOR_EACH_BIT(unit, units) taken |= (RegisterMask)((words[unit] & bits) != 0) << unit;
+    return units & ~taken;
+}
+
+RegisterMask units_free_in(UnitWords *table, const Range *range, RegisterMask units) {
+    for (uint32_t index = 0; index < range->count && units; index++)
+        units = units_free_in_word(table[range->items[index].word], range->items[index].bits, units);
+    return units;
+}
+
+RegisterMask units_free_between(UnitWords *table, Point first, Point last, RegisterMask units) {
+    for (uint32_t word = first / 64; word <= last / 64 && units; word++)
+        units = units_free_in_word(table[word], bits_between(word, first, last), units);
+    return units;
+}
+
+void occupy(Allocator *allocator, Piece *piece, Register reg) {
+    RegisterMask units = allocator->file->units[reg];
+    piece->reg = (uint8_t)reg;
+    allocator->saved |= units & allocator->file->callee_saved;
+    FOR_EACH_BIT(unit, units) {
+        allocator->tenant_counts[unit]++;
+        FOR_EACH(chunk, &piece->range) {
+            Tenancy *tenancy = allocator->spare_tenancies;
+            if (tenancy)
+                allocator->spare_tenancies = tenancy->next;
+            else
+                tenancy = NEW_UNINITIALIZED(allocator->arena, Tenancy, 1);
+            *tenancy = (Tenancy){chunk->bits, piece, allocator->tenants[chunk->word][unit]};
+            allocator->tenants[chunk->word][unit] = tenancy;
+            allocator->taken[chunk->word][unit] |= chunk->bits;
+        }
+    }
+}
+
+void vacate(Allocator *allocator, Piece *piece) {
+    FOR_EACH_BIT(unit, allocator->file->units[piece->reg]) {
+        if (!--allocator->tenant_counts[unit])
+            allocator->saved &= ~(UINT64_C(1) << unit) | allocator->file->always_saved;
+        FOR_EACH(chunk, &piece->range) {
+            Tenancy **place = &allocator->tenants[chunk->word][unit];
+            while ((*place)->piece != piece) place = &(*place)->next;
+            Tenancy *tenancy = *place;
+            *place = tenancy->next;
+            tenancy->next = allocator->spare_tenancies;
+            allocator->spare_tenancies = tenancy;
+            allocator->taken[chunk->word][unit] &= ~chunk->bits;
+        }
+    }
+    piece->reg = 0;
+}
+
+bool find_tenants(Allocator *allocator, const Range *range, RegisterMask units, PieceVector *found, uint32_t limit,
+                  float weight) {
+    FOR_EACH_BIT(unit, units) {
+        FOR_EACH(chunk, range) {
+            uint64_t rest = allocator->taken[chunk->word][unit] & chunk->bits;
+            for (Tenancy *tenancy = allocator->tenants[chunk->word][unit]; tenancy && rest; tenancy = tenancy->next) {
+                if (!(tenancy->bits & rest)) continue;
+                rest &= ~tenancy->bits;
+                if (tenancy->piece->stamp == allocator->stamp) continue;
+                if (found->count == limit || tenancy->piece->weight >= weight) return false;
+                tenancy->piece->stamp = allocator->stamp;
+                vector_push(allocator->arena, found, tenancy->piece);
+            }
+        }
+    }
+    return true;
+}
+
+float opening_price(const Allocator *allocator, RegisterMask units) {
+    RegisterMask added = units & allocator->file->callee_saved & ~allocator->saved;
+    if (!added) return 0;
+    return price_at(allocator, allocator->file->saving_cost(allocator->function, allocator->saved, added), 0);
+}
+
+static Register part_of(const RegisterFile *file, Register reg, unsigned part) {
+    return part && reg ? file->sub_register(reg, part) : reg;
+}
+
+// The register that the other end of a transfer or hint has, or 0.
+static Register partner_register(const RegisterFile *file, const Mention *mention) {
+    return mention->kind == MENTION_OPERAND ? 0 : part_of(file, mention->other->piece->reg, mention->other->part);
+}
+
+float assignment_price(const Allocator *allocator, const Piece *piece) {
+    const RegisterFile *file = allocator->file;
+    float price = file->units[piece->reg] & allocator->long_units ? piece->long_price : 0;
+    for (const Mention *mention = piece->mentions; mention; mention = mention->next) {
+        Register wanted = partner_register(file, mention);
+        if (wanted && wanted != part_of(file, piece->reg, mention->part)) price += mention->weight;
+    }
+    return price;
+}
+
+typedef struct {
+    float total;
+    RegisterMask units; // the lowest unit of each register that has a saving
+    float savings[64];
+} Preferences;
+
+static void add_preference(Preferences *preferences, RegisterMask units, float weight) {
+    unsigned unit = count_trailing_zeros(units);
+    preferences->savings[unit] = weight + (preferences->units >> unit & 1 ? preferences->savings[unit] : 0);
+    preferences->units |= UINT64_C(1) << unit;
+}
+
+static void find_preferences(const Allocator *allocator, const Piece *piece, Preferences *preferences) {
+    const RegisterFile *file = allocator->file;
+    const RegisterClass *class = class_of_piece(allocator, piece);
+    preferences->total = 0;
+    preferences->units = 0;
+    for (const Mention *mention = piece->mentions; mention; mention = mention->next) {
+        Register wanted = partner_register(file, mention);
+        if (!wanted) continue;
+        preferences->total += mention->weight;
+        if (!mention->part) add_preference(preferences, file->units[wanted], mention->weight);
+        for (unsigned index = 0; mention->part && index < class->count; index++)
+            if (file->sub_register(class->registers[index], mention->part) == wanted)
+                add_preference(preferences, file->units[class->registers[index]], mention->weight);
+    }
+}
+
+Choice choose_register(const Allocator *allocator, const Piece *piece, RegisterMask units) {
+    const RegisterFile *file = allocator->file;
+    const RegisterClass *class = class_of_piece(allocator, piece);
+    Choice best = {0, UNAFFORDABLE};
+    if (!units) return best;
+    Preferences preferences;
+    find_preferences(allocator, piece, &preferences);
+    for (unsigned index = 0; index < class->count; index++) {
+        RegisterMask own = file->units[class->registers[index]];
+        if (own & ~units) continue;
+        unsigned unit = count_trailing_zeros(own);
+        float price = preferences.total - (preferences.units >> unit & 1 ? preferences.savings[unit] : 0);
+        if (own & allocator->long_units) price += piece->long_price;
+        if (price < best.price) price += opening_price(allocator, own);
+        if (price < best.price) best = (Choice){class->registers[index], price};
+        units &= ~own;
+        if (best.price <= preferences.total && !(preferences.units & units)) break;
+    }
+    return best;
+}

@@ -1,0 +1,46 @@
+// Which register units are taken at which points, and by which pieces.
+#pragma once
+
+#include "codegen/allocate/allocator.h"
+
+// One piece's hold on one unit, within one word of points.
+struct Tenancy {
+    uint64_t bits;
+    Piece *piece;
+    Tenancy *next; // of the same unit and word
+};
+
+typedef VECTOR(Piece *) PieceVector;
+
+static inline void mark_points(UnitWords *table, unsigned unit, Point first, Point last) {
+    for (uint32_t word = first / 64; word <= last / 64; word++) table[word][unit] |= bits_between(word, first, last);
+}
+
+// Starts with the fixed uses alone.
+void create_occupancy(Allocator *allocator);
+
+// Those of `units` that `table` has free throughout.
+RegisterMask units_free_in(UnitWords *table, const Range *range, RegisterMask units);
+RegisterMask units_free_between(UnitWords *table, Point first, Point last, RegisterMask units);
+
+void occupy(Allocator *allocator, Piece *piece, Register reg);
+void vacate(Allocator *allocator, Piece *piece);
+
+// Appends the pieces that hold any of `units` somewhere in `range`, other than those that bear the allocator's stamp,
+// and stamps them. Gives up, returning false, if `found` would outgrow `limit` or a piece weighs `weight` or more.
+bool find_tenants(Allocator *allocator, const Range *range, RegisterMask units, PieceVector *found, uint32_t limit,
+                  float weight);
+
+// What it costs to start using `units`.
+float opening_price(const Allocator *allocator, RegisterMask units);
+
+// The price of the moves and long encodings that the piece has with its present register.
+float assignment_price(const Allocator *allocator, const Piece *piece);
+
+typedef struct {
+    Register reg; // 0 if there is none
+    float price;  // as assignment_price would give, with the opening price
+} Choice;
+
+// The cheapest register of the piece's class that lies within `units`.
+Choice choose_register(const Allocator *allocator, const Piece *piece, RegisterMask units);

@@ -1,0 +1,78 @@
+// Makes pieces and transfers, and works out what a piece is worth.
+#include "codegen/allocate/allocator.h"
+
+// Added to a piece's length, so that short pieces are ranked by their uses more than by their exact length.
+enum { LENGTH_BIAS = 24 };
+
+Piece *create_piece(Allocator *allocator, Variable *variable) {
+    Piece *piece = NEW(allocator->arena, Piece);
+    piece->variable = variable;
+    piece->next = variable->pieces;
+    piece->reach = UINT8_MAX;
+    piece->index = allocator->pieces.count;
+    variable->pieces = piece;
+    vector_push(allocator->arena, &allocator->pieces, piece);
+    return piece;
+}
+
+Piece *memory_of(Allocator *allocator, Variable *variable) {
+    if (!variable->memory) {
+        variable->memory = NEW(allocator->arena, Piece);
+        variable->memory->variable = variable;
+    }
+    return variable->memory;
+}
+
+Variable *create_recomputed_twin(Allocator *allocator, const Variable *variable) {
+    Variable *twin = NEW(allocator->arena, Variable);
+    twin->definition = variable->definition;
+    twin->recomputation = variable->recomputation;
+    twin->register_class = variable->register_class;
+    twin->pieces = memory_of(allocator, twin);
+    return twin;
+}
+
+Transfer create_transfer(Allocator *allocator, unsigned register_class, Point from, Point to, FlowEdge *edge) {
+    Mention *ends = NEW_UNINITIALIZED(allocator->arena, Mention, 2);
+    float weight = transfer_price(allocator, allocator->file->classes[register_class].move, edge, to);
+    ends[0] = (Mention){.other = &ends[1], from, MENTION_TRANSFER, .reads = true, .weight = weight};
+    ends[1] = (Mention){.other = &ends[0], to, MENTION_TRANSFER, .writes = true, .weight = weight};
+    Transfer transfer = {&ends[0], &ends[1], edge};
+    vector_push(allocator->arena, &allocator->transfers, transfer);
+    return transfer;
+}
+
+// What a mention would cost, more than it does now, if its piece were in memory.
+static float price_in_memory(const Allocator *allocator, const Mention *mention) {
+    const Variable *variable = mention->piece->variable;
+    if (mention->kind == MENTION_HINT) return 0;
+    if (mention->kind == MENTION_TRANSFER && mention->other->piece->variable == variable) return 0;
+    if (mention->reads) return price_at(allocator, reload_cost(allocator, variable), mention->point);
+    if (variable->definition) return -price_at(allocator, variable->recomputation, mention->point);
+    return price_at(allocator, allocator->file->classes[variable->register_class].store, mention->point);
+}
+
+// The tighter its needs, the heavier a minimal piece is, so that it can evict one that has other places to go.
+static float minimal_weight(const Allocator *allocator, const Piece *piece, uint32_t length) {
+    unsigned tightness = 256 * class_of_piece(allocator, piece)->size + 2 * (64 - count_ones(piece->allowed)) + length;
+    return UNAFFORDABLE * (float)tightness;
+}
+
+void measure_piece(Allocator *allocator, Piece *piece) {
+    const RegisterFile *file = allocator->file;
+    bool has_operand = false;
+    piece->allowed = class_of_piece(allocator, piece)->units & file->allocatable;
+    for (const Mention *mention = piece->mentions; mention; mention = mention->next) {
+        piece->spill_price += price_in_memory(allocator, mention);
+        if (mention->kind == MENTION_OPERAND) {
+            has_operand = true;
+            piece->allowed &= file->classes[mention->register_class].units;
+        }
+        if (mention->prefers_short || (mention->kind == MENTION_TRANSFER && is_memory(mention->other->piece)))
+            piece->long_price += price_at(allocator, file->long_encoding, mention->point);
+    }
+    uint32_t length = range_length(&piece->range);
+    piece->is_minimal = has_operand && range_first(&piece->range) / 2 == range_last(&piece->range) / 2;
+    piece->weight = piece->is_minimal ? minimal_weight(allocator, piece, length)
+                                      : MAX(piece->spill_price, 0) / (float)(length + LENGTH_BIAS);
+}
