@@ -19,7 +19,7 @@ CROSS_PACKAGES = python3 clang-22 llvm-22 lld-22 gcc-arm-none-eabi libnewlib-arm
                  libc6-dev-armhf-cross qemu-user xz-utils
 CORPUS_PACKAGES = binutils-source duktape-dev libstb-dev libxxhash-dev newlib-source fonts-dejavu-core time
 TEST_PACKAGES = ninja-build libcmocka-dev llvm-22-tools clang-14 picolibc-arm-none-eabi g++-arm-linux-gnueabihf \
-                qemu-system-arm gcc-12-source csmith libcsmith-dev googletest z3
+                qemu-system-arm gcc-12-source csmith libcsmith-dev googletest z3 ccache distcc pkgconf chromium
 LINT_PACKAGES = clang-format-14 clang-tidy-14 black flake8 mypy
 
 MAKEFLAGS += --no-print-directory
@@ -28,8 +28,9 @@ export THIMBLE_BUILD = $(abspath $(BUILD))
 GENERATOR = $(if $(shell command -v ninja),Ninja,Unix Makefiles)
 COMPILE = cmake --build $(BUILD) -j$(shell nproc)
 LIT = lit-22 --succinct --verbose --no-progress-bar
-UNITS = $(if $(filter tests tests/ tests/unit tests/unit/,$(TESTS)),units) \
-        $(patsubst tests/unit/%.c,unit_%,$(filter tests/unit/%.c,$(TESTS)))
+TEST_TARGETS = $(if $(filter tests tests/ tests/unit tests/unit/,$(TESTS)),units) \
+        $(patsubst tests/unit/%.c,unit_%,$(filter tests/unit/%.c,$(TESTS))) \
+        $(if $(filter tests tests/ tests/system tests/system/ tests/system/library.test,$(TESTS)),libthimble)
 C_FILES = $(shell find $(wildcard src gen include bench testbed examples tests/unit) -name '*.[ch]')
 PYTHON_FILES = $(shell find $(wildcard scripts gen bench testbed prove) -name '*.py')
 
@@ -53,7 +54,7 @@ demo: build-tools
 # The system tests and the campaigns use the shipped build. All other tests run under ASan and UBSan.
 test: build-tools
 	@scripts/install-packages $(CROSS_PACKAGES) $(CORPUS_PACKAGES) $(TEST_PACKAGES)
-	@$(MAKE) check BUILD=$(BUILD)/sanitize BUILD_TYPE=Sanitize LIT_FILTER_OUT=':: system/'
+	@$(MAKE) check BUILD=$(BUILD)/sanitize BUILD_TYPE=Sanitize TESTS="$(filter-out tests/system/,$(wildcard tests/*/))"
 	@$(MAKE) check TESTS=tests/system
 	python3 -m testbed torture -t m0,m4,a9,a9t -O0,2,z --sample 1500
 	python3 -m testbed csmith -t m0,m4,a9 --count 25
@@ -61,7 +62,7 @@ test: build-tools
 	python3 -m testbed abi -t m0,m4,a9 --count 3
 
 check: all
-	@$(if $(strip $(UNITS)),$(COMPILE) --target $(UNITS))
+	@$(if $(strip $(TEST_TARGETS)),$(COMPILE) --target $(TEST_TARGETS))
 	$(LIT) $(TESTS)
 
 bench: build-tools

@@ -21,7 +21,8 @@ def block_length(size: int) -> Lines:
     count = size // 5
     for i in range(count):
         yield f"%a{i} = getelementptr i32, ptr %p, i32 {i * 7 % 1009}\n%l{i} = load i32, ptr %a{i}"
-        yield f"%m{i} = mul i32 %l{i}, %v{i}\n%v{i + 1} = xor i32 %m{i}, {i * 40503 + 0x1234567}\nstore i32 %v{i + 1}, ptr %a{i}"
+        yield f"%m{i} = mul i32 %l{i}, %v{i}\n%v{i + 1} = xor i32 %m{i}, {i * 40503 + 0x1234567}"
+        yield f"store i32 %v{i + 1}, ptr %a{i}"
     yield f"ret i32 %v{count}"
 
 
@@ -31,7 +32,8 @@ def branches(size: int) -> Lines:
     yield "br label %test0"
     for i in range(count):
         yield f"test{i}:\n%x{i} = call i32 @get(i32 %v{i})\n%c{i} = icmp ult i32 %x{i}, {i + 1}"
-        yield f"br i1 %c{i}, label %then{i}, label %join{i}\nthen{i}:\n%t{i} = call i32 @get(i32 %x{i})\nbr label %join{i}"
+        yield f"br i1 %c{i}, label %then{i}, label %join{i}"
+        yield f"then{i}:\n%t{i} = call i32 @get(i32 %x{i})\nbr label %join{i}"
         yield f"join{i}:\n%v{i + 1} = phi i32 [%t{i}, %then{i}], [%v{i}, %test{i}]\nbr label %test{i + 1}"
     yield f"test{count}:\nret i32 %v{count}"
 
