@@ -1,0 +1,98 @@
+// Finished code: a flat list of items, most of them encoded already. What is left open is what depends on distances,
+// namely the forms of branches and tables and the places of literals. Layout settles those for several functions at
+// once, so that they can share literals and reach each other with short branches.
+#pragma once
+
+#include "arch/arm/isa/encoder.h"
+#include "arch/arm/isa/fixups.h"
+#include "codegen/machine.h"
+
+typedef enum {
+    ITEM_INSTRUCTION,   // `bits`, and with a `fixup` the constant `target`
+    ITEM_LITERAL_LOAD,  // `operation`, which loads the constant `target`
+    ITEM_BRANCH,        // to the label `target`, under the `operation`'s condition; with a register, as cbz or cbnz
+    ITEM_TAIL_BRANCH,   // to the constant `target`; layout makes it a plain branch if it can
+    ITEM_LABEL,         // defines the label `target`
+    ITEM_BLOCK_ADDRESS, // the place of the block whose address_label is `target`
+    ITEM_TABLE,    // indexed by the `operation`'s register; `target` entries follow, and then a relay for each label
+    ITEM_ENTRY,    // for the label `target`, or where that is out of reach for the relay at the label `bits`
+    ITEM_ASSEMBLY, // `text`, which takes at most `size` bytes
+    ITEM_START,    // of the function whose place in the layout is `target`
+    ITEM_END,      // likewise
+} ItemKind;
+
+enum {
+    ITEM_IS_GLUED = 1 << 0,    // nothing may come between it and the item before
+    ITEM_IS_BARRIER = 1 << 1,  // control never passes to the next item
+    ITEM_LR_IS_DEAD = 1 << 2,  // after it
+    ITEM_IS_RELATIVE = 1 << 3, // its literal is relative to the next instruction
+};
+
+// A branch only ever moves down this list. From FORM_SHORT on, a conditional one skips over the jump.
+typedef enum {
+    FORM_UNUSED, // a relay that no entry needs
+    FORM_COMPARE_ZERO,
+    FORM_CONDITIONAL_SHORT,
+    FORM_CONDITIONAL_WIDE,
+    FORM_SHORT,
+    FORM_WIDE,
+    FORM_CALL,          // bl, where lr is dead
+    FORM_THROUGH_STACK, // pops a computed address into the pc
+    FORM_A32,
+} BranchForm;
+
+typedef enum { LOAD_SHORT, LOAD_WIDE } LoadForm;
+
+typedef struct {
+    uint16_t opcode;
+    uint8_t reg;
+    uint8_t condition;
+} ItemOperation;
+
+typedef struct {
+    uint8_t kind;
+    uint8_t traits;
+    uint8_t form; // a BranchForm, a LoadForm, or the size of a table's entries
+    uint8_t fixup;
+    union {
+        uint32_t bits;
+        ItemOperation operation;
+    };
+    uint32_t target; // constants are interned, so equal ones have equal numbers in all functions
+    uint32_t size;
+    union {
+        const McInstruction *instruction; // kept only if the function is to be printed
+        const char *text;
+    };
+} Item;
+
+typedef VECTOR(Item) ItemVector;
+
+// A MachineConstant with no padding, for interning.
+typedef struct {
+    int64_t addend;
+    uint32_t symbol; // its index, or 0
+    uint32_t address_label;
+    uint32_t specifier;
+    uint32_t size;
+} CodeConstant;
+
+static inline const CodeConstant *code_constant(const Module *module, uint32_t number) {
+    return interned_data(module, (Interned){number});
+}
+
+typedef struct FinishedCode {
+    ItemVector items;
+    uint32_t label_count;
+    bool has_assembly; // then its size is only bounded, and it is assembled from text
+    bool has_literals;
+    const struct UnwindInfo *unwind;
+} FinishedCode;
+
+// The distance from an instruction to the pc that it reads.
+static inline uint32_t arm_pc_bias(const ArmSubtarget *subtarget) {
+    return arm_is_thumb(subtarget) ? 4 : 8;
+}
+
+// Text within an ITEM_ASSEMBLY names a label or a constant by one of these bytes, its number, and the byte again.
+enum { TEXT_LABEL = 1, TEXT_CONSTANT = 2 };

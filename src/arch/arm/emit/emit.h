@@ -1,0 +1,8 @@
+// The hooks that turn machine IR into an object or assembly text.
+#pragma once
+
+#include "codegen/backend.h"
+
+// Backend.finish and Backend.emit.
+MachineFunction *arm_finish(MachineFunction *function, OutputKind kind, Arena *arena);
+void arm_emit(Module *module, const Target *target, const TargetOptions *options, OutputKind kind, Buffer *output);

@@ -1,0 +1,182 @@
+// Writes a whole module: attributes, the module's assembly, the functions section by section, and the data.
+#include "arch/arm/emit/emit.h"
+#include "arch/arm/emit/write.h"
+#include "arch/arm/isa/assembler.h"
+#include "arch/arm/lower/target.h"
+
+// Functions are laid out together up to about this many bytes, so that every branch between them reaches.
+enum { LARGEST_GROUP = 1 << 20 };
+
+typedef struct {
+    Emitter emitter;
+    const ArmSubtarget *subtarget; // the module's
+    ArmSubtarget announced;        // what the text has told the assembler
+    ArmAttributes attributes;
+    ArmAssembler *assembler; // made on first need
+    uint32_t next_label;
+    uint32_t offset; // in the current section, from a word boundary if `is_offset_known`
+    bool is_offset_known;
+    Arena arena, scratch;
+
+    Module *module;
+    const Target *target;
+    Buffer *output;
+} ModuleWriter;
+
+static uint32_t code_flags(const MachineFunction *function) {
+    return ARM_HAS(arm_subtarget_of(function->target), EXECUTE_ONLY) ? ELF_FLAG_ARM_PURECODE : 0;
+}
+
+static void assemble(ModuleWriter *writer, const ArmSubtarget *subtarget, const char *origin, String text) {
+    if (!writer->assembler)
+        writer->assembler = arm_assembler_create(writer->emitter.stream.object, &writer->attributes);
+    arm_assemble(writer->assembler, subtarget, (Position){origin, 1, 1}, text);
+    writer->emitter.stream.section = NULL;
+}
+
+static void print_instruction_set(Buffer *text, const ArmSubtarget *subtarget) {
+    buffer_append_text(text, arm_is_thumb(subtarget) ? "\t.thumb\n" : "\t.arm\n");
+}
+
+// Tells the assembler of the processor and instruction set of the functions that follow.
+static void announce(ModuleWriter *writer, const ArmSubtarget *subtarget) {
+    Buffer *text = writer->emitter.stream.text;
+    uint64_t changed = writer->announced.features ^ subtarget->features;
+    if (changed & (ARM_FEATURE(THUMB_MODE) - 1)) arm_attributes_print(&(ArmAttributes){0}, subtarget, text);
+    if (changed) print_instruction_set(text, subtarget);
+    writer->announced = *subtarget;
+}
+
+static void write_module_assembly(ModuleWriter *writer) {
+    Buffer *text = writer->emitter.stream.text;
+    String assembly = writer->module->assembly;
+    if (!assembly.length) return;
+    if (!text) return assemble(writer, writer->subtarget, "<module assembly>", assembly);
+    buffer_append_text(text, "\t.text\n");
+    buffer_append_string(text, assembly);
+    buffer_append_text(text, "\n\t.syntax\tunified\n");
+    print_instruction_set(text, writer->subtarget);
+}
+
+static uint32_t function_alignment(const MachineFunction *function) {
+    return (uint32_t)MAX(function->symbol->alignment, function->has_odd_address ? 2 : 4);
+}
+
+static bool can_follow(const Emitter *emitter, const MachineFunction *first, const MachineFunction *next) {
+    return section_of(emitter, first->symbol) == section_of(emitter, next->symbol) && first->goal >= GOAL_SIZE &&
+           next->goal >= GOAL_SIZE && !first->code->has_assembly && !next->code->has_assembly &&
+           arm_subtarget_of(first->target)->features == arm_subtarget_of(next->target)->features &&
+           function_alignment(next) == (next->has_odd_address ? 2 : 4);
+}
+
+// Literals are aligned to words, so a group that has any must know where in a word it starts.
+static void align_group(ModuleWriter *writer, const Layout *layout, bool starts_section) {
+    uint32_t alignment = function_alignment(layout->members[0]);
+    if (starts_section) writer->is_offset_known = false;
+    for (uint32_t member = 0; member < layout->member_count && !writer->is_offset_known; member++) {
+        const MachineFunction *function = layout->members[member];
+        bool may_jump_through_stack = arm_is_thumb1(arm_subtarget_of(function->target)) && function->code_size > 512;
+        if (function->code->has_literals || may_jump_through_stack) alignment = MAX(alignment, 4);
+    }
+    stream_align(&writer->emitter.stream, alignment);
+    if (alignment < 4) return;
+    writer->is_offset_known = true;
+    writer->offset = 0;
+}
+
+static void write_group(ModuleWriter *writer, const MachineFunction *const *members, uint32_t count) {
+    Stream *stream = &writer->emitter.stream;
+    const MachineFunction *first = members[0];
+    const ArmSubtarget *subtarget = arm_subtarget_of(first->target);
+    McSection *section = section_of(&writer->emitter, first->symbol);
+    *current_activity() = (Activity){first->symbol->position, first->symbol->name.data, current_activity()->pass};
+    bool starts_section = stream->section != section;
+    Buffer assembly = {.arena = &writer->arena};
+    if (stream->text) {
+        announce(writer, subtarget);
+    } else if (first->code->has_assembly) {
+        *stream = (Stream){stream->object, .text = &assembly, stream->specifier_name};
+        buffer_append_text(&assembly, "\t.syntax\tunified\n");
+    }
+
+    stream_section(stream, section);
+    Layout layout = {&writer->scratch, members, count};
+    align_group(writer, &layout, starts_section);
+    layout.start = writer->offset;
+    arm_lay_out(&layout);
+    writer->next_label = arm_write_code(&writer->emitter, &layout, writer->next_label);
+    writer->offset = layout.offsets[layout.items.count] % 4;
+    arena_reset(&writer->scratch);
+
+    if (!first->code->has_assembly) return;
+    stream->section = NULL;
+    if (stream->text != &assembly) return;
+    stream->text = NULL;
+    assemble(writer, subtarget, "<inline assembly>", buffer_string(&assembly));
+}
+
+static void write_functions(ModuleWriter *writer) {
+    SymbolVector symbols = definitions_by_section(&writer->emitter, SYMBOL_FUNCTION);
+    const MachineFunction **functions = NEW_UNINITIALIZED(&writer->arena, const MachineFunction *, symbols.count);
+    for (uint32_t index = 0; index < symbols.count; index++) functions[index] = symbols.items[index]->machine_code;
+    for (uint32_t first = 0, end; first < symbols.count; first = end) {
+        uint64_t size = functions[first]->code_size;
+        for (end = first + 1; end < symbols.count && can_follow(&writer->emitter, functions[first], functions[end]);
+             end++)
+            if ((size += functions[end]->code_size) > LARGEST_GROUP) break;
+        write_group(writer, functions + first, end - first);
+    }
+    current_activity()->function = NULL;
+    if (writer->emitter.stream.text) announce(writer, writer->subtarget);
+}
+
+static void print_preamble(ModuleWriter *writer, Buffer *text) {
+    arm_attributes_print(&writer->attributes, writer->subtarget, text);
+    if (writer->module->source_filename.length) {
+        buffer_append_text(text, "\t.file\t");
+        print_quoted(text, writer->module->source_filename);
+        buffer_append_byte(text, '\n');
+    }
+    print_instruction_set(text, writer->subtarget);
+}
+
+static void write_module(void *context) {
+    ModuleWriter *writer = context;
+    Stream *stream = &writer->emitter.stream;
+    stream->object = mc_object_create(&writer->arena, &arm_object_target);
+    stream->object->source_name = writer->module->source_filename;
+    arm_attributes_set_module(&writer->attributes, writer->subtarget, arm_target(writer->target)->abi);
+    if (stream->text) print_preamble(writer, stream->text);
+
+    plan_emission(&writer->emitter);
+    write_module_assembly(writer);
+    write_functions(writer);
+    emit_data(&writer->emitter);
+    finish_emission(&writer->emitter);
+    // This empty section tells a Linux linker that the code needs no executable stack.
+    SectionDescription note = {STRING(".note.GNU-stack"), ELF_SECTION_PROGBITS};
+    if (writer->subtarget->is_linux) stream_section(stream, mc_section(stream->object, &note));
+    if (stream->text) return;
+
+    if (writer->assembler) arm_assembler_finish(writer->assembler);
+    arm_attributes_write(&writer->attributes, stream->object);
+    buffer_append_string(writer->output, mc_object_write(stream->object));
+}
+
+static void write_with_scratch(void *context) {
+    with_arena(&((ModuleWriter *)context)->scratch, write_module, context);
+}
+
+void arm_emit(Module *module, const Target *target, const TargetOptions *options, OutputKind kind, Buffer *output) {
+    const ArmSubtarget *subtarget = arm_subtarget_of(target);
+    ModuleWriter writer = {
+        .subtarget = subtarget, .announced = *subtarget, .module = module, .target = target, .output = output};
+    writer.emitter = (Emitter){{.text = kind == OUTPUT_ASSEMBLY ? output : NULL, .specifier_name = arm_specifier_name},
+                               module,
+                               &writer.arena,
+                               options,
+                               arm_target(target)->relocation_model != RELOCATION_STATIC,
+                               ARM_SPECIFIER_TARGET1,
+                               code_flags};
+    with_arena(&writer.arena, write_with_scratch, &writer);
+}

@@ -1,0 +1,119 @@
+// Liveness of physical registers and of each flag. One walk sums up every block, and the sums are then iterated to a
+// fixed point, which costs a few word operations for each visit of an edge.
+#include "arch/arm/passes/liveness.h"
+
+#include "arch/arm/passes/passes.h"
+
+static void add_call_effects(const MachineFunction *function, const MachineInstruction *instruction,
+                             ResourceEffects *effects) {
+    const CallInfo *call = instruction->call;
+    RegisterMask reads = call->reads | ARM_SP_UNIT;
+    if (arm_has_property(instruction, PROPERTY_RETURN)) {
+        // A return that pops hands over what it has just loaded.
+        reads |= ~function->clobbers | (instruction->mc.opcode == ARM_POP_RETURN ? 0 : ARM_LR_UNIT);
+        effects->reads.registers |= reads & ~effects->writes.registers;
+        return;
+    }
+    if (call->landing_pad) reads |= call->landing_pad->live_in & ~call->clobbers;
+    effects->reads.registers |= reads;
+    effects->writes.registers |= call->clobbers;
+    effects->writes.flags = ARM_ALL_FLAGS;
+}
+
+ResourceEffects arm_effects(const MachineFunction *function, const MachineInstruction *instruction) {
+    const McInstruction *mc = &instruction->mc;
+    const OpcodeInfo *info = arm_info(instruction);
+    RegisterMask masks[2] = {info->implicit_reads, info->implicit_writes};
+    for (unsigned position = 0; position < mc->operand_count; position++) {
+        Operand operand = mc->operands[position];
+        if (operand.kind == OPERAND_REGISTER) {
+            masks[operand.flags & OPERAND_DEFINED] |= arm_register_units[operand.value];
+        } else if (operand.kind == OPERAND_REGISTER_LIST) {
+            const OperandInfo *list = &info->operands[position];
+            masks[list->role & ROLE_DEFINITION] |= arm_list_units(list->register_class, (uint32_t)operand.value);
+        }
+    }
+    ResourceEffects effects = {{masks[0], arm_flags_read(mc)}, {masks[1], arm_flags_written(mc)}};
+    if (UNLIKELY(instruction->call)) add_call_effects(function, instruction, &effects);
+    effects.reads.registers &= ~ARM_FLAGS_UNIT;
+    effects.writes.registers &= ~ARM_FLAGS_UNIT;
+    return effects;
+}
+
+static void set_live_in(MachineBlock *block, Resources live) {
+    block->live_in = live.registers;
+    block->live_flags = (uint8_t)live.flags;
+}
+
+void arm_update_live_in(const MachineFunction *function, MachineBlock *block) {
+    Resources live = arm_live_out(block);
+    for (const MachineInstruction *instruction = block->last; instruction; instruction = instruction->previous)
+        live = arm_live_before(instruction, arm_effects(function, instruction), live);
+    set_live_in(block, live);
+}
+
+// Sets the block's live_in to what it reads itself, and returns what it surely overwrites on every way out.
+static Resources sum_up(const MachineFunction *function, MachineBlock *block) {
+    Resources live = {0}, killed = {0};
+    for (const MachineInstruction *instruction = block->last; instruction; instruction = instruction->previous) {
+        ResourceEffects effects = arm_effects(function, instruction);
+        live = arm_live_before(instruction, effects, live);
+        if (UNLIKELY(instruction->call) && instruction->call->landing_pad) killed = (Resources){0};
+        if (instruction->mc.condition) continue;
+        killed.registers |= effects.writes.registers;
+        killed.flags |= effects.writes.flags;
+    }
+    set_live_in(block, live);
+    return killed;
+}
+
+void arm_find_liveness(MachineFunction *function) {
+    uint32_t bound = function->blocks_by_index.count;
+    Resources *killed = NEW_UNINITIALIZED(function->scratch, Resources, bound);
+    bool *is_pending = NEW_UNINITIALIZED(function->scratch, bool, bound);
+    MachineBlock **pending = NEW_UNINITIALIZED(function->scratch, MachineBlock *, bound);
+    uint32_t count = 0;
+    FOR_EACH(block, &function->blocks) {
+        killed[(*block)->index] = sum_up(function, *block);
+        is_pending[(*block)->index] = true;
+        pending[count++] = *block;
+    }
+    while (count) {
+        MachineBlock *block = pending[--count];
+        is_pending[block->index] = false;
+        Resources out = arm_live_out(block), old = arm_live_in(block);
+        Resources live = {old.registers | (out.registers & ~killed[block->index].registers),
+                          old.flags | (out.flags & ~killed[block->index].flags)};
+        if (live.registers == old.registers && live.flags == old.flags) continue;
+        set_live_in(block, live);
+        FOR_EACH(predecessor, &block->predecessors) {
+            if (is_pending[(*predecessor)->index]) continue;
+            is_pending[(*predecessor)->index] = true;
+            pending[count++] = *predecessor;
+        }
+    }
+}
+
+// On a path that only throws, a saved register may look dead before it is saved.
+RegisterMask arm_scratch_registers(const MachineFunction *function) {
+    RegisterMask usable = function->clobbers;
+    if (function_has(function->source, FUNCTION_NOUNWIND))
+        usable |= function->frame.saved & ~arm_register_units[arm_frame_pointer(arm_subtarget_of(function->target))];
+    return usable & ~(arm_target(function->target)->reserved | ARM_LR_UNIT | ARM_FLAGS_UNIT);
+}
+
+static void remove_markers(MachineFunction *function, MachineBlock *block) {
+    FOR_EACH_MACHINE_INSTRUCTION(instruction, block) {
+        unsigned opcode = instruction->mc.opcode;
+        if (opcode == MACHINE_UNDEFINED) function->undefined |= arm_register_units[arm_operand(instruction, 0)];
+        if (opcode == MACHINE_UNDEFINED || opcode == MACHINE_LIFETIME_START || opcode == MACHINE_LIFETIME_END)
+            remove_machine_instruction(block, instruction);
+    }
+}
+
+void arm_prepare_late_passes(MachineFunction *function) {
+    FOR_EACH(block, &function->blocks) remove_markers(function, *block);
+    refresh_machine_graph(function);
+    arm_find_liveness(function);
+    function->has_frame = true;
+}

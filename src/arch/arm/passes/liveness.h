@@ -1,0 +1,70 @@
+// What allocated instructions do to registers and flags, and which of those are live.
+#pragma once
+
+#include "arch/arm/isa/opcodes.h"
+#include "arch/arm/lower/target.h"
+#include "codegen/flow.h"
+
+// Register units, never the pc's, and FLAG_ bits.
+typedef struct {
+    RegisterMask registers;
+    unsigned flags;
+} Resources;
+
+typedef struct {
+    Resources reads, writes;
+} ResourceEffects;
+
+enum { ARM_ALL_FLAGS = FLAG_NZCV | FLAG_FLOAT | FLAG_LANES };
+
+#define ARM_SP_UNIT ((RegisterMask)ARM_CORE_BIT(ARM_SP))
+#define ARM_LR_UNIT ((RegisterMask)ARM_CORE_BIT(ARM_LR))
+#define ARM_LOW_UNITS ((RegisterMask)0xff)
+
+static inline const OpcodeInfo *arm_info(const MachineInstruction *instruction) {
+    return &arm_opcode_info[instruction->mc.opcode];
+}
+
+static inline bool arm_has_property(const MachineInstruction *instruction, unsigned properties) {
+    return arm_info(instruction)->properties & properties;
+}
+
+// The register or number that an operand holds.
+static inline uint32_t arm_operand(const MachineInstruction *instruction, unsigned position) {
+    return (uint32_t)instruction->mc.operands[position].value;
+}
+
+// A return reads all that the caller may rely on, and a call writes all that it clobbers.
+ResourceEffects arm_effects(const MachineFunction *function, const MachineInstruction *instruction);
+
+// Sets live_in and live_flags of every block.
+void arm_find_liveness(MachineFunction *function);
+
+static inline Resources arm_live_in(const MachineBlock *block) {
+    return (Resources){block->live_in, block->live_flags};
+}
+
+static inline Resources arm_live_out(const MachineBlock *block) {
+    Resources live = {ARM_SP_UNIT};
+    FOR_EACH(edge, &block->successors) {
+        live.registers |= edge->target->live_in;
+        live.flags |= edge->target->live_flags;
+    }
+    return live;
+}
+
+// What is live before an instruction, from what is live after it.
+static inline Resources arm_live_before(const MachineInstruction *instruction, ResourceEffects effects,
+                                        Resources live) {
+    if (!instruction->mc.condition) {
+        live.registers &= ~effects.writes.registers;
+        live.flags &= ~effects.writes.flags;
+    }
+    return (Resources){live.registers | effects.reads.registers | ARM_SP_UNIT, live.flags | effects.reads.flags};
+}
+
+// Brings a block's own live_in and live_flags up to date with its instructions and successors.
+void arm_update_live_in(const MachineFunction *function, MachineBlock *block);
+
+// The registers that a pass may overwrite where they are not live.
+RegisterMask arm_scratch_registers(const MachineFunction *function);

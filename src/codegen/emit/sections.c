@@ -1,0 +1,152 @@
+// Puts a module's symbols in a fixed order, and chooses the section of each definition. All choices are made before
+// anything is written, because a named section takes the flags of all that it holds.
+#include <stdlib.h>
+
+#include "codegen/emit/constants.h"
+#include "ir/constant.h"
+
+bool is_emitted(const Symbol *symbol) {
+    return symbol->is_definition && symbol->linkage != LINKAGE_AVAILABLE_EXTERNALLY &&
+           symbol->linkage != LINKAGE_APPENDING && !string_is(symbol->section, "llvm.metadata");
+}
+
+McSection *section_in_comdat(Emitter *emitter, SectionDescription description, const Comdat *comdat) {
+    McObject *object = emitter->stream.object;
+    if (comdat) {
+        if (comdat->kind != COMDAT_ANY && comdat->kind != COMDAT_NO_DEDUPLICATE)
+            fail_input("the comdat '%.*s' has a selection kind that ELF lacks", STRING_ARGUMENTS(comdat->name));
+        description.group = mc_symbol(object, comdat->name);
+        description.is_plain_group = comdat->kind == COMDAT_NO_DEDUPLICATE;
+    }
+    McSection *section = mc_section(object, &description);
+    section->description.flags |= description.flags;
+    return section;
+}
+
+static SectionDescription describe(String name, uint32_t type, uint32_t flags) {
+    return (SectionDescription){name, type, ELF_FLAG_ALLOC | flags};
+}
+
+// The usual section for a variable with these contents.
+static SectionDescription variable_section(const Emitter *emitter, const Symbol *variable, Contents contents) {
+    bool is_zero = contents == CONTENTS_ZERO;
+    uint32_t type = is_zero ? ELF_SECTION_NOBITS : ELF_SECTION_PROGBITS;
+    if (variable->thread_local_model)
+        return describe(is_zero ? STRING(".tbss") : STRING(".tdata"), type, ELF_FLAG_WRITE | ELF_FLAG_TLS);
+    if (!variable->is_constant) return describe(is_zero ? STRING(".bss") : STRING(".data"), type, ELF_FLAG_WRITE);
+    if (contents == CONTENTS_ADDRESSES && emitter->is_position_independent)
+        return describe(STRING(".data.rel.ro"), ELF_SECTION_PROGBITS, ELF_FLAG_WRITE);
+    return describe(STRING(".rodata"), ELF_SECTION_PROGBITS, 0);
+}
+
+// The linker keeps one copy of equal strings in such a section.
+static void allow_string_merging(const Emitter *emitter, const Symbol *variable, SectionDescription *description) {
+    if (!variable->is_constant || variable->address_significance != ADDRESS_UNNAMED || variable->thread_local_model ||
+        !symbol_is_local(variable))
+        return;
+    unsigned size = string_character_size(variable->initializer.pool, variable->initializer.value);
+    if (!size || symbol_alignment(emitter->module, variable) != size) return;
+    description->name = string_format(emitter->arena, "%.*s.str%u.%u", STRING_ARGUMENTS(description->name), size, size);
+    description->flags |= ELF_FLAG_MERGE | ELF_FLAG_STRINGS;
+    description->entry_size = size;
+}
+
+static SectionDescription named_section(const Symbol *symbol, uint32_t flags, Contents contents) {
+    SectionDescription description = mc_default_section(symbol->section);
+    if (description.type == ELF_SECTION_NOBITS && contents != CONTENTS_ZERO)
+        fail_input("'%.*s' is not all zeros, so it cannot go in the section '%.*s'", STRING_ARGUMENTS(symbol->name),
+                   STRING_ARGUMENTS(symbol->section));
+    description.flags = (description.flags & ~(uint32_t)(ELF_FLAG_MERGE | ELF_FLAG_STRINGS)) | flags;
+    description.entry_size = 0;
+    return description;
+}
+
+static McSection *choose_section(Emitter *emitter, const Symbol *symbol) {
+    bool is_function = symbol->kind == SYMBOL_FUNCTION;
+    bool is_retained = emitter->symbols[symbol->index].is_retained;
+    Contents contents =
+        is_function ? CONTENTS_NUMBERS : constant_contents(symbol->initializer.pool, symbol->initializer.value);
+    SectionDescription description = is_function
+                                         ? describe(STRING(".text"), ELF_SECTION_PROGBITS,
+                                                    ELF_FLAG_EXECUTE | emitter->code_flags(symbol->machine_code))
+                                         : variable_section(emitter, symbol, contents);
+
+    if (symbol->section.length) {
+        description = named_section(symbol, description.flags, contents);
+        if (is_retained) description.unique_id = ++emitter->unique_sections;
+    } else {
+        if (symbol->comdat || is_retained ||
+            (is_function ? emitter->options->function_sections : emitter->options->data_sections))
+            description.name = string_format(emitter->arena, "%.*s.%.*s", STRING_ARGUMENTS(description.name),
+                                             STRING_ARGUMENTS(object_symbol(emitter, symbol)->name));
+        // Assemblers open a plain .text of their own, whose flags cannot change.
+        else if (description.flags & ELF_FLAG_ARM_PURECODE)
+            description.name = STRING(".text.execute_only");
+        if (!is_function && !is_retained) allow_string_merging(emitter, symbol, &description);
+    }
+    if (is_retained) description.flags |= ELF_FLAG_RETAIN;
+    return section_in_comdat(emitter, description, symbol->comdat);
+}
+
+static void mark_retained(Emitter *emitter) {
+    const Symbol *list = find_symbol(emitter->module, STRING("llvm.used"));
+    if (!list || list->kind != SYMBOL_VARIABLE || !list->is_definition) return;
+    FOR_EACH_OPERAND(member, list->initializer.pool, list->initializer.value) {
+        const Symbol *symbol = pointed_symbol(list->initializer.pool, member);
+        if (symbol) emitter->symbols[symbol->index].is_retained = true;
+    }
+}
+
+static int compare_names(const void *left, const void *right) {
+    return string_compare((*(Symbol *const *)left)->name, (*(Symbol *const *)right)->name);
+}
+
+void plan_emission(Emitter *emitter) {
+    Module *module = emitter->module;
+    SymbolVector *order = &emitter->order;
+    uint32_t read_count = 0;
+    FOR_EACH_SYMBOL(symbol, module) {
+        vector_push(emitter->arena, order, symbol);
+        read_count += symbol->index < module->read_symbol_count;
+    }
+    // Threads added the later symbols in no fixed order.
+    if (read_count < order->count)
+        qsort(order->items + read_count, order->count - read_count, sizeof *order->items, compare_names);
+
+    emitter->symbols = NEW_ARRAY(emitter->arena, EmittedSymbol, module->symbols.count);
+    mark_retained(emitter);
+    for (uint32_t ordinal = 0; ordinal < order->count; ordinal++) {
+        const Symbol *symbol = order->items[ordinal];
+        emitter->symbols[symbol->index].ordinal = ordinal;
+        if (!is_emitted(symbol) || symbol->kind > SYMBOL_VARIABLE || symbol->linkage == LINKAGE_COMMON) continue;
+        current_activity()->position = symbol->position;
+        emitter->symbols[symbol->index].section = choose_section(emitter, symbol);
+    }
+}
+
+typedef struct {
+    uint64_t key;
+    Symbol *symbol;
+} KeyedSymbol;
+
+static int compare_keys(const void *left, const void *right) {
+    uint64_t first = ((const KeyedSymbol *)left)->key, second = ((const KeyedSymbol *)right)->key;
+    return (first > second) - (first < second);
+}
+
+// Variables go by falling alignment, which leaves the least padding. A named section keeps the program's order.
+static uint64_t sort_key(const Emitter *emitter, const Symbol *symbol) {
+    uint64_t rank = symbol->section.length ? 0 : count_leading_zeros(symbol_alignment(emitter->module, symbol));
+    return (uint64_t)section_of(emitter, symbol)->index << 38 | rank << 32 | emitter->symbols[symbol->index].ordinal;
+}
+
+SymbolVector definitions_by_section(const Emitter *emitter, SymbolKind kind) {
+    VECTOR(KeyedSymbol) keyed = {0};
+    FOR_EACH(symbol, &emitter->order)
+        if ((*symbol)->kind == kind && section_of(emitter, *symbol))
+            vector_push(emitter->arena, &keyed, (KeyedSymbol){sort_key(emitter, *symbol), *symbol});
+    if (keyed.count) qsort(keyed.items, keyed.count, sizeof *keyed.items, compare_keys);
+    SymbolVector definitions = {0};
+    FOR_EACH(entry, &keyed) vector_push(emitter->arena, &definitions, entry->symbol);
+    return definitions;
+}

@@ -1,0 +1,110 @@
+// Block placement. Edges are taken from the most valuable down, and each joins two chains of blocks if it leads from
+// the end of one to the start of the other (Pettis and Hansen). That also rotates loops, which break at their
+// lightest edge. The chains then keep the order that the blocks had, which keeps branches short. The cost is a sort
+// of the edges.
+#include "base/sort.h"
+#include "codegen/flow.h"
+
+// Below this share of its hottest predecessor's frequency, a chain goes to the end of the function.
+static const float COLD_SHARE = 1.0F / 64;
+
+typedef struct {
+    MachineBlock *next, *previous; // in its chain
+    MachineBlock *other_end;       // valid at the ends of a chain
+    uint32_t position;             // before placement
+    bool is_placed;
+} Link;
+
+typedef struct {
+    MachineBlock *from, *to;
+} Candidate;
+
+typedef struct {
+    MachineFunction *function;
+    Link *links; // by block index
+    Candidate *candidates;
+    uint64_t *keys;
+    uint32_t count;
+} BlockPlacement;
+
+// Positive floats are in the order of their bits.
+static uint32_t ordered_bits(float number) {
+    uint32_t bits = 0;
+    if (number > 0) memcpy(&bits, &number, sizeof bits);
+    return bits;
+}
+
+// For speed, the cycles that falling through saves: all of a jump, or the refill after a taken branch. For size, each
+// such edge saves one branch, so those go first that can keep no better choice from being made.
+static uint32_t edge_value(const BlockPlacement *placement, const MachineBlock *from, const MachineBlock *to,
+                           bool is_only_way) {
+    float frequency = from->frequency * (is_only_way ? 1 : successor_chance(from, to));
+    uint32_t start = placement->links[from->index].position, end = placement->links[to->index].position;
+    if (placement->function->goal == GOAL_SPEED) return ordered_bits(frequency * (is_only_way ? 3 : 2)) | (end > start);
+    bool is_uncontested = is_only_way || to->predecessors.count == 1;
+    return (uint32_t)(end > start) << 31 | (uint32_t)is_uncontested << 30 | (uint32_t)(end == start + 1) << 29 |
+           ordered_bits(frequency) >> 3;
+}
+
+static void add_candidate(BlockPlacement *placement, MachineBlock *from, MachineBlock *to, bool is_only_way) {
+    if (!to || to == from || to == placement->function->blocks.items[0]) return;
+    placement->keys[placement->count] =
+        (uint64_t)~edge_value(placement, from, to, is_only_way) << 32 | placement->count;
+    placement->candidates[placement->count++] = (Candidate){from, to};
+}
+
+static void join_chains(Link *links, Candidate edge) {
+    Link *from = &links[edge.from->index], *to = &links[edge.to->index];
+    if (from->next || to->previous || from->other_end == edge.to) return;
+    MachineBlock *head = from->other_end, *tail = to->other_end;
+    from->next = edge.to;
+    to->previous = edge.from;
+    links[head->index].other_end = tail;
+    links[tail->index].other_end = head;
+}
+
+static bool is_cold_entry(const MachineBlock *block) {
+    FOR_EACH(predecessor, &block->predecessors)
+        if ((*predecessor)->successors.count == 2 && block->frequency < (*predecessor)->frequency * COLD_SHARE)
+            return !block->successors.count || block->loop_depth == (*predecessor)->loop_depth;
+    return block->is_landing_pad;
+}
+
+static void place_chain(BlockPlacement *placement, MachineBlock *member, MachineBlockVector *order) {
+    Link *links = placement->links;
+    if (links[member->index].is_placed) return;
+    while (links[member->index].previous) member = links[member->index].previous;
+    for (; member; member = links[member->index].next) {
+        links[member->index].is_placed = true;
+        order->items[order->count++] = member;
+    }
+}
+
+void place_blocks(MachineFunction *function) {
+    uint32_t count = function->blocks.count;
+    if (count < 3) return;
+    Arena *scratch = function->scratch;
+    BlockPlacement placement = {function, NEW_UNINITIALIZED(scratch, Link, function->blocks_by_index.count),
+                                NEW_UNINITIALIZED(scratch, Candidate, 2 * (size_t)count),
+                                NEW_UNINITIALIZED(scratch, uint64_t, 2 * (size_t)count)};
+    MachineBlock **blocks = arena_copy(scratch, function->blocks.items, count * sizeof *blocks);
+    for (uint32_t position = 0; position < count; position++)
+        placement.links[blocks[position]->index] = (Link){.other_end = blocks[position], .position = position};
+
+    FOR_EACH(place, &function->blocks) {
+        MachineBlock *block = *place, *last = branch_target(function, block->last);
+        MachineBlock *taken = last ? branch_target(function, block->last->previous) : NULL;
+        add_candidate(&placement, block, last, !taken);
+        add_candidate(&placement, block, taken, false);
+    }
+    sort_keys(scratch, placement.keys, placement.count);
+    for (uint32_t rank = 0; rank < placement.count; rank++)
+        join_chains(placement.links, placement.candidates[(uint32_t)placement.keys[rank]]);
+
+    function->blocks.count = 0;
+    for (uint32_t position = 0; position < count; position++)
+        if (!position || function->goal != GOAL_SPEED || !is_cold_entry(blocks[position]))
+            place_chain(&placement, blocks[position], &function->blocks);
+    for (uint32_t position = 0; position < count; position++)
+        place_chain(&placement, blocks[position], &function->blocks);
+}
