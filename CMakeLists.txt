@@ -40,11 +40,11 @@ set_property(SOURCE src/driver/library.c PROPERTY COMPILE_DEFINITIONS THIMBLE_VE
 
 add_library(thimble_cli OBJECT ${cli_sources})
 add_dependencies(thimble_cli thimble_library)
-file(GLOB driver_sources CONFIGURE_DEPENDS src/driver/compile.c)
-if(driver_sources)
-  add_executable(thimble $<TARGET_OBJECTS:thimble_cli>)
-  target_link_libraries(thimble PRIVATE thimble_library)
-  set(subcommands cc c++ opt llc as dis report)
+add_executable(thimble $<TARGET_OBJECTS:thimble_cli>)
+target_link_libraries(thimble PRIVATE thimble_library)
+target_link_options(thimble PRIVATE -no-pie -Wl,--warn-unresolved-symbols)
+
+set(subcommands cc c++ opt llc as dis report)
   include(packaging/install.cmake)
 endif()
 

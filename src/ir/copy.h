@@ -2,10 +2,14 @@
 // that they run, and it has no unreachable block, forwarding entry or unused constant.
 #pragma once
 
-#include "ir/function.h"
+#include "ir/constant.h"
 
 // Temporaries come from `scratch`, which is also the copy's scratch arena and may be the same as `arena`.
 Function *copy_function(const Function *source, Arena *arena, Arena *scratch);
 
 // A copy to work on, of a function that is compact already. Indices stay as they are, so it is several times as fast.
 Function *duplicate_function(const Function *compact, Arena *arena, Arena *scratch);
+
+// In a compact function the constants come straight after the arguments. Some may serve debug records alone.
+#define FOR_EACH_CONSTANT(constant, compact)                                                                           \
+    for (Value constant = {(compact)->argument_count + 1}; is_constant(compact, constant); constant.index++)

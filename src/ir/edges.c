@@ -166,11 +166,15 @@ static void rename_predecessor(Function *function, Block block, Block old_name, 
     block_at(function, block)->predecessors.items[predecessor_position(function, block, old_name)] = new_name;
 }
 
+static void rename_successor(Function *function, Block block, Block old_name, Block new_name) {
+    block_at(function, block)->successors.items[successor_position(function, block, old_name)].target = new_name;
+    retarget_cases(block_at(function, block), old_name, new_name);
+}
+
 Block split_edge(Function *function, Block from, Block to) {
     Block middle = create_block(function);
     rename_predecessor(function, to, from, middle);
-    block_at(function, from)->successors.items[successor_position(function, from, to)].target = middle;
-    retarget_cases(block_at(function, from), to, middle);
+    rename_successor(function, from, to, middle);
     vector_push(function->arena, &block_at(function, middle)->predecessors, from);
     vector_push(function->arena, &block_at(function, middle)->successors, (Edge){to});
     append_instruction(function, middle, (Instruction){OP_JUMP});
@@ -194,6 +198,20 @@ Block split_block_before(Function *function, Value first) {
     Block tail = create_block(function);
     move_tail(function, first, tail);
     return tail;
+}
+
+Block split_off_head(Function *function, Value rest) {
+    Block block = block_of(function, rest);
+    Block head = create_block(function);
+    while (!SAME(block_at(function, block)->first, rest))
+        place_at_end(function, block_at(function, block)->first, head);
+    BasicBlock *moved = block_at(function, head);
+    SWAP(moved->predecessors, block_at(function, block)->predecessors);
+    SWAP(moved->address_label, block_at(function, block)->address_label);
+    SWAP(moved->name, block_at(function, block)->name);
+    FOR_EACH(from, &moved->predecessors) rename_successor(function, *from, block, head);
+    if (SAME(function->entry, block)) function->entry = head;
+    return head;
 }
 
 void merge_with_successor(Function *function, Block block) {

@@ -43,6 +43,17 @@ void swap_successors(Function *function, Block block);
 // Where a switch at the end of `block` goes for a value.
 Block switch_target(const Function *function, Block block, uint64_t value);
 
+// Where the branch or switch at the end of `block` goes when its operand is `value`.
+static inline Block taken_successor(const Function *function, Block block, uint64_t value) {
+    bool is_switch = opcode_of(function, terminator_of(function, block)) == OP_SWITCH;
+    return is_switch ? switch_target(function, block, value) : successor(function, block, !value);
+}
+
+// The landingpad instruction of a block that has one.
+static inline Value landingpad_of(const Function *function, Block pad) {
+    return previous_instruction(function, first_insertion_point(function, pad));
+}
+
 // Makes the edge to `old_target` go to `new_target`, with phi operands as for add_edge. If that edge exists already,
 // the two merge and keep its phi operands, and a branch or switch with one target left becomes a jump.
 void redirect_edge(Function *function, Block from, Block old_target, Block new_target, Block model);
@@ -55,6 +66,10 @@ Block split_edge(Function *function, Block from, Block to);
 
 // Moves `first`, all after it and the outgoing edges to a new block. The old block is left with no terminator.
 Block split_block_before(Function *function, Value first);
+
+// Moves all that precedes `rest`, and the incoming edges, to a new block with no terminator. Splitting a long block
+// again and again this way, from its start, moves each instruction only once.
+Block split_off_head(Function *function, Value rest);
 
 // Appends to `block`, which ends in a jump, its successor, which has no other predecessor.
 void merge_with_successor(Function *function, Block block);

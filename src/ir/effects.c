@@ -13,6 +13,24 @@ Instruction make_call(Function *function, Value callee, Interned signature, cons
     return call;
 }
 
+static bool is_passed_alike(const Parameter *given, const Parameter *declared) {
+    return SAME(given->type, declared->type) && !((given->flags ^ declared->flags) & PARAMETER_BYVAL) &&
+           (!(given->flags & PARAMETER_BYVAL) || SAME(given->pointee, declared->pointee));
+}
+
+Symbol *matching_callee(const Function *function, Value call) {
+    Symbol *callee = direct_callee(function, call);
+    if (!callee) return NULL;
+    const Signature *given = call_signature(function, call);
+    const Signature *declared = callee->signature;
+    if (given->convention != declared->convention || given->is_variadic != declared->is_variadic ||
+        given->fixed_count != declared->fixed_count || !is_passed_alike(&given->result, &declared->result))
+        return NULL;
+    for (uint32_t position = 0; position < given->fixed_count; position++)
+        if (!is_passed_alike(&given->parameters[position], &declared->parameters[position])) return NULL;
+    return callee;
+}
+
 // The callee's side of a direct call, or else the call's own signature.
 static const Signature *callee_signature(const Function *function, Value call) {
     const Symbol *callee = direct_callee(function, call);

@@ -27,6 +27,9 @@ static inline Symbol *direct_callee(const Function *function, Value call) {
     return symbol->kind == SYMBOL_FUNCTION ? symbol : NULL;
 }
 
+// The direct callee, if the call passes and receives just what that declares; or else null.
+Symbol *matching_callee(const Function *function, Value call);
+
 // The Intrinsic that `value` calls; 0 for any other call or instruction.
 static inline uint32_t called_intrinsic(const Function *function, Value value) {
     const Symbol *callee = is_call(function, value) ? direct_callee(function, value) : NULL;

@@ -111,6 +111,11 @@ void rename_symbol(Module *module, Symbol *symbol, String name) {
     if (name.length) *string_map_slot(arena, &module->symbol_indices, symbol->name) = symbol->index;
 }
 
+void remove_symbol(Module *module, Symbol *symbol) {
+    if (symbol->name.length) *string_map_slot(&module->shared_arena, &module->symbol_indices, symbol->name) = 0;
+    symbol->is_removed = true;
+}
+
 uint64_t symbol_alignment(const Module *module, const Symbol *symbol) {
     if (symbol->kind != SYMBOL_VARIABLE) return 1; // a Thumb function's address is odd
     return symbol->alignment ? symbol->alignment : type_alignment(module, symbol->value_type);

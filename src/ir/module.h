@@ -76,6 +76,7 @@ struct Symbol {
     Symbol *personality;
     struct BodySource *source; // where the reader finds the body
     Function *body;            // null until read; compact, and never changed in place
+    uint32_t call_count;       // direct calls to it; set by find_reached_symbols
     uint32_t rank;             // its turn in the current bottom-up walk, or 0
     const Signature *inferred; // `signature` with the attributes that the optimizer has proved, or null
     struct InlineSummary *inline_summary;
@@ -161,6 +162,9 @@ Symbol *declare_function(Module *module, String name, Interned signature);
 
 // Gives `symbol` a name that no other symbol has. Only while one thread runs.
 void rename_symbol(Module *module, Symbol *symbol, String name);
+
+// Also frees its name. Only while one thread runs.
+void remove_symbol(Module *module, Symbol *symbol);
 
 static inline bool symbol_is_local(const Symbol *symbol) {
     return symbol->linkage == LINKAGE_INTERNAL || symbol->linkage == LINKAGE_PRIVATE;

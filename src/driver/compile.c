@@ -1,0 +1,173 @@
+// The stages of a compilation: read, optimize, generate code, write.
+#include "driver/compile.h"
+
+#include "arch/arm/backend.h"
+#include "driver/passes.h"
+#include "driver/pipeline.h"
+#include "driver/walks.h"
+#include "opt/ipo/ipo.h"
+#include "opt/ipo/reach.h"
+#include "llvm/print.h"
+#include "llvm/read.h"
+
+static const Backend *const BACKENDS[] = {&ARM_BACKEND};
+
+static const Backend *backend_for(String triple) {
+    for (size_t index = 0; index < COUNT_OF(BACKENDS); index++)
+        if (BACKENDS[index]->data_layout(triple)) return BACKENDS[index];
+    return NULL;
+}
+
+static String default_data_layout(String triple) {
+    const Backend *backend = backend_for(triple);
+    return string_from(backend ? backend->data_layout(triple) : "");
+}
+
+static bool writes_ir(const CompileOptions *options) {
+    return options->output == OUTPUT_IR_TEXT || options->output == OUTPUT_BITCODE;
+}
+
+static void read_inputs(Compilation *compilation, const Input *inputs, uint32_t input_count) {
+    const CompileOptions *options = compilation->options;
+    ReadOptions reading = {.default_data_layout = default_data_layout,
+                           .keeps_block_names = writes_ir(options) || options->print_after};
+    if (options->triple) {
+        reading.triple = string_from(options->triple);
+        reading.data_layout = default_data_layout(reading.triple);
+    }
+    Step step = begin_step(compilation->workers, "read module");
+    for (uint32_t index = 0; index < input_count; index++) {
+        current_activity()->position = (Position){inputs[index].name};
+        read_module(&compilation->module, inputs[index].name, inputs[index].contents, &reading);
+    }
+    end_step(compilation->workers, step);
+    compilation->module.read_symbol_count = compilation->module.symbols.count;
+    *current_activity() = (Activity){{inputs[0].name}};
+}
+
+static void choose_backend(Compilation *compilation) {
+    Module *module = &compilation->module;
+    const Backend *backend = compilation->backend = backend_for(module->triple);
+    if (!backend && !writes_ir(compilation->options)) {
+        if (!module->triple.length) fail_input("the input names no target triple; give one with --target");
+        fail_input("cannot generate code for the target triple '%.*s'", STRING_ARGUMENTS(module->triple));
+    }
+    compilation->module_target =
+        backend ? backend->configure(module, &compilation->options->target, NULL) : generic_target(module);
+}
+
+static void optimize_and_keep(Worker *worker, Function *function) {
+    optimize_function(worker, function);
+    keep_body(worker, function);
+    summarize_for_inlining(function->symbol->body);
+}
+
+static void tune_and_keep(Worker *worker, Function *function) {
+    tune_function(worker, function);
+    keep_body(worker, function);
+}
+
+static void tune_and_generate(Worker *worker, Function *function) {
+    tune_function(worker, function);
+    generate_code(worker, function);
+}
+
+static void run_named_passes(Worker *worker, Function *function) {
+    for (String names = string_from(worker->compilation->options->passes); names.length;)
+        run_required_pass(worker, function, pass_named(string_split(&names, ',')));
+    keep_body(worker, function);
+    summarize_for_inlining(function->symbol->body);
+}
+
+// Their bodies were there only to be inlined.
+static void drop_available_externally(Module *module) {
+    FOR_EACH_SYMBOL(symbol, module)
+        if (symbol->linkage == LINKAGE_AVAILABLE_EXTERNALLY && symbol->kind <= SYMBOL_VARIABLE) drop_definition(symbol);
+}
+
+static void optimize_module(Compilation *compilation) {
+    const CompileOptions *options = compilation->options;
+    read_reached_bodies(compilation, false, clean_up_function);
+    if (options->whole_program) {
+        internalize(&compilation->module, options->kept_symbols);
+        read_reached_bodies(compilation, false, NULL);
+    }
+    walk_bottom_up(compilation, optimize_and_keep);
+    drop_available_externally(&compilation->module);
+    read_reached_bodies(compilation, false, NULL);
+    walk_bottom_up(compilation, writes_ir(options) ? tune_and_keep : tune_and_generate);
+}
+
+static void take_module_as_written(Compilation *compilation) {
+    const CompileOptions *options = compilation->options;
+    if (!writes_ir(options)) drop_available_externally(&compilation->module);
+    read_reached_bodies(compilation, true, NULL);
+    if (options->passes) walk_bottom_up(compilation, run_named_passes);
+    if (!writes_ir(options)) walk_bottom_up(compilation, generate_code);
+}
+
+static void write_output(Compilation *compilation, Buffer *output) {
+    const CompileOptions *options = compilation->options;
+    Step step = begin_step(compilation->workers, "write");
+    if (writes_ir(options))
+        print_module(&compilation->module, output);
+    else
+        compilation->backend->emit(&compilation->module, compilation->module_target, &options->target, options->output,
+                                   output);
+    end_step(compilation->workers, step);
+}
+
+static void check_pass_names(const Compilation *compilation) {
+    const CompileOptions *options = compilation->options;
+    if (options->print_after) check_dump_name(compilation, options->print_after);
+    for (String names = string_from(options->passes ? options->passes : ""); names.length;)
+        pass_named(string_split(&names, ','));
+}
+
+typedef struct {
+    Compilation compilation;
+    const Input *inputs;
+    uint32_t input_count;
+    Buffer *output;
+} Job;
+
+static void run_job(void *argument) {
+    Job *job = argument;
+    Compilation *compilation = &job->compilation;
+    const CompileOptions *options = compilation->options;
+    module_initialize(&compilation->module);
+    read_inputs(compilation, job->inputs, job->input_count);
+    choose_backend(compilation);
+    check_pass_names(compilation);
+    bool only_converts = writes_ir(options) && options->goal == GOAL_NONE && !options->whole_program;
+    if (options->skips_optimizer || options->passes || only_converts)
+        take_module_as_written(compilation);
+    else
+        optimize_module(compilation);
+    *current_activity() = (Activity){{job->inputs[0].name}};
+    write_output(compilation, job->output);
+    if (options->time_passes) print_pass_times(compilation);
+}
+
+static unsigned choose_worker_count(const CompileOptions *options) {
+    // Dumps, times and step numbers follow one order of work.
+    if (options->print_after || options->time_passes || options->bisects || options->passes) return 1;
+    return MIN(options->threads ? options->threads : processor_count(), (unsigned)MAXIMUM_THREADS);
+}
+
+void compile(const Input *inputs, uint32_t input_count, const CompileOptions *options, Buffer *output, Buffer *log) {
+    Job job = {
+        {.options = options, .log = log, .worker_count = choose_worker_count(options)}, inputs, input_count, output};
+    Compilation *compilation = &job.compilation;
+    for (unsigned index = 0; index < compilation->worker_count; index++)
+        compilation->workers[index].compilation = compilation;
+    Failure failure;
+    bool succeeded = attempt(run_job, &job, &failure);
+    for (Worker *worker = compilation->workers; worker < compilation->workers + compilation->worker_count; worker++) {
+        arena_destroy(&worker->function_arena);
+        arena_destroy(&worker->scratch);
+        arena_destroy(&worker->kept);
+    }
+    module_destroy(&compilation->module);
+    if (!succeeded) fail_again(&failure);
+}

@@ -1,0 +1,91 @@
+// The table of passes, and the checks and dumps that follow each.
+#include "driver/passes.h"
+
+#include "codegen/legalize/legalize.h"
+#include "ir/verify.h"
+#include "opt/combine/combine.h"
+#include "opt/ipo/ipo.h"
+#include "opt/scalar/scalar.h"
+#include "llvm/print.h"
+
+static const struct {
+    const char *name;
+    bool (*run)(Function *function);
+} PASSES[PASS_COUNT] = {
+#define PASS(identifier, name, function) {name, function},
+#include "driver/passes.def"
+#undef PASS
+};
+
+static const char SELECT[] = "select";
+
+static bool find_pass(String name, Pass *pass) {
+    for (*pass = 0; *pass < PASS_COUNT; ++*pass)
+        if (string_is(name, PASSES[*pass].name)) return true;
+    return false;
+}
+
+static _Noreturn void reject_pass_name(String name, const MachinePass *machine_passes) {
+    char room[sizeof(Failure)];
+    Buffer names = {room, 0, sizeof room}; // far more than the names take, so it needs no arena
+    for (Pass pass = 0; pass < PASS_COUNT; pass++) buffer_format(&names, " %s", PASSES[pass].name);
+    if (machine_passes) buffer_format(&names, " %s", SELECT);
+    for (const MachinePass *pass = machine_passes; pass && pass->name; pass++) buffer_format(&names, " %s", pass->name);
+    fail_usage("there is no pass '%.*s'; the passes are%s", STRING_ARGUMENTS(name), names.items);
+}
+
+Pass pass_named(String name) {
+    Pass pass;
+    if (!find_pass(name, &pass)) reject_pass_name(name, NULL);
+    return pass;
+}
+
+void check_dump_name(const Compilation *compilation, const char *name) {
+    Pass pass;
+    if (strcmp(name, "all") == 0 || strcmp(name, SELECT) == 0 || find_pass(string_from(name), &pass)) return;
+    const MachinePass *machine_passes = compilation->backend ? compilation->backend->passes : NULL;
+    for (const MachinePass *entry = machine_passes; entry && entry->name; entry++)
+        if (strcmp(name, entry->name) == 0) return;
+    reject_pass_name(string_from(name), machine_passes);
+}
+
+bool run_required_pass(Worker *worker, Function *function, Pass pass) {
+    Step step = begin_step(worker, PASSES[pass].name);
+    bool changed = PASSES[pass].run(function);
+    if (start_dump(worker, step.name)) print_function(function, worker->compilation->log);
+    if (worker->compilation->options->verify) verify_function(function, FAILURE_INTERNAL);
+    end_step(worker, step);
+    return changed;
+}
+
+bool run_pass(Worker *worker, Function *function, Pass pass) {
+    return function->goal != GOAL_NONE && may_take_step(worker, PASSES[pass].name, function->symbol) &&
+           run_required_pass(worker, function, pass);
+}
+
+static void end_machine_step(Worker *worker, MachineFunction *function, Step step) {
+    const Compilation *compilation = worker->compilation;
+    if (start_dump(worker, step.name)) compilation->backend->print(function, compilation->log);
+    if (function->is_checked) compilation->backend->verify(function);
+    end_step(worker, step);
+}
+
+void run_machine_passes(Worker *worker, Function *function) {
+    const Backend *backend = worker->compilation->backend;
+    const CompileOptions *options = worker->compilation->options;
+    Step step = begin_step(worker, SELECT);
+    MachineFunction *machine = backend->select(function);
+    machine->is_checked = options->verify;
+    end_machine_step(worker, machine, step);
+    for (const MachinePass *pass = backend->passes; pass->name; pass++) {
+        bool is_optional = pass->kind == MACHINE_PASS_OPTIMIZATION;
+        if (is_optional && (function->goal == GOAL_NONE || !may_take_step(worker, pass->name, function->symbol)))
+            continue;
+        step = begin_step(worker, pass->name);
+        pass->run(machine);
+        end_machine_step(worker, machine, step);
+    }
+    step = begin_step(worker, "finish");
+    function->symbol->machine_code = backend->finish(machine, options->output, &worker->kept);
+    end_step(worker, step);
+}

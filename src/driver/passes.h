@@ -1,0 +1,26 @@
+// Runs passes on one function.
+#pragma once
+
+#include "driver/compilation.h"
+
+typedef enum {
+#define PASS(identifier, name, function) PASS_##identifier,
+#include "driver/passes.def"
+#undef PASS
+    PASS_COUNT
+} Pass;
+
+// Runs a pass unless the function is not to be optimized. Returns whether it changed anything.
+bool run_pass(Worker *worker, Function *function, Pass pass);
+
+// Runs a pass that correct code depends on, whatever the level and --bisect.
+bool run_required_pass(Worker *worker, Function *function, Pass pass);
+
+// Fails with a usage error if there is none.
+Pass pass_named(String name);
+
+// Fails with a usage error unless `name` is "all", or that of a pass over IR or machine IR.
+void check_dump_name(const Compilation *compilation, const char *name);
+
+// Selects, runs the back end's passes, and leaves the result in the function's symbol.
+void run_machine_passes(Worker *worker, Function *function);

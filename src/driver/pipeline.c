@@ -1,0 +1,34 @@
+// The order of the passes over a function. It is a fixed, short list: a pass runs again only where one before it
+// reports a change that may have given it work.
+#include "driver/pipeline.h"
+
+#include "driver/passes.h"
+
+void clean_up_function(Worker *worker, Function *function) {
+    run_pass(worker, function, PASS_PROMOTE);
+    run_pass(worker, function, PASS_COMBINE);
+    if (run_pass(worker, function, PASS_SPLIT_ALLOCAS)) run_pass(worker, function, PASS_COMBINE);
+    run_pass(worker, function, PASS_SIMPLIFY_FLOW);
+}
+
+void optimize_function(Worker *worker, Function *function) {
+    if (run_required_pass(worker, function, PASS_INLINE)) {
+        run_pass(worker, function, PASS_SIMPLIFY_FLOW);
+        run_pass(worker, function, PASS_SPLIT_ALLOCAS);
+    }
+    run_pass(worker, function, PASS_NUMBER_VALUES);
+    run_pass(worker, function, PASS_COMBINE);
+    run_pass(worker, function, PASS_SIMPLIFY_FLOW);
+    run_pass(worker, function, PASS_DEAD_STORES);
+    run_pass(worker, function, PASS_DEAD_CODE);
+    run_pass(worker, function, PASS_INFER_ATTRIBUTES);
+}
+
+void tune_function(Worker *worker, Function *function) {
+    run_pass(worker, function, PASS_COMBINE);
+}
+
+void generate_code(Worker *worker, Function *function) {
+    if (run_required_pass(worker, function, PASS_LEGALIZE)) run_pass(worker, function, PASS_COMBINE);
+    run_machine_passes(worker, function);
+}

@@ -1,0 +1,16 @@
+// What is done to each function, in the order that the driver does it.
+#pragma once
+
+#include "driver/compilation.h"
+
+// Straight after the body is read.
+void clean_up_function(Worker *worker, Function *function);
+
+// In the first bottom-up walk. Callers may inline the result.
+void optimize_function(Worker *worker, Function *function);
+
+// In the second: the changes that would mislead the inliner or hide facts from callers.
+void tune_function(Worker *worker, Function *function);
+
+// From IR to the machine code in the function's symbol.
+void generate_code(Worker *worker, Function *function);

@@ -1,0 +1,107 @@
+// Hands functions to workers, and gives each its target, its goal and its memory.
+#include "driver/walks.h"
+
+#include "ir/copy.h"
+#include "opt/ipo/call_order.h"
+#include "opt/ipo/reach.h"
+#include "llvm/read.h"
+
+// A thread costs about as much to start as this many small functions do to compile.
+enum { FUNCTIONS_PER_THREAD = 8 };
+
+typedef struct {
+    Compilation *compilation;
+    SymbolVector functions;
+    FunctionAction *action;
+} Walk;
+
+static uint32_t target_key(const Symbol *symbol) {
+    return symbol->signature->attributes.strings.index;
+}
+
+// Runs before the threads start, so that they only read the table.
+static void configure_target(Compilation *compilation, const Symbol *symbol) {
+    Module *module = &compilation->module;
+    uint32_t *position = integer_map_slot(&module->arena, &compilation->target_positions, target_key(symbol));
+    if (*position) return;
+    const Backend *backend = compilation->backend;
+    *current_activity() = (Activity){symbol->position, symbol->name.data};
+    vector_push(&module->arena, &compilation->targets,
+                backend ? backend->configure(module, &compilation->options->target, &symbol->signature->attributes)
+                        : compilation->module_target);
+    *position = compilation->targets.count;
+}
+
+static Goal goal_of(const Function *function, Goal requested) {
+    if (function_has(function, FUNCTION_OPTNONE | FUNCTION_NAKED) || requested == GOAL_NONE) return GOAL_NONE;
+    if (function_has(function, FUNCTION_MINSIZE)) return GOAL_MINIMUM_SIZE;
+    return function_has(function, FUNCTION_OPTSIZE) ? MAX(requested, GOAL_SIZE) : requested;
+}
+
+static Worker *start_function(const Walk *walk, unsigned thread, const Symbol *symbol) {
+    Worker *worker = &walk->compilation->workers[thread];
+    arena_reset(&worker->function_arena);
+    *current_activity() = (Activity){symbol->position, symbol->name.data};
+    return worker;
+}
+
+void keep_body(Worker *worker, Function *function) {
+    Step step = begin_step(worker, "copy");
+    function->symbol->body = copy_function(function, &worker->kept, &worker->scratch);
+    end_step(worker, step);
+}
+
+static void read_one_body(void *context, unsigned thread, uint32_t task) {
+    const Walk *walk = context;
+    const Compilation *compilation = walk->compilation;
+    Symbol *symbol = walk->functions.items[task];
+    Worker *worker = start_function(walk, thread, symbol);
+    Step step = begin_step(worker, "read bodies");
+    Function *function = read_body(symbol, &worker->function_arena, &worker->scratch);
+    end_step(worker, step);
+    *current_activity() = (Activity){symbol->position, symbol->name.data};
+    function->target =
+        compilation->targets.items[integer_map_get(&compilation->target_positions, target_key(symbol)) - 1];
+    function->level = compilation->options->level;
+    function->goal = goal_of(function, compilation->options->goal);
+    if (walk->action) walk->action(worker, function);
+    keep_body(worker, function);
+}
+
+static void work_on_one_body(void *context, unsigned thread, uint32_t task) {
+    const Walk *walk = context;
+    const Symbol *symbol = walk->functions.items[task];
+    Worker *worker = start_function(walk, thread, symbol);
+    Step step = begin_step(worker, "copy");
+    Function *function = duplicate_function(symbol->body, &worker->function_arena, &worker->scratch);
+    end_step(worker, step);
+    walk->action(worker, function);
+}
+
+static void run_walk(Walk *walk, void (*run)(void *, unsigned, uint32_t)) {
+    Module *module = &walk->compilation->module;
+    Tasks tasks = {run, walk, walk->functions.count};
+    module->walk = &tasks;
+    run_tasks(&tasks, &module->arena, MIN(walk->compilation->worker_count, tasks.count / FUNCTIONS_PER_THREAD + 1));
+    module->walk = NULL;
+    *current_activity() = (Activity){0};
+}
+
+// No function has a rank yet, so none looks at the work done on another.
+static void read_wave(void *context, const SymbolVector *functions) {
+    Walk *walk = context;
+    walk->functions = *functions;
+    FOR_EACH(symbol, functions) configure_target(walk->compilation, *symbol);
+    run_walk(walk, read_one_body);
+}
+
+void read_reached_bodies(Compilation *compilation, bool keeps_everything, FunctionAction *action) {
+    Walk walk = {.compilation = compilation, .action = action};
+    find_reached_symbols(&compilation->module, &(ReachOptions){keeps_everything, read_wave, &walk},
+                         &compilation->module.arena);
+}
+
+void walk_bottom_up(Compilation *compilation, FunctionAction *action) {
+    Walk walk = {compilation, rank_functions(&compilation->module, &compilation->module.arena), action};
+    run_walk(&walk, work_on_one_body);
+}

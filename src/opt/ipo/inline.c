@@ -1,0 +1,78 @@
+// The inliner's pass. Callees are already optimized, so each call is judged once, in the order that calls run; only a
+// copied call that has gained a constant is judged again. Growth is bounded for each caller.
+#include "opt/ipo/inline.h"
+
+#include "analysis/frequencies.h"
+#include "ir/edges.h"
+#include "ir/effects.h"
+#include "opt/ipo/ipo.h"
+
+enum {
+    LARGEST_GROWTH = 40000, // values that optional inlining may add to one function
+    DEEPEST_REVISIT = 4,
+    LARGEST_ADDED_FRAME = 1024,
+};
+
+typedef struct {
+    Value call;
+    SiteHeat heat;
+    uint32_t depth;
+} Site;
+
+typedef VECTOR(Site) SiteVector;
+
+static bool must_inline(const Function *function, Value call) {
+    uint32_t own_flags = call_signature(function, call)->attributes.flags;
+    return (call_effects(function, call).flags & FUNCTION_ALWAYSINLINE) && !(own_flags & FUNCTION_NOINLINE);
+}
+
+static bool is_candidate(const Function *function, Value value) {
+    if (!is_call(function, value) || !inlinable_callee(function, value)) return false;
+    if (must_inline(function, value)) return true;
+    return function->goal != GOAL_NONE && !(call_effects(function, value).flags & FUNCTION_NOINLINE);
+}
+
+// The function is still compact, so its values are in running order. The first site comes last.
+static SiteVector find_sites(Function *function) {
+    SiteVector sites = {0};
+    for (Value value = {function->value_count - 1}; value.index; value.index--)
+        if (is_candidate(function, value)) vector_push(function->scratch, &sites, (Site){value, SITE_ORDINARY});
+    if (!sites.count || function->goal != GOAL_SPEED) return sites;
+    Frequencies frequencies = estimate_frequencies(function, function->scratch);
+    FOR_EACH(site, &sites) {
+        Block block = block_of(function, site->call);
+        if (loop_depth(loops_of(function), block) && block_frequency(&frequencies, block) >= 1)
+            site->heat = SITE_IN_LOOP;
+        if (frequencies.is_cold[block.index] || block_frequency(&frequencies, block) < 0.02F) site->heat = SITE_COLD;
+    }
+    return sites;
+}
+
+// A large frame piled on a recursive or long-lived caller costs stack that firmware may not have.
+static bool has_room(const InlineSummary *callee, uint32_t added_values) {
+    return added_values < LARGEST_GROWTH && !callee->has_dynamic_allocas && callee->frame_size <= LARGEST_ADDED_FRAME;
+}
+
+bool inline_calls(Function *function) {
+    SiteVector sites = find_sites(function);
+    uint32_t original_count = function->value_count;
+    bool changed = false;
+    ValueVector new_calls = {0};
+    while (sites.count) {
+        Site site = vector_pop(&sites);
+        if (!is_candidate(function, site.call)) continue;
+        const Symbol *callee = direct_callee(function, site.call);
+        if (!must_inline(function, site.call) &&
+            !(has_room(callee->inline_summary, function->value_count - original_count) &&
+              is_worth_inlining(function, site.call, callee, site.heat)))
+            continue;
+        inline_call(function, site.call, callee, &new_calls);
+        changed = true;
+        while (new_calls.count) {
+            Site copied = {vector_pop(&new_calls), site.heat, site.depth + 1};
+            if (copied.depth <= DEEPEST_REVISIT) vector_push(function->scratch, &sites, copied);
+        }
+    }
+    if (changed) remove_unreachable_blocks(function);
+    return changed;
+}

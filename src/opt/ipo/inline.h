@@ -1,0 +1,27 @@
+// What the parts of the inliner share.
+#pragma once
+
+#include "ir/function.h"
+
+// Sizes are estimates, in bytes of code.
+typedef struct InlineSummary {
+    uint32_t size;
+    uint32_t frame_size;        // of its static allocas
+    uint64_t folding_arguments; // by position: those that a constant would simplify something for
+    bool is_inlinable;
+    bool has_dynamic_allocas;
+    bool is_irreducible;
+    bool has_calls;
+} InlineSummary;
+
+// How much a call site matters.
+typedef enum { SITE_COLD, SITE_ORDINARY, SITE_IN_LOOP } SiteHeat;
+
+// The callee of `call`, if it is finished and may be inlined there; or else null.
+const Symbol *inlinable_callee(const Function *caller, Value call);
+
+bool is_worth_inlining(Function *caller, Value call, const Symbol *callee, SiteHeat heat);
+
+// Replaces a call or invoke by a simplified copy of the callee's body, and appends to `new_calls` those copied calls
+// that know more of their callee or arguments than the originals did. Blocks may become unreachable.
+void inline_call(Function *caller, Value call, const Symbol *callee, ValueVector *new_calls);

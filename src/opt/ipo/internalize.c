@@ -1,0 +1,39 @@
+// Hides the symbols of a whole program, so that the other passes may assume that they see every use.
+#include "opt/ipo/ipo.h"
+
+// Calls to these may appear as late as instruction selection, or in the libraries that the program is linked with.
+static bool is_runtime_routine(const Symbol *symbol) {
+    static const char *const PREFIXES[] = {"__", "_Unwind_"};
+    static const char *const NAMES[] = {
+        "memcpy", "memmove",   "memset", "memcmp",    "bcmp",  "memchr", "strlen", "strcpy", "puts", "putchar",
+        "abort",  "raise",     "fmod",   "sqrt",      "fma",   "fmin",   "fmax",   "floor",  "ceil", "trunc",
+        "rint",   "nearbyint", "round",  "roundeven", "sin",   "cos",    "tan",    "asin",   "acos", "atan",
+        "atan2",  "sinh",      "cosh",   "tanh",      "exp",   "exp2",   "exp10",  "log",    "log2", "log10",
+        "pow",    "ldexp",     "lround", "llround",   "lrint", "llrint", "frexp",  "sincos", "modf"};
+    for (size_t index = 0; index < COUNT_OF(PREFIXES); index++)
+        if (string_starts_with(symbol->name, string_from(PREFIXES[index]))) return true;
+    for (size_t index = 0; index < COUNT_OF(NAMES); index++) {
+        String name = string_from(NAMES[index]);
+        if (!string_starts_with(symbol->name, name)) continue;
+        String suffix = string_drop(symbol->name, name.length);
+        if (!suffix.length || string_is(suffix, "f") || string_is(suffix, "l")) return true;
+    }
+    return false;
+}
+
+void internalize(Module *module, String kept) {
+    while (kept.length) {
+        Symbol *symbol = find_symbol(module, string_split(&kept, ','));
+        if (symbol) symbol->is_used = true;
+    }
+    FOR_EACH_SYMBOL(symbol, module) {
+        if (!symbol->is_definition || symbol->is_used || symbol_is_local(symbol) || is_runtime_routine(symbol))
+            continue;
+        if (symbol->linkage == LINKAGE_APPENDING || symbol->linkage == LINKAGE_AVAILABLE_EXTERNALLY) continue;
+        if (symbol->section.length) continue; // a linker script may keep it, as it does a vector table
+        symbol->linkage = LINKAGE_INTERNAL;
+        symbol->visibility = VISIBILITY_DEFAULT;
+        symbol->is_dso_local = true;
+        symbol->comdat = NULL;
+    }
+}

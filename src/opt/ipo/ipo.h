@@ -1,0 +1,20 @@
+// The passes that look across functions.
+#pragma once
+
+#include "ir/function.h"
+
+// Function passes for a bottom-up walk. Each returns whether it changed the function.
+
+// Inlines the calls that pay, or under GOAL_NONE those that must be inlined.
+bool inline_calls(Function *function);
+
+// Records in the symbol what callers may assume of the function: its effects, and those on its arguments.
+bool infer_attributes(Function *function);
+
+// Records in the symbol what inlining its compact body would take. Allocates in the body's arena.
+void summarize_for_inlining(Function *compact);
+
+// Module passes.
+
+// Makes every definition local but those that `kept`, separated by commas, names and those that must stay visible.
+void internalize(Module *module, String kept);
