@@ -45,10 +45,8 @@ target_link_libraries(thimble PRIVATE thimble_library)
 target_link_options(thimble PRIVATE -no-pie -Wl,--warn-unresolved-symbols)
 
 set(subcommands cc c++ opt llc as dis report)
-  include(packaging/install.cmake)
-endif()
+include(packaging/install.cmake)
 
-set(subcommands cc c++ opt llc as dis report)
 foreach(subcommand ${subcommands})
   file(CREATE_LINK thimble ${PROJECT_BINARY_DIR}/thimble-${subcommand} SYMBOLIC)
 endforeach()

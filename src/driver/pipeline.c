@@ -25,10 +25,11 @@ void optimize_function(Worker *worker, Function *function) {
 }
 
 void tune_function(Worker *worker, Function *function) {
-    run_pass(worker, function, PASS_COMBINE);
+    if (run_required_pass(worker, function, PASS_LOWER_HINTS)) run_pass(worker, function, PASS_SIMPLIFY_FLOW);
 }
 
 void generate_code(Worker *worker, Function *function) {
+    run_required_pass(worker, function, PASS_LOWER_HINTS);
     if (run_required_pass(worker, function, PASS_LEGALIZE)) run_pass(worker, function, PASS_COMBINE);
     run_machine_passes(worker, function);
 }

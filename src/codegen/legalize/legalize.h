@@ -3,7 +3,7 @@
 // In a legalized function:
 // - The register types are the word (i32), which pointers have become, and the float and vector types for which the
 //   target has a native OP_PHI. An operation on them is there only if the target calls it native. There is no ptradd,
-//   pointer cast, freeze, aggregate or unsupported vector operation, va_arg, assume or optimizer hint.
+//   pointer cast, freeze, aggregate or unsupported vector operation, va_arg, resume, assume or hint.
 // - i1 is the result of a comparison, a native overflow test, and, or, xor, select, phi or a constant, and is used by
 //   those, by zext and sext to a word, and by branches. Comparisons and switches never take i1, i8 or i16.
 // - i8 and i16 come only from a load or from a trunc of a word, and go only to a store (which may also be given a
@@ -23,14 +23,9 @@
 //   OP_POISON of a register type or i1, or OP_AGGREGATE of a native vector type.
 #pragma once
 
-#include "ir/function.h"
-
-// What the detail of an OP_PART of a narrow integer says about the bits above it.
-typedef enum { EXTENSION_NONE, EXTENSION_ZERO, EXTENSION_SIGN } Extension;
+#include "target/legality.h"
 
 typedef VECTOR(Type) TypeVector;
-
-bool is_register_type(const Function *function, Type type);
 
 // Appends the parts of `type` to `parts`, which lives in the function's scratch arena. Aggregates and unsupported
 // vectors give their members' parts in order. Any other type that is not a register type gives as many words as hold
@@ -38,4 +33,8 @@ bool is_register_type(const Function *function, Type type);
 void type_parts(const Function *function, Type type, TypeVector *parts);
 uint32_t type_part_count(const Function *function, Type type);
 
+// Gives the hints that the optimizer has not settled their default values, and folds the branches that depend on them.
+bool lower_hints(Function *function);
+
+// Returns whether it did more than turn pointers into words, so that there may be something to clean up.
 bool legalize(Function *function);
