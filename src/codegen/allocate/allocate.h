@@ -2,7 +2,7 @@
 //
 // The input is machine IR in SSA form. Two things go beyond SSA: an operand that defines a sub-register also reads
 // the rest of its register, unless it is marked OPERAND_UNDEFINED; and a run of copies to physical registers, or from
-// them, happens at once.
+// them, happens at once. No two computed gotos may lead to the same block.
 //
 // The output has no phis and no virtual registers. A spill or reload is a MACHINE_COPY with a frame slot for one
 // operand. The allocator knows nothing of condition flags, so the target must expand copies, and the instructions

@@ -209,11 +209,16 @@ static inline Variable *leader_of(Variable *variable) {
     return variable;
 }
 
+// Runs the phases from scan_function to rewrite_function, which leave the code as the checker needs it.
+void run_allocation(Allocator *allocator, MachineFunction *function, const RegisterFile *file);
+
+// Removes the phis and the obsolete instructions.
+void finish_allocation(Allocator *allocator);
+
 // The phases, in order.
 
-// Rewrites the few shapes of the graph and of phis that the later phases do not handle. Returns the block that it has
-// merged computed gotos into, or null.
-const MachineBlock *prepare_graph(MachineFunction *function, const RegisterFile *file);
+// Gives every input a definition, and turns the phis of a block with one predecessor into copies.
+void simplify_phis(MachineFunction *function, const RegisterFile *file, MachineBlock *block);
 
 void scan_function(Allocator *allocator);
 void find_live_ranges(Allocator *allocator);

@@ -34,7 +34,6 @@ struct AllocationRecord {
     MachineFunction *function;
     const RegisterFile *file;
     Arena *arena;
-    const MachineBlock *dispatcher;
     VECTOR(Original) originals;
     Register *copied_from; // for each virtual register, the one that it is a plain copy of, or 0
 
@@ -79,11 +78,10 @@ static bool is_plain_copy(const AllocationRecord *record, const McInstruction *c
                class_of(record, (Register)operands[1].value)->widest;
 }
 
-AllocationRecord *record_for_checking(MachineFunction *function, const RegisterFile *file,
-                                      const MachineBlock *dispatcher) {
+AllocationRecord *record_for_checking(MachineFunction *function, const RegisterFile *file) {
     Arena *arena = function->scratch;
     AllocationRecord *record = NEW(arena, AllocationRecord);
-    *record = (AllocationRecord){function, file, arena, dispatcher};
+    *record = (AllocationRecord){function, file, arena};
     record->copied_from = NEW_ARRAY(arena, Register, function->registers.count);
     vector_resize(arena, &record->originals, 1);
     FOR_EACH(block, &function->blocks) {
@@ -373,8 +371,7 @@ static const FactVector *facts_on_edge(AllocationRecord *record, const MachineBl
     for (unsigned kind = 0; kind < COUNT_OF(kinds); kind++)
         FOR_EACH(fact, kinds[kind])
             if (!is_phi_result(target, name_of(*fact))) vector_push(record->arena, result, *fact);
-    if (target == record->dispatcher)
-        FOR_EACH(fact, &record->entries[target->index].facts) vector_push(record->arena, result, *fact);
+
     sort_keys(record->arena, result->items, result->count);
     uint32_t kept = 0;
     FOR_EACH(fact, result)
@@ -387,7 +384,7 @@ static void leave_block(AllocationRecord *record, const MachineBlock *target) {
     if (record->reports) return;
     EntryState *entry = &record->entries[target->index];
     const FactVector *arriving = facts_on_edge(record, target);
-    if (!entry->is_reached || (target == record->dispatcher && arriving->count != entry->facts.count)) {
+    if (!entry->is_reached) {
         Fact *facts = arena_copy(record->arena, arriving->items, arriving->count * sizeof(Fact));
         *entry = (EntryState){{facts, arriving->count, arriving->count}, true, true};
         return;
@@ -433,14 +430,18 @@ static bool run_if_stale(AllocationRecord *record, const MachineBlock *block, bo
     return true;
 }
 
+static void settle(AllocationRecord *record) {
+    for (bool has_run = true; has_run;) {
+        has_run = false;
+        FOR_EACH(block, &record->function->blocks) has_run |= run_if_stale(record, *block, true);
+    }
+}
+
 void check_allocation(AllocationRecord *record) {
     const MachineFunction *function = record->function;
     record->entries = NEW_ARRAY(record->arena, EntryState, function->blocks_by_index.count);
     record->entries[function->blocks.items[0]->index] = (EntryState){.is_reached = true, .is_stale = true};
-    for (bool has_run = true; has_run;) {
-        has_run = false;
-        FOR_EACH(block, &function->blocks) has_run |= run_if_stale(record, *block, true);
-    }
+    settle(record);
     record->reports = true;
     FOR_EACH(block, &function->blocks)
         if (record->entries[(*block)->index].is_reached) run_block(record, *block);

@@ -5,10 +5,8 @@
 
 typedef struct AllocationRecord AllocationRecord;
 
-// Numbers the instructions and remembers their operands. `dispatcher`, if not null, is a block where paths meet that
-// the program never combines, so that a value need not arrive there on all of them.
-AllocationRecord *record_for_checking(MachineFunction *function, const RegisterFile *file,
-                                      const MachineBlock *dispatcher);
+// Numbers the instructions and remembers their operands.
+AllocationRecord *record_for_checking(MachineFunction *function, const RegisterFile *file);
 
 // Reports an internal error unless every operand meets its constraints and holds the right value on every path.
 //

@@ -1,6 +1,4 @@
-// The changes that allocation makes to the control-flow graph: simpler phis and a single computed goto before it,
-// and blocks on edges after it.
-#include "base/bitset.h"
+// The changes that allocation makes to the control-flow graph: simpler phis before it, and blocks on edges after it.
 #include "codegen/allocate/allocator.h"
 
 static MachineInstruction *first_terminator(const MachineFunction *function, const RegisterFile *file,
@@ -42,68 +40,7 @@ void redirect_edges(MachineFunction *function, const RegisterFile *file, Machine
     }
 }
 
-// Computed gotos. Code for an edge from one goes in a new block that takes over the target's address. That works only
-// while no other computed goto leads there, so several are merged into one.
-
-static Register add_phi(MachineFunction *function, MachineBlock *block, Register model, Register *inputs) {
-    Register result = create_register(function, virtual_register(function, model)->register_class);
-    vector_push(function->arena, &block->phis, (MachinePhi){result, inputs});
-    return result;
-}
-
-// `ranks` gives each block's position among the dispatcher's predecessors plus one, or 0.
-static void route_through_dispatcher(MachineFunction *function, MachineBlock *dispatcher, MachineBlock *target,
-                                     const uint32_t *ranks) {
-    MachineBlockVector *predecessors = &target->predecessors;
-    FOR_EACH(phi, &target->phis) {
-        Register *merged = NEW_ARRAY(function->arena, Register, dispatcher->predecessors.count);
-        uint32_t kept = 0;
-        for (uint32_t position = 0; position < predecessors->count; position++) {
-            uint32_t rank = ranks[predecessors->items[position]->index];
-            *(rank ? &merged[rank - 1] : &phi->inputs[kept++]) = phi->inputs[position];
-        }
-        phi->inputs[kept] = add_phi(function, dispatcher, phi->result, merged);
-    }
-    uint32_t kept = 0;
-    FOR_EACH(predecessor, predecessors)
-        if (!ranks[(*predecessor)->index]) predecessors->items[kept++] = *predecessor;
-    predecessors->count = kept;
-    add_machine_edge(function, dispatcher, target, 0);
-}
-
-static MachineBlock *merge_computed_gotos(MachineFunction *function, const RegisterFile *file,
-                                          const MachineBlockVector *sources) {
-    MachineBlock *dispatcher = create_machine_block(function, 0);
-    uint32_t *ranks = NEW_ARRAY(function->scratch, uint32_t, function->blocks_by_index.count);
-    BitSet is_routed = bitset_create(function->scratch, function->blocks_by_index.count);
-    FOR_EACH(source, sources) {
-        vector_push(function->arena, &dispatcher->predecessors, *source);
-        ranks[(*source)->index] = dispatcher->predecessors.count;
-        dispatcher->frequency += (*source)->frequency;
-    }
-    Register *addresses = NEW_ARRAY(function->arena, Register, sources->count);
-    MachineInstruction *branch = NULL;
-    FOR_EACH(source, sources) {
-        MachineBlock *block = *source;
-        FOR_EACH(edge, &block->successors)
-            if (bitset_add(is_routed, edge->target->index))
-                route_through_dispatcher(function, dispatcher, edge->target, ranks);
-        branch = block->last;
-        addresses[ranks[block->index] - 1] = (Register)branch->mc.operands[0].value;
-        remove_machine_instruction(block, branch);
-        insert_machine_instruction(block, NULL,
-                                   MACHINE_INSTRUCTION(function, file->jump_opcode, block_operand(dispatcher)));
-        block->successors.count = 0;
-        vector_push(function->arena, &block->successors, (MachineEdge){dispatcher, CERTAIN});
-    }
-    branch->mc.operands[0] = use_of(add_phi(function, dispatcher, addresses[0], addresses));
-    insert_machine_instruction(dispatcher, NULL, branch);
-    FOR_EACH(edge, &dispatcher->successors) edge->probability = CERTAIN / dispatcher->successors.count;
-    return dispatcher;
-}
-
-// Gives every input a definition, and turns the phis of a block with one predecessor into copies.
-static void simplify_phis(MachineFunction *function, const RegisterFile *file, MachineBlock *block) {
+void simplify_phis(MachineFunction *function, const RegisterFile *file, MachineBlock *block) {
     FOR_EACH(phi, &block->phis) {
         for (uint32_t position = 0; position < block->predecessors.count; position++) {
             if (phi->inputs[position]) continue;
@@ -120,17 +57,6 @@ static void simplify_phis(MachineFunction *function, const RegisterFile *file, M
                 MACHINE_INSTRUCTION(function, MACHINE_COPY, definition_of(phi->result), use_of(phi->inputs[0])));
     }
     if (block->predecessors.count == 1) block->phis.count = 0;
-}
-
-const MachineBlock *prepare_graph(MachineFunction *function, const RegisterFile *file) {
-    MachineBlockVector sources = {0};
-    FOR_EACH(block, &function->blocks)
-        if ((*block)->successors.count && (*block)->successors.items[0].target->address_label && (*block)->last &&
-            file->is_computed_goto((*block)->last))
-            vector_push(function->scratch, &sources, *block);
-    MachineBlock *dispatcher = sources.count > 1 ? merge_computed_gotos(function, file, &sources) : NULL;
-    FOR_EACH(block, &function->blocks) simplify_phis(function, file, *block);
-    return dispatcher;
 }
 
 static bool unwinds_to(const MachineBlock *from, const MachineBlock *pad) {

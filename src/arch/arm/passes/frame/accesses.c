@@ -58,14 +58,15 @@ static Insertion before(const AccessLowering *lowering, MachineInstruction *inst
 
 // Temporary registers.
 
-static RegisterMask units_dead_at(const MachineInstruction *instruction) {
+static RegisterMask units_dead_at(const MachineFunction *function, const MachineInstruction *instruction) {
     RegisterMask read = 0;
     RegisterMask dead = 0;
     for (unsigned count = 0; instruction && count < LOOKAHEAD; instruction = instruction->next, count++) {
-        read |= units_read_by(instruction);
+        ResourceEffects effects = arm_effects(function, instruction);
+        read |= effects.reads.registers;
         if (arm_opcode_info[instruction->mc.opcode].properties & PROPERTY_TERMINATOR) break;
         if (instruction->mc.opcode == MACHINE_INLINE_ASSEMBLY) break;
-        if (!instruction->mc.condition) dead |= units_written_by(instruction) & ~read;
+        if (!instruction->mc.condition) dead |= effects.writes.registers & ~read;
     }
     return dead;
 }
@@ -75,10 +76,11 @@ static Temporary borrow(AccessLowering *lowering, MachineInstruction *instructio
     const FramePlan *plan = lowering->plan;
     const Frame *frame = &plan->function->frame;
     RegisterMask usable = arm_is_thumb1(plan->subtarget) ? LOW_REGISTERS : LOW_REGISTERS | ARM_CORE_BIT(ARM_R12);
-    usable &= ~(units_read_by(instruction) | units_written_by(instruction));
+    ResourceEffects effects = arm_effects(plan->function, instruction);
+    usable &= ~(effects.reads.registers | effects.writes.registers);
     usable &= ~(arm_register_units[frame->pointer] | arm_register_units[frame->base]);
     RegisterMask never_used = plan->is_handler ? 0 : ARM_CORE_BIT(ARM_R12) & ~plan->holds_values;
-    RegisterMask dead = usable & (units_dead_at(instruction) | never_used);
+    RegisterMask dead = usable & (units_dead_at(plan->function, instruction) | never_used);
     Temporary temporary = {ARM_R0 + count_trailing_zeros(dead ? dead : usable), !dead};
     if (dead) return temporary;
     Insertion insertion = before(lowering, instruction);
@@ -252,7 +254,7 @@ void lower_frame_accesses(FramePlan *plan) {
             if (instruction->mc.opcode == MACHINE_COPY) {
                 lower_copy(&lowering, instruction);
             } else if (instruction->mc.opcode == MACHINE_UNDEFINED) {
-                plan->function->undefined |= units_written_by(instruction);
+                plan->function->undefined |= arm_register_units[arm_operand(instruction, 0)];
                 remove_machine_instruction(*block, instruction);
             } else {
                 lower_instruction(&lowering, instruction);

@@ -17,28 +17,6 @@ RegisterMask preserved_units(const MachineFunction *function) {
     return units & ~arm_target(function->target)->reserved;
 }
 
-static RegisterMask operand_units(const McInstruction *mc, unsigned defined) {
-    RegisterMask units = 0;
-    for (unsigned position = 0; position < mc->operand_count; position++) {
-        Operand operand = mc->operands[position];
-        if (operand.kind == OPERAND_REGISTER && (operand.flags & OPERAND_DEFINED) == defined &&
-            !is_virtual_register((Register)operand.value))
-            units |= arm_register_units[operand.value];
-        else if (operand.kind == OPERAND_REGISTER_LIST && (operand.flags & OPERAND_DEFINED) == defined)
-            units |=
-                arm_list_units(arm_opcode_info[mc->opcode].operands[position].register_class, (uint32_t)operand.value);
-    }
-    return units;
-}
-
-RegisterMask units_read_by(const MachineInstruction *instruction) {
-    return operand_units(&instruction->mc, 0) | (instruction->call ? instruction->call->reads : 0);
-}
-
-RegisterMask units_written_by(const MachineInstruction *instruction) {
-    return operand_units(&instruction->mc, OPERAND_DEFINED) | (instruction->call ? instruction->call->clobbers : 0);
-}
-
 // Finds the exits and the registers that change. A tail call leaves lr as it is.
 static void survey(FramePlan *plan) {
     MachineFunction *function = plan->function;
@@ -46,15 +24,14 @@ static void survey(FramePlan *plan) {
     plan->holds_values = function->blocks.items[0]->live_in;
     FOR_EACH(block, &function->blocks) {
         FOR_EACH_MACHINE_INSTRUCTION(instruction, *block) {
-            RegisterMask written = units_written_by(instruction);
-            if (arm_opcode_info[instruction->mc.opcode].properties & PROPERTY_RETURN) {
+            RegisterMask written = arm_effects(function, instruction).writes.registers;
+            const CallInfo *call = instruction->call;
+            if (arm_has_property(instruction, PROPERTY_RETURN)) {
                 vector_push(function->scratch, &plan->exits, (FrameExit){*block, instruction});
-                written &= ~(RegisterMask)LINK_REGISTER;
+                written = call->clobbers & ~(RegisterMask)LINK_REGISTER;
             }
             plan->written |= written;
-            plan->holds_values |= instruction->call ? operand_units(&instruction->mc, OPERAND_DEFINED) |
-                                                          instruction->call->reads | instruction->call->results
-                                                    : written;
+            plan->holds_values |= call ? (written & ~call->clobbers) | call->reads | call->results : written;
             length++;
         }
     }
@@ -100,7 +77,7 @@ static bool needs_work_register(const FramePlan *plan, RegisterMask saved, uint6
     if (saved & HIGH_SAVED_REGISTERS || locals_size + 8 > THUMB1_MAX_STEPPED_SIZE) return true;
     if (plan->function->frame.has_variable_size) return true;
     FOR_EACH(exit, &plan->exits)
-        if (saved & CORE_REGISTERS && !(ARGUMENT_REGISTERS & ~units_read_by(exit->instruction)) &&
+        if (saved & CORE_REGISTERS && !dead_at_exit(*exit) &&
             (exit->instruction->mc.opcode != ARM_RETURN || plan->function->frame.argument_save_size))
             return true;
     return false;

@@ -12,9 +12,7 @@
 //     the outgoing stack arguments
 #pragma once
 
-#include "arch/arm/isa/opcodes.h"
-#include "arch/arm/lower/target.h"
-#include "codegen/machine.h"
+#include "arch/arm/passes/liveness.h"
 
 enum {
     ARGUMENT_REGISTERS = 0x000f,
@@ -29,6 +27,11 @@ typedef struct {
     MachineBlock *block;
     MachineInstruction *instruction; // a return or tail call
 } FrameExit;
+
+// The argument registers that an exit does not hand over.
+static inline uint32_t dead_at_exit(FrameExit exit) {
+    return ARGUMENT_REGISTERS & (uint32_t)~exit.instruction->call->reads;
+}
 
 typedef struct {
     MachineFunction *function;
@@ -74,7 +77,3 @@ void insert_epilogue(FramePlan *plan, FrameExit exit);
 
 // Rewrites copies, frame slots and far offsets from the stack pointer.
 void lower_frame_accesses(FramePlan *plan);
-
-// The physical registers that an instruction reads, and those that it may write.
-RegisterMask units_read_by(const MachineInstruction *instruction);
-RegisterMask units_written_by(const MachineInstruction *instruction);

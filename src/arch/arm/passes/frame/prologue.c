@@ -207,7 +207,7 @@ static int32_t exception_return_offset(const MachineFunction *function) {
 void insert_epilogue(FramePlan *plan, FrameExit exit) {
     const Frame *frame = &plan->function->frame;
     Insertion insertion = {plan->function, exit.block, exit.instruction, ATTRIBUTE_FRAME_TEARDOWN};
-    uint32_t dead = ARGUMENT_REGISTERS & (uint32_t)~units_read_by(exit.instruction);
+    uint32_t dead = dead_at_exit(exit);
     uint32_t folded = folded_registers(plan, dead);
     plan->written |= folded;
     if (frame->has_variable_size || frame->realignment)

@@ -159,10 +159,16 @@ static InstructionTraits instruction_traits(const MachineFunction *function, con
 // The physical registers that inline assembly names.
 static RegisterMask units_of_assembly(const MachineFunction *function) {
     RegisterMask units = 0;
-    FOR_EACH(block, &function->blocks)
-        FOR_EACH_MACHINE_INSTRUCTION(instruction, *block)
-            if (instruction->mc.opcode == MACHINE_INLINE_ASSEMBLY || instruction->mc.opcode == MACHINE_COPY)
-                units |= units_written_by(instruction);
+    FOR_EACH(block, &function->blocks) {
+        FOR_EACH_MACHINE_INSTRUCTION(instruction, *block) {
+            if (instruction->mc.opcode != MACHINE_INLINE_ASSEMBLY) continue;
+            units |= instruction->call->clobbers | instruction->call->reads;
+            for (unsigned position = 0; position < instruction->mc.operand_count; position++)
+                if (instruction->mc.operands[position].kind == OPERAND_REGISTER &&
+                    !is_virtual_register(arm_operand(instruction, position)))
+                    units |= arm_register_units[arm_operand(instruction, position)];
+        }
+    }
     return units;
 }
 
