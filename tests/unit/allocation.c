@@ -426,7 +426,7 @@ TEST(the_checker_catches_planted_faults) {
         MachineFunction *function = generate(arenas, seed);
         uint32_t blocks = function->blocks.count;
         uint64_t expected = run(function, blocks);
-        FOR_EACH(block, &function->blocks) simplify_phis(function, &FILE_OF_TOY, *block);
+        FOR_EACH(block, &function->blocks) normalize_phis(function, &FILE_OF_TOY, *block);
         AllocationRecord *record = record_for_checking(function, &FILE_OF_TOY);
         Allocator allocator;
         run_allocation(&allocator, function, &FILE_OF_TOY);

@@ -33,7 +33,7 @@ void finish_allocation(Allocator *allocator) {
 }
 
 void allocate_registers(MachineFunction *function, const RegisterFile *file) {
-    FOR_EACH(block, &function->blocks) simplify_phis(function, file, *block);
+    FOR_EACH(block, &function->blocks) normalize_phis(function, file, *block);
     AllocationRecord *record = function->is_checked ? record_for_checking(function, file) : NULL;
     Allocator allocator;
     run_allocation(&allocator, function, file);

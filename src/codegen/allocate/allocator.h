@@ -218,7 +218,7 @@ void finish_allocation(Allocator *allocator);
 // The phases, in order.
 
 // Gives every input a definition, and turns the phis of a block with one predecessor into copies.
-void simplify_phis(MachineFunction *function, const RegisterFile *file, MachineBlock *block);
+void normalize_phis(MachineFunction *function, const RegisterFile *file, MachineBlock *block);
 
 void scan_function(Allocator *allocator);
 void find_live_ranges(Allocator *allocator);

@@ -40,7 +40,7 @@ void redirect_edges(MachineFunction *function, const RegisterFile *file, Machine
     }
 }
 
-void simplify_phis(MachineFunction *function, const RegisterFile *file, MachineBlock *block) {
+void normalize_phis(MachineFunction *function, const RegisterFile *file, MachineBlock *block) {
     FOR_EACH(phi, &block->phis) {
         for (uint32_t position = 0; position < block->predecessors.count; position++) {
             if (phi->inputs[position]) continue;
