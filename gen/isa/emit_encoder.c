@@ -19,7 +19,8 @@ static void emit_field_bits(const char *variable, const Field *field, Buffer *ou
     emit_deposit(variable, field->low, &used, out);
     emit_deposit(variable, field->high, &used, out);
     used = 0;
-    emit_deposit(variable, field->copy, &used, out);
+    emit_deposit(variable, field->copy_low, &used, out);
+    emit_deposit(variable, field->copy_high, &used, out);
 }
 
 static unsigned width_of(const Field *field) {

@@ -127,7 +127,8 @@ static uint32_t pool_fields(const Table *table, FieldPool *pool, const Opcode *o
 
 // The text of a 32-bit Thumb row needs ".w" if a short row could be written the same way.
 static bool needs_wide_suffix(const Opcode *opcode, const Row *row) {
-    return row->set == SET_T32 && usual_short_row(opcode) && string_equals(row->syntax, opcode->syntax);
+    return row->set == SET_T32 && !row->has_no_suffix && usual_short_row(opcode) &&
+           string_equals(row->syntax, opcode->syntax);
 }
 
 static void emit_rows(const Table *table, StringPool *pool, Buffer *out) {

@@ -37,12 +37,12 @@ static const OperandType operand_types[] = {
     {"endianness", "unsigned", NULL, OPERAND_IMMEDIATE},
     {"coprocessor", "coprocessor", NULL, OPERAND_IMMEDIATE},
     {"coprocessor_register", "unsigned", NULL, OPERAND_IMMEDIATE},
-    {"special_read", "unsigned", NULL, OPERAND_IMMEDIATE},
-    {"special_write", "unsigned", NULL, OPERAND_IMMEDIATE},
+    {"special_read", "special_read", NULL, OPERAND_IMMEDIATE},
+    {"special_write", "special_write", NULL, OPERAND_IMMEDIATE},
     {"status_read", "unsigned", NULL, OPERAND_IMMEDIATE},
     {"status_write", "status_fields", NULL, OPERAND_IMMEDIATE},
-    {"banked", "unsigned", NULL, OPERAND_IMMEDIATE},
-    {"float_system", "unsigned", NULL, OPERAND_IMMEDIATE},
+    {"banked", "banked", NULL, OPERAND_IMMEDIATE},
+    {"float_system", "float_system", NULL, OPERAND_IMMEDIATE},
 };
 
 static const struct {
@@ -206,6 +206,11 @@ static uint32_t letter_mask(String pattern, int letter) {
     return mask;
 }
 
+static void parse_copy(Field *field, String pattern, char letter) {
+    field->copy_high = letter_mask(pattern, toupper(letter));
+    field->copy_low = letter_mask(pattern, letter);
+}
+
 // What the words after a pattern say about the whole row.
 typedef struct {
     bool allows_any_register, is_in_thumb1;
@@ -222,6 +227,8 @@ static void parse_row_option(Table *table, const Opcode *opcode, Row *row, Strin
         options->allows_any_register = true;
     else if (string_is(word, "thumb1"))
         options->is_in_thumb1 = true;
+    else if (string_is(word, "no_suffix"))
+        row->has_no_suffix = true;
     else if (string_is(word, "sets"))
         row->flag_form = FORM_SETS;
     else if (string_is(word, "sets_outside_it"))
@@ -237,7 +244,7 @@ static void parse_row_option(Table *table, const Opcode *opcode, Row *row, Strin
     else if (find_operand(opcode, word.data[0]) != NOT_TIED)
         parse_equation(table->arena, opcode, row->fields, word);
     else
-        row->fields[require_operand(opcode, word.data[2])].copy = letter_mask(pattern, word.data[0]);
+        parse_copy(&row->fields[require_operand(opcode, word.data[2])], pattern, word.data[0]);
 }
 
 // Thumb-2 makes sp and pc unpredictable in most places, and A32 only pc.
@@ -256,7 +263,7 @@ static uint32_t place_fields(Table *table, const Opcode *opcode, Row *row, Strin
         Field *field = &row->fields[index];
         field->high = letter_mask(pattern, toupper(operand->letter));
         field->low = letter_mask(pattern, operand->letter);
-        placed |= field->high | field->low | field->copy;
+        placed |= field->high | field->low | field->copy_high | field->copy_low;
         if (field->high || field->low || field->codec.length) {
             field->codec = choose_codec(operand->type, field->codec, row->set, options);
             intern_word(table->arena, &table->codecs, field->codec);
@@ -285,9 +292,12 @@ static void add_row(Table *table, Opcode *opcode, InstructionSet set, String pat
     if (feature) row.features |= feature_bit(table, string_from(feature));
     if (set == SET_T32 && !options.is_in_thumb1 && !(row.features & feature_bit(table, STRING("V8M_BASELINE"))))
         row.features |= feature_bit(table, STRING("V6T2"));
-    if (set != SET_A32 && opcode->thumb_row_count++ != opcode->rows.count) fail_input("Thumb's rows must come first");
     if (opcode->rows.count == MAX_ROWS) fail_input("too many rows");
     vector_push(table->arena, &opcode->rows, row);
+    if (set == SET_A32) return;
+    for (uint32_t index = opcode->rows.count - 1; index > opcode->thumb_row_count; index--)
+        SWAP(opcode->rows.items[index], opcode->rows.items[index - 1]);
+    opcode->thumb_row_count++;
 }
 
 // Takes the words that make up `length` bits from the front of `words`.

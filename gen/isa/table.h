@@ -33,9 +33,9 @@ typedef struct {
 typedef struct {
     String codec;
     uint32_t high, low;
-    uint32_t copy;   // the bits that repeat the field
-    uint8_t same_as; // NOT_TIED, or the operand that it must equal
-    String constant; // empty, or the value that it must have, in C
+    uint32_t copy_high, copy_low; // the bits that repeat the field
+    uint8_t same_as;              // NOT_TIED, or the operand that it must equal
+    String constant;              // empty, or the value that it must have, in C
 } Field;
 
 typedef enum { FORM_PRESERVES, FORM_SETS, FORM_SETS_OUTSIDE_IT, FORM_HAS_BIT } FlagForm;
@@ -47,6 +47,7 @@ typedef struct {
     uint64_t features; // positions in Table.features
     FlagForm flag_form;
     bool is_outside_it;
+    bool has_no_suffix; // other assemblers refuse ".w" on it
     String fixup;
     String syntax; // with operands as $0, $1, ...
     Field fields[MAX_FIXED_OPERANDS];

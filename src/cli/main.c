@@ -11,10 +11,7 @@ static const struct {
     const char *name;
     Subcommand *run;
 } subcommands[] = {
-    {"cc", run_cc},
-    {"c++", run_cxx},
-    {"opt", run_opt},
-    {"llc", run_llc},
+    {"cc", run_cc}, {"c++", run_cxx}, {"opt", run_opt}, {"llc", run_llc}, {"dis", run_dis},
 };
 
 static Subcommand *find_subcommand(const char *name) {

@@ -2,6 +2,7 @@
 #include "arch/arm/isa/attributes.h"
 
 #include "arch/arm/isa/processors.h"
+#include "obj/elf_reader.h"
 #include "obj/leb128.h"
 
 enum { EABI_VERSION_5 = 0x05000000, SCOPE_FILE = 1 };
@@ -99,6 +100,34 @@ void arm_attributes_write(const ArmAttributes *attributes, McObject *object) {
     buffer_append_little_endian(out, scope_size, 4);
     buffer_append_string(out, buffer_string(&tags));
     object->flags = EABI_VERSION_5;
+}
+
+static void read_tags(ArmAttributes *attributes, String rest) {
+    while (rest.length) {
+        uint64_t tag = take_uleb128(&rest);
+        if (tag >= ARM_TAG_LIMIT) return;
+        attributes->tags[tag].is_set = true;
+        if (arm_tag_has_number((uint32_t)tag)) attributes->tags[tag].number = (uint32_t)take_uleb128(&rest);
+        if (arm_tag_has_text((uint32_t)tag)) attributes->tags[tag].text = string_split(&rest, '\0');
+    }
+}
+
+// Takes a part whose length, `start` bytes in, counts the whole part. Returns what follows the length.
+static String take_part(String *rest, size_t start) {
+    size_t length = rest->length < start + 4 ? 0 : read_little_endian(*rest, start, 4);
+    if (length < start + 4 || length > rest->length) return *rest = (String){rest->data, 0};
+    String body = {rest->data + start + 4, length - start - 4};
+    *rest = string_drop(*rest, length);
+    return body;
+}
+
+void arm_attributes_read(ArmAttributes *attributes, String contents) {
+    if (!string_starts_with(contents, STRING("A"))) return;
+    for (String rest = string_drop(contents, 1); rest.length;) {
+        String vendor = take_part(&rest, 0);
+        if (!string_is(string_split(&vendor, '\0'), "aeabi")) continue;
+        if (vendor.length && vendor.data[0] == SCOPE_FILE) read_tags(attributes, take_part(&vendor, 1));
+    }
 }
 
 // What a directive for the processor does not say already.

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "arch/arm/isa/immediates.h"
-#include "arch/arm/isa/opcodes.h"
+#include "arch/arm/isa/operand_names.h"
 
 typedef struct {
     int32_t value;
@@ -148,6 +148,14 @@ CODEC(field_end, only_if(value - 1 < 32, (uint32_t)in.operand[-1].value + value 
 CODEC(condition, only_if(value < ARM_CONDITION_COUNT, arm_condition_code(value)), arm_condition_from_code(bits))
 CODEC(status_fields, only_if(value & 15, value), bits)
 
+// A system register exists if it has a name.
+#define NAMED_CODEC(name, type) CODEC(name, only_if(arm_operand_name(type, in.value), value), bits)
+
+NAMED_CODEC(special_read, ARM_TYPE_SPECIAL_READ)
+NAMED_CODEC(special_write, ARM_TYPE_SPECIAL_WRITE)
+NAMED_CODEC(banked, ARM_TYPE_BANKED)
+NAMED_CODEC(float_system, ARM_TYPE_FLOAT_SYSTEM)
+
 // Coprocessors 10 and 11 are the floating-point unit, which has instructions of its own.
 CODEC(coprocessor, only_if((value | 1) != 11, value), bits)
 
@@ -247,3 +255,45 @@ CODEC(thumb_saturation_shift, only_if(value != ARM_SHIFT(ARM_SHIFT_ASR, 32), pac
 CODEC(index_shift, (value & ARM_INDEX_SUBTRACT ? 0 : 0x80) | shift_field(value & ~(uint32_t)ARM_INDEX_SUBTRACT),
       (bits & 0x80 ? 0 : ARM_INDEX_SUBTRACT) | shift_value(bits))
 CODEC(index_sign, only_if(!(value & ~(uint32_t)ARM_INDEX_SUBTRACT), !value), bits ? 0 : ARM_INDEX_SUBTRACT)
+
+// NEON.
+
+// A list of the shape `pattern`, as its first register.
+#define DOUBLES_CODEC(name, pattern)                                                                                   \
+    CODEC(name, only_if(value &&value >> count_trailing_zeros(value) == (pattern), count_trailing_zeros(value)),       \
+          (uint32_t)(pattern) << bits)
+
+DOUBLES_CODEC(one_double, 0x1)
+DOUBLES_CODEC(two_doubles, 0x3)
+DOUBLES_CODEC(three_doubles, 0x7)
+DOUBLES_CODEC(four_doubles, 0xf)
+DOUBLES_CODEC(two_spaced, 0x5)
+DOUBLES_CODEC(three_spaced, 0x15)
+DOUBLES_CODEC(four_spaced, 0x55)
+
+// One bit that promises an alignment of `size` bits.
+#define ALIGNED_CODEC(size) CODEC(aligned_##size, only_if(!value || value == (size), value != 0), bits ? (size) : 0)
+
+ALIGNED_CODEC(16)
+ALIGNED_CODEC(32)
+ALIGNED_CODEC(64)
+
+CODEC(alignment, value ? only_if(value >= 64 && is_power_of_two(value), count_trailing_zeros(value) - 5) : 0,
+      bits ? 32u << bits : 0)
+CODEC(alignment_to_128, only_if(value <= 128, pack_alignment(in)), unpack_alignment(in))
+CODEC(right_shift, (1u << in.width) - value, (1u << in.width) - bits)
+
+// Which byte of an element is set, then that byte.
+static inline uint32_t placed_byte_field(uint32_t value) {
+    uint32_t place = value ? count_trailing_zeros(value) / 8 : 0;
+    return only_if(value >> 8 * place < 256, place << 8 | value >> 8 * place);
+}
+
+// The same, for the second or third byte with ones below it.
+static inline uint32_t byte_above_ones_field(uint32_t value) {
+    if ((value & 0xffff00ff) == 0xff) return value >> 8;
+    return only_if((value & 0xff00ffff) == 0xffff, 0x100 | value >> 16);
+}
+
+CODEC(placed_byte, placed_byte_field(value), (bits & 0xff) << 8 * (bits >> 8))
+CODEC(byte_above_ones, byte_above_ones_field(value), bits >> 8 ? (bits & 0xff) << 16 | 0xffff : bits << 8 | 0xff)

@@ -66,6 +66,7 @@ static const Name status_parts[] = {
     {"apsr_nzcvqg", 12},
     {"cpsr_fc", 9},
     {"spsr_fc", ARM_STATUS_WRITE_SAVED | 9},
+    {"cpsr_c", 1},
     {"apsr", 8},
     {"cpsr", 9},
     {"cpsr_all", 9},

@@ -23,14 +23,18 @@ static void print_list(Buffer *out, const OperandInfo *info, const Operand *oper
 
 static void print_immediate(Buffer *out, int32_t value) {
     buffer_append_byte(out, '#');
-    buffer_append_signed(out, value);
+    if (value < -0x10000)
+        buffer_format(out, "0x%x", value); // a pattern of bits
+    else
+        buffer_append_signed(out, value);
 }
 
 static void print_offset(Buffer *out, int32_t value) {
+    buffer_append_byte(out, '#');
     if (value == ARM_MINUS_ZERO)
-        buffer_append_text(out, "#-0");
+        buffer_append_text(out, "-0");
     else
-        print_immediate(out, value);
+        buffer_append_signed(out, value);
 }
 
 static void print_shift(Buffer *out, int32_t shift) {

@@ -175,3 +175,30 @@ void arm_subtarget_apply_extension(ArmSubtarget *subtarget, String name) {
     if (is_on && named && named->sets & ARM_FPU_FEATURES)
         add_features(subtarget, least_fpu(subtarget) & ~ARM_FEATURE(NEON));
 }
+
+static void apply_float_abi(ArmSubtarget *subtarget, const char *name) {
+    bool is_soft = strcmp(name, "soft") == 0;
+    subtarget->is_hard_float = strcmp(name, "hard") == 0;
+    if (!is_soft && !subtarget->is_hard_float && strcmp(name, "softfp") != 0)
+        fail_usage("unknown float ABI '%s': expected soft, softfp or hard", name);
+    switch_features(subtarget, arm_find_feature(STRING("soft-float")), is_soft);
+}
+
+void arm_subtarget_apply_options(ArmSubtarget *subtarget, const TargetOptions *options, Buffer *unknown) {
+    if (options->cpu) arm_subtarget_set_cpu(subtarget, string_from(options->cpu));
+    if (options->fpu) arm_subtarget_set_fpu(subtarget, string_from(options->fpu));
+    if (options->float_abi) apply_float_abi(subtarget, options->float_abi);
+    if (options->features) arm_subtarget_apply_features(subtarget, string_from(options->features), unknown);
+    if (!options->instruction_set) return;
+    bool is_thumb = strcmp(options->instruction_set, "thumb") == 0;
+    if (!is_thumb && !ARM_HAS(subtarget, A32)) fail_usage("-marm: this processor runs only Thumb code");
+    switch_features(subtarget, arm_find_feature(STRING("thumb-mode")), is_thumb);
+}
+
+void arm_warn_of_features(const TargetOptions *options, const Buffer *unknown) {
+    if (!unknown->count || !options->warn) return;
+    String names = buffer_string(unknown);
+    String message =
+        string_format(unknown->arena, "warning: ignoring unknown target features: %.*s", STRING_ARGUMENTS(names));
+    options->warn(options->warning_context, message.data);
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "target/options.h"
 
 // Bit positions. A feature's implications are always set with it: V7 comes with V6T2, V6K, V6 and V5TE, for example.
 typedef enum {
@@ -112,6 +113,12 @@ void arm_subtarget_apply_features(ArmSubtarget *subtarget, String list, Buffer *
 
 // Applies a name of `.arch_extension`, such as "idiv" or "nocrc".
 void arm_subtarget_apply_extension(ArmSubtarget *subtarget, String name);
+
+// Applies the user's choices, which win over all else.
+void arm_subtarget_apply_options(ArmSubtarget *subtarget, const TargetOptions *options, Buffer *unknown);
+
+// Warns of the unknown features that were collected, if there are any.
+void arm_warn_of_features(const TargetOptions *options, const Buffer *unknown);
 
 // The name for `.fpu`, or null without a floating-point unit.
 const char *arm_fpu_name(const ArmSubtarget *subtarget);

@@ -40,26 +40,6 @@ static void set_feature(ArmSubtarget *subtarget, uint64_t feature, bool is_on) {
     subtarget->features = is_on ? subtarget->features | feature : subtarget->features & ~feature;
 }
 
-static void apply_float_abi(ArmSubtarget *subtarget, const char *name) {
-    bool is_soft = strcmp(name, "soft") == 0;
-    subtarget->is_hard_float = strcmp(name, "hard") == 0;
-    if (!is_soft && !subtarget->is_hard_float && strcmp(name, "softfp") != 0)
-        fail_usage("unknown float ABI '%s': expected soft, softfp or hard", name);
-    set_feature(subtarget, ARM_FEATURE(SOFT_FLOAT), is_soft);
-}
-
-static void apply_options(ArmSubtarget *subtarget, const TargetOptions *options, Buffer *unknown) {
-    if (options->cpu) arm_subtarget_set_cpu(subtarget, string_from(options->cpu));
-    if (options->fpu) arm_subtarget_set_fpu(subtarget, string_from(options->fpu));
-    if (options->float_abi) apply_float_abi(subtarget, options->float_abi);
-    if (options->features) arm_subtarget_apply_features(subtarget, string_from(options->features), unknown);
-    if (options->instruction_set) {
-        bool is_thumb = strcmp(options->instruction_set, "thumb") == 0;
-        if (!is_thumb && !ARM_HAS(subtarget, A32)) fail_usage("-marm: this processor runs only Thumb code");
-        set_feature(subtarget, ARM_FEATURE(THUMB_MODE), is_thumb);
-    }
-}
-
 // Unknown features are reported with the module as a whole, so that each warning comes once.
 static ArmSubtarget find_subtarget(Module *module, const TargetOptions *options, const FunctionAttributes *function,
                                    bool is_whole_module) {
@@ -71,14 +51,9 @@ static ArmSubtarget find_subtarget(Module *module, const TargetOptions *options,
     arm_subtarget_apply_features(&subtarget, attribute(module, function, "target-features"), &unknown);
     if (attribute_is_true(module, function, "use-soft-float")) subtarget.features |= ARM_FEATURE(SOFT_FLOAT);
     if (is_whole_module) set_feature(&subtarget, ARM_FEATURE(THUMB_MODE), triple_is_thumb);
-    apply_options(&subtarget, options, &unknown);
+    arm_subtarget_apply_options(&subtarget, options, &unknown);
     if (!ARM_HAS(&subtarget, A32)) subtarget.features |= ARM_FEATURE(THUMB_MODE);
-    if (is_whole_module && unknown.count && options->warn) {
-        String names = buffer_string(&unknown);
-        String message =
-            string_format(&module->arena, "warning: ignoring unknown target features: %.*s", STRING_ARGUMENTS(names));
-        options->warn(options->warning_context, message.data);
-    }
+    if (is_whole_module) arm_warn_of_features(options, &unknown);
     return subtarget;
 }
 

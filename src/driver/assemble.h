@@ -1,0 +1,25 @@
+// The assembler and the disassembler, from bytes in memory to bytes in memory.
+#pragma once
+
+#include "driver/compile.h"
+
+typedef struct {
+    // With neither a triple nor a CPU nor an architecture, the assembler takes ARMv7-A until a directive says
+    // otherwise, and the disassembler goes by the file's build attributes.
+    const char *triple;
+    const char *architecture; // as for -march
+    TargetOptions target;
+
+    VECTOR(const char *) include_folders; // for .include and .incbin, after the current folder
+    VECTOR(const char *) definitions;     // each NAME=VALUE
+    bool adds_it_blocks;                  // a conditional Thumb instruction needs no `it` before it
+    bool has_no_executable_stack;         // adds .note.GNU-stack
+} AssemblyOptions;
+
+// Both allocate in `arena`, and must run inside an attempt.
+
+// Returns an ELF object.
+String assemble(Arena *arena, Input input, const AssemblyOptions *options);
+
+// Returns the listing of all code, or of `symbol` alone if that is not null.
+String disassemble(Arena *arena, Input input, const AssemblyOptions *options, const char *symbol);
