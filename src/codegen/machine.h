@@ -115,6 +115,7 @@ struct MachineBlock {
     uint32_t loop_depth;
     uint32_t address_label; // as in the IR
     bool is_landing_pad;
+    bool is_frameless;    // it runs before the prologue, or on a path with none; see allocate/shrink_wrap.h
     uint8_t live_flags;   // the FLAG_ bits that are live at its start; none until the frame is lowered
     Value landing_pad;    // of a landing pad: the IR's instruction, for its clauses
     RegisterMask live_in; // before allocation, only at the entry and landing pads

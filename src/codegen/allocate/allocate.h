@@ -47,6 +47,7 @@ typedef struct {
     uint8_t short_class;       // the registers that short encodings reach; 0 if all encodings are alike
     Cost long_encoding;        // what it costs to miss a short encoding
     uint16_t jump_opcode;
+    const MachineBlock *prologue_block; // if not null, callee-saved registers are best left alone before it
 
     InstructionTraits (*traits)(const MachineFunction *function, const MachineInstruction *instruction);
 

@@ -95,6 +95,7 @@ struct Piece {
     RegisterMask allowed; // by the classes of its operands
     float spill_price;    // of its living in memory
     float long_price;     // of its having a register outside the short class
+    float saved_price;    // of its having a callee-saved register before the prologue
     float weight;         // a heavier piece may evict a lighter one
     uint32_t index;
     uint32_t stamp;
@@ -103,6 +104,7 @@ struct Piece {
     uint8_t reach;      // see split.c
     uint8_t evictions;
     bool is_outside_loops : 1; // the loops that use it have been split off
+    bool is_split : 1;         // other pieces have taken its place
     bool is_minimal : 1;       // one instruction needs it, so it cannot be split
 };
 
@@ -263,6 +265,9 @@ static inline Operand create_spill_slot(MachineFunction *function, uint32_t size
 
 // Replaces the piece by smaller ones, which are appended to the allocator's.
 void split_piece(Allocator *allocator, Piece *piece);
+
+// Splits off the part before the prologue, if the rest needs a callee-saved register.
+void split_at_prologue(Allocator *allocator, Piece *piece);
 
 // parallel_moves.c
 

@@ -98,10 +98,13 @@ static bool has_fixed_partner(const Piece *piece) {
 void assign_registers(Allocator *allocator) {
     Assigner assigner = {allocator};
     PieceVector local = {0};
-    vector_reserve(allocator->arena, &local, allocator->pieces.count);
     create_occupancy(allocator);
+    uint32_t whole_count = allocator->file->prologue_block ? allocator->pieces.count : 0;
+    for (uint32_t index = 0; index < whole_count; index++) split_at_prologue(allocator, allocator->pieces.items[index]);
+    vector_reserve(allocator->arena, &local, allocator->pieces.count);
     FOR_EACH(item, &allocator->pieces) {
         Piece *piece = *item;
+        if (piece->is_split) continue;
         if (is_unused_constant(piece))
             piece->mentions->piece = memory_of(allocator, piece->variable);
         else if (range_last(&piece->range) > span_at(allocator, range_first(&piece->range))->last)

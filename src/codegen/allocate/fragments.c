@@ -49,6 +49,10 @@ static Point add_instruction(Cutter *cutter, Point first, Point bound) {
 // Cuts consecutive points of one block. The end of a block that branches is a fragment of its own, so that one reload
 // can serve all its successors.
 static void cut_run(Cutter *cutter, const BlockSpan *span, Point first, Point last) {
+    if (first == span->first && span->block == cutter->graph->allocator->file->prologue_block) {
+        add_fragment(cutter, FRAGMENT_GAP, first, first + 1);
+        first += 2;
+    }
     while (first <= last) {
         const Mention *mention = cutter->mention;
         while (mention && mention->point <= last && !is_in_instruction(mention)) mention = mention->next;
@@ -170,7 +174,7 @@ Piece **assemble_groups(FragmentGraph *graph) {
             mention->piece->mentions = mention;
         }
     }
-    graph->piece->mentions = NULL;
+    graph->piece->is_split = true;
     for (uint32_t index = first_new; index < allocator->pieces.count; index++)
         measure_piece(allocator, allocator->pieces.items[index]);
     return pieces;

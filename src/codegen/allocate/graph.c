@@ -78,6 +78,7 @@ static void separate_landing_pad(MachineFunction *function, const RegisterFile *
     if (!invoking.count) return;
     MachineBlock *entry = create_jump_block(function, file, pad, pad->frequency);
     entry->is_landing_pad = true;
+    entry->landing_pad = pad->landing_pad;
     entry->live_in = pad->live_in;
     entry->predecessors = invoking;
     vector_push(function->arena, &jumping, entry);

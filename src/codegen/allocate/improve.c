@@ -115,7 +115,7 @@ static RegisterMask wanted_units(const Allocator *allocator, const Piece *piece)
     for (const Mention *mention = piece->mentions; mention; mention = mention->next)
         if (mention->kind != MENTION_OPERAND) wanted |= file->units[mention->other->piece->reg];
     if (own & allocator->long_units && piece->long_price > 0) wanted |= ~allocator->long_units;
-    if (own & allocator->saved && allocator->tenant_counts[count_trailing_zeros(own)] <= 2)
+    if (own & allocator->saved && (allocator->tenant_counts[count_trailing_zeros(own)] <= 2 || piece->saved_price > 0))
         wanted |= ~file->callee_saved;
     return wanted & ~own & piece->allowed;
 }

@@ -99,6 +99,7 @@ static Register partner_register(const RegisterFile *file, const Mention *mentio
 float assignment_price(const Allocator *allocator, const Piece *piece) {
     const RegisterFile *file = allocator->file;
     float price = file->units[piece->reg] & allocator->long_units ? piece->long_price : 0;
+    if (file->units[piece->reg] & file->callee_saved) price += piece->saved_price;
     for (const Mention *mention = piece->mentions; mention; mention = mention->next) {
         Register wanted = partner_register(file, mention);
         if (wanted && wanted != part_of(file, piece->reg, mention->part)) price += mention->weight;
@@ -147,6 +148,7 @@ Choice choose_register(const Allocator *allocator, const Piece *piece, RegisterM
         unsigned unit = count_trailing_zeros(own);
         float price = preferences.total - (preferences.units >> unit & 1 ? preferences.savings[unit] : 0);
         if (own & allocator->long_units) price += piece->long_price;
+        if (own & file->callee_saved) price += piece->saved_price;
         if (price < best.price) price += opening_price(allocator, own);
         if (price < best.price) best = (Choice){class->registers[index], price};
         units &= ~own;

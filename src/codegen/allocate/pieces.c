@@ -4,6 +4,9 @@
 // Added to a piece's length, so that short pieces are ranked by their uses more than by their exact length.
 enum { LENGTH_BIAS = 24 };
 
+// About what a frameless path loses if it needs a frame after all.
+static const Cost EARLY_PROLOGUE = {0, 4};
+
 Piece *create_piece(Allocator *allocator, Variable *variable) {
     Piece *piece = NEW(allocator->arena, Piece);
     piece->variable = variable;
@@ -71,6 +74,8 @@ void measure_piece(Allocator *allocator, Piece *piece) {
         if (mention->prefers_short || (mention->kind == MENTION_TRANSFER && is_memory(mention->other->piece)))
             piece->long_price += price_at(allocator, file->long_encoding, mention->point);
     }
+    if (file->prologue_block && span_at(allocator, range_first(&piece->range))->block->is_frameless)
+        piece->saved_price = price_at(allocator, EARLY_PROLOGUE, 0);
     uint32_t length = range_length(&piece->range);
     piece->is_minimal = has_operand && range_first(&piece->range) / 2 == range_last(&piece->range) / 2;
     piece->weight = piece->is_minimal ? minimal_weight(allocator, piece, length)

@@ -99,6 +99,7 @@ static MachineBlock *split_edge(Rewriter *rewriter, const FlowEdge *edge) {
     MachineBlock *block = create_jump_block(function, allocator->file, to, edge_frequency(from, to));
     block->loop_depth = MIN(from->loop_depth, to->loop_depth);
     block->is_landing_pad = to->is_landing_pad;
+    block->landing_pad = to->landing_pad;
     block->live_in = to->live_in;
     if (to->address_label && allocator->file->is_computed_goto(from->last))
         SWAP(block->address_label, to->address_label);

@@ -203,6 +203,23 @@ static void split_around_others(FragmentGraph *graph) {
     }
 }
 
+void split_at_prologue(Allocator *allocator, Piece *piece) {
+    const RegisterFile *file = allocator->file;
+    Point label = allocator->spans[file->prologue_block->index].first;
+    if (!range_contains(&piece->range, label + 2) || !range_contains(&piece->range, label) ||
+        piece->variable->definition ||
+        units_free_in(allocator->fixed, &piece->range, piece->allowed & ~file->callee_saved))
+        return;
+    FragmentGraph graph = cut_into_fragments(allocator, allocator->arena, piece);
+    uint32_t leaders[2] = {IN_MEMORY, IN_MEMORY};
+    FOR_EACH(fragment, &graph.fragments) {
+        bool is_before = fragment->first == label || span_at(allocator, fragment->first)->block->is_frameless;
+        if (leaders[is_before] == IN_MEMORY) leaders[is_before] = fragment->group;
+        fragment->group = leaders[is_before];
+    }
+    assemble_groups(&graph)[leaders[false]]->saved_price = 0;
+}
+
 void split_piece(Allocator *allocator, Piece *piece) {
     // What outlives the split goes in the allocator's arena meanwhile, so the graph needs another.
     ArenaMark mark = arena_mark(allocator->function->arena);

@@ -2,6 +2,7 @@
 #include "arch/arm/passes/frame/plan.h"
 
 #include "arch/arm/passes/frame.h"
+#include "codegen/allocate/shrink_wrap.h"
 #include "codegen/allocate/slots.h"
 
 // No short branch of Thumb-1 can be out of reach in a function of fewer instructions than this.
@@ -35,7 +36,8 @@ static void survey(FramePlan *plan) {
             length++;
         }
     }
-    if (arm_is_thumb1(plan->subtarget) && length > THUMB1_NEAR_INSTRUCTIONS) plan->written |= LINK_REGISTER;
+    plan->may_branch_by_call = arm_is_thumb1(plan->subtarget) && length > THUMB1_NEAR_INSTRUCTIONS;
+    if (plan->may_branch_by_call) plan->written |= LINK_REGISTER;
 }
 
 // A function that neither returns nor unwinds owes its caller nothing, but a debugger still wants its return address.
@@ -129,6 +131,32 @@ static void plan_size(FramePlan *plan, uint64_t locals_size) {
         plan->pointer_depth = frame->argument_save_size + 4 * count_ones(plan->first_push >> (frame->pointer - ARM_R0));
 }
 
+bool may_shrink_wrap(const MachineFunction *function) {
+    const Frame *frame = &function->frame;
+    return function->goal == GOAL_SPEED && function->blocks.count > 1 && !frame->pointer &&
+           !frame->argument_save_size && !frame->calls_returns_twice && !arm_target(function->target)->interrupt &&
+           !function_has(function->source, FUNCTION_NAKED);
+}
+
+static bool needs_frame(const MachineFunction *function, const MachineBlock *block) {
+    FOR_EACH_MACHINE_INSTRUCTION(instruction, block) {
+        if (arm_has_property(instruction, PROPERTY_RETURN)) return false;
+        ResourceEffects effects = arm_effects(function, instruction);
+        if (effects.writes.registers & ~ARM_CALLER_SAVED || effects.writes.registers & LINK_REGISTER ||
+            effects.reads.registers & ARM_SP_UNIT)
+            return true;
+    }
+    return false;
+}
+
+static MachineBlock *place_prologue(const FramePlan *plan) {
+    MachineFunction *function = plan->function;
+    bool may_move = function->frame.size && may_shrink_wrap(function) && !plan->may_branch_by_call &&
+                    !needs_frame(function, function->blocks.items[0]);
+    FOR_EACH(block, &function->blocks) (*block)->is_frameless = may_move && !needs_frame(function, *block);
+    return may_move ? find_prologue_block(function) : function->blocks.items[0];
+}
+
 static void find_clobbers(const FramePlan *plan) {
     MachineFunction *function = plan->function;
     bool is_known = symbol_is_exact(function->symbol) && !function_has(function->source, FUNCTION_NAKED);
@@ -149,8 +177,9 @@ void arm_lower_frame(MachineFunction *function) {
     }
     lower_frame_accesses(&plan);
     if (!is_naked) {
-        insert_prologue(&plan);
-        FOR_EACH(exit, &plan.exits) insert_epilogue(&plan, *exit);
+        insert_prologue(&plan, place_prologue(&plan));
+        FOR_EACH(exit, &plan.exits)
+            if (!exit->block->is_frameless) insert_epilogue(&plan, *exit);
     }
     find_clobbers(&plan);
     function->has_frame = true;

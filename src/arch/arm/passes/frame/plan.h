@@ -39,6 +39,7 @@ typedef struct {
     VECTOR(FrameExit) exits;
     RegisterMask written;      // by the function's own code and by its callees
     RegisterMask holds_values; // the registers that are operands or that calls take or give
+    bool may_branch_by_call;   // in Thumb-1, where that overwrites lr
     bool is_handler;           // an A- or R-profile exception handler, which must change no register
 
     uint32_t first_push, second_push; // register lists
@@ -72,7 +73,10 @@ enum { THUMB1_STACK_STEP = 508, THUMB1_MAX_STEPPED_SIZE = 3 * THUMB1_STACK_STEP 
 // The units that the function must leave as it found them.
 RegisterMask preserved_units(const MachineFunction *function);
 
-void insert_prologue(FramePlan *plan);
+// Whether the prologue may stand in another block than the entry.
+bool may_shrink_wrap(const MachineFunction *function);
+
+void insert_prologue(FramePlan *plan, MachineBlock *block);
 void insert_epilogue(FramePlan *plan, FrameExit exit);
 
 // Rewrites copies, frame slots and far offsets from the stack pointer.

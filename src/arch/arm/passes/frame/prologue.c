@@ -120,10 +120,9 @@ static void realign_stack(const FramePlan *plan, const Insertion *insertion, uin
     insert_move(insertion, ARM_SP, ARM_R4);
 }
 
-void insert_prologue(FramePlan *plan) {
+void insert_prologue(FramePlan *plan, MachineBlock *block) {
     const Frame *frame = &plan->function->frame;
-    MachineBlock *entry = plan->function->blocks.items[0];
-    Insertion insertion = {plan->function, entry, entry->first, ATTRIBUTE_FRAME_SETUP};
+    Insertion insertion = {plan->function, block, block->first, ATTRIBUTE_FRAME_SETUP};
     uint32_t folded = folded_registers(plan, LOW_REGISTERS);
     if (frame->argument_save_size)
         push(plan, &insertion, highest_bits(ARGUMENT_REGISTERS, frame->argument_save_size / 4), 0);

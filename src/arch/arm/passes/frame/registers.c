@@ -3,6 +3,7 @@
 #include "arch/arm/passes/frame.h"
 #include "arch/arm/passes/frame/plan.h"
 #include "codegen/allocate/allocate.h"
+#include "codegen/allocate/shrink_wrap.h"
 
 #define FOUR(first) first, first + 1, first + 2, first + 3
 #define EIGHT(first) FOUR(first), FOUR(first + 4)
@@ -224,5 +225,7 @@ void arm_allocate_registers(MachineFunction *function) {
     };
     // A far branch in Thumb-1 is a bl.
     if (arm_is_thumb1(&target->subtarget)) file.allocatable &= ~(RegisterMask)LINK_REGISTER;
+    if (may_shrink_wrap(function)) file.prologue_block = prepare_shrink_wrapping(function, &file, ARM_SP, ARM_RETURN);
+    if (file.prologue_block == function->blocks.items[0]) file.prologue_block = NULL;
     allocate_registers(function, &file);
 }
