@@ -109,10 +109,12 @@ String without_extension(const char *path) {
     return (String){path, dot ? (size_t)(dot - path) : strlen(path)};
 }
 
+const char *with_extension(Arena *arena, const char *path, const char *extension) {
+    return string_format(arena, "%.*s%s", STRING_ARGUMENTS(without_extension(path)), extension).data;
+}
+
 const char *default_output_path(Command *command, const char *input, const char *extension) {
-    if (strcmp(input, "-") == 0) return input;
-    String stem = without_extension(file_name_of(input));
-    return string_format(command->arena, "%.*s%s", STRING_ARGUMENTS(stem), extension).data;
+    return strcmp(input, "-") == 0 ? input : with_extension(command->arena, file_name_of(input), extension);
 }
 
 const char *output_extension(OutputKind kind) {

@@ -22,6 +22,7 @@ void run_llc(Command *command);
 void run_dis(Command *command);
 void run_cc(Command *command);
 void run_cxx(Command *command);
+void run_report(Command *command);
 
 // getopt_long, or with `has_llvm_style` getopt_long_only, that fails on a wrong option. `letters` starts with ':'.
 int next_option(Command *command, const char *letters, const struct option *names, bool has_llvm_style);
@@ -53,6 +54,7 @@ Input read_input(Command *command, const char *path);
 void write_output(Command *command, const char *path, String contents);
 
 String without_extension(const char *path);
+const char *with_extension(Arena *arena, const char *path, const char *extension);
 const char *file_name_of(const char *path);
 
 // The input's name with another extension, in the current folder; or "-" for standard input.

@@ -187,11 +187,9 @@ void run_llc(Command *command) {
         .is_llc = true};
     if (!parse_arguments(command, &invocation)) return;
     if (!invocation.output && strcmp(invocation.input, "-") == 0) invocation.output = "-";
-    if (!invocation.output) {
-        // llc writes beside its input.
-        String stem = without_extension(invocation.input);
-        const char *extension = output_extension(invocation.options.output);
-        invocation.output = string_format(command->arena, "%.*s%s", STRING_ARGUMENTS(stem), extension).data;
-    }
+    // llc writes beside its input.
+    if (!invocation.output)
+        invocation.output =
+            with_extension(command->arena, invocation.input, output_extension(invocation.options.output));
     compile_invocation(command, &invocation);
 }

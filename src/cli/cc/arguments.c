@@ -40,7 +40,7 @@ static const struct {
     {REFUSED, FORM_PREFIX,
      "-fprofile-arcs -fprofile-generate -fprofile-instr- -fprofile-use -ftest-coverage -fsanitize-coverage "
      "-fno-zero-initialized-in-bss -fno-use-init-array -fpass-plugin -mllvm "
-     "-gsplit-dwarf -fstack-usage -mabi=apcs -meabi"},
+     "-gsplit-dwarf -mabi=apcs -meabi"},
 };
 
 // Splits as GCC does: at white space, with quotes and backslashes.
@@ -162,6 +162,8 @@ static bool apply_own_option(Job *job, Parser *parser, const char *word) {
         job->uses_lto = word[2] == 'l';
     } else if (is_one_of(word, "-emit-llvm")) {
         job->emits_llvm = true;
+    } else if (is_one_of(word, "-fstack-usage")) {
+        job->writes_stack_usage = true;
     } else if (is_one_of(word, "-v")) {
         job->is_verbose = true;
     } else if (is_one_of(word, "--verify")) {

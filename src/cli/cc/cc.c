@@ -1,6 +1,7 @@
 // `thimble cc` and `thimble c++`: a build's compiler. clang turns each source into unoptimized IR, which comes back
 // through a pipe; Thimble compiles it; and another compiler driver links.
 #include "cli/cc/job.h"
+#include "report/stack.h"
 
 static const char usage[] = "Usage: thimble cc [OPTION]... INPUT...     (or thimble c++)\n"
                             "Compiles and links C, C++, assembly and LLVM IR. It takes the options of GCC and clang.\n"
@@ -52,13 +53,18 @@ static void run_front_end_alone(Job *job) {
     }
 }
 
+// Files such as x.d are named after this.
+static const char *object_name(Job *job, const Item *item) {
+    return job->output ? job->output : default_output_path(job->command, item->text, ".o");
+}
+
 // clang would name the dependency file and its target after the pipe that it writes to.
 static void add_dependency_flags(Job *job, Words *words, const Item *item) {
     if (!job->writes_dependencies) return;
-    const char *target = job->output ? job->output : default_output_path(job->command, item->text, ".o");
+    const char *target = object_name(job, item);
     if (!find_word(job->front_end_flags, "-MF")) {
         add_word(job, words, "-MF");
-        add_word(job, words, string_format(job->arena, "%.*s.d", STRING_ARGUMENTS(without_extension(target))).data);
+        add_word(job, words, with_extension(job->arena, target, ".d"));
     }
     if (!find_word(job->front_end_flags, "-MT") && !find_word(job->front_end_flags, "-MQ")) {
         add_word(job, words, "-MQ");
@@ -84,6 +90,14 @@ static String assemble(Job *job, Input input) {
     fail_at((Position){input.name}, "assembly is not supported");
 }
 
+static void save_stack_usage(Job *job, const Item *item, String object) {
+    Image image = read_image(job->arena, item->text, object);
+    Buffer text = {.arena = job->arena};
+    write_stack_usage(&text, &image, item->text);
+    const char *beside = job->stage == STAGE_LINK ? file_name_of(item->text) : object_name(job, item);
+    write_output(job->command, with_extension(job->arena, beside, ".su"), buffer_string(&text));
+}
+
 static bool translate(Job *job, const Item *item, const char *output) {
     Input input = {item->text};
     if (item->kind == ITEM_IR || item->kind == ITEM_PREPROCESSED_ASSEMBLY)
@@ -94,6 +108,7 @@ static bool translate(Job *job, const Item *item, const char *output) {
     String result = input.contents;
     if (item->kind == ITEM_SOURCE || item->kind == ITEM_IR) {
         result = compile_inputs(job->command, &input, 1, job->options);
+        if (job->writes_stack_usage && job->options.output == OUTPUT_OBJECT) save_stack_usage(job, item, result);
         if (job->uses_lto && job->options.output == OUTPUT_OBJECT)
             result = attach_ir(job->arena, result, input.contents);
     } else if (job->stage != STAGE_ASSEMBLY) {
