@@ -20,7 +20,7 @@ typedef struct {
     const char *input, *output, *symbol;
 } Request;
 
-static void apply_machine_option(Command *command, AssemblyOptions *options, const char *option) {
+void set_assembly_machine_option(Command *command, AssemblyOptions *options, const char *option) {
     String value = string_from(option);
     String name = string_split(&value, '=');
     if (string_is(name, "arch")) {
@@ -45,7 +45,7 @@ static bool read_request(Command *command, const char *letters, const struct opt
     for (int option; (option = next_option(command, letters, names, false)) != -1;) {
         switch (option) {
         case 'o': request->output = optarg; break;
-        case 'm': apply_machine_option(command, options, optarg); break;
+        case 'm': set_assembly_machine_option(command, options, optarg); break;
         case 'I': vector_push(command->arena, &options->include_folders, optarg); break;
         case OPTION_DEFINE: vector_push(command->arena, &options->definitions, optarg); break;
         case OPTION_NO_EXECUTABLE_STACK: options->has_no_executable_stack = true; break;

@@ -128,7 +128,7 @@ const char *temporary_path(Command *command, const char *name) {
     return string_format(command->arena, "%s/%s", command->temporary_folder, name).data;
 }
 
-static void print_warning(void *command, const char *message) {
+void print_warning(void *command, const char *message) {
     print_diagnostic(command, message);
 }
 

@@ -4,7 +4,7 @@
 #include <getopt.h>
 
 #include "base/process.h"
-#include "driver/compile.h"
+#include "driver/assemble.h"
 
 typedef struct {
     Arena *arena;
@@ -38,11 +38,17 @@ void set_level(CompileOptions *options, const char *level);
 // Applies what follows "-m", such as "cpu=cortex-m4" or "thumb". Returns false if it is not known.
 bool set_machine_option(Arena *arena, TargetOptions *options, const char *option);
 
+// The same, with the options that only the assembler has. It fails if the option is not known.
+void set_assembly_machine_option(Command *command, AssemblyOptions *options, const char *option);
+
 // Applies what follows "-f", if it chooses sections for functions or data.
 bool set_section_option(TargetOptions *options, const char *option);
 
 // Adds to a list that is separated by commas, and may be null.
 const char *append_to_list(Arena *arena, const char *list, const char *more);
+
+// For TargetOptions, with the command as its context.
+void print_warning(void *command, const char *message);
 
 void print_text(Command *command, String text);
 void print_version(Command *command);

@@ -85,11 +85,6 @@ static bool run_front_end(Job *job, const Item *item, String *result) {
     return run_tool(job, words, CAPTURE_OUTPUT, result);
 }
 
-static String assemble(Job *job, Input input) {
-    (void)job;
-    fail_at((Position){input.name}, "assembly is not supported");
-}
-
 static void save_stack_usage(Job *job, const Item *item, String object) {
     Image image = read_image(job->arena, item->text, object);
     Buffer text = {.arena = job->arena};
@@ -112,7 +107,7 @@ static bool translate(Job *job, const Item *item, const char *output) {
         if (job->uses_lto && job->options.output == OUTPUT_OBJECT)
             result = attach_ir(job->arena, result, input.contents);
     } else if (job->stage != STAGE_ASSEMBLY) {
-        result = assemble(job, input);
+        result = assemble_input(job, input);
     }
     write_output(job->command, output, result);
     return true;

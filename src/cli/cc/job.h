@@ -65,6 +65,9 @@ Words link_driver_command(Job *job);
 // Shows the command under -v. A failure is the program's own to explain.
 bool run_tool(Job *job, Words words, Capture capture, String *captured);
 
+// Returns an object.
+String assemble_input(Job *job, Input input);
+
 // Returns `object` with `ir` carried at its end, where linkers and archivers leave it alone.
 String attach_ir(Arena *arena, String object, String ir);
 
