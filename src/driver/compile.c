@@ -85,6 +85,19 @@ static void drop_available_externally(Module *module) {
         if (symbol->linkage == LINKAGE_AVAILABLE_EXTERNALLY && symbol->kind <= SYMBOL_VARIABLE) drop_definition(symbol);
 }
 
+static void run_module_pass(Compilation *compilation, const char *name, void (*pass)(Module *, Arena *)) {
+    Worker *worker = compilation->workers;
+    if (compilation->options->goal == GOAL_NONE || !may_take_step(worker, name, NULL)) return;
+    Step step = begin_step(worker, name);
+    pass(&compilation->module, &worker->scratch);
+    end_step(worker, step);
+}
+
+static void run_module_passes(Compilation *compilation) {
+    run_module_pass(compilation, "variables", simplify_variables);
+    run_module_pass(compilation, "signatures", simplify_signatures);
+}
+
 static void optimize_module(Compilation *compilation) {
     const CompileOptions *options = compilation->options;
     read_reached_bodies(compilation, false, clean_up_function);
@@ -92,9 +105,11 @@ static void optimize_module(Compilation *compilation) {
         internalize(&compilation->module, options->kept_symbols);
         read_reached_bodies(compilation, false, NULL);
     }
+    run_module_passes(compilation);
     walk_bottom_up(compilation, optimize_and_keep);
     drop_available_externally(&compilation->module);
     read_reached_bodies(compilation, false, NULL);
+    run_module_passes(compilation);
     walk_bottom_up(compilation, writes_ir(options) ? tune_and_keep : tune_and_generate);
 }
 

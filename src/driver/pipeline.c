@@ -12,7 +12,8 @@ void clean_up_function(Worker *worker, Function *function) {
 }
 
 void optimize_function(Worker *worker, Function *function) {
-    if (run_required_pass(worker, function, PASS_INLINE)) {
+    if (run_required_pass(worker, function, PASS_INLINE) || function->symbol->is_edited) {
+        function->symbol->is_edited = false;
         run_pass(worker, function, PASS_SIMPLIFY_FLOW);
         run_pass(worker, function, PASS_SPLIT_ALLOCAS);
     }
@@ -25,7 +26,10 @@ void optimize_function(Worker *worker, Function *function) {
 }
 
 void tune_function(Worker *worker, Function *function) {
-    if (run_required_pass(worker, function, PASS_LOWER_HINTS)) run_pass(worker, function, PASS_SIMPLIFY_FLOW);
+    if (run_required_pass(worker, function, PASS_LOWER_HINTS) || function->symbol->is_edited) {
+        run_pass(worker, function, PASS_COMBINE);
+        run_pass(worker, function, PASS_SIMPLIFY_FLOW);
+    }
 }
 
 void generate_code(Worker *worker, Function *function) {

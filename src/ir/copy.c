@@ -10,7 +10,7 @@ typedef struct {
     BlockVector order;
     Value *values;        // by source value
     Block *blocks;        // by source block
-    ValueVector unplaced; // the source's constants that the copy needs
+    ValueVector unplaced; // the source's arguments, then the constants that the copy needs
     uint32_t pool_size;
 } Copier;
 
@@ -21,21 +21,24 @@ static void number_value(Copier *copier, Value value) {
 }
 
 // Recurses on the nesting of a constant's type, which the readers limit.
-static void number_constant(Copier *copier, Value constant) {
+static void number_unplaced(Copier *copier, Value constant) {
     if (copier->values[constant.index].index) return;
-    FOR_EACH_OPERAND(member, copier->source, constant) number_constant(copier, member);
+    FOR_EACH_OPERAND(member, copier->source, constant) number_unplaced(copier, member);
     number_value(copier, constant);
     vector_push(copier->copy->scratch, &copier->unplaced, constant);
 }
 
 static void number_values(Copier *copier) {
     const Function *source = copier->source;
-    for (uint32_t index = 0; index <= source->argument_count; index++) number_value(copier, (Value){index});
+    number_value(copier, NO_VALUE);
+    for (Value argument = {1}; argument.index <= source->argument_count; argument.index++)
+        if (opcode_of(source, argument) == OP_ARGUMENT) number_unplaced(copier, argument);
+    copier->copy->argument_count = copier->unplaced.count;
     for (Value value = {source->argument_count + 1}; value.index < source->value_count; value.index++)
-        if (is_constant(source, value) && use_count(source, value)) number_constant(copier, value);
+        if (is_constant(source, value) && use_count(source, value)) number_unplaced(copier, value);
     FOR_EACH(record, &source->debug_records)
         if (is_constant(source, resolve(source, record->value)))
-            number_constant(copier, resolve(source, record->value));
+            number_unplaced(copier, resolve(source, record->value));
     FOR_EACH(block, &copier->order) {
         copier->blocks[block->index] = (Block){(uint32_t)(block - copier->order.items) + 1};
         for (Value value = block_at(source, *block)->first; value.index; value = next_instruction(source, value))
@@ -157,9 +160,10 @@ Function *copy_function(const Function *source, Arena *arena, Arena *scratch) {
                      .blocks = NEW_ARRAY(scratch, Block, source->blocks.count)};
     number_values(&copier);
     allocate_copy(&copier);
-    for (uint32_t index = 0; index <= source->argument_count; index++)
-        copy_value(&copier, (Value){index}, (Placement){0});
-    FOR_EACH(constant, &copier.unplaced) copy_value(&copier, *constant, (Placement){0});
+    copy_value(&copier, NO_VALUE, (Placement){0});
+    FOR_EACH(value, &copier.unplaced) copy_value(&copier, *value, (Placement){0});
+    for (uint32_t position = 0; position < copier.copy->argument_count; position++)
+        instruction_of(copier.copy, argument_value(position))->extra = position;
     FOR_EACH(block, &copier.order) copy_block(&copier, *block);
     copy_debug_records(&copier);
     return copier.copy;
@@ -182,4 +186,13 @@ Function *duplicate_function(const Function *compact, Arena *arena, Arena *scrat
     DETACH(arena, &copy->debug_records);
     FOR_EACH(block, &copy->blocks) detach_edges(arena, block);
     return copy;
+}
+
+void edit_body(Symbol *symbol, void (*edit)(Function *, const void *), const void *context, Arena *scratch) {
+    ArenaMark mark = arena_mark(scratch);
+    Function *function = duplicate_function(symbol->body, scratch, scratch);
+    edit(function, context);
+    symbol->body = copy_function(function, &function->module->arena, scratch);
+    symbol->is_edited = true;
+    arena_release(scratch, mark);
 }

@@ -1,5 +1,5 @@
 // Copies functions. A copy is compact: its blocks are numbered in reverse postorder and its instructions in the order
-// that they run, and it has no unreachable block, forwarding entry or unused constant.
+// that they run, and it has no unreachable block, forwarding entry, erased argument or unused constant.
 #pragma once
 
 #include "ir/constant.h"
@@ -9,6 +9,9 @@ Function *copy_function(const Function *source, Arena *arena, Arena *scratch);
 
 // A copy to work on, of a function that is compact already. Indices stay as they are, so it is several times as fast.
 Function *duplicate_function(const Function *compact, Arena *arena, Arena *scratch);
+
+// For module passes: replaces a symbol's body by a compact copy of what `edit` makes of it.
+void edit_body(Symbol *symbol, void (*edit)(Function *, const void *), const void *context, Arena *scratch);
 
 // In a compact function the constants come straight after the arguments. Some may serve debug records alone.
 #define FOR_EACH_CONSTANT(constant, compact)                                                                           \

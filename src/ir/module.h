@@ -76,6 +76,7 @@ struct Symbol {
     Symbol *personality;
     struct BodySource *source; // where the reader finds the body
     Function *body;            // null until read; compact, and never changed in place
+    bool is_edited;            // a module pass has changed the body since it was last simplified
     uint32_t call_count;       // direct calls to it; set by find_reached_symbols
     uint32_t rank;             // its turn in the current bottom-up walk, or 0
     const Signature *inferred; // `signature` with the attributes that the optimizer has proved, or null

@@ -1,5 +1,6 @@
 // The steps of legalization that go before its walk, because they change every user of a value or the shape of the
 // graph: pointers become words, switches get a word to look at, and i1 arguments and results get a test.
+#include "codegen/legalize/computed_gotos.h"
 #include "codegen/legalize/legalizer.h"
 #include "ir/edges.h"
 #include "ir/effects.h"
@@ -155,6 +156,7 @@ static bool give_switch_a_word(Function *function, Block block) {
 bool prepare_for_legalization(Function *function) {
     if (function->module->layout.pointer_bits != function->target->word_bits || function->module->layout.is_big_endian)
         fail_input("the data layout is not the target's: big-endian code and other pointer sizes are not supported");
+    separate_computed_gotos(function);
     Findings findings = retype_pointers(function);
     if (findings.has_freeze) drop_promises(function);
     FOR_EACH(invoke, &findings.invokes) give_result_a_block(function, *invoke);

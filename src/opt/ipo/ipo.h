@@ -14,7 +14,13 @@ bool infer_attributes(Function *function);
 // Records in the symbol what inlining its compact body would take. Allocates in the body's arena.
 void summarize_for_inlining(Function *compact);
 
-// Module passes.
+// Module passes. The first two rely on what find_reached_symbols has set.
+
+// Makes local variables that are never written constant, and removes the stores to those that are never read.
+void simplify_variables(Module *module, Arena *scratch);
+
+// In functions whose calls are all known, replaces constant arguments and results, and removes unused ones.
+void simplify_signatures(Module *module, Arena *scratch);
 
 // Makes every definition local but those that `kept`, separated by commas, names and those that must stay visible.
 void internalize(Module *module, String kept);

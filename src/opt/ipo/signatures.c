@@ -1,0 +1,215 @@
+// Simplifies the functions whose calls are all in sight. A parameter that gets the same constant from every call, also
+// by way of the callers' own parameters, is replaced by it; so is a constant result at the calls; and parameters and
+// results that are then unused are removed. Linear: each parameter's state changes at most twice.
+#include "ir/copy.h"
+#include "ir/effects.h"
+#include "opt/ipo/ipo.h"
+
+typedef struct ParameterState {
+    Instruction constant; // with the opcode OP_ERASED until a call gives one
+    bool varies;
+    uint32_t uses;                             // other than to pass it on to itself
+    VECTOR(struct ParameterState *) followers; // the parameters that it is passed as
+} ParameterState;
+
+typedef struct {
+    ParameterState *parameters; // null unless the function may be changed
+    ParameterState result;
+    uint32_t original_count;
+    bool changes;
+    bool gains_addresses; // a pointer parameter becomes a constant
+} Plan;
+
+typedef struct {
+    Arena *scratch;
+    Plan *plans; // by symbol
+    VECTOR(ParameterState *) changed;
+} Analysis;
+
+static bool may_change(const Module *module, const Symbol *symbol) {
+    if (!symbol->body || !symbol_is_local(symbol) || symbol->is_address_taken || symbol->is_used) return false;
+    // Attributes such as allocsize name parameters by position.
+    String other = interned_string(module, symbol->signature->attributes.other);
+    return symbol->body->goal != GOAL_NONE && !symbol->signature->is_variadic &&
+           !string_contains(other, STRING("alloc"));
+}
+
+static bool is_fixed(const Parameter *parameter) {
+    return parameter->flags & (PARAMETER_BYVAL | PARAMETER_SRET | PARAMETER_NEST | PARAMETER_UNSUPPORTED_ABI);
+}
+
+// A null `constant` stands for a value that is not known.
+static void merge(Analysis *analysis, ParameterState *state, const Instruction *constant) {
+    if (state->varies || (constant && memcmp(constant, &state->constant, sizeof *constant) == 0)) return;
+    if (constant && state->constant.opcode == OP_ERASED)
+        state->constant = *constant;
+    else
+        state->varies = true;
+    vector_push(analysis->scratch, &analysis->changed, state);
+}
+
+static void merge_value(Analysis *analysis, ParameterState *state, const Function *body, Value value) {
+    Opcode opcode = opcode_of(body, value);
+    bool is_simple = opcode == OP_CONSTANT || opcode == OP_FLOAT_CONSTANT ||
+                     (opcode == OP_GLOBAL && !global_symbol(body, value)->thread_local_model);
+    if (!is_undefined(body, value)) merge(analysis, state, is_simple ? instruction_of(body, value) : NULL);
+}
+
+static Plan *plan_of_call(Plan *plans, const Function *body, Value value) {
+    const Symbol *callee = is_call(body, value) ? direct_callee(body, value) : NULL;
+    return callee && plans[callee->index].parameters ? &plans[callee->index] : NULL;
+}
+
+static void note_call(Analysis *analysis, const Function *body, Value call, Plan *plan) {
+    ParameterState *own = analysis->plans[body->symbol->index].parameters;
+    plan->result.uses += use_count(body, call);
+    for (uint32_t position = 0; position < plan->original_count; position++) {
+        ParameterState *state = &plan->parameters[position];
+        Value argument = call_argument(body, call, position);
+        ParameterState *source = own && opcode_of(body, argument) == OP_ARGUMENT ? &own[argument.index - 1] : NULL;
+        if (source == state)
+            state->uses--;
+        else if (source)
+            vector_push(analysis->scratch, &source->followers, state);
+        else
+            merge_value(analysis, state, body, argument);
+    }
+}
+
+// A musttail call ties two signatures together, and a function that is not optimized is left as it is.
+static void exclude_tied_functions(Plan *plans, const Function *body) {
+    for (Value value = {1}; value.index < body->value_count; value.index++) {
+        if (!is_call(body, value) ||
+            (body->goal != GOAL_NONE && !(instruction_of(body, value)->flags & FLAG_MUST_TAIL)))
+            continue;
+        Plan *plan = plan_of_call(plans, body, value);
+        if (plan) plan->parameters = NULL;
+        plans[body->symbol->index].parameters = NULL;
+    }
+}
+
+static void note_body(Analysis *analysis, const Function *body) {
+    Plan *own = &analysis->plans[body->symbol->index];
+    for (Value value = {1}; value.index < body->value_count; value.index++) {
+        Plan *plan = plan_of_call(analysis->plans, body, value);
+        if (plan) note_call(analysis, body, value, plan);
+        if (own->parameters && opcode_of(body, value) == OP_RETURN && operand_count(body, value))
+            merge_value(analysis, &own->result, body, operand(body, value, 0));
+    }
+}
+
+static void start_plan(Analysis *analysis, const Symbol *symbol) {
+    Plan *plan = &analysis->plans[symbol->index];
+    plan->original_count = symbol->signature->count;
+    plan->parameters = NEW_ARRAY(analysis->scratch, ParameterState, plan->original_count);
+    for (uint32_t position = 0; position < plan->original_count; position++) {
+        bool stays = is_fixed(&symbol->signature->parameters[position]);
+        plan->parameters[position].uses = use_count(symbol->body, argument_value(position)) + stays;
+        if (stays) merge(analysis, &plan->parameters[position], NULL);
+    }
+}
+
+static bool is_known(const ParameterState *state) {
+    return !state->varies && state->constant.opcode != OP_ERASED;
+}
+
+static bool is_dropped(const ParameterState *state) {
+    return !state->uses || is_known(state);
+}
+
+static Interned reduced_signature(Module *module, const Plan *plan, const Signature *original, Arena *scratch) {
+    Signature *signature = arena_copy(scratch, original, signature_size(original->count));
+    bool drops_result = is_dropped(&plan->result);
+    if (drops_result) signature->result = (Parameter){TYPE_VOID};
+    signature->count = 0;
+    for (uint32_t position = 0; position < original->count; position++) {
+        if (is_dropped(&plan->parameters[position])) continue;
+        Parameter *parameter = &signature->parameters[signature->count++];
+        *parameter = original->parameters[position];
+        if (drops_result) parameter->flags &= ~PARAMETER_RETURNED;
+    }
+    signature->fixed_count = signature->count;
+    // A constant address that the body now names was argument memory.
+    if (!(signature->attributes.memory & NEVER_READS_ARGUMENTS) && plan->gains_addresses)
+        signature->attributes.memory &= ~NEVER_READS_OTHER;
+    if (!(signature->attributes.memory & NEVER_WRITES_ARGUMENTS) && plan->gains_addresses)
+        signature->attributes.memory &= ~NEVER_WRITES_OTHER;
+    return intern_signature(module, signature);
+}
+
+static void rewrite_call(Function *function, Value call, const Plan *plan) {
+    Value *arguments = NEW_UNINITIALIZED(function->scratch, Value, plan->original_count);
+    uint32_t count = 0;
+    for (uint32_t position = 0; position < plan->original_count; position++)
+        if (!is_dropped(&plan->parameters[position])) arguments[count++] = call_argument(function, call, position);
+    Interned signature = reduced_signature(function->module, plan, call_signature(function, call), function->scratch);
+    Instruction rewritten = make_call(function, operand(function, call, 0), signature, arguments);
+    rewritten.opcode = opcode_of(function, call);
+    rewritten.flags = instruction_of(function, call)->flags & (type_is_void(rewritten.type) ? ~PROMISE_FLAGS : ~0);
+    Value replacement = insert_instruction(function, call, rewritten);
+    if (!use_count(function, call))
+        erase_instruction(function, call);
+    else
+        replace_value(function, call,
+                      is_known(&plan->result) ? unique_constant(function, plan->result.constant) : replacement);
+}
+
+static void apply_plans(Function *function, const void *context) {
+    Plan *plans = (Plan *)context;
+    const Plan *own = &plans[function->symbol->index];
+    for (Value value = {1}, end = {function->value_count}; value.index < end.index; value.index++) {
+        const Plan *plan = plan_of_call(plans, function, value);
+        if (plan && plan->changes) rewrite_call(function, value, plan);
+        if (own->changes && is_dropped(&own->result) && opcode_of(function, value) == OP_RETURN)
+            rewrite_instruction(function, value, (Instruction){OP_RETURN});
+    }
+    for (uint32_t position = 0; own->changes && position < own->original_count; position++) {
+        const ParameterState *state = &own->parameters[position];
+        Value argument = argument_value(position);
+        if (is_known(state))
+            replace_value(function, argument, unique_constant(function, state->constant));
+        else if (is_dropped(state))
+            erase_instruction(function, argument);
+    }
+}
+
+static bool is_affected(const Function *body, const Plan *plans) {
+    FOR_EACH_CONSTANT(constant, body)
+        if (opcode_of(body, constant) == OP_GLOBAL && plans[global_symbol(body, constant)->index].changes) return true;
+    return plans[body->symbol->index].changes;
+}
+
+static void settle_plan(Plan *plan, const Signature *signature) {
+    plan->changes = !type_is_void(signature->result.type) && is_dropped(&plan->result);
+    for (uint32_t position = 0; position < plan->original_count; position++) {
+        const ParameterState *state = &plan->parameters[position];
+        plan->changes |= is_dropped(state);
+        plan->gains_addresses |= is_known(state) && type_has_pointers(state->constant.type);
+    }
+}
+
+void simplify_signatures(Module *module, Arena *scratch) {
+    Analysis analysis = {scratch, NEW_ARRAY(scratch, Plan, module->symbols.count)};
+    FOR_EACH_SYMBOL(symbol, module)
+        if (may_change(module, symbol)) start_plan(&analysis, symbol);
+    FOR_EACH_SYMBOL(symbol, module)
+        if (symbol->body) exclude_tied_functions(analysis.plans, symbol->body);
+    FOR_EACH_SYMBOL(symbol, module)
+        if (symbol->body) note_body(&analysis, symbol->body);
+    while (analysis.changed.count) {
+        const ParameterState *state = vector_pop(&analysis.changed);
+        FOR_EACH(follower, &state->followers) merge(&analysis, *follower, state->varies ? NULL : &state->constant);
+    }
+    FOR_EACH_SYMBOL(symbol, module)
+        if (analysis.plans[symbol->index].parameters) settle_plan(&analysis.plans[symbol->index], symbol->signature);
+    FOR_EACH_SYMBOL(symbol, module)
+        if (symbol->body && is_affected(symbol->body, analysis.plans))
+            edit_body(symbol, apply_plans, analysis.plans, scratch);
+    FOR_EACH_SYMBOL(symbol, module) {
+        const Plan *plan = &analysis.plans[symbol->index];
+        if (!plan->changes) continue;
+        symbol->signature = interned_data(module, reduced_signature(module, plan, symbol->signature, scratch));
+        if (symbol->inferred)
+            symbol->inferred = interned_data(module, reduced_signature(module, plan, symbol->inferred, scratch));
+    }
+}
