@@ -28,6 +28,7 @@ typedef enum {
 } Linkage;
 
 typedef enum { VISIBILITY_DEFAULT, VISIBILITY_HIDDEN, VISIBILITY_PROTECTED } Visibility;
+typedef enum { DLL_DEFAULT, DLL_IMPORT, DLL_EXPORT } DllStorage;
 typedef enum { TLS_NONE, TLS_GENERAL_DYNAMIC, TLS_LOCAL_DYNAMIC, TLS_INITIAL_EXEC, TLS_LOCAL_EXEC } ThreadLocalModel;
 typedef enum { ADDRESS_SIGNIFICANT, ADDRESS_UNNAMED, ADDRESS_LOCAL_UNNAMED } AddressSignificance;
 typedef enum { COMDAT_ANY, COMDAT_EXACT_MATCH, COMDAT_LARGEST, COMDAT_NO_DEDUPLICATE, COMDAT_SAME_SIZE } ComdatKind;
@@ -51,6 +52,7 @@ struct Symbol {
     SymbolKind kind;
     Linkage linkage;
     Visibility visibility;
+    DllStorage dll_storage;
     ThreadLocalModel thread_local_model;
     AddressSignificance address_significance;
     bool is_definition;
@@ -93,6 +95,7 @@ struct Module {
     DataLayout layout;
     String assembly;
     VECTOR(Comdat *) comdats;
+    Function *pool; // of the initializers that were read
     struct MetadataTable *metadata;
     uint32_t read_symbol_count; // later symbols were added by passes, in an order that depends on threads
     struct Tasks *walk;         // the bottom-up walk in progress, or null
