@@ -53,6 +53,32 @@ static const Word TYPES[] = {
     WORD("x86_fp80", SCALAR_TYPE_INDEX(KIND_X86_FP80, 80)), WORD("ppc_fp128", SCALAR_TYPE_INDEX(KIND_PPC_FP128, 128)),
     WORD("token", SCALAR_TYPE_INDEX(KIND_TOKEN, 0)), {0}};
 
+// The most frequent come first.
+static const Word INSTRUCTIONS[] = {
+    WORD("load", OP_LOAD), WORD("store", OP_STORE), WORD("call", OP_CALL), WORD("br", OP_BRANCH),
+    WORD("getelementptr", OP_PTRADD), WORD("alloca", OP_ALLOCA), WORD("icmp", OP_ICMP), WORD("add", OP_ADD),
+    WORD("bitcast", OP_BITCAST), WORD("zext", OP_ZEXT), WORD("ret", OP_RETURN), WORD("and", OP_AND),
+    WORD("sub", OP_SUB), WORD("phi", OP_PHI), WORD("trunc", OP_TRUNC), WORD("sext", OP_SEXT), WORD("select", OP_SELECT),
+    WORD("or", OP_OR), WORD("shl", OP_SHL), WORD("lshr", OP_LSHR), WORD("mul", OP_MUL), WORD("xor", OP_XOR),
+    WORD("ashr", OP_ASHR), WORD("extractvalue", OP_EXTRACT_VALUE), WORD("insertvalue", OP_INSERT_VALUE),
+    WORD("switch", OP_SWITCH), WORD("unreachable", OP_UNREACHABLE), WORD("ptrtoint", OP_PTRTOINT),
+    WORD("inttoptr", OP_INTTOPTR), WORD("invoke", OP_INVOKE), WORD("landingpad", OP_LANDINGPAD),
+    WORD("resume", OP_RESUME), WORD("udiv", OP_UDIV), WORD("sdiv", OP_SDIV), WORD("urem", OP_UREM),
+    WORD("srem", OP_SREM), WORD("fadd", OP_FADD), WORD("fsub", OP_FSUB), WORD("fmul", OP_FMUL), WORD("fdiv", OP_FDIV),
+    WORD("frem", OP_FREM), WORD("fneg", OP_FNEG), WORD("fcmp", OP_FCMP), WORD("fptrunc", OP_FPTRUNC),
+    WORD("fpext", OP_FPEXT), WORD("fptoui", OP_FPTOUI), WORD("fptosi", OP_FPTOSI), WORD("uitofp", OP_UITOFP),
+    WORD("sitofp", OP_SITOFP), WORD("freeze", OP_FREEZE), WORD("extractelement", OP_EXTRACT_ELEMENT),
+    WORD("insertelement", OP_INSERT_ELEMENT), WORD("shufflevector", OP_SHUFFLE), WORD("cmpxchg", OP_CMPXCHG),
+    WORD("atomicrmw", OP_ATOMICRMW), WORD("fence", OP_FENCE), WORD("va_arg", OP_VA_ARG),
+    WORD("indirectbr", OP_INDIRECT_BRANCH), WORD("callbr", OP_CALLBR), WORD("addrspacecast", OP_ADDRSPACECAST),
+    WORD("ptrtoaddr", PSEUDO_POINTER_TO_ADDRESS), {0}};
+
+static const Word ADDRESS_FLAGS[] = {
+    WORD("inbounds", FLAG_INBOUNDS | FLAG_NSW), WORD("nusw", FLAG_NSW), WORD("nuw", FLAG_NUW), {0}};
+
+static const Word VIRTUALITIES[] = {
+    WORD("DW_VIRTUALITY_none", 0), WORD("DW_VIRTUALITY_virtual", 1), WORD("DW_VIRTUALITY_pure_virtual", 2), {0}};
+
 static const Word INTEGER_PREDICATES[] = {
     WORD("eq", ICMP_EQ), WORD("ne", ICMP_NE), WORD("ugt", ICMP_UGT), WORD("uge", ICMP_UGE), WORD("ult", ICMP_ULT),
     WORD("ule", ICMP_ULE), WORD("sgt", ICMP_SGT), WORD("sge", ICMP_SGE), WORD("slt", ICMP_SLT), WORD("sle", ICMP_SLE),
@@ -78,7 +104,8 @@ static const Word ATOMIC_OPERATIONS[] = {
     WORD("usub_sat", ATOMIC_USUB_SAT), WORD("fmaximum", ATOMIC_FMAXIMUM), WORD("fminimum", ATOMIC_FMINIMUM), {0}};
 
 static const Word INTEGER_FLAGS[] = {
-    WORD("nuw", FLAG_NUW), WORD("nsw", FLAG_NSW), WORD("exact", FLAG_EXACT), WORD("disjoint", FLAG_DISJOINT), {0}};
+    WORD("nuw", FLAG_NUW), WORD("nsw", FLAG_NSW), WORD("exact", FLAG_EXACT), WORD("disjoint", FLAG_DISJOINT),
+    WORD("nneg", FLAG_NONNEGATIVE), WORD("samesign", FLAG_SAME_SIGN), {0}};
 
 static const Word FLOAT_FLAGS[] = {
     WORD("fast", PROMISE_FLAGS), WORD("reassoc", FLAG_REASSOCIATE), WORD("nnan", FLAG_NO_NANS),
@@ -207,6 +234,9 @@ static const Word *const VOCABULARIES[] = {
     [WORDS_COMDAT_KIND] = COMDAT_KINDS,
     [WORDS_CONVENTION] = CONVENTIONS,
     [WORDS_TYPE] = TYPES,
+    [WORDS_INSTRUCTION] = INSTRUCTIONS,
+    [WORDS_ADDRESS_FLAG] = ADDRESS_FLAGS,
+    [WORDS_VIRTUALITY] = VIRTUALITIES,
     [WORDS_INTEGER_PREDICATE] = INTEGER_PREDICATES,
     [WORDS_FLOAT_PREDICATE] = FLOAT_PREDICATES,
     [WORDS_ORDERING] = ORDERINGS,
@@ -229,7 +259,7 @@ static const Word *const VOCABULARIES[] = {
     [WORDS_DWARF_OPERATION] = DWARF_OPERATIONS,
 };
 
-bool find_word(Vocabulary vocabulary, String text, uint32_t *number) {
+bool look_up_word(Vocabulary vocabulary, String text, uint32_t *number) {
     for (const Word *word = VOCABULARIES[vocabulary]; word->text; word++) {
         if (word->length != text.length || word->text[text.length - 1] != text.data[text.length - 1]) continue;
         if (memcmp(word->text, text.data, text.length) != 0) continue;

@@ -13,6 +13,9 @@ typedef enum {
     WORDS_COMDAT_KIND,
     WORDS_CONVENTION,
     WORDS_TYPE,
+    WORDS_INSTRUCTION,
+    WORDS_ADDRESS_FLAG,
+    WORDS_VIRTUALITY,
     WORDS_INTEGER_PREDICATE,
     WORDS_FLOAT_PREDICATE,
     WORDS_ORDERING,
@@ -35,8 +38,11 @@ typedef enum {
     WORDS_DWARF_OPERATION,
 } Vocabulary;
 
+// Instructions stand for their opcodes: getelementptr for OP_PTRADD, and ptrtoaddr for this.
+enum { PSEUDO_POINTER_TO_ADDRESS = OPCODE_COUNT };
+
 // Returns whether the vocabulary has `text`, and if so sets `number`.
-bool find_word(Vocabulary vocabulary, String text, uint32_t *number);
+bool look_up_word(Vocabulary vocabulary, String text, uint32_t *number);
 
 // Null if no word stands for `number`.
 const char *word_for(Vocabulary vocabulary, uint64_t number);

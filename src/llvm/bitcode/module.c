@@ -221,7 +221,7 @@ static void read_function(const ModuleReader *reader, const Record *record, Symb
 }
 
 static void read_alias(const ModuleReader *reader, const Record *record, Symbol *model) {
-    const TypeEntry *type = type_entry(reader->file, field_at(record, GLOBAL_TYPE));
+    const AnyType *type = type_entry(reader->file, field_at(record, GLOBAL_TYPE));
     model->kind = record->code == MODULE_ALIAS ? SYMBOL_ALIAS : SYMBOL_IFUNC;
     model->is_definition = true;
     model->value_type = type->type;

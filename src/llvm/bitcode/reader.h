@@ -10,11 +10,6 @@ void read_bitcode_module(Input *input);
 
 // The rest is shared among the reader's files.
 
-typedef struct {
-    Type type;
-    const FunctionType *function; // null for any other type
-} TypeEntry;
-
 // Metadata is numbered together with the values of a body that calls wrap as metadata.
 typedef struct {
     Metadata node; // none for such a value
@@ -33,7 +28,7 @@ enum { SIGNATURE_CACHE_SIZE = 1024 };
 
 typedef struct {
     Bitstream stream;
-    VECTOR(TypeEntry) types;
+    VECTOR(AnyType) types;
     VECTOR(AttributeList) attribute_lists; // the first is empty
     VECTOR(KindEntry) kinds;
     VECTOR(String) bundle_tags;
@@ -59,13 +54,13 @@ typedef struct {
 void read_types(Bitcode *file, Input *input, uint64_t block);
 void read_attributes(Bitcode *file, Input *input, uint64_t groups_block, uint64_t lists_block);
 
-static inline const TypeEntry *type_entry(const Bitcode *file, uint64_t number) {
+static inline const AnyType *type_entry(const Bitcode *file, uint64_t number) {
     if (UNLIKELY(number >= file->types.count)) fail_malformed("a type is not defined");
     return &file->types.items[number];
 }
 
 static inline Type type_numbered(const Bitcode *file, uint64_t number) {
-    const TypeEntry *entry = type_entry(file, number);
+    const AnyType *entry = type_entry(file, number);
     if (UNLIKELY(entry->function)) fail_malformed("a value has a function's type");
     return entry->type;
 }

@@ -29,7 +29,7 @@ static Type take_inner_type(TypeReader *reader, PendingType *outer, unsigned lev
     return type_numbered(reader->file, number);
 }
 
-static TypeEntry make_list_type(TypeReader *reader, PendingType *pending, unsigned level, uint32_t *depth) {
+static AnyType make_list_type(TypeReader *reader, PendingType *pending, unsigned level, uint32_t *depth) {
     Module *module = reader->input->module;
     bool is_function = pending->record.code == TYPE_CODE_FUNCTION;
     bool flag = take_field(&pending->record);
@@ -37,21 +37,21 @@ static TypeEntry make_list_type(TypeReader *reader, PendingType *pending, unsign
     uint32_t count = fields_left(&pending->record);
     Type *members = NEW_UNINITIALIZED(is_function ? &module->arena : reader->input->scratch, Type, count);
     for (uint32_t index = 0; index < count; index++) members[index] = take_inner_type(reader, pending, level, depth);
-    if (!is_function) return (TypeEntry){import_struct_type(module, members, count, flag)};
-    return (TypeEntry){
+    if (!is_function) return (AnyType){import_struct_type(module, members, count, flag)};
+    return (AnyType){
         .function = arena_copy(&module->arena, &(FunctionType){result, flag, count, members}, sizeof(FunctionType))};
 }
 
-static TypeEntry make_entry(TypeReader *reader, PendingType *pending, unsigned level, uint32_t *depth) {
+static AnyType make_entry(TypeReader *reader, PendingType *pending, unsigned level, uint32_t *depth) {
     Module *module = reader->input->module;
     Record *record = &pending->record;
     switch (record->code) {
-    case TYPE_CODE_VOID: return (TypeEntry){TYPE_VOID};
-    case TYPE_CODE_INTEGER: return (TypeEntry){import_integer_type(take_field(record))};
-    case TYPE_CODE_POINTER: return (TypeEntry){import_pointer_type(take_field(record))};
-    case TYPE_CODE_TYPED_POINTER: return (TypeEntry){import_pointer_type(field_at(record, 1))};
-    case TYPE_CODE_OPAQUE: return (TypeEntry){opaque_type(module, pending->name)};
-    case TYPE_CODE_X86_MMX: return (TypeEntry){vector_type(TYPE_I64, 1)};
+    case TYPE_CODE_VOID: return (AnyType){TYPE_VOID};
+    case TYPE_CODE_INTEGER: return (AnyType){import_integer_type(take_field(record))};
+    case TYPE_CODE_POINTER: return (AnyType){import_pointer_type(take_field(record))};
+    case TYPE_CODE_TYPED_POINTER: return (AnyType){import_pointer_type(field_at(record, 1))};
+    case TYPE_CODE_OPAQUE: return (AnyType){opaque_type(module, pending->name)};
+    case TYPE_CODE_X86_MMX: return (AnyType){vector_type(TYPE_I64, 1)};
     case TYPE_CODE_X86_AMX: fail_input("the type x86_amx is not supported");
     case TYPE_CODE_TARGET: fail_input("the type target(\"%.*s\") is not supported", STRING_ARGUMENTS(pending->name));
     case TYPE_CODE_STRUCT:
@@ -61,13 +61,13 @@ static TypeEntry make_entry(TypeReader *reader, PendingType *pending, unsigned l
     case TYPE_CODE_VECTOR: {
         uint64_t count = take_field(record);
         Type element = take_inner_type(reader, pending, level, depth);
-        if (record->code == TYPE_CODE_ARRAY) return (TypeEntry){import_array_type(module, element, count)};
-        return (TypeEntry){import_vector_type(element, count, take_optional_field(record))};
+        if (record->code == TYPE_CODE_ARRAY) return (AnyType){import_array_type(module, element, count)};
+        return (AnyType){import_vector_type(element, count, take_optional_field(record))};
     }
     default:
         if (record->code >= COUNT_OF(SIMPLE_TYPES) || !SIMPLE_TYPES[record->code])
             fail_malformed("an unknown kind of type");
-        return (TypeEntry){{SIMPLE_TYPES[record->code]}};
+        return (AnyType){{SIMPLE_TYPES[record->code]}};
     }
 }
 

@@ -70,6 +70,11 @@ typedef struct {
     const Type *parameters;
 } FunctionType;
 
+typedef struct {
+    Type type;
+    const FunctionType *function; // null for any other type
+} AnyType;
+
 // The types of its parameters are not set.
 typedef struct {
     FunctionAttributes function;
@@ -79,6 +84,7 @@ typedef struct {
 } AttributeList;
 
 // These check their arguments against LLVM's rules and Thimble's limits.
+uint64_t import_alignment(uint64_t bytes);
 Type import_integer_type(uint64_t width);
 Type import_pointer_type(uint64_t address_space);
 Type import_vector_type(Type lane, uint64_t lanes, bool is_scalable);

@@ -269,9 +269,7 @@ Value import_shuffle(Importer *importer, Value left, Value right, Value mask) {
 }
 
 static uint8_t alignment_detail(uint64_t alignment) {
-    if (!is_power_of_two(alignment) || alignment > UINT64_C(1) << 32)
-        fail_input("an alignment must be a power of two, up to 2^32");
-    return (uint8_t)count_trailing_zeros(alignment);
+    return (uint8_t)count_trailing_zeros(import_alignment(alignment));
 }
 
 // LLVM gives an alloca its type's preferred alignment, which may be above that of the ABI.

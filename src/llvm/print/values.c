@@ -242,16 +242,14 @@ void put_flags(const Printer *printer, const Instruction *instruction) {
     unsigned flags = instruction->flags & legal_promises(instruction);
     if (!flags) return;
     Opcode opcode = instruction->opcode;
-    if (opcode == OP_PTRADD) {
-        put(printer, flags & FLAG_INBOUNDS ? " inbounds" : flags & FLAG_NSW ? " nusw" : "");
-        put(printer, flags & FLAG_NUW ? " nuw" : "");
-    } else if (opcode == OP_ICMP || opcode == OP_ZEXT || opcode == OP_UITOFP) {
-        put(printer, opcode == OP_ICMP ? " samesign" : " nneg");
-    } else {
-        put(printer, " ");
-        bool is_float = opcode == OP_FCMP || type_has_floats(instruction->type);
-        append_flag_words(printer->output, is_float ? WORDS_FLOAT_FLAG : WORDS_INTEGER_FLAG, flags, " ");
-    }
+    bool is_float = opcode == OP_FCMP || (type_has_floats(instruction->type) && opcode != OP_UITOFP);
+    put(printer, opcode == OP_ICMP ? " samesign" : " ");
+    if (opcode != OP_ICMP)
+        append_flag_words(printer->output,
+                          is_float              ? WORDS_FLOAT_FLAG
+                          : opcode == OP_PTRADD ? WORDS_ADDRESS_FLAG
+                                                : WORDS_INTEGER_FLAG,
+                          flags, " ");
 }
 
 static void put_expression(Printer *printer, const Function *pool, Value value) {
