@@ -19,9 +19,10 @@ const Interface INTERFACES[RULE_KIND_COUNT] = {
 // The arguments of apply_rule, as they are collected.
 typedef struct {
     const Rule *rule;
-    Buffer steps, inputs, numbers;
-    unsigned step_count, input_count, number_count;
+    Buffer steps, numbers;
+    const Node **inputs;
     unsigned *slots; // by the rule's step
+    unsigned step_count, input_count, number_count;
 } Plan;
 
 static void write_node_instruction(Buffer *out, const Node *node) {
@@ -88,6 +89,7 @@ static bool needs_use_counts(const Rule *rule) {
 }
 
 static void write_phase(Buffer *out, const Rule *rule) {
+    if (rule->kind == RULE_TRIM && rule->made) REQUIRE(out, rule, "context->is_combining");
     if (rule->kind != RULE_COMBINE) return;
     if (needs_use_counts(rule)) REQUIRE(out, rule, "context->is_combining");
     if (is_word(rule->group, "early") || is_word(rule->group, "late"))
@@ -119,11 +121,37 @@ static void write_cost(Buffer *out, const Rule *rule) {
     end_requirement(out, rule);
 }
 
+// Finding facts is slow, so each is fetched just before the first expression that needs it.
+static void fetch_facts(Buffer *out, const Rule *rule, const Expression *expression) {
+    FOR_EACH(argument, &expression->arguments) fetch_facts(out, rule, *argument);
+    if (!expression->builtin || !strstr(expression->builtin->code, "$f")) return;
+    Node *node = rule->nodes.items[expression->arguments.items[0]->node->number];
+    if (!node->has_facts)
+        buffer_format(out, "const Facts facts%u = RULE_FACTS(context, value%u);\n", node->number, node->number);
+    node->has_facts = true;
+}
+
+static void fetch_step_facts(Buffer *out, const Rule *rule, const Node *node) {
+    if (node->expression) fetch_facts(out, rule, node->expression);
+    FOR_EACH(modifier, &node->modifiers)
+        if (modifier->condition) fetch_facts(out, rule, modifier->condition);
+    FOR_EACH(input, &node->operands) fetch_step_facts(out, rule, *input);
+}
+
+static void write_conjuncts(Buffer *out, const Rule *rule, const Expression *condition) {
+    if (is_word(condition->name, "&&")) {
+        FOR_EACH(part, &condition->arguments) write_conjuncts(out, rule, *part);
+        return;
+    }
+    fetch_facts(out, rule, condition);
+    begin_requirement(out);
+    write_expression(out, rule, condition);
+    end_requirement(out, rule);
+}
+
 static void write_guard(Buffer *out, const Rule *rule) {
     FOR_EACH(item, &rule->nodes) {
         const Node *node = *item;
-        if (node->has_facts && rule->kind == RULE_FACT)
-            buffer_format(out, "const Facts facts%u = RULE_FACTS(context, value%u);\n", node->number, node->number);
         if (node->kind != NODE_NUMBER || is_literal(node->expression)) continue;
         begin_requirement(out);
         buffer_format(out, "constant_bits(function, value%u) == rule_wrap(", node->number);
@@ -131,10 +159,8 @@ static void write_guard(Buffer *out, const Rule *rule) {
         buffer_format(out, ", width%u)", node->type->number);
         end_requirement(out, rule);
     }
-    if (!rule->guard) return;
-    begin_requirement(out);
-    write_expression(out, rule, rule->guard);
-    end_requirement(out, rule);
+    if (rule->guard) write_conjuncts(out, rule, rule->guard);
+    FOR_EACH(step, &rule->steps) fetch_step_facts(out, rule, *step);
 }
 
 static bool is_float_operation(const Node *node) {
@@ -166,10 +192,62 @@ static void write_detail_and_flags(Buffer *out, const Rule *rule, const Node *no
     buffer_append_text(out, joint[1] == '&' ? ")) << 8" : ") << 8");
 }
 
-static unsigned add_step(Plan *plan, const char *opcode, const Node *node, unsigned number, const unsigned *operands) {
-    buffer_format(&plan->steps, "{OP_%s, %u, %u, {%u, %u, %u}}, ", opcode, node->type->number, number, operands[0],
-                  operands[1], operands[2]);
+// The position of a matched value among those given to apply_rule.
+static unsigned input_position(Plan *plan, const Node *node) {
+    for (unsigned position = 0; position < plan->input_count; position++)
+        if (plan->inputs[position] == node) return position;
+    plan->inputs[plan->input_count] = node;
+    return plan->input_count++;
+}
+
+static unsigned add_step(Plan *plan, const char *opcode, const Node *node, const char *argument,
+                         const unsigned *operands) {
+    const TypeClass *type = node->type;
+    const char *source = type->fixed.index                     ? "FIXED"
+                         : type->source == plan->rule->pattern ? "ROOT"
+                         : type->source                        ? "VALUE"
+                         : type->scale == SCALE_DOUBLED        ? "DOUBLED"
+                                                               : "HALVED";
+    const Node *measured = type->source ? type->source : plan->rule->width_node;
+    unsigned detail = type->fixed.index;
+    if (!detail && measured->parent && !is_word(opcode, "FORWARD")) detail = input_position(plan, measured);
+    buffer_format(&plan->steps, "{OP_%s, {%u, %u, %u}, STEP_TYPE_%s, %s, %u}, ", opcode, operands[0], operands[1],
+                  operands[2], source, argument, detail);
     return ++plan->step_count;
+}
+
+static bool has_fixed_number(const Node *node) {
+    if (node->kind == NODE_FLOAT || is_float_operation(node) || node->opcode == OP_SELECT) return false;
+    FOR_EACH(modifier, &node->modifiers)
+        if (modifier->condition) return false;
+    return !node->expression ||
+           (is_literal(node->expression) && node->expression->literal == (int16_t)node->expression->literal);
+}
+
+// The fields `is_computed` and `argument` of the step for a constant or an instruction.
+static const char *plan_number(Plan *plan, const Node *node) {
+    Buffer number = {.arena = plan->steps.arena};
+    if (node->kind == NODE_FLOAT)
+        buffer_format(&number, "float_bits(type%u, %s)", node->type->number, node->spelling);
+    else if (node->kind == NODE_NUMBER)
+        write_expression(&number, plan->rule, node->expression);
+    else
+        write_detail_and_flags(&number, plan->rule, node);
+    if (has_fixed_number(node))
+        return string_format(number.arena, "false, (int16_t)(%.*s)", STRING_ARGUMENTS(buffer_string(&number))).data;
+    buffer_format(&plan->numbers, "%.*s, ", STRING_ARGUMENTS(buffer_string(&number)));
+    return string_format(number.arena, "true, %u", plan->number_count++).data;
+}
+
+static void require_valid_types(Buffer *out, const Rule *rule, const Node *node) {
+    unsigned number = node->type->number;
+    Opcode opcode = node->opcode;
+    if (node->kind == NODE_FLOAT) REQUIRE(out, rule, "is_evaluable_float(type%u)", number);
+    if (opcode >= OP_TRUNC && opcode <= OP_FPEXT)
+        REQUIRE(out, rule, "width%u %s width%u", number,
+                opcode == OP_TRUNC || opcode == OP_FPTRUNC ? "<=" : ">=", node->operands.items[0]->type->number);
+    if (opcode == OP_BSWAP) REQUIRE(out, rule, "width%u %% 16 == 0", number);
+    if (opcode == OP_SCMP || opcode == OP_UCMP) REQUIRE(out, rule, "width%u > 1", number);
 }
 
 // Returns the node's slot: its step's position, from 1.
@@ -179,31 +257,16 @@ static unsigned plan_node(Plan *plan, Buffer *out, const Node *node) {
     if (node->original) {
         for (uint32_t index = 0; index < rule->steps.count; index++)
             if (rule->steps.items[index] == node->original) return plan->slots[index];
-        buffer_format(&plan->inputs, "value%u, ", node->original->number);
-        return add_step(plan, "FORWARD", node, plan->input_count++, operands);
+        const char *argument = string_format(out->arena, "false, %u", input_position(plan, node->original)).data;
+        return add_step(plan, "FORWARD", node, argument, operands);
     }
-    if (node->kind == NODE_POISON) return add_step(plan, "POISON", node, 0, operands);
     for (uint32_t position = 0; position < node->operands.count; position++)
         operands[position] = plan_node(plan, out, node->operands.items[position]);
-    const char *opcode = node->kind == NODE_FLOAT ? "FLOAT_CONSTANT" : "CONSTANT";
-    if (node->kind == NODE_FLOAT) {
-        REQUIRE(out, rule, "is_evaluable_float(type%u)", node->type->number);
-        buffer_format(&plan->numbers, "float_bits(type%u, %s)", node->type->number, node->spelling);
-    } else if (node->kind == NODE_NUMBER) {
-        if (node->type->family == FAMILY_FLOAT) opcode = "FLOAT_CONSTANT";
-        write_expression(&plan->numbers, rule, node->expression);
-    } else {
-        opcode = opcode_identifier(node->opcode);
-        write_detail_and_flags(&plan->numbers, rule, node);
-    }
-    buffer_append_text(&plan->numbers, ", ");
-    if (node->opcode >= OP_TRUNC && node->opcode <= OP_FPEXT)
-        REQUIRE(out, rule, "width%u %s width%u", node->type->number,
-                node->opcode == OP_TRUNC || node->opcode == OP_FPTRUNC ? "<=" : ">=",
-                node->operands.items[0]->type->number);
-    if (node->opcode == OP_BSWAP) REQUIRE(out, rule, "width%u %% 16 == 0", node->type->number);
-    if (node->opcode == OP_SCMP || node->opcode == OP_UCMP) REQUIRE(out, rule, "width%u > 1", node->type->number);
-    return add_step(plan, opcode, node, plan->number_count++, operands);
+    require_valid_types(out, rule, node);
+    const char *opcode = node->kind == NODE_OPERATION ? opcode_identifier(node->opcode)
+                         : node->kind == NODE_POISON  ? "POISON"
+                                                      : "CONSTANT";
+    return add_step(plan, opcode, node, plan_number(plan, node), operands);
 }
 
 static void write_rewrite(Buffer *out, const Rule *rule) {
@@ -211,17 +274,18 @@ static void write_rewrite(Buffer *out, const Rule *rule) {
     Plan plan = {rule,
                  {.arena = arena},
                  {.arena = arena},
-                 {.arena = arena},
-                 .slots = NEW_ARRAY(arena, unsigned, rule->steps.count)};
+                 NEW_ARRAY(arena, const Node *, rule->nodes.count),
+                 NEW_ARRAY(arena, unsigned, rule->steps.count)};
     for (uint32_t index = 0; index < rule->steps.count; index++)
         plan.slots[index] = plan_node(&plan, out, rule->steps.items[index]);
     if (plan.slots[rule->steps.count - 1] != plan.step_count) REJECT(rule, "the last step is not used");
     if (plan.step_count > MOST_RULE_STEPS) REJECT(rule, "the result has over %d parts", MOST_RULE_STEPS);
-    buffer_format(out, "static const RuleStep STEPS[] = {%.*s{0}};\n", STRING_ARGUMENTS(buffer_string(&plan.steps)));
-    buffer_format(out, "return apply_rule(context, \"%s\", STEPS, (const Type[]){", rule->name);
-    FOR_EACH(type, &rule->types) buffer_format(out, "type%u, ", (*type)->number);
-    buffer_format(out, plan.input_count ? "}, (const Value[]){%.*s}" : "}, NULL%.*s",
-                  STRING_ARGUMENTS(buffer_string(&plan.inputs)));
+    buffer_format(out, "static const struct { RuleStep steps[%u]; char name[%zu]; } RULE = {{%.*s}, \"\\000%s\"};\n",
+                  plan.step_count, strlen(rule->name) + 2, STRING_ARGUMENTS(buffer_string(&plan.steps)), rule->name);
+    buffer_format(out, "return apply_rule(context, root, RULE.steps, %s",
+                  plan.input_count ? "(const Value[]){" : "NULL");
+    for (unsigned position = 0; position < plan.input_count; position++)
+        buffer_format(out, "value%u%s", plan.inputs[position]->number, position + 1 < plan.input_count ? ", " : "}");
     buffer_format(out, plan.number_count ? ", (const uint64_t[]){%.*s});\n" : ", NULL%.*s);\n",
                   STRING_ARGUMENTS(buffer_string(&plan.numbers)));
 }
@@ -297,6 +361,8 @@ static void write_steps(Buffer *out, const Rule *rule) {
 void write_rule_function(Buffer *out, const Rule *rule, unsigned number) {
     const Interface *interface = &INTERFACES[rule->kind];
     buffer_format(out, "// %s, from %s:%u\n", rule->name, rule->file, rule->position.line);
+    // Only the shallow rules are tried often.
+    if (rule->nodes.count > rule->pattern->operands.count + 1) buffer_append_text(out, "__attribute__((noinline)) ");
     buffer_format(out, "static %s rule%u(%s *context, %s", interface->result, number, interface->context,
                   interface->parameters);
     FOR_EACH(node, &rule->nodes) {

@@ -115,6 +115,8 @@ static TypeClass *annotation_class(Checker *checker, const char *name) {
 
 static void apply_annotation(Checker *checker, Node *node) {
     if (node->annotation) unify(checker, node->type, annotation_class(checker, node->annotation));
+    // The offsets in one rule have one type.
+    if (node->opcode == OP_PTRADD) unify(checker, node->operands.items[1]->type, annotation_class(checker, "O"));
     if (node->kind == NODE_FLOAT) unify(checker, node->type, letter_class(checker, 'f'));
 }
 
@@ -178,9 +180,9 @@ static bool check_result(Checker *checker, Node *node) {
     bool is_constant = true;
     FOR_EACH(input, &node->operands) is_constant &= check_result(checker, *input);
     node->type = letter_class(checker, 'a');
+    if (node->kind == NODE_OPERATION) apply_signature(checker, node);
     apply_annotation(checker, node);
     if (node->kind != NODE_OPERATION) return true;
-    apply_signature(checker, node);
     check_modifiers(checker, node);
     if (node->expression) check_sort(checker, node->expression, SORT_NUMBER);
     rule->made += !is_constant;

@@ -67,6 +67,12 @@ static const Builtin BUILTINS[] = {
     {"is_signed", "tn", "(($0 & PREDICATE_SIGNED) != 0)"},
     {"is_unsigned", "tn", "rule_in_range((int64_t)$0, ICMP_UGT, ICMP_ULE)"},
     {"holds", "tnnn", "rule_holds($0, $1, $2, $w)"},
+    {"first_true", "wnn", "rule_first_true($0, $1, $w)"},
+    {"last_true", "wnn", "rule_last_true($0, $1, $w)"},
+    {"is_proper", "tnn", "rule_is_proper($0, $1, $w)"},
+    {"fits_float", "tn", "rule_fits_float($0)"},
+    {"is_moderate", "tn", "rule_is_moderate($0, $w)"},
+    {"poison_implies", "tvv", "poison_implies(function, $0, $1)"},
     {"known_zeros", "fv", "$f.zeros"},
     {"known_ones", "fv", "$f.ones"},
     {"lowest", "fv", "$f.lowest"},
@@ -140,7 +146,7 @@ static void check_argument(Rule *rule, Expression *call, Expression *argument, c
         argument->literal < 0)
         REJECT(rule, "'%s' is unsigned, but is given a negative number", call->name);
     if (strstr(call->builtin->code, "$f")) {
-        rule->nodes.items[argument->node->number]->has_facts = rule->asks_facts = true;
+        rule->asks_facts = true;
         representative(argument->type)->is_narrow = true;
     }
 }
@@ -207,8 +213,7 @@ static void write_builtin(Buffer *out, const Rule *rule, const Expression *call)
         else if (*++code == 'w')
             write_width(out, call->joined);
         else if (*code == 'f')
-            buffer_format(out, rule->kind == RULE_FACT ? "facts%u" : "RULE_FACTS(context, value%u)",
-                          call->arguments.items[0]->node->number);
+            buffer_format(out, "facts%u", call->arguments.items[0]->node->number);
         else
             write_argument(out, rule, call, (unsigned)(*code - '0'));
     }

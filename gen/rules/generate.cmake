@@ -14,3 +14,6 @@ foreach(owner ${rule_owners})
   add_custom_command(OUTPUT ${output} COMMAND generate_rules ${output} ${inputs} DEPENDS generate_rules ${inputs})
   list(APPEND generated_sources ${output})
 endforeach()
+
+# Nearly all of the combiner's matcher seldom runs, and optimizing it harder only makes it larger.
+set_source_files_properties(src/opt/combine/matcher.c PROPERTIES COMPILE_OPTIONS "-O1;-g0;-fno-lto;-fno-asynchronous-unwind-tables")

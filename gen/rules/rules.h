@@ -90,7 +90,7 @@ struct Node {
     TypeFamily implied_family;
     bool is_implied_fixed;
     bool is_kept;    // the result mentions it
-    bool has_facts;  // an expression asks about it
+    bool has_facts;  // the code written so far has fetched its facts
     bool is_guarded; // the guard mentions it
 };
 

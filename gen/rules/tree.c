@@ -196,14 +196,23 @@ static void add_variants(Arena *arena, VariantVector *variants, const Rule *rule
     }
 }
 
+// Whether the caller has resolved the root's operands.
+static bool has_resolved_root(RuleKind kind) {
+    return kind != RULE_SELECT && kind != RULE_FACT;
+}
+
 static void declare(Writer *writer, const Path *path) {
     if (!path->parent) return;
     FOR_EACH(name, &writer->declared)
         if (is_word(*name, path->name)) return;
     declare(writer, path->parent);
     vector_push(writer->out->arena, &writer->declared, path->name);
-    buffer_format(writer->out, "RULE_%s(%s, i%s, %c);\n", path->is_in_list ? "LIST_OPERAND" : "OPERAND", path->name,
-                  path->parent->name, path->name[strlen(path->name) - 1]);
+    buffer_format(writer->out, "RULE_%s(%s, i%s, %c);\n",
+                  path->is_in_list                  ? "LIST_OPERAND"
+                  : path->parent->parent            ? "INNER_OPERAND"
+                  : has_resolved_root(writer->kind) ? "RESOLVED_OPERAND"
+                                                    : "OPERAND",
+                  path->name, path->parent->name, path->name[strlen(path->name) - 1]);
 }
 
 static void write_leaf(Writer *writer, const Variant *variant) {
@@ -365,8 +374,8 @@ void write_matchers(Buffer *out, RuleVector rules) {
         for (uint32_t number = first; number < rules.count; number++) {
             if (!is_word(matcher_name(rules.items[number]), matcher_name(rules.items[first]))) continue;
             is_written[number] = true;
-            write_rule_function(out, rules.items[number], number);
             add_variants(out->arena, &variants, rules.items[number], number);
+            write_rule_function(out, rules.items[number], number);
         }
         write_matcher(out, rules.items[first], variants);
     }

@@ -9,39 +9,39 @@
 #define RULE_FACTS(context, value) value_facts((context)->function, value)
 #endif
 
-#define RULE_OPERAND(path, user, position)                                                                             \
-    Value v##path = resolve(function, (user)->operands[position]);                                                     \
-    const Instruction *i##path = instruction_of(function, v##path)
+// Thousands of places read an inner operand, and each seldom runs, so there the code is kept short.
+__attribute__((pure)) Value rule_operand(const Function *function, const Instruction *user, uint32_t position);
 
-#define RULE_LIST_OPERAND(path, user, position)                                                                        \
-    Value v##path = (position) < (user)->high                                                                          \
-                        ? resolve(function, function->operand_pool.items[(user)->low + (position)])                    \
-                        : NO_VALUE;                                                                                    \
+#define RULE_PATH(path, value)                                                                                         \
+    Value v##path = value;                                                                                             \
     const Instruction *i##path = instruction_of(function, v##path)
+#define RULE_RESOLVED_OPERAND(path, user, position) RULE_PATH(path, (user)->operands[position])
+#define RULE_OPERAND(path, user, position) RULE_PATH(path, resolve(function, (user)->operands[position]))
+#define RULE_INNER_OPERAND(path, user, position) RULE_PATH(path, rule_operand(function, user, position))
+#define RULE_LIST_OPERAND(path, user, position)                                                                        \
+    RULE_PATH(path, (position) < (user)->high                                                                          \
+                        ? resolve(function, function->operand_pool.items[(user)->low + (position)])                    \
+                        : NO_VALUE)
 
 static inline uint64_t rule_wrap(uint64_t number, unsigned width) {
     return number & UINT64_MAX >> (-width & 63);
 }
 
+__attribute__((pure)) unsigned rule_pointer_width(const Function *function, Type type);
+
 static inline unsigned rule_width(const Function *function, Type type) {
-    if (!type_has_pointers(type)) return type_width(type);
-    return type_address_space(type) ? type_lane_bits(function->module, type) : function->module->layout.pointer_bits;
+    return type_has_pointers(type) ? rule_pointer_width(function, type) : type_width(type);
 }
 
 // Whether an OP_CONSTANT or OP_WIDE_CONSTANT is `literal`, wrapped or sign-extended to its type.
-bool is_wide_literal(const Function *function, const Instruction *constant, int64_t literal);
+__attribute__((pure)) bool equals_literal(const Function *function, const Instruction *constant, int64_t literal);
 
+// A wide constant's `low` is zero.
 static inline bool is_literal(const Function *function, const Instruction *constant, int64_t literal) {
-    if (UNLIKELY(constant->opcode == OP_WIDE_CONSTANT)) return is_wide_literal(function, constant, literal);
-    uint64_t bits = (uint64_t)constant->high << 32 | constant->low;
-    if (literal == 0 || literal == 1) return bits == (uint64_t)literal;
-    return bits == rule_wrap((uint64_t)literal, rule_width(function, constant->type));
+    return (literal < 0 || constant->low <= literal) && equals_literal(function, constant, literal);
 }
 
-static inline bool is_float_literal(const Function *function, Value constant, double literal) {
-    Type type = type_of(function, constant);
-    return is_evaluable_float(type) && constant_bits(function, constant) == float_bits(type, literal);
-}
+__attribute__((pure)) bool is_float_literal(const Function *function, Value constant, double literal);
 
 static inline bool rule_less(uint64_t a, uint64_t b) {
     return a < b;
@@ -116,4 +116,32 @@ static inline bool rule_holds(uint64_t predicate, uint64_t a, uint64_t b, unsign
     b = rule_wrap(b, width);
     bool is_less = predicate & PREDICATE_SIGNED ? sign_extend(a, width) < sign_extend(b, width) : a < b;
     return predicate & (a == b ? OUTCOME_EQUAL : is_less ? OUTCOME_LESS : OUTCOME_GREATER);
+}
+
+// The numbers for which a comparison with `bound` holds are one run, which may wrap. These give its ends.
+static inline uint64_t rule_first_true(uint64_t predicate, uint64_t bound, unsigned width) {
+    if (predicate & OUTCOME_LESS && predicate != ICMP_NE)
+        return predicate & PREDICATE_SIGNED ? UINT64_C(1) << (width - 1) : 0;
+    return bound + !(predicate & OUTCOME_EQUAL);
+}
+
+static inline uint64_t rule_last_true(uint64_t predicate, uint64_t bound, unsigned width) {
+    return ~rule_first_true(swapped_predicate((unsigned)predicate), ~bound, width);
+}
+
+// Whether the comparison holds for some numbers and not for all.
+static inline bool rule_is_proper(uint64_t predicate, uint64_t bound, unsigned width) {
+    return rule_wrap(rule_last_true(predicate, bound, width) + 1 - rule_first_true(predicate, bound, width), width) !=
+           0;
+}
+
+// Whether a double is zero or a normal float.
+static inline bool rule_fits_float(uint64_t bits) {
+    return !(bits << 1) || (!(bits & low_mask(29)) && rule_in_range(bits >> 52 & 2047, 1023 - 126, 1023 + 127));
+}
+
+// Whether a float or double lies between 2^-60 and 2^60 in size, so that products and reciprocals of such are normal.
+static inline bool rule_is_moderate(uint64_t bits, unsigned width) {
+    if (width == 32) return rule_in_range(bits >> 23 & 255, 127 - 60, 127 + 60);
+    return width == 64 && rule_in_range(bits >> 52 & 2047, 1023 - 60, 1023 + 60);
 }

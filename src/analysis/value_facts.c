@@ -5,7 +5,7 @@
 #include "ir/annotations.h"
 #include "ir/effects.h"
 
-enum { UNCACHED_DEPTH = 3, CACHED_DEPTH = 8, MOST_PHI_INPUTS = 16, POISON_DEPTH = 3 };
+enum { UNCACHED_DEPTH = 3, CACHED_DEPTH = 8, MOST_PHI_INPUTS = 16 };
 
 typedef struct {
     Function *function;
@@ -220,6 +220,11 @@ static Facts derive(FactQuery *query, Value value, unsigned width) {
     return tighten_facts(facts, width);
 }
 
+static inline const Facts *remembered_facts(const FactCache *cache, Value value) {
+    bool is_known = value.index < cache->value_count && cache->positions[value.index] > cache->forgotten;
+    return is_known ? &cache->items.items[cache->positions[value.index] - 1] : NULL;
+}
+
 // Until its own facts are found, a value has none, which ends the walk round a loop.
 static uint32_t reserve_facts(Function *function, FactCache *cache, Value value, unsigned width) {
     if (value.index >= cache->value_count) {
@@ -261,8 +266,14 @@ static Facts operand_facts(FactQuery *query, Value value) {
     return facts;
 }
 
-Facts compute_facts(Function *function, FactCache *cache, Value value) {
-    return find_facts(function, cache, value, cache ? CACHED_DEPTH : UNCACHED_DEPTH);
+Facts value_facts(Function *function, Value value) {
+    return find_facts(function, NULL, value, UNCACHED_DEPTH);
+}
+
+Facts cached_facts(Function *function, FactCache *cache, Value value) {
+    if (!cache) return value_facts(function, value);
+    const Facts *known = remembered_facts(cache, value);
+    return known ? *known : find_facts(function, cache, value, CACHED_DEPTH);
 }
 
 bool has_single_bit(const Function *function, Value value) {
@@ -279,42 +290,4 @@ bool has_single_bit(const Function *function, Value value) {
         return bit >> (type_width(instruction->type) - 1) || instruction->flags & FLAG_EXACT;
     Value second = operand(function, value, 2);
     return is_integer_constant(function, second) && has_single_bit(function, second);
-}
-
-// Whether the instruction can give poison though no operand is.
-static bool may_create_poison(const Function *function, Value value) {
-    const Instruction *instruction = instruction_of(function, value);
-    Opcode opcode = instruction->opcode;
-    if (instruction->flags & PROMISE_FLAGS) return true;
-    if (opcode >= OP_SHL && opcode <= OP_ASHR) {
-        Value amount = operand(function, value, 1);
-        return !is_integer_constant(function, amount) ||
-               constant_bits(function, amount) >= type_width(instruction->type);
-    }
-    if (opcode == OP_SSHL_SAT || opcode == OP_USHL_SAT || opcode == OP_FPTOUI || opcode == OP_FPTOSI) return true;
-    return !(opcode >= OP_ADD && opcode < OP_PHI) && opcode != OP_SELECT && opcode != OP_AGGREGATE;
-}
-
-static bool is_defined(const Function *function, Value value, unsigned depth) {
-    const Instruction *instruction = instruction_of(function, value);
-    switch (instruction->opcode) {
-    case OP_UNDEF:
-    case OP_POISON: return false;
-    case OP_FREEZE:
-    case OP_ALLOCA: return true;
-    case OP_ARGUMENT: return function->symbol->signature->parameters[instruction->extra].flags & PARAMETER_NOUNDEF;
-    case OP_LOAD: return annotations_of(function, value).flags & ANNOTATION_NOUNDEF;
-    case OP_CALL:
-    case OP_INVOKE: return call_result_flags(function, value) & PARAMETER_NOUNDEF;
-    default:
-        if (is_constant(function, value) && instruction->opcode != OP_AGGREGATE) return true;
-        if (!depth || may_create_poison(function, value)) return false;
-        FOR_EACH_OPERAND(input, function, value)
-            if (!is_defined(function, input, depth - 1)) return false;
-        return true;
-    }
-}
-
-bool is_never_poison(const Function *function, Value value) {
-    return is_defined(function, value, POISON_DEPTH);
 }

@@ -25,23 +25,11 @@ static inline void forget_facts(FactCache *cache) {
     cache->forgotten = cache->items.count;
 }
 
-static inline const Facts *remembered_facts(const FactCache *cache, Value value) {
-    bool is_known = value.index < cache->value_count && cache->positions[value.index] > cache->forgotten;
-    return is_known ? &cache->items.items[cache->positions[value.index] - 1] : NULL;
-}
-
-Facts compute_facts(Function *function, FactCache *cache, Value value);
-
 // Looks a few definitions deep, and through no phi, so the graph may be half built.
-static inline Facts value_facts(Function *function, Value value) {
-    return compute_facts(function, NULL, value);
-}
+Facts value_facts(Function *function, Value value);
 
 // Looks deeper than value_facts, and through phis. With a null cache it is value_facts.
-static inline Facts cached_facts(Function *function, FactCache *cache, Value value) {
-    const Facts *known = cache ? remembered_facts(cache, value) : NULL;
-    return known ? *known : compute_facts(function, cache, value);
-}
+Facts cached_facts(Function *function, FactCache *cache, Value value);
 
 // Lets each field inform the others. Facts that contradict each other give none.
 Facts tighten_facts(Facts facts, unsigned width);
@@ -58,3 +46,12 @@ bool has_single_bit(const Function *function, Value value);
 
 // Whether `value` is surely neither poison nor undef.
 bool is_never_poison(const Function *function, Value value);
+
+// Whether `value` can be poison only when `other` is too.
+bool poison_implies(const Function *function, Value value, Value other);
+
+// Whether the result is poison if any operand is.
+static inline bool propagates_poison(Opcode opcode) {
+    return (opcode >= OP_ADD && opcode < OP_PHI) || opcode == OP_EXTRACT_VALUE || opcode == OP_EXTRACT_ELEMENT ||
+           opcode == OP_REDUCE;
+}

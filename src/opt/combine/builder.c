@@ -63,9 +63,9 @@ static inline bool is_available(const Builder *builder, Value value) {
     return builder->table->dominators && dominates(builder->table->dominators, block, builder->block);
 }
 
-static Value look_back(const Builder *builder, const Instruction *wanted) {
+static Value look_back(const Builder *builder, const Instruction *wanted, uint32_t own_uses) {
     const Function *function = builder->function;
-    if (!use_count(function, wanted->operands[0])) return NO_VALUE;
+    if (use_count(function, wanted->operands[0]) <= own_uses) return NO_VALUE;
     Value value = builder->before.index ? previous_instruction(function, builder->before)
                                         : block_at(function, builder->block)->last;
     for (unsigned steps = LOOK_BACK; steps && value.index && !SAME(value, wanted->operands[0]); steps--) {
@@ -92,7 +92,7 @@ static Value number(Builder *builder, const Instruction *instruction, Value exis
     ValueTable *table = builder->table;
     if (table && UNLIKELY(table->count >= table->capacity / 2)) grow_table(function, table);
     Value *slot = table ? find_slot(function, table, instruction) : NULL;
-    Value equal = slot ? *slot : look_back(builder, instruction);
+    Value equal = slot ? *slot : look_back(builder, instruction, existing.index != 0);
     if (equal.index && (!slot || is_available(builder, equal))) {
         uint16_t *flags = &instruction_of(function, equal)->flags;
         if (builder->facts && *flags & ~instruction->flags) forget_facts(builder->facts);
@@ -148,15 +148,19 @@ Value build(Builder *builder, Instruction instruction) {
     return evaluate(builder, instruction, NO_VALUE);
 }
 
+Value find_simpler(Builder *builder, Value value) {
+    Instruction *instruction = instruction_of(builder->function, value);
+    resolve_operands(builder->function, instruction);
+    order_operands(builder->function, instruction);
+    Value result = evaluate(builder, *instruction, value);
+    return SAME(result, value) ? NO_VALUE : result;
+}
+
 Value simplify(Builder *builder, Value value) {
     Function *function = builder->function;
     builder_move_before(builder, value);
-    Instruction *instruction = instruction_of(function, value);
-    if (!is_numbered(instruction->opcode)) return value;
-    resolve_operands(function, instruction);
-    order_operands(function, instruction);
-    Value result = evaluate(builder, *instruction, value);
-    if (SAME(result, value)) return value;
+    Value result = is_numbered(opcode_of(function, value)) ? find_simpler(builder, value) : NO_VALUE;
+    if (!result.index) return value;
     builder->before = next_instruction(function, value);
     replace_value(function, value, result);
     return result;

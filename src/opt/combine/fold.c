@@ -6,11 +6,6 @@
 
 enum { MOST_FOLDED_MEMBERS = 256 };
 
-bool propagates_poison(Opcode opcode) {
-    return (opcode >= OP_ADD && opcode < OP_PHI) || opcode == OP_EXTRACT_VALUE || opcode == OP_EXTRACT_ELEMENT ||
-           opcode == OP_REDUCE;
-}
-
 static bool is_sized_variable(const Symbol *symbol) {
     return symbol->kind == SYMBOL_VARIABLE && type_kind(symbol->value_type) != KIND_OPAQUE;
 }

@@ -14,8 +14,5 @@ static inline bool is_foldable_number(const Function *function, Value value) {
 
 Wide wide_of(const Function *function, Value number);
 
-// Whether the result is poison if any operand is.
-bool propagates_poison(Opcode opcode);
-
 Value fold_integers(Function *function, const Instruction *instruction);
 Value fold_floats(Function *function, const Instruction *instruction);

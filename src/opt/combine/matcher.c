@@ -1,8 +1,51 @@
-// The decision trees made from the files in rules/.
+// The decision trees made from the files in rules/, and the questions of cost that those rules ask.
 #include "opt/combine/rewrite.h"
+
+#include "target/target.h"
+
+static bool is_variable(const Builder *builder, Value value) {
+    return !is_constant(builder->function, value);
+}
+
+static bool has_other_uses(const Builder *builder, Value value) {
+    return use_count(builder->function, value) > 1;
+}
+
+static bool has_funnel_shift(const Builder *builder, Value value) {
+    // No back end has one, and a word pair gains nothing from the name.
+    return !builder->function->target->backend && is_variable(builder, value);
+}
+
+static bool has_hard_float(const Builder *builder, Value value) {
+    const Target *target = builder->function->target;
+    return target->is_native(target, OP_FCMP, type_of(builder->function, value));
+}
+
+static bool is_no_dearer(const Builder *builder, int64_t opcode, int64_t immediate, int64_t old) {
+    const Target *target = builder->function->target;
+    return target->immediate_size(target, (Opcode)opcode, immediate) <=
+           target->immediate_size(target, (Opcode)opcode, old);
+}
+
+// Whether comparing with `bound`, or with the next number, needs no constant in a register.
+static bool is_cheap_bound(const Builder *builder, Value value, int64_t bound) {
+    const Target *target = builder->function->target;
+    unsigned width = type_width(type_of(builder->function, value));
+    if (width > target->word_bits) return !target->backend;
+    return !target->immediate_size(target, OP_ICMP, sign_extend((uint64_t)bound, width)) ||
+           !target->immediate_size(target, OP_ICMP, sign_extend((uint64_t)bound + 1, width));
+}
 
 #include "rules/combine.inc"
 
 Value rewrite(Builder *builder, const Instruction *instruction) {
     return combine_by_rules(builder, instruction);
+}
+
+Value rewrite_demanded(Builder *builder, const Instruction *instruction, uint64_t demanded) {
+    return trim_by_rules(builder, instruction, demanded);
+}
+
+bool find_demands(Builder *builder, const Instruction *instruction, uint64_t demanded, uint64_t *demands) {
+    return demand_by_rules(builder, instruction, demanded, demands);
 }

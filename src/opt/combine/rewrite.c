@@ -1,63 +1,78 @@
 // Makes the results of rules through the builder.
 #include "opt/combine/rewrite.h"
 
-static Value constant_of_step(Function *function, const RuleStep *step, Type type, const uint64_t *numbers) {
-    if (step->opcode == OP_POISON) return poison_constant(function, type);
-    uint64_t number = numbers[step->argument];
-    if (type_has_integers(type)) return signed_constant(function, type, (int64_t)number);
-    return integer_constant(function, type, number);
+typedef struct {
+    Type root_type;
+    const RuleStep *steps;
+    const Value *values;
+    const uint64_t *numbers;
+} Match;
+
+static Type type_of_step(const Function *function, const Match *match, const RuleStep *step) {
+    if (step->type_source == STEP_TYPE_ROOT) return match->root_type;
+    if (step->type_source == STEP_TYPE_FIXED) return type_with_lane(match->root_type, (Type){step->type});
+    Type type = type_of(function, match->values[step->type]);
+    if (step->type_source == STEP_TYPE_VALUE) return type;
+    return type_with_lane(
+        type, integer_type(step->type_source == STEP_TYPE_DOUBLED ? type_width(type) * 2 : type_width(type) / 2));
 }
 
-static Instruction instruction_of_step(const RuleStep *step, Type type, const uint64_t *numbers, const Value *made) {
-    uint64_t number = numbers[step->argument];
-    return (Instruction){step->opcode, (uint8_t)number, (uint16_t)(number >> 8), type,
-                         .operands = {made[step->operands[0]], made[step->operands[1]], made[step->operands[2]]}};
-}
-
-static bool is_idle_cast(const Function *function, const Instruction *instruction) {
-    return opcode_has(instruction->opcode, TRAIT_CAST) &&
-           SAME(instruction->type, type_of(function, instruction->operands[0]));
-}
-
-// Undef stands in for each value that is not made yet. Gives none if the instruction is refused.
-static Value try_instruction(Builder *builder, const Instruction *instruction) {
-    Value constant = fold_constants(builder->function, *instruction);
-    if (constant.index && !is_undefined(builder->function, constant)) return constant;
-    return builder->may_create(builder, instruction) ? undef_constant(builder->function, instruction->type) : NO_VALUE;
-}
-
-static Value run_steps(Builder *builder, const RuleStep *steps, const Type *types, const Value *values,
-                       const uint64_t *numbers, bool is_trial) {
+// In a trial, undef stands in for each value that is not made yet, and a refused instruction gives none.
+static Value make_instruction(Builder *builder, Instruction instruction, bool is_trial) {
     Function *function = builder->function;
+    if (opcode_has(instruction.opcode, TRAIT_CAST) &&
+        SAME(instruction.type, type_of(function, instruction.operands[0])))
+        return instruction.operands[0];
+    if (!is_trial) return build(builder, instruction);
+    bool has_stand_in = false;
+    for (unsigned position = 0; position < COUNT_OF(instruction.operands); position++)
+        has_stand_in |= is_undefined(function, instruction.operands[position]);
+    Value constant = has_stand_in ? NO_VALUE : fold_constants(function, instruction);
+    if (constant.index) return constant;
+    return builder->may_create(builder, &instruction) ? undef_constant(function, instruction.type) : NO_VALUE;
+}
+
+static Value run_step(Builder *builder, const Match *match, const RuleStep *step, const Value *made, bool is_trial) {
+    Function *function = builder->function;
+    if (step->opcode == OP_FORWARD) return match->values[step->argument];
+    Type type = type_of_step(function, match, step);
+    uint64_t number = step->is_computed ? match->numbers[step->argument] : (uint64_t)step->argument;
+    if (step->opcode == OP_POISON) return poison_constant(function, type);
+    if (step->opcode == OP_CONSTANT)
+        return type_has_integers(type) ? signed_constant(function, type, (int64_t)number)
+                                       : integer_constant(function, type, number);
+    Instruction instruction = {step->opcode, (uint8_t)number, (uint16_t)(number >> 8), type,
+                               .operands = {made[step->operands[0]], made[step->operands[1]], made[step->operands[2]]}};
+    return make_instruction(builder, instruction, is_trial);
+}
+
+static Value run_steps(Builder *builder, const Match *match, bool is_trial) {
     Value made[MOST_RULE_STEPS + 1];
     Value *last = made;
     *last = NO_VALUE;
-    for (const RuleStep *step = steps; step->opcode; step++) {
-        Type type = types[step->type];
-        if (step->opcode == OP_FORWARD) {
-            *++last = values[step->argument];
-        } else if (opcode_has(step->opcode, TRAIT_CONSTANT)) {
-            *++last = constant_of_step(function, step, type, numbers);
-        } else {
-            Instruction instruction = instruction_of_step(step, type, numbers, made);
-            *++last = is_idle_cast(function, &instruction) ? instruction.operands[0]
-                      : is_trial                           ? try_instruction(builder, &instruction)
-                                                           : build(builder, instruction);
-            if (!last->index) break;
-        }
+    for (const RuleStep *step = match->steps; *(const char *)step; step++) {
+        Value value = run_step(builder, match, step, made, is_trial);
+        if (!value.index) return NO_VALUE;
+        *++last = value;
     }
     return *last;
 }
 
-Value apply_rule(Builder *builder, const char *name, const RuleStep *steps, const Type *types, const Value *values,
+static const char *rule_name(const RuleStep *step) {
+    while (*(const char *)step) step++;
+    return (const char *)step + 1;
+}
+
+Value apply_rule(Builder *builder, const Instruction *root, const RuleStep *steps, const Value *values,
                  const uint64_t *numbers) {
-    if (builder->may_create && !run_steps(builder, steps, types, values, numbers, true).index) return NO_VALUE;
-    if (builder->on_rule) builder->on_rule(builder, name);
+    Match match = {root->type, steps, values, numbers};
+    if (builder->may_create && !run_steps(builder, &match, true).index) return NO_VALUE;
+    if (builder->on_rule) builder->on_rule(builder, rule_name(steps));
     // The instruction being replaced still holds its uses, so within the result they are not true.
     bool is_combining = builder->is_combining;
     builder->is_combining = false;
     builder->steps = builder->depth++ ? builder->steps + 1 : 0;
-    Value result = run_steps(builder, steps, types, values, numbers, false);
+    Value result = run_steps(builder, &match, false);
     builder->depth--;
     builder->is_combining = is_combining;
     return result;

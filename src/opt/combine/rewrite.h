@@ -8,8 +8,18 @@
 #include "opt/combine/rule_step.h"
 
 // Builds a rule's result. Gives none, having placed nothing, if the builder's may_create refuses a part of it.
-Value apply_rule(Builder *builder, const char *name, const RuleStep *steps, const Type *types, const Value *values,
+Value apply_rule(Builder *builder, const Instruction *root, const RuleStep *steps, const Value *values,
                  const uint64_t *numbers);
+
+// What `simplify` would replace `value` by, or none. The builder stands before it.
+Value find_simpler(Builder *builder, Value value);
 
 // The result of the first `combine` rule that applies to an instruction with resolved operands, or none.
 Value rewrite(Builder *builder, const Instruction *instruction);
+
+// Likewise by `trim` rules, whose result need be equal only in the `demanded` bits.
+Value rewrite_demanded(Builder *builder, const Instruction *instruction, uint64_t demanded);
+
+// Lowers `demands`, by operand, to the bits that the `demanded` ones of the result depend on if the instruction has no
+// flags. Returns false if it knows of none.
+bool find_demands(Builder *builder, const Instruction *instruction, uint64_t demanded, uint64_t *demands);

@@ -1,0 +1,139 @@
+// One sweep in reverse postorder, so that an instruction's operands are simplified before it. What a rewrite makes is
+// visited in its turn, a bounded number of times, so the sweep is linear.
+#include "opt/combine/combine.h"
+
+#include "ir/edges.h"
+#include "opt/combine/sweep.h"
+#include "target/target.h"
+
+enum { MOST_REWRITES = 24 }; // that may stem from one instruction
+
+static bool is_word(const Function *function, Type type) {
+    return SAME(type, integer_type(function->target->word_bits));
+}
+
+// Follows the description in codegen/legalize/legalize.h.
+static bool is_legal(const Builder *builder, const Instruction *instruction) {
+    const Function *function = builder->function;
+    Opcode opcode = instruction->opcode;
+    Type type = instruction->type;
+    Type source = type_of(function, instruction->operands[0]);
+    if (opcode == OP_ZEXT || opcode == OP_SEXT) return is_word(function, type);
+    if (opcode == OP_TRUNC) return is_word(function, source) && (SAME(type, TYPE_I8) || SAME(type, TYPE_I16));
+    if (SAME(type, TYPE_I1) && SAME(source, TYPE_I1))
+        return (opcode >= OP_AND && opcode <= OP_XOR) || opcode == OP_SELECT;
+    if (opcode_has(opcode, TRAIT_CAST) || type_is_vector(type)) return false;
+    if (SAME(type, TYPE_I1)) type = source;
+    return (is_word(function, type) || type_is_float(type)) &&
+           function->target->is_native(function->target, opcode, type);
+}
+
+// Carry chains and the like have the shapes that selection expects.
+static bool has_parts(const Function *function, Value value) {
+    Type type = type_of(function, value);
+    if (!type_has_integers(type) || type_width(type) == 1) type = type_of(function, operand(function, value, 0));
+    return type_has_integers(type) && type_width(type) > function->target->word_bits;
+}
+
+Value discard(Function *function, Value value) {
+    Instruction old = *instruction_of(function, value);
+    erase_instruction(function, value);
+    OperandSlots operands = operand_slots(function, &old);
+    for (uint32_t position = 0; position < operands.count; position++)
+        erase_if_dead(function, resolve(function, operands.slots[position]));
+    return value;
+}
+
+static Value combine_branch(Function *function, Value branch) {
+    Value condition = operand(function, branch, 0);
+    if (opcode_of(function, condition) != OP_XOR || !is_constant_equal_to(function, operand(function, condition, 1), 1))
+        return NO_VALUE;
+    set_operand(function, branch, 0, operand(function, condition, 0));
+    swap_successors(function, block_of(function, branch));
+    erase_if_dead(function, condition);
+    return branch;
+}
+
+static Value combine_pure(Builder *builder, Value value) {
+    Function *function = builder->function;
+    if (function->is_legalized && has_parts(function, value)) return NO_VALUE;
+    builder->is_combining = true;
+    Value result = find_simpler(builder, value);
+    builder->is_combining = false;
+    if (!result.index) result = combine_over_choice(builder, value);
+    if (!result.index) result = combine_bytes(builder, value);
+    return result.index ? result : combine_demanded_bits(builder, value);
+}
+
+static Value visit(Builder *builder, Value value) {
+    Function *function = builder->function;
+    Opcode opcode = opcode_of(function, value);
+    if (!use_count(function, value) && !has_side_effects(function, value)) return discard(function, value);
+    builder_move_before(builder, value);
+    switch (opcode) {
+    case OP_PHI: return combine_phi(builder, value);
+    case OP_LOAD: return combine_load(builder, value);
+    case OP_STORE: return combine_store(builder, value);
+    case OP_MEMCPY:
+    case OP_MEMMOVE:
+    case OP_MEMSET: return combine_transfer(builder, value);
+    case OP_BRANCH: return combine_branch(function, value);
+    case OP_ASSUME:
+        return is_constant_equal_to(function, operand(function, value, 0), 1) ? discard(function, value) : NO_VALUE;
+    case OP_CALL:
+        if (function->is_legalized || !direct_callee(function, value) ||
+            instruction_of(function, value)->flags & FLAG_MUST_TAIL)
+            return NO_VALUE;
+        return called_intrinsic(function, value) ? combine_intrinsic(builder, value)
+                                                 : combine_library_call(builder, value);
+    case OP_BUNDLE: return NO_VALUE;
+    default: return opcode_has(opcode, TRAIT_PURE) ? combine_pure(builder, value) : NO_VALUE;
+    }
+}
+
+static void replace(Function *function, Value value, Value replacement) {
+    Instruction old = *instruction_of(function, value);
+    replace_value(function, value, replacement);
+    OperandSlots operands = operand_slots(function, &old);
+    for (uint32_t position = 0; position < operands.count; position++)
+        erase_if_dead(function, resolve(function, operands.slots[position]));
+}
+
+// The first of the instructions from index `fresh` on that stand directly before `value`, or else `value`.
+static Value first_fresh(const Function *function, Value value, uint32_t fresh) {
+    while (previous_instruction(function, value).index >= fresh) value = previous_instruction(function, value);
+    return value;
+}
+
+static bool sweep_block(Builder *builder, Block block) {
+    Function *function = builder->function;
+    bool changed = false;
+    uint32_t first_new = function->value_count;
+    unsigned rewrites = 0;
+    for (Value value = block_at(function, block)->first; value.index;) {
+        if (value.index < first_new) rewrites = 0;
+        uint32_t fresh = function->value_count;
+        Value next = next_instruction(function, value);
+        Value result = rewrites < MOST_REWRITES ? visit(builder, value) : NO_VALUE;
+        if (result.index) {
+            changed = true;
+            rewrites++;
+            if (!SAME(result, value)) replace(function, value, result);
+            next = skip_erased(function, next);
+            if (next.index && !block_of(function, value).index) next = first_fresh(function, next, fresh);
+        }
+        value = next;
+    }
+    return changed;
+}
+
+bool combine(Function *function) {
+    FactCache facts = {0};
+    Builder builder = {function, .facts = &facts};
+    if (function->is_legalized) builder.may_create = is_legal;
+    BlockVector order =
+        function->dominators ? function->dominators->order : reverse_postorder(function, function->scratch);
+    bool changed = false;
+    FOR_EACH(block, &order) changed |= sweep_block(&builder, *block);
+    return changed;
+}
