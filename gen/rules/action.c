@@ -182,7 +182,7 @@ static void write_detail_and_flags(Buffer *out, const Rule *rule, const Node *no
         bool are_selects = node->opcode == OP_SELECT && (*matched)->opcode == OP_SELECT;
         if (are_selects)
             buffer_append_text(out, " | (FLAG_UNPREDICTABLE & ");
-        else if (is_float_operation(node) && is_float_operation(*matched))
+        else if (is_float_operation(node) && (is_float_operation(*matched) || (*matched)->opcode == OP_FPTRUNC))
             buffer_append_text(out, joint), joint = " & ";
         else
             continue;

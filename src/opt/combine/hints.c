@@ -4,7 +4,6 @@
 #include "ir/edges.h"
 #include "ir/floats.h"
 #include "ir/intrinsics.h"
-#include "opt/combine/combine.h"
 #include "opt/combine/sweep.h"
 
 enum { LIKELY_WEIGHT = 2000, MOST_DEPTH = 6 };
@@ -68,9 +67,7 @@ static Value lower_expect(Function *function, Value call) {
     Value outcome = evaluate_with(function, operand(function, terminator, 0), call, expected, MOST_DEPTH);
     if (is_integer_constant(function, outcome)) {
         uint64_t bits = constant_bits(function, outcome);
-        weigh_edges(function, block,
-                    opcode == OP_BRANCH ? successor(function, block, !bits) : switch_target(function, block, bits),
-                    weight, other_weight);
+        weigh_edges(function, block, taken_successor(function, block, bits), weight, other_weight);
     }
     return actual;
 }
@@ -100,63 +97,25 @@ static int64_t bytes_left(Function *function, Value pointer, bool wants_least, u
     return address.offset < 0 || address.offset > size ? 0 : size - address.offset;
 }
 
-static Value lower_objectsize(Function *function, Value call, bool is_last_chance) {
+static Value lower_objectsize(Function *function, Value call) {
     bool wants_least = !is_zero_constant(function, call_argument(function, call, 1));
     int64_t size = bytes_left(function, call_argument(function, call, 0), wants_least, 2);
     Type type = type_of(function, call);
-    if (size >= 0 && bit_length((uint64_t)size) <= type_width(type)) return signed_constant(function, type, size);
-    return is_last_chance ? signed_constant(function, type, wants_least ? 0 : -1) : NO_VALUE;
-}
-
-static Value lower_hint(Function *function, Value call, bool is_last_chance) {
-    switch (called_intrinsic(function, call)) {
-    case INTRINSIC_EXPECT:
-    case INTRINSIC_EXPECT_WITH_PROBABILITY: return lower_expect(function, call);
-    case INTRINSIC_OBJECTSIZE: return lower_objectsize(function, call, is_last_chance);
-    case INTRINSIC_IS_CONSTANT: {
-        Value argument = call_argument(function, call, 0);
-        bool is_known = is_constant(function, argument) && opcode_of(function, argument) != OP_GLOBAL;
-        return is_known || is_last_chance ? integer_constant(function, type_of(function, call), is_known) : NO_VALUE;
-    }
-    default: return NO_VALUE;
-    }
+    return size >= 0 && bit_length((uint64_t)size) <= type_width(type) ? signed_constant(function, type, size)
+                                                                       : NO_VALUE;
 }
 
 Value combine_intrinsic(Builder *builder, Value call) {
-    Value result = lower_hint(builder->function, call, false);
-    return result.index ? result : combine_library_call(builder, call);
-}
-
-// Code behind a false is.constant may not even assemble or link, so it must go at every level.
-static void fold_decided_branches(Function *function) {
-    BlockVector order = reverse_postorder(function, function->scratch);
-    FOR_EACH(block, &order) {
-        FOR_EACH_INSTRUCTION(value, function, *block) {
-            Value constant =
-                opcode_has(opcode_of(function, value), TRAIT_PURE) && opcode_of(function, value) != OP_BUNDLE
-                    ? fold_constants(function, resolved_instruction(function, value))
-                    : NO_VALUE;
-            if (constant.index) replace_value(function, value, constant);
-        }
-        Value terminator = terminator_of(function, *block);
-        if (opcode_of(function, terminator) != OP_BRANCH ||
-            !is_integer_constant(function, operand(function, terminator, 0)))
-            continue;
-        fold_to_jump(function, *block,
-                     successor(function, *block, is_zero_constant(function, operand(function, terminator, 0))));
+    Function *function = builder->function;
+    switch (called_intrinsic(function, call)) {
+    case INTRINSIC_EXPECT:
+    case INTRINSIC_EXPECT_WITH_PROBABILITY: return lower_expect(function, call);
+    case INTRINSIC_OBJECTSIZE: return lower_objectsize(function, call);
+    case INTRINSIC_IS_CONSTANT: {
+        Value argument = call_argument(function, call, 0);
+        bool is_known = is_constant(function, argument) && opcode_of(function, argument) != OP_GLOBAL;
+        return is_known ? integer_constant(function, type_of(function, call), 1) : NO_VALUE;
     }
-    remove_unreachable_blocks(function);
-}
-
-bool lower_hints(Function *function) {
-    bool changed = false;
-    for (Value value = {1}; value.index < function->value_count; value.index++) {
-        Value result = opcode_of(function, value) == OP_CALL ? lower_hint(function, value, true) : NO_VALUE;
-        if (!result.index) continue;
-        replace_value(function, value,
-                      SAME(result, value) ? poison_constant(function, type_of(function, value)) : result);
-        changed = true;
+    default: return combine_library_call(builder, call);
     }
-    if (changed) fold_decided_branches(function);
-    return changed;
 }
