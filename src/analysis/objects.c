@@ -2,6 +2,7 @@
 // local objects escape.
 #include "analysis/objects.h"
 
+#include "analysis/users.h"
 #include "ir/effects.h"
 
 enum { MOST_OFFSETS = 32, MOST_MERGES = 24, MOST_MERGE_INPUTS = 32 };
@@ -17,11 +18,6 @@ static Value strip_offsets(Function *function, Value pointer) {
     return global_constant(function, global_symbol(function, pointer), 0);
 }
 
-static bool holds(const Value *values, uint32_t count, Value wanted) {
-    while (count && !SAME(values[count - 1], wanted)) count--;
-    return count != 0;
-}
-
 // The one object behind a web of phis and selects, or else `merge`.
 static Value merged_object(Function *function, Value merge) {
     Value merges[MOST_MERGES] = {merge};
@@ -35,7 +31,7 @@ static Value merged_object(Function *function, Value merge) {
             if (!is_merge(opcode_of(function, input))) {
                 if (object.index && !SAME(object, input)) return merge;
                 object = input;
-            } else if (!holds(merges, count, input)) {
+            } else if (!holds_value(merges, count, input)) {
                 if (count == MOST_MERGES) return merge;
                 merges[count++] = input;
             }

@@ -23,3 +23,9 @@ static inline ValueVector users_of(const Users *users, Value value) {
 #define FOR_EACH_USER(user, snapshot, value)                                                                           \
     for (ValueVector user##_rest = users_of(snapshot, value); user##_rest.count; user##_rest.count = 0)                \
         for (Value user; user##_rest.count && (user = *user##_rest.items++, true); user##_rest.count--)
+
+// For the short lists that bounded walks over uses keep.
+static inline bool holds_value(const Value *values, uint32_t count, Value wanted) {
+    while (count && !SAME(values[count - 1], wanted)) count--;
+    return count != 0;
+}

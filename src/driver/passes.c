@@ -5,6 +5,7 @@
 #include "ir/verify.h"
 #include "opt/combine/combine.h"
 #include "opt/ipo/ipo.h"
+#include "opt/loop/loop.h"
 #include "opt/scalar/scalar.h"
 #include "llvm/print.h"
 

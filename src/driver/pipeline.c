@@ -17,11 +17,14 @@ void optimize_function(Worker *worker, Function *function) {
         run_pass(worker, function, PASS_SIMPLIFY_FLOW);
         run_pass(worker, function, PASS_SPLIT_ALLOCAS);
     }
+    run_pass(worker, function, PASS_TAIL_RECURSION);
+    bool has_new_copies = run_pass(worker, function, PASS_FORWARD_COPIES);
     run_pass(worker, function, PASS_NUMBER_VALUES);
-    run_pass(worker, function, PASS_COMBINE);
-    run_pass(worker, function, PASS_SIMPLIFY_FLOW);
-    run_pass(worker, function, PASS_DEAD_STORES);
+    run_pass(worker, function, PASS_CONDITIONS);
+    if (run_pass(worker, function, PASS_DEAD_STORES) || has_new_copies) run_pass(worker, function, PASS_SPLIT_ALLOCAS);
     run_pass(worker, function, PASS_DEAD_CODE);
+    run_pass(worker, function, PASS_FLATTEN);
+    run_pass(worker, function, PASS_COMBINE);
     run_pass(worker, function, PASS_INFER_ATTRIBUTES);
 }
 
@@ -30,6 +33,16 @@ void tune_function(Worker *worker, Function *function) {
         run_pass(worker, function, PASS_COMBINE);
         run_pass(worker, function, PASS_SIMPLIFY_FLOW);
     }
+    run_pass(worker, function, PASS_SWITCH_TABLES);
+    run_pass(worker, function, PASS_ROTATE);
+    run_pass(worker, function, PASS_HOIST);
+    run_pass(worker, function, PASS_NUMBER_VALUES);
+    run_pass(worker, function, PASS_CONDITIONS);
+    run_pass(worker, function, PASS_DEAD_CODE);
+    run_pass(worker, function, PASS_SINK);
+    run_pass(worker, function, PASS_MERGE_BLOCKS);
+    run_pass(worker, function, PASS_FLATTEN);
+    run_pass(worker, function, PASS_COMBINE);
 }
 
 void generate_code(Worker *worker, Function *function) {

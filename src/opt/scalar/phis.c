@@ -1,10 +1,11 @@
 // Simplifies the phis of one block, in time linear in their operands.
 #include "opt/scalar/phis.h"
 
+#include "analysis/users.h"
 #include "ir/constant.h"
 #include "opt/scalar/equality.h"
 
-enum { TABLE_SIZE = 32 };
+enum { TABLE_SIZE = 32, LARGEST_WEB = 8 };
 
 // Undef may become any value but poison, so an instruction that could bring poison in does not replace it.
 static bool may_replace_undef(const Function *function, const Dominators *dominators, Value value, Block block) {
@@ -33,6 +34,25 @@ Value only_phi_input(const Function *function, const Dominators *dominators, Val
                                                                                                        : NO_VALUE;
 }
 
+// The one value that enters a small web of phis, such as nested loops make of a variable that they never change.
+static Value only_web_input(const Function *function, Value phi) {
+    Value web[LARGEST_WEB] = {phi};
+    uint32_t count = 1;
+    Value found = NO_VALUE;
+    for (uint32_t next = 0; next < count; next++) {
+        FOR_EACH_OPERAND(input, function, web[next]) {
+            if (opcode_of(function, input) != OP_PHI) {
+                if (found.index && !SAME(found, input)) return NO_VALUE;
+                found = input;
+            } else if (!holds_value(web, count, input)) {
+                if (count == LARGEST_WEB) return NO_VALUE;
+                web[count++] = input;
+            }
+        }
+    }
+    return found;
+}
+
 // A collision in the small table only loses a merge.
 static Value equal_phi(Function *function, Value *table, Value phi) {
     uint64_t hash = 0;
@@ -52,6 +72,7 @@ bool simplify_phis(Function *function, const Dominators *dominators, Block block
     bool changed = false;
     FOR_EACH_PHI(phi, function, block) {
         Value replacement = only_phi_input(function, dominators, phi);
+        if (!replacement.index && dominators) replacement = only_web_input(function, phi);
         if (!replacement.index && dominators) replacement = equal_phi(function, table, phi);
         if (!replacement.index) continue;
         replace_value(function, phi, replacement);
