@@ -16,6 +16,7 @@ COMMANDS = {
     "stress": "testbed.campaigns.stress",
     "soak": "testbed.campaigns.soak",
     "abi": "testbed.campaigns.abi",
+    "round-trip": "testbed.campaigns.round_trip",
 }
 
 

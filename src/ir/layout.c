@@ -23,7 +23,8 @@ static uint32_t take_number(String item, String *fields, uint32_t absent) {
 }
 
 static uint32_t take_alignment(String item, String *fields, uint32_t absent) {
-    uint32_t bytes = MAX(take_number(item, fields, absent * 8) / 8, 1U);
+    uint32_t bits = take_number(item, fields, absent * 8);
+    uint32_t bytes = MAX(bits / 8, 1U);
     if (!is_power_of_two(bytes)) reject(item);
     return bytes;
 }
