@@ -1,6 +1,7 @@
 // `thimble [OPTION]... INPUT...`: the compiler's own command line.
 #include "base/tasks.h"
 #include "cli/command.h"
+#include "report/page.h"
 
 static const char usage[] = "Usage: thimble [OPTION]... INPUT...\n"
                             "Compiles LLVM IR, as text or bitcode, for 32-bit ARM. '-' is standard input.\n"
@@ -14,6 +15,7 @@ static const char usage[] = "Usage: thimble [OPTION]... INPUT...\n"
                             "  --whole-program --keep=SYMBOL,...   hide all but the kept symbols\n"
                             "  -jN                         threads; the output does not depend on them\n"
                             "  --verify --print-after=PASS --time-passes --bisect=N         inspect the passes\n"
+                            "  --explain=FUNCTION          write an HTML page of the function after each pass\n"
                             "  --help --version\n"
                             "\n"
                             "Subcommands, each with its own --help:\n"
@@ -22,7 +24,7 @@ static const char usage[] = "Usage: thimble [OPTION]... INPUT...\n"
                             "  as, dis     assemble and disassemble\n"
                             "  report      show where flash and stack go\n";
 
-enum { EMIT_LLVM = 256, TARGET, WHOLE_PROGRAM, KEEP, VERIFY, PRINT_AFTER, TIME_PASSES, BISECT, VERSION };
+enum { EMIT_LLVM = 256, TARGET, WHOLE_PROGRAM, KEEP, VERIFY, PRINT_AFTER, TIME_PASSES, BISECT, EXPLAIN, VERSION };
 
 static const struct option names[] = {
     {"emit-llvm", no_argument, NULL, EMIT_LLVM},
@@ -33,6 +35,7 @@ static const struct option names[] = {
     {"print-after", required_argument, NULL, PRINT_AFTER},
     {"time-passes", no_argument, NULL, TIME_PASSES},
     {"bisect", required_argument, NULL, BISECT},
+    {"explain", required_argument, NULL, EXPLAIN},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, VERSION},
     {0},
@@ -58,6 +61,16 @@ static unsigned parse_thread_count(const char *text) {
     uint64_t count = parse_number("-j", text);
     if (!count) fail_usage("option '-j' needs at least one thread");
     return (unsigned)MIN(count, MAXIMUM_THREADS);
+}
+
+static void write_explanation(Command *command, CompileOptions options, const char *path) {
+    options.print_after = "all";
+    compile_inputs(command, command->inputs.items, command->inputs.count, options);
+    if (!command->log.count) fail_input("nothing uses '%s', so no pass ran on it", options.explained);
+    Buffer page = {.arena = command->arena};
+    append_explanation(&page, options.explained, buffer_string(&command->log));
+    command->log.count = 0;
+    write_output(command, path, buffer_string(&page));
 }
 
 void run_compile(Command *command) {
@@ -87,6 +100,7 @@ void run_compile(Command *command) {
             options.bisects = true;
             options.bisect_limit = parse_number("--bisect", optarg);
             break;
+        case EXPLAIN: options.explained = optarg; break;
         case VERSION: print_version(command); return;
         default: print_text(command, string_from(usage)); return;
         }
@@ -95,7 +109,8 @@ void run_compile(Command *command) {
     if (kept && !options.whole_program) fail_usage("option '--keep' needs '--whole-program'");
     if (kept) options.kept_symbols = string_from(kept);
     if (emits_llvm) options.output = OUTPUT_IR_TEXT;
-    if (!output) output = default_output_path(command, command->arguments[optind], output_extension(options.output));
+    const char *extension = options.explained ? ".html" : output_extension(options.output);
+    if (!output) output = default_output_path(command, command->arguments[optind], extension);
     for (int i = optind; i < command->argument_count; i++) read_input(command, command->arguments[i]);
-    compile_to_file(command, options, output);
+    (options.explained ? write_explanation : compile_to_file)(command, options, output);
 }

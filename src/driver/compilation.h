@@ -48,6 +48,6 @@ void end_step(Worker *worker, Step step);
 bool may_take_step(Worker *worker, const char *name, const Symbol *symbol);
 
 // Whether --print-after names the step. If so, writes a heading to the log.
-bool start_dump(const Worker *worker, const char *name);
+bool start_dump(const Worker *worker, const char *name, const Symbol *symbol);
 
 void print_pass_times(const Compilation *compilation);

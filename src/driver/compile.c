@@ -139,6 +139,14 @@ static void check_pass_names(const Compilation *compilation) {
         pass_named(string_split(&names, ','));
 }
 
+static void mark_explained_function(Compilation *compilation) {
+    const char *name = compilation->options->explained;
+    Symbol *symbol = find_symbol(&compilation->module, string_from(name));
+    if (!symbol || symbol->kind != SYMBOL_FUNCTION || !symbol->is_definition)
+        fail_input("the input defines no function '%s'", name);
+    symbol->rule_log = compilation->log;
+}
+
 typedef struct {
     Compilation compilation;
     const Input *inputs;
@@ -154,6 +162,7 @@ static void run_job(void *argument) {
     read_inputs(compilation, job->inputs, job->input_count);
     choose_backend(compilation);
     check_pass_names(compilation);
+    if (options->explained) mark_explained_function(compilation);
     bool only_converts = writes_ir(options) && options->goal == GOAL_NONE && !options->whole_program;
     if (options->skips_optimizer || options->passes || only_converts)
         take_module_as_written(compilation);

@@ -21,6 +21,7 @@ typedef struct {
     const char *passes;      // separated by commas: run these in place of the optimizer's pipeline
     bool verify;             // run all checkers after every pass
     const char *print_after; // a pass, or "all"
+    const char *explained;   // a function: dump it alone, with the names of the rules that fire in it
     bool time_passes;
     bool bisects;
     uint64_t bisect_limit; // optional steps to run, if `bisects`

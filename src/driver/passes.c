@@ -53,7 +53,7 @@ void check_dump_name(const Compilation *compilation, const char *name) {
 bool run_required_pass(Worker *worker, Function *function, Pass pass) {
     Step step = begin_step(worker, PASSES[pass].name);
     bool changed = PASSES[pass].run(function);
-    if (start_dump(worker, step.name)) print_function(function, worker->compilation->log);
+    if (start_dump(worker, step.name, function->symbol)) print_function(function, worker->compilation->log);
     if (worker->compilation->options->verify) verify_function(function, FAILURE_INTERNAL);
     end_step(worker, step);
     return changed;
@@ -66,7 +66,7 @@ bool run_pass(Worker *worker, Function *function, Pass pass) {
 
 static void end_machine_step(Worker *worker, MachineFunction *function, Step step) {
     const Compilation *compilation = worker->compilation;
-    if (start_dump(worker, step.name)) compilation->backend->print(function, compilation->log);
+    if (start_dump(worker, step.name, function->symbol)) compilation->backend->print(function, compilation->log);
     if (function->is_checked) compilation->backend->verify(function);
     end_step(worker, step);
 }

@@ -35,7 +35,8 @@ bool may_take_step(Worker *worker, const char *name, const Symbol *symbol) {
     return number <= compilation->options->bisect_limit;
 }
 
-bool start_dump(const Worker *worker, const char *name) {
+bool start_dump(const Worker *worker, const char *name, const Symbol *symbol) {
+    if (worker->compilation->options->explained && !symbol->rule_log) return false;
     const char *wanted = worker->compilation->options->print_after;
     if (!wanted || (strcmp(wanted, name) != 0 && strcmp(wanted, "all") != 0)) return false;
     buffer_format(worker->compilation->log, "; after %s\n", name);

@@ -84,6 +84,7 @@ struct Symbol {
     const Signature *inferred; // `signature` with the attributes that the optimizer has proved, or null
     struct InlineSummary *inline_summary;
     struct MachineFunction *machine_code;
+    Buffer *rule_log; // for --explain: gets a line for each rule that fires in the function
 };
 
 typedef VECTOR(Symbol *) SymbolVector;

@@ -1,21 +1,6 @@
 // The report as JSON, and as a page that draws that JSON. docs/report.md describes the fields.
+#include "report/page.h"
 #include "report/report.h"
-
-static const char page[] = {
-#include "report.html.inc"
-    0};
-
-// Names hold no control characters. '<' is escaped too, so that the text can stand inside a script element.
-static void write_string(Buffer *out, String text) {
-    buffer_append_byte(out, '"');
-    for (size_t i = 0; i < text.length; i++) {
-        if (strchr("\"\\<", text.data[i]))
-            buffer_format(out, "\\u%04x", text.data[i]);
-        else
-            buffer_append_byte(out, text.data[i]);
-    }
-    buffer_append_byte(out, '"');
-}
 
 // Starts a member or an element, after a comma unless it is the first.
 static void separate(Buffer *out, const char *space) {
@@ -29,7 +14,7 @@ static void write_key(Buffer *out, const char *key) {
 
 static void write_text_member(Buffer *out, const char *key, String text) {
     write_key(out, key);
-    write_string(out, text);
+    append_json_string(out, text);
 }
 
 static void write_number_member(Buffer *out, const char *key, int64_t number) {
@@ -111,9 +96,10 @@ void write_report_json(Buffer *out, const Report *report) {
 }
 
 void write_report_html(Buffer *out, const Report *report) {
-    static const char placeholder[] = "REPORT_JSON";
-    const char *place = strstr(page, placeholder);
-    buffer_append(out, page, (size_t)(place - page));
-    write_report_json(out, report);
-    buffer_append_text(out, place + strlen(placeholder));
+    static const char page[] = {
+#include "report.html.inc"
+        0};
+    Buffer json = {.arena = out->arena};
+    write_report_json(&json, report);
+    append_page(out, page, buffer_string(&json));
 }

@@ -68,6 +68,8 @@ Value apply_rule(Builder *builder, const Instruction *root, const RuleStep *step
     Match match = {root->type, steps, values, numbers};
     if (builder->may_create && !run_steps(builder, &match, true).index) return NO_VALUE;
     if (builder->on_rule) builder->on_rule(builder, rule_name(steps));
+    const Symbol *symbol = builder->function->symbol;
+    if (UNLIKELY(symbol && symbol->rule_log)) buffer_format(symbol->rule_log, "; rule %s\n", rule_name(steps));
     // The instruction being replaced still holds its uses, so within the result they are not true.
     bool is_combining = builder->is_combining;
     builder->is_combining = false;
