@@ -3,23 +3,14 @@
 
 #include "base/bitset.h"
 
-void redirect_successor(MachineFunction *function, MachineBlock *block, MachineBlock *old, MachineBlock *target) {
-    for (MachineInstruction *branch = block->last; branch_target(function, branch); branch = branch->previous)
-        if (branch_target(function, branch) == old)
-            branch->mc.operands[branch->mc.operand_count - 1] = block_operand(target);
+void copy_successors(MachineFunction *function, MachineBlock *block, const MachineBlock *model) {
+    block->successors.count = 0;
+    FOR_EACH(edge, &model->successors) vector_push(function->arena, &block->successors, *edge);
+}
 
-    MachineEdge *moved = NULL, *existing = NULL;
-    FOR_EACH(edge, &block->successors) {
-        if (edge->target == old)
-            moved = edge;
-        else if (edge->target == target)
-            existing = edge;
-    }
-    ASSERT(moved);
-    moved->target = target;
-    if (!existing) return;
-    existing->probability += moved->probability;
-    vector_remove(&block->successors, (uint32_t)(moved - block->successors.items));
+void set_only_successor(MachineFunction *function, MachineBlock *block, MachineBlock *target) {
+    block->successors.count = 0;
+    vector_push(function->arena, &block->successors, (MachineEdge){target, CERTAIN});
 }
 
 void refresh_machine_graph(MachineFunction *function) {
@@ -91,6 +82,13 @@ bool machine_instructions_equal(const MachineFunction *function, const MachineIn
     for (unsigned position = 0; position < first->operand_count; position++)
         if (!operands_equal(function, first->operands[position], second->operands[position])) return false;
     return calls_equal(left->call, right->call);
+}
+
+void merge_attributes(MachineInstruction *kept, const MachineInstruction *dropped) {
+    unsigned first = kept->mc.attributes, second = dropped->mc.attributes;
+    unsigned duties = (first | second) & (ATTRIBUTE_VOLATILE | ATTRIBUTE_UNPREDICTABLE | ATTRIBUTE_FRAME_TEARDOWN);
+    kept->mc.attributes = (uint16_t)((first & second & ~(unsigned)ATTRIBUTE_ALIGNMENT) | duties |
+                                     MIN(first & ATTRIBUTE_ALIGNMENT, second & ATTRIBUTE_ALIGNMENT));
 }
 
 float successor_chance(const MachineBlock *block, const MachineBlock *target) {

@@ -3,11 +3,8 @@
 
 #include "codegen/machine.h"
 
-// Makes the branches, jump tables and successor list of `block` name `target` in the place of `old`. Predecessor
-// lists are left as they are, since editing them one edge at a time is quadratic: call refresh_machine_graph after.
-void redirect_successor(MachineFunction *function, MachineBlock *block, MachineBlock *old, MachineBlock *target);
-
-// Drops the blocks that cannot be reached, and makes the predecessor lists agree with the successor lists.
+// Drops the blocks that cannot be reached, and makes the predecessor lists agree with the successor lists. The edits
+// below leave that to this function, since changing predecessors one edge at a time is quadratic.
 void refresh_machine_graph(MachineFunction *function);
 
 // Moves the instructions from `first` to the end of `source` to the end of `destination`.
@@ -20,6 +17,9 @@ MachineInstruction *copy_machine_instruction(MachineFunction *function, const Ma
 bool machine_instructions_equal(const MachineFunction *function, const MachineInstruction *left,
                                 const MachineInstruction *right);
 
+// For when one instruction takes over from an equal one: it keeps the duties of both, and the facts that they share.
+void merge_attributes(MachineInstruction *kept, const MachineInstruction *dropped);
+
 // The block that a direct branch names, or null for any other instruction and for none.
 static inline MachineBlock *branch_target(const MachineFunction *function, const MachineInstruction *instruction) {
     if (!instruction || instruction->call || !instruction->mc.operand_count) return NULL;
@@ -27,12 +27,28 @@ static inline MachineBlock *branch_target(const MachineFunction *function, const
     return last.kind == OPERAND_BLOCK ? operand_block(function, last) : NULL;
 }
 
-static inline float edge_frequency(const MachineBlock *block, const MachineEdge *edge) {
-    return block->frequency * (float)edge->probability / CERTAIN;
+// Gives `block` the successors of `model`, for when it has taken or copied its branches.
+void copy_successors(MachineFunction *function, MachineBlock *block, const MachineBlock *model);
+
+// Makes `target` the only successor of `block`.
+void set_only_successor(MachineFunction *function, MachineBlock *block, MachineBlock *target);
+
+// The block that `block` always jumps to, or null if it does anything else.
+static inline MachineBlock *jump_target(const MachineFunction *function, const MachineBlock *block) {
+    return block->successors.count == 1 ? branch_target(function, block->last) : NULL;
+}
+
+// Whether anything but a branch or a jump table leads to the block.
+static inline bool is_entered_otherwise(const MachineFunction *function, const MachineBlock *block) {
+    return block == function->blocks.items[0] || block->is_landing_pad || block->address_label;
 }
 
 // The chance, from 0 to 1, that `block` goes to `target`.
 float successor_chance(const MachineBlock *block, const MachineBlock *target);
+
+// Sends branches past blocks that only jump, and joins each block to a predecessor that always goes to it alone.
+// What is live at the start of the remaining blocks stays the same.
+void fold_branches(MachineFunction *function);
 
 // Orders the blocks so that branches can be left out. The branches themselves stay until the code is finished.
 void place_blocks(MachineFunction *function);

@@ -4,6 +4,8 @@
 
 #include "arch/arm/passes/passes.h"
 
+enum { LOOKAHEAD = 24 };
+
 static void add_call_effects(const MachineFunction *function, const MachineInstruction *instruction,
                              ResourceEffects *effects) {
     const CallInfo *call = instruction->call;
@@ -38,6 +40,24 @@ ResourceEffects arm_effects(const MachineFunction *function, const MachineInstru
     effects.reads.registers &= ~ARM_FLAGS_UNIT;
     effects.writes.registers &= ~ARM_FLAGS_UNIT;
     return effects;
+}
+
+Resources arm_live_after(const MachineFunction *function, const MachineBlock *block,
+                         const MachineInstruction *instruction, Resources asked) {
+    Resources live = {0};
+    for (unsigned steps = 0; (instruction = instruction->next); steps++) {
+        if (steps == LOOKAHEAD) return (Resources){live.registers | asked.registers, live.flags | asked.flags};
+        ResourceEffects effects = arm_effects(function, instruction);
+        live.registers |= asked.registers & effects.reads.registers;
+        live.flags |= asked.flags & effects.reads.flags;
+        if (!instruction->mc.condition) {
+            asked.registers &= ~effects.writes.registers;
+            asked.flags &= ~effects.writes.flags;
+        }
+        if (!(asked.registers & ~live.registers) && !(asked.flags & ~live.flags)) return live;
+    }
+    Resources out = arm_live_out(block);
+    return (Resources){live.registers | (asked.registers & out.registers), live.flags | (asked.flags & out.flags)};
 }
 
 static void set_live_in(MachineBlock *block, Resources live) {
@@ -114,6 +134,5 @@ static void remove_markers(MachineFunction *function, MachineBlock *block) {
 void arm_prepare_late_passes(MachineFunction *function) {
     FOR_EACH(block, &function->blocks) remove_markers(function, *block);
     refresh_machine_graph(function);
-    arm_find_liveness(function);
     function->has_frame = true;
 }

@@ -37,9 +37,6 @@ static inline uint32_t arm_operand(const MachineInstruction *instruction, unsign
 // A return reads all that the caller may rely on, and a call writes all that it clobbers.
 ResourceEffects arm_effects(const MachineFunction *function, const MachineInstruction *instruction);
 
-// Sets live_in and live_flags of every block.
-void arm_find_liveness(MachineFunction *function);
-
 static inline Resources arm_live_in(const MachineBlock *block) {
     return (Resources){block->live_in, block->live_flags};
 }
@@ -61,6 +58,33 @@ static inline Resources arm_live_before(const MachineInstruction *instruction, R
         live.flags &= ~effects.writes.flags;
     }
     return (Resources){live.registers | effects.reads.registers | ARM_SP_UNIT, live.flags | effects.reads.flags};
+}
+
+// Those of `asked` that may be live after `instruction`. It looks a bounded way ahead.
+Resources arm_live_after(const MachineFunction *function, const MachineBlock *block,
+                         const MachineInstruction *instruction, Resources asked);
+
+static inline bool arm_resources_overlap(Resources left, Resources right) {
+    return left.registers & right.registers || left.flags & right.flags;
+}
+
+// Whether two instructions, or runs of them, can change places as far as registers and flags go.
+static inline bool arm_are_independent(ResourceEffects left, ResourceEffects right) {
+    return !arm_resources_overlap(left.writes, right.reads) && !arm_resources_overlap(left.writes, right.writes) &&
+           !arm_resources_overlap(left.reads, right.writes);
+}
+
+static inline void arm_add_effects(ResourceEffects *sum, ResourceEffects effects) {
+    sum->reads = (Resources){sum->reads.registers | effects.reads.registers, sum->reads.flags | effects.reads.flags};
+    sum->writes = (Resources){sum->writes.registers | effects.writes.registers, sum->writes.flags | effects.writes.flags};
+}
+
+// Whether all that the instruction does is to compute registers and flags from others.
+static inline bool arm_is_computation(const MachineInstruction *instruction) {
+    unsigned effects = PROPERTY_LOADS | PROPERTY_STORES | PROPERTY_CALL | PROPERTY_TERMINATOR | PROPERTY_SIDE_EFFECTS;
+    return instruction->mc.opcode >= FIRST_TARGET_OPCODE && !arm_has_property(instruction, effects) && !instruction->call &&
+           !(instruction->mc.attributes & (ATTRIBUTE_VOLATILE | ATTRIBUTE_FRAME_SETUP | ATTRIBUTE_FRAME_TEARDOWN)) &&
+           !(arm_info(instruction)->definition_count && arm_operand(instruction, 0) == ARM_SP);
 }
 
 // Brings a block's own live_in and live_flags up to date with its instructions and successors.

@@ -4,8 +4,31 @@
 
 #include "codegen/machine.h"
 
-// Required, and first: removes the markers of earlier stages and finds what is live, which all the others keep valid.
+// Required, and first: removes the markers of earlier stages.
 void arm_prepare_late_passes(MachineFunction *function);
+
+// Removes moves, constants, reloads and compares whose result is in place already.
+void arm_reuse_values(MachineFunction *function);
+
+// Required: sets live_in and live_flags of every block. The passes after it keep them true, or larger.
+void arm_find_liveness(MachineFunction *function);
+
+void arm_remove_dead_instructions(MachineFunction *function);
+
+// Keeps one copy of what several blocks end with, or what both successors of a branch start with.
+void arm_merge_tails(MachineFunction *function);
+
+// Joins neighbouring loads or stores into ldrd, strd, ldm and stm.
+void arm_join_accesses(MachineFunction *function);
+
+// Replaces branches over short blocks with conditional instructions.
+void arm_convert_ifs(MachineFunction *function);
+
+// After placement: replaces a jump with a copy of the short block that it goes to.
+void arm_duplicate_tails(MachineFunction *function);
+
+// After placement: removes or shortens compares, and moves them past what they would keep from being short.
+void arm_improve_compares(MachineFunction *function);
 
 // Required, and last: expands constants, lets instructions whose flags are dead take short encodings, and forms cbz
 // and IT blocks.
