@@ -19,6 +19,8 @@ static const MachinePass PASSES[] = {
     {"merge-tails", arm_merge_tails, MACHINE_PASS_OPTIMIZATION},
     {"join-accesses", arm_join_accesses, MACHINE_PASS_OPTIMIZATION},
     {"convert-ifs", arm_convert_ifs, MACHINE_PASS_OPTIMIZATION},
+    {"expand", arm_expand_pseudos, MACHINE_PASS_REQUIRED},
+    {"liveness", arm_prepare_late_passes, MACHINE_PASS_REQUIRED},
     {"place-blocks", place_blocks, MACHINE_PASS_OPTIMIZATION},
     {"duplicate-tails", arm_duplicate_tails, MACHINE_PASS_OPTIMIZATION},
     {"improve-compares", arm_improve_compares, MACHINE_PASS_OPTIMIZATION},
@@ -29,6 +31,8 @@ static const MachinePass PASSES[] = {
 const Backend ARM_BACKEND = {
     .data_layout = arm_data_layout,
     .configure = arm_configure,
+    .runtime_routine = arm_runtime_routine,
+    .select = arm_select,
     .passes = PASSES,
     .verify = arm_verify,
     .print = arm_print,

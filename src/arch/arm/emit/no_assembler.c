@@ -1,13 +1,8 @@
 // Refuses assembly text.
 #include "arch/arm/isa/assembler.h"
-#include "arch/arm/lower/inline_assembly.h"
+#include "base/failure.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
-
-void arm_expand_inline_assembly(const MachineFunction *function, const MachineInstruction *assembly,
-                                const OperandPrinter *owner, Buffer *out) {
-    fail_input("inline assembly with text is not supported");
-}
 
 ArmAssembler *arm_assembler_create(McObject *object, ArmAttributes *attributes) {
     fail_input("assembly text is not supported");

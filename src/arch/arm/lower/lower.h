@@ -6,3 +6,6 @@
 // Backend.runtime_routine and Backend.select.
 RuntimeRoutine arm_runtime_routine(const Target *target, Opcode opcode, unsigned detail, Type result, Type operand);
 MachineFunction *arm_select(Function *function);
+
+// The pass that follows frame lowering and expands what selection has left whole for the allocator's sake.
+void arm_expand_pseudos(MachineFunction *function);

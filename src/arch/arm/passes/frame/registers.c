@@ -81,6 +81,7 @@ static Cost recomputation_cost(const MachineFunction *function, const McInstruct
     case ARM_VLDR_LITERAL_F32:
     case ARM_VLDR_LITERAL_F64: return (Cost){4, 2};
     case ARM_LOAD_RELATIVE: return (Cost){2 * shortest + 4, 3};
+    case ARM_LOAD_TABLE_ENTRY: return (Cost){3 * shortest + 4, 5};
     case ARM_LOAD_CONSTANT:
         if (mc->operands[1].kind == OPERAND_IMMEDIATE) {
             unsigned size = arm_constant_size(subtarget, (uint32_t)mc->operands[1].value);

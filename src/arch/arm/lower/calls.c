@@ -1,0 +1,260 @@
+// The caller's side of a call: arguments in memory first, then one parallel move to the argument registers, the call,
+// and one parallel move from the result registers.
+#include "arch/arm/lower/selection.h"
+#include "codegen/select/prepare.h"
+#include "ir/bottom_up.h"
+
+// A linker's veneer may stand between any caller and callee.
+#define VENEER_CLOBBERS (ARM_CORE_BIT(ARM_R12) | ARM_CORE_BIT(ARM_LR) | ARM_FLAGS_UNIT)
+
+void add_move(Moves *moves, Register physical, Register value) {
+    ASSERT(moves->count < COUNT_OF(moves->items));
+    moves->items[moves->count].physical = physical;
+    moves->items[moves->count++].value = value;
+    moves->units |= arm_register_units[physical];
+}
+
+void emit_moves_out(Selector *selector, const Moves *moves) {
+    for (unsigned index = 0; index < moves->count; index++) {
+        MachineInstruction *copy = emit_copy(selector, moves->items[index].physical, moves->items[index].value);
+        if (index) keep_with_previous(copy);
+    }
+}
+
+void emit_moves_in(Selector *selector, const Moves *moves) {
+    for (unsigned index = 0; index < moves->count; index++)
+        keep_with_previous(emit_copy(selector, moves->items[index].value, moves->items[index].physical));
+}
+
+void send_piece(Selector *selector, Moves *moves, const ArmPiece *piece, Value value) {
+    Register part = part_register(selector, value, piece->part);
+    if (piece->kind == ARM_PIECE_SPLIT) {
+        Register low = new_core_register(selector), high = new_core_register(selector);
+        EMIT(selector, ARM_VMOV_FROM_DOUBLE, definition_of(low), definition_of(high), use_of(part));
+        add_move(moves, piece->reg, low);
+        add_move(moves, piece->reg + 1U, high);
+    } else if (piece->kind == ARM_PIECE_JOINED) {
+        Register whole = new_register(selector, ARM_CLASS_DOUBLE);
+        EMIT(selector, ARM_VMOV_TO_DOUBLE, definition_of(whole), use_of(part),
+             use_of(part_register(selector, value, piece->part + 1)));
+        add_move(moves, piece->reg, whole);
+    } else {
+        add_move(moves, piece->reg, part);
+    }
+}
+
+static bool is_received(const Selector *selector, const ArmPiece *piece, Value value) {
+    return piece->reg && piece->kind != ARM_PIECE_BYVAL &&
+           (is_part_read(selector, value, piece->part) ||
+            (piece->kind == ARM_PIECE_JOINED && is_part_read(selector, value, piece->part + 1)));
+}
+
+void receive_pieces(Selector *selector, Moves *moves, const ArmAssignment *assignment, Value first) {
+    unsigned position = moves->count;
+    FOR_EACH(piece, &assignment->pieces) {
+        Value value = {first.index + piece->parameter};
+        if (!is_received(selector, piece, value)) continue;
+        bool is_plain = piece->kind == ARM_PIECE_PLAIN;
+        add_move(moves, piece->reg,
+                 is_plain ? result_register(selector, value, piece->part)
+                          : new_register(selector, arm_class_of_register(piece->reg)));
+        if (piece->kind == ARM_PIECE_SPLIT) add_move(moves, piece->reg + 1U, new_core_register(selector));
+    }
+    emit_moves_in(selector, moves);
+    FOR_EACH(piece, &assignment->pieces) {
+        Value value = {first.index + piece->parameter};
+        if (!is_received(selector, piece, value)) continue;
+        Operand part = definition_of(result_register(selector, value, piece->part));
+        Operand moved = use_of(moves->items[position++].value);
+        if (piece->kind == ARM_PIECE_SPLIT)
+            EMIT(selector, ARM_VMOV_TO_DOUBLE, part, moved, use_of(moves->items[position++].value));
+        else if (piece->kind == ARM_PIECE_JOINED)
+            EMIT(selector, ARM_VMOV_FROM_DOUBLE, part, definition_of((Register)part.value + 1), moved);
+    }
+}
+
+static bool has_long_calls(Selector *selector) {
+    return ARM_HAS(subtarget_of(selector), LONG_CALLS);
+}
+
+// Goes to `symbol`, or if that is null to the address in `target`.
+static CallInfo *emit_transfer(Selector *selector, const Symbol *symbol, Register target, Moves *moves, bool is_tail) {
+    if (symbol && (has_long_calls(selector) || (is_tail && is_thumb1(selector))))
+        target = symbol_register(selector, symbol, 0);
+    if (target && is_tail) add_move(moves, ARM_R12, target);
+    emit_moves_out(selector, moves);
+    MachineInstruction *made;
+    if (target) {
+        made = EMIT(selector, is_tail ? ARM_TAIL_CALL_REGISTER : ARM_BLX_REGISTER, use_of(is_tail ? ARM_R12 : target));
+    } else {
+        made = EMIT(selector, is_tail ? ARM_TAIL_CALL : ARM_BL,
+                    constant_operand(selector->machine, OPERAND_EXPRESSION, (MachineConstant){symbol}));
+    }
+    if (moves->count) keep_with_previous(made);
+    selector->machine->frame.has_calls |= !is_tail;
+    made->call = NEW(selector->machine->arena, CallInfo);
+    *made->call = (CallInfo){.reads = moves->units, .clobbers = ARM_CALLER_SAVED, .callee = symbol};
+    return made->call;
+}
+
+Symbol *runtime_symbol(Module *module, const char *name) {
+    return declare_function(module, string_from(name),
+                            simple_signature(module, TYPE_VOID, NULL, 0, (FunctionAttributes){0}));
+}
+
+Register emit_runtime_call(Selector *selector, const char *name, const Register *arguments, unsigned count,
+                           RegisterMask clobbers) {
+    Moves moves = {0};
+    for (unsigned index = 0; index < count; index++) add_move(&moves, ARM_R0 + index, arguments[index]);
+    CallInfo *info = emit_transfer(selector, runtime_symbol(selector->function->module, name), 0, &moves, false);
+    info->results = ARM_CORE_BIT(ARM_R0);
+    info->clobbers = clobbers | info->results | VENEER_CLOBBERS;
+    info->function_flags = FUNCTION_NOUNWIND;
+    Register result = new_core_register(selector);
+    keep_with_previous(emit_copy(selector, result, ARM_R0));
+    return result;
+}
+
+static RegisterMask assigned_units(const ArmAssignment *assignment) {
+    RegisterMask units = 0;
+    FOR_EACH(piece, &assignment->pieces)
+        units |=
+            arm_register_units[piece->reg] | (piece->kind == ARM_PIECE_SPLIT ? arm_register_units[piece->reg + 1] : 0);
+    return units;
+}
+
+static bool is_same_place(const ArmPiece *one, const ArmPiece *other) {
+    return one->reg == other->reg && one->kind == other->kind && one->offset == other->offset &&
+           one->size == other->size;
+}
+
+static bool returns_alike(const ArmAssignment *own, const ArmAssignment *results) {
+    if (own->is_in_memory != results->is_in_memory || own->pieces.count > results->pieces.count) return false;
+    if (own->is_in_memory && own->pieces.count != results->pieces.count) return false;
+    for (uint32_t index = 0; index < own->pieces.count; index++)
+        if (!is_same_place(&own->pieces.items[index], &results->pieces.items[index])) return false;
+    return true;
+}
+
+// The function that a call goes to by name, or null.
+static Symbol *named_target(const Function *function, Value call) {
+    Value callee = operand(function, call, 0);
+    if (opcode_of(function, callee) != OP_GLOBAL || global_offset(function, callee)) return NULL;
+    Symbol *symbol = global_symbol(function, callee);
+    return symbol->kind == SYMBOL_VARIABLE ? NULL : symbol;
+}
+
+bool is_possible_tail_call(const Function *function, Value call) {
+    const ArmTarget *target = arm_target(function->target);
+    const Signature *signature = call_signature(function, call), *own = function->symbol->signature;
+    const Symbol *callee = named_target(function, call);
+    bool is_forced = instruction_of(function, call)->flags & FLAG_MUST_TAIL;
+    if (target->interrupt || own->attributes.stack_alignment || (is_forced && own->is_variadic)) return false;
+    // A linker turns a call of an undefined weak function into nothing, but not a jump.
+    if (!is_forced && (target->avoids_tail_calls || arm_is_thumb1(&target->subtarget) ||
+                       (callee && callee->linkage == LINKAGE_EXTERN_WEAK)))
+        return false;
+    ArmAssignment results = arm_assign_results(function, signature), own_results = arm_assign_results(function, own);
+    if (!returns_alike(&own_results, &results)) return false;
+    ArmAssignment arguments = arm_assign_parameters(function, signature, results.is_in_memory);
+    FOR_EACH(piece, &arguments.pieces)
+        if (piece->kind == ARM_PIECE_BYVAL || piece->reg == ARM_R12) return false;
+    if (!arguments.memory_size) return true;
+    return (is_forced || function->goal == GOAL_SPEED) &&
+           arguments.memory_size <= arm_assign_parameters(function, own, own_results.is_in_memory).memory_size;
+}
+
+static Place byval_source(Selector *selector, Value call, const ArmPiece *piece) {
+    const Function *function = selector->function;
+    uint32_t alignment = call_signature(function, call)->parameters[piece->parameter].alignment;
+    return place_of(selector, call_argument(function, call, piece->parameter), MAX(alignment, 1));
+}
+
+// The area for stack arguments: the function's own for a tail call.
+static Place argument_area(Selector *selector, uint32_t size, bool is_tail) {
+    Frame *frame = &selector->machine->frame;
+    if (is_tail) {
+        arm_selector(selector)->overwrites_arguments = true;
+        return (Place){create_frame_slot(selector->machine, (FrameSlot){SLOT_INCOMING, size, 8}), 0, 8};
+    }
+    frame->outgoing_size = MAX(frame->outgoing_size, (uint32_t)align_up(size, 8));
+    return (Place){use_of(ARM_SP), 0, 8};
+}
+
+static void store_arguments(Selector *selector, Value call, const ArmAssignment *arguments, Place area) {
+    const Function *function = selector->function;
+    FOR_EACH(piece, &arguments->pieces) {
+        uint32_t in_registers = 4U * piece->register_count;
+        if (piece->kind == ARM_PIECE_BYVAL && piece->size > in_registers) {
+            emit_block_copy(selector, place_at(area, piece->offset),
+                            place_at(byval_source(selector, call, piece), in_registers), piece->size - in_registers);
+        }
+    }
+    FOR_EACH(piece, &arguments->pieces) {
+        if (piece->reg || piece->kind == ARM_PIECE_BYVAL) continue;
+        Register part = part_register(selector, call_argument(function, call, piece->parameter), piece->part);
+        emit_store(selector, piece->type, part, place_at(area, piece->offset));
+    }
+}
+
+static void send_arguments(Selector *selector, Moves *moves, Value call, const ArmAssignment *arguments) {
+    FOR_EACH(piece, &arguments->pieces) {
+        if (!piece->reg) continue;
+        if (piece->kind != ARM_PIECE_BYVAL) {
+            send_piece(selector, moves, piece, call_argument(selector->function, call, piece->parameter));
+            continue;
+        }
+        Place source = byval_source(selector, call, piece);
+        for (uint32_t word = 0; word < piece->register_count; word++) {
+            add_move(moves, piece->reg + word,
+                     emit_partial_load(selector, place_at(source, 4 * word), MIN(piece->size - 4 * word, 4)));
+        }
+    }
+}
+
+static RegisterMask callee_clobbers(const Function *function, const Symbol *callee) {
+    bool is_known = callee && callee->kind == SYMBOL_FUNCTION && function->goal != GOAL_NONE &&
+                    symbol_is_exact(callee) && !needs_table_entry(arm_target(function->target), callee) &&
+                    await_symbol(function, callee) && callee->machine_code;
+    return is_known ? (callee->machine_code->clobbers & ARM_CALLER_SAVED) | VENEER_CLOBBERS : ARM_CALLER_SAVED;
+}
+
+static void receive_results(Selector *selector, Value call, const ArmAssignment *results, Operand slot) {
+    if (!results->is_in_memory) return receive_pieces(selector, &(Moves){0}, results, call);
+    FOR_EACH(piece, &results->pieces) {
+        if (is_part_read(selector, call, piece->part))
+            emit_load(selector, piece->type, result_register(selector, call, piece->part),
+                      place_at((Place){slot, 0, 8}, piece->offset));
+    }
+}
+
+void select_call(Selector *selector, Value call) {
+    const Function *function = selector->function;
+    const Signature *signature = call_signature(function, call);
+    if (signature->attributes.strings.index && !direct_callee(function, call) &&
+        string_attribute(function->module, &signature->attributes, STRING("cmse_nonsecure_call")).data)
+        fail_input("TrustZone (cmse_nonsecure_call) is not supported");
+    bool is_tail = is_part_of_tail_call(function, call);
+    ArmAssignment results = arm_assign_results(function, signature);
+    ArmAssignment arguments = arm_assign_parameters(function, signature, results.is_in_memory);
+    if (arguments.memory_size)
+        store_arguments(selector, call, &arguments, argument_area(selector, arguments.memory_size, is_tail));
+    Moves moves = {0};
+    Operand slot = {0};
+    if (results.is_in_memory && !is_tail)
+        slot = create_frame_slot(selector->machine, (FrameSlot){SLOT_LOCAL, results.memory_size, 8});
+    if (results.is_in_memory)
+        add_move(&moves, ARM_R0,
+                 is_tail ? arm_selector(selector)->result_address : frame_address_register(selector, slot, 0));
+    send_arguments(selector, &moves, call, &arguments);
+
+    const Symbol *callee = named_target(function, call);
+    Register target = callee ? 0 : value_register(selector, operand(function, call, 0));
+    CallInfo *info = emit_transfer(selector, callee, target, &moves, is_tail);
+    info->results = assigned_units(&results);
+    info->clobbers = callee_clobbers(function, callee) | info->results;
+    info->function_flags = call_effects(function, call).flags;
+    selector->machine->frame.calls_returns_twice |= (info->function_flags & FUNCTION_RETURNS_TWICE) != 0;
+    if (opcode_of(function, call) == OP_INVOKE) info->landing_pad = successor_block(selector, call, 1);
+    if (!is_tail) receive_results(selector, call, &results, slot);
+}

@@ -1,0 +1,28 @@
+// Rewrites of a legalized function's control flow that come directly before selection. No other pass may follow them.
+#pragma once
+
+#include "ir/function.h"
+
+// Turns switches into trees of comparisons, bit tests and tables of at most `most_entries`, which may be 0. A switch
+// that remains is a table: its operand is below jump_table_size, and its default serves the entries without a case.
+void lower_switches(Function *function, uint32_t most_entries);
+
+static inline uint32_t jump_table_size(const Function *function, Value table) {
+    return instruction_of(function, table)->extra;
+}
+
+// Turns a branch on `a and b` or `a or b` into two branches.
+void split_branch_conditions(Function *function);
+
+// Gives an edge a block of its own where the constants that it brings to phis are better made there than before the
+// branch.
+void split_constant_edges(Function *function);
+
+// Marks the calls that should leave the function directly, of those that `is_possible` accepts, and the returns that
+// they replace. Refuses a musttail call that cannot.
+void choose_tail_calls(Function *function, bool (*is_possible)(const Function *function, Value call));
+
+// Of a call or a return.
+static inline bool is_part_of_tail_call(const Function *function, Value value) {
+    return instruction_of(function, value)->detail;
+}

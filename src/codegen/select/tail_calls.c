@@ -1,0 +1,122 @@
+// Finds the calls whose result the function returns with nothing left to do, and decides which become jumps. Linear.
+#include "codegen/select/prepare.h"
+#include "codegen/select/selector.h"
+#include "ir/edges.h"
+#include "ir/effects.h"
+#include "ir/intrinsics.h"
+
+enum { MOST_SKIPPED = 16 };
+
+static bool is_skippable(const Function *function, Value value) {
+    Opcode opcode = opcode_of(function, value);
+    return opcode == OP_PHI || opcode_has(opcode, TRAIT_PURE | TRAIT_MARKER);
+}
+
+// The last instruction before the terminator that does anything, or none. A long search gives the terminator.
+static Value last_effect(const Function *function, Block block) {
+    Value value = previous_instruction(function, terminator_of(function, block));
+    for (unsigned skipped = 0; value.index && is_skippable(function, value); skipped++) {
+        if (skipped == MOST_SKIPPED) return terminator_of(function, block);
+        value = previous_instruction(function, value);
+    }
+    return value;
+}
+
+// The return that `block` ends in or leads straight to, or none.
+static Value following_return(const Function *function, Block block) {
+    Value terminator = terminator_of(function, block);
+    if (opcode_of(function, terminator) == OP_JUMP) {
+        Block next = successor(function, block, 0);
+        terminator = terminator_of(function, next);
+        if (opcode_of(function, terminator) == OP_RETURN && last_effect(function, next).index) return NO_VALUE;
+    }
+    return opcode_of(function, terminator) == OP_RETURN ? terminator : NO_VALUE;
+}
+
+static bool is_part_of_result(const Function *function, Value value, Value call, uint32_t part, Value leaving) {
+    Block block = block_of(function, call), last = block_of(function, leaving);
+    if (opcode_of(function, value) == OP_PHI && SAME(block_of(function, value), last) && !SAME(block, last))
+        value = phi_input(function, value, block);
+    if (opcode_of(function, value) == OP_PART && instruction_of(function, value)->extra == part)
+        value = operand(function, value, 0);
+    return SAME(value, call) || is_undefined(function, value);
+}
+
+static bool returns_result_of(const Function *function, Value leaving, Value call) {
+    if (!operand_count(function, leaving)) return true;
+    Value returned = operand(function, leaving, 0);
+    if (opcode_of(function, returned) != OP_BUNDLE) return is_part_of_result(function, returned, call, 0, leaving);
+    FOR_EACH_OPERAND(part, function, returned)
+        if (!is_part_of_result(function, part, call, part_at.index, leaving)) return false;
+    return true;
+}
+
+static bool is_real_call(const Function *function, Value value) {
+    return is_call(function, value) && !called_intrinsic(function, value) &&
+           opcode_of(function, operand(function, value, 0)) != OP_INLINE_ASSEMBLY;
+}
+
+// The call that ends `block` in tail position, or none.
+static Value final_call(const Function *function, Block block) {
+    Value leaving = following_return(function, block);
+    Value call = leaving.index ? last_effect(function, block) : NO_VALUE;
+    if (!call.index || opcode_of(function, call) != OP_CALL || !is_real_call(function, call)) return NO_VALUE;
+    if (instruction_of(function, call)->flags & FLAG_NO_TAIL) return NO_VALUE;
+    return returns_result_of(function, leaving, call) ? call : NO_VALUE;
+}
+
+typedef struct {
+    uint32_t call_count, forced_count;
+    bool may_expose_frame;
+    bool must_keep_frame;
+} Census;
+
+static Census take_census(const Function *function) {
+    const Signature *signature = function->symbol->signature;
+    Census census = {.may_expose_frame = signature->is_variadic};
+    for (uint32_t position = 0; position < signature->count; position++)
+        census.may_expose_frame |= (signature->parameters[position].flags & PARAMETER_BYVAL) != 0;
+    FOR_EACH_BLOCK(block, function) {
+        FOR_EACH_INSTRUCTION(value, function, block) {
+            census.may_expose_frame |= opcode_of(function, value) == OP_ALLOCA;
+            if (!is_call(function, value)) continue;
+            census.must_keep_frame |= called_intrinsic(function, value) == INTRINSIC_FRAMEADDRESS ||
+                                      call_effects(function, value).flags & FUNCTION_RETURNS_TWICE;
+            census.call_count += is_real_call(function, value);
+            census.forced_count += (instruction_of(function, value)->flags & FLAG_MUST_TAIL) != 0;
+        }
+    }
+    return census;
+}
+
+static void mark_tail_call(Function *function, Value call) {
+    Block block = block_of(function, call);
+    instruction_of(function, call)->detail = true;
+    remove_terminator(function, block);
+    Instruction leaving = make_list(function, OP_RETURN, TYPE_VOID, NULL, 0);
+    leaving.detail = true;
+    append_instruction(function, block, leaving);
+}
+
+void choose_tail_calls(Function *function, bool (*is_possible)(const Function *function, Value call)) {
+    Census census = take_census(function);
+    if (!census.call_count) return;
+    ValueVector chosen = {0};
+    FOR_EACH_BLOCK(block, function) {
+        Value call = final_call(function, block);
+        if (!call.index) continue;
+        unsigned flags = instruction_of(function, call)->flags;
+        bool is_allowed =
+            function->goal != GOAL_NONE && !census.must_keep_frame && (flags & FLAG_TAIL || !census.may_expose_frame);
+        if ((is_allowed || flags & FLAG_MUST_TAIL) && is_possible(function, call))
+            vector_push(function->scratch, &chosen, call);
+    }
+    // Where another call makes the function save its return address, a call and a shared return take fewer bytes.
+    bool is_worthwhile = !optimizes_for_size(function) || chosen.count == census.call_count;
+    FOR_EACH(call, &chosen) {
+        bool is_forced = instruction_of(function, *call)->flags & FLAG_MUST_TAIL;
+        census.forced_count -= is_forced;
+        if (is_forced || is_worthwhile) mark_tail_call(function, *call);
+    }
+    if (census.forced_count) fail_input("this musttail call cannot be made without keeping the caller's frame");
+}
