@@ -11,6 +11,7 @@
 static const MachinePass PASSES[] = {
     {"allocate", arm_allocate_registers, MACHINE_PASS_REQUIRED},
     {"frame", arm_lower_frame, MACHINE_PASS_REQUIRED},
+    {"expand", arm_expand_pseudos, MACHINE_PASS_REQUIRED},
     {"remove-markers", arm_prepare_late_passes, MACHINE_PASS_REQUIRED},
     {"reuse-values", arm_reuse_values, MACHINE_PASS_OPTIMIZATION},
     {"liveness", arm_find_liveness, MACHINE_PASS_REQUIRED},
@@ -19,8 +20,6 @@ static const MachinePass PASSES[] = {
     {"merge-tails", arm_merge_tails, MACHINE_PASS_OPTIMIZATION},
     {"join-accesses", arm_join_accesses, MACHINE_PASS_OPTIMIZATION},
     {"convert-ifs", arm_convert_ifs, MACHINE_PASS_OPTIMIZATION},
-    {"expand", arm_expand_pseudos, MACHINE_PASS_REQUIRED},
-    {"liveness", arm_prepare_late_passes, MACHINE_PASS_REQUIRED},
     {"place-blocks", place_blocks, MACHINE_PASS_OPTIMIZATION},
     {"duplicate-tails", arm_duplicate_tails, MACHINE_PASS_OPTIMIZATION},
     {"improve-compares", arm_improve_compares, MACHINE_PASS_OPTIMIZATION},
