@@ -3,6 +3,9 @@
 
 #include "codegen/machine.h"
 
+// Moves instructions within their blocks so that fewer values are live at once.
+void arm_reduce_pressure(MachineFunction *function);
+
 // Sets aside the registers that the frame needs, and allocates the rest.
 void arm_allocate_registers(MachineFunction *function);
 

@@ -73,7 +73,7 @@ static RegisterMask units_dead_at(const MachineFunction *function, const Machine
 
 // A register that may be changed just before `instruction`, and stays so until give_back.
 static Temporary borrow(AccessLowering *lowering, MachineInstruction *instruction) {
-    const FramePlan *plan = lowering->plan;
+    FramePlan *plan = lowering->plan;
     const Frame *frame = &plan->function->frame;
     RegisterMask usable = arm_is_thumb1(plan->subtarget) ? LOW_REGISTERS : LOW_REGISTERS | ARM_CORE_BIT(ARM_R12);
     ResourceEffects effects = arm_effects(plan->function, instruction);
@@ -86,6 +86,7 @@ static Temporary borrow(AccessLowering *lowering, MachineInstruction *instructio
     Insertion insertion = before(lowering, instruction);
     INSERT(&insertion, ARM_PUSH, register_list_operand(ARM_CORE_BIT(temporary.reg)));
     plan->function->undefined |= ARM_CORE_BIT(temporary.reg);
+    plan->written |= ARM_CORE_BIT(temporary.reg);
     lowering->pushed += 4;
     return temporary;
 }

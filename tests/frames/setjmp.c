@@ -1,0 +1,29 @@
+// A value that setjmp's caller has not changed is there after longjmp, though its register and slot could be reused.
+// RUN: bash %S/Inputs/run-levels.sh %s %t m0 %frontend-m0
+// RUN: bash %S/Inputs/run-levels.sh %s %t m4 %frontend-m4
+// RUN: bash %S/Inputs/run-levels.sh %s %t a9 %frontend-a9
+
+#include <setjmp.h>
+
+static jmp_buf buffer;
+static volatile unsigned source = 3;
+
+__attribute__((noinline)) static void leave_if(unsigned condition) {
+    if (condition) longjmp(buffer, 1);
+}
+
+#define TWELVE(action)                                                                                                 \
+    action(0) action(1) action(2) action(3) action(4) action(5) action(6) action(7) action(8) action(9) action(10)     \
+        action(11)
+#define LOAD_OLD(n) unsigned old##n = source + n;
+#define LOAD_NEW(n) unsigned new##n = source * 100 + n;
+#define ADD_OLD(n) +old##n
+#define ADD_NEW(n) +new##n
+
+int main(void) {
+    TWELVE(LOAD_OLD)
+    if (setjmp(buffer)) return 0 TWELVE(ADD_OLD) != 102;
+    TWELVE(LOAD_NEW)
+    leave_if(source);
+    return 0 TWELVE(ADD_NEW);
+}
