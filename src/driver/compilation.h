@@ -51,3 +51,7 @@ bool may_take_step(Worker *worker, const char *name, const Symbol *symbol);
 bool start_dump(const Worker *worker, const char *name, const Symbol *symbol);
 
 void print_pass_times(const Compilation *compilation);
+
+static inline bool writes_ir(const CompileOptions *options) {
+    return options->output == OUTPUT_IR_TEXT || options->output == OUTPUT_BITCODE;
+}

@@ -9,6 +9,7 @@
 #include "opt/ipo/reach.h"
 #include "llvm/print.h"
 #include "llvm/read.h"
+#include "llvm/write.h"
 
 static const Backend *const BACKENDS[] = {&ARM_BACKEND};
 
@@ -21,10 +22,6 @@ static const Backend *backend_for(String triple) {
 static String default_data_layout(String triple) {
     const Backend *backend = backend_for(triple);
     return string_from(backend ? backend->data_layout(triple) : "");
-}
-
-static bool writes_ir(const CompileOptions *options) {
-    return options->output == OUTPUT_IR_TEXT || options->output == OUTPUT_BITCODE;
 }
 
 static void read_inputs(Compilation *compilation, const Input *inputs, uint32_t input_count) {
@@ -52,8 +49,9 @@ static void choose_backend(Compilation *compilation) {
         if (!module->triple.length) fail_input("the input names no target triple; give one with --target");
         fail_input("cannot generate code for the target triple '%.*s'", STRING_ARGUMENTS(module->triple));
     }
-    compilation->module_target =
-        backend ? backend->configure(module, &compilation->options->target, NULL) : generic_target(module);
+    compilation->module_target = generic_target(module);
+    compilation->module_target = target_for(compilation, NULL);
+    if (!compilation->module_target->backend) compilation->backend = NULL;
 }
 
 static void optimize_and_keep(Worker *worker, Function *function) {
@@ -124,7 +122,9 @@ static void take_module_as_written(Compilation *compilation) {
 static void write_output(Compilation *compilation, Buffer *output) {
     const CompileOptions *options = compilation->options;
     Step step = begin_step(compilation->workers, "write");
-    if (writes_ir(options))
+    if (options->output == OUTPUT_BITCODE)
+        write_bitcode(&compilation->module, output);
+    else if (options->output == OUTPUT_IR_TEXT)
         print_module(&compilation->module, output);
     else
         compilation->backend->emit(&compilation->module, compilation->module_target, &options->target, options->output,

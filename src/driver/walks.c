@@ -19,16 +19,35 @@ static uint32_t target_key(const Symbol *symbol) {
     return symbol->signature->attributes.strings.index;
 }
 
+typedef struct {
+    Compilation *compilation;
+    const FunctionAttributes *attributes;
+    const Target *target;
+} TargetRequest;
+
+static void ask_backend(void *argument) {
+    TargetRequest *request = argument;
+    Compilation *compilation = request->compilation;
+    request->target =
+        compilation->backend->configure(&compilation->module, &compilation->options->target, request->attributes);
+}
+
+const Target *target_for(Compilation *compilation, const FunctionAttributes *attributes) {
+    TargetRequest request = {compilation, attributes, compilation->module_target};
+    Failure failure;
+    if (compilation->backend && !attempt(ask_backend, &request, &failure) &&
+        (failure.kind != FAILURE_INPUT || !writes_ir(compilation->options)))
+        fail_again(&failure);
+    return request.target;
+}
+
 // Runs before the threads start, so that they only read the table.
 static void configure_target(Compilation *compilation, const Symbol *symbol) {
     Module *module = &compilation->module;
     uint32_t *position = integer_map_slot(&module->arena, &compilation->target_positions, target_key(symbol));
     if (*position) return;
-    const Backend *backend = compilation->backend;
     *current_activity() = (Activity){symbol->position, symbol->name.data};
-    vector_push(&module->arena, &compilation->targets,
-                backend ? backend->configure(module, &compilation->options->target, &symbol->signature->attributes)
-                        : compilation->module_target);
+    vector_push(&module->arena, &compilation->targets, target_for(compilation, &symbol->signature->attributes));
     *position = compilation->targets.count;
 }
 

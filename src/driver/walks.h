@@ -14,3 +14,7 @@ void walk_bottom_up(Compilation *compilation, FunctionAction *action);
 
 // Makes a compact copy of `function` its symbol's body.
 void keep_body(Worker *worker, Function *function);
+
+// The target of a function with these attributes, or with null the module's. When the output is IR, what the back end
+// refuses gets the module's present target, so that IR for any system can be optimized.
+const Target *target_for(Compilation *compilation, const FunctionAttributes *attributes);

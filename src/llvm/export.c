@@ -1,12 +1,11 @@
 // Names and arguments of the intrinsics that opcodes stand for, and the other ways in which LLVM's IR differs.
 #include "llvm/export.h"
 
-#include <stdlib.h>
-
 #include "ir/annotations.h"
 #include "ir/constant.h"
 #include "ir/intrinsics.h"
 #include "ir/metadata.h"
+#include "ir/symbol_order.h"
 #include "llvm/spell.h"
 
 unsigned legal_promises(const Instruction *instruction) {
@@ -224,6 +223,8 @@ bool is_exported(const Symbol *symbol) {
 
 Symbol exported_function(const Symbol *symbol, const Function *body) {
     Symbol shown = *symbol;
+    if (symbol->inferred) shown.signature = symbol->inferred;
+    if (symbol->personality && !is_exported(symbol->personality)) shown.personality = NULL;
     if (body || !symbol->is_definition) return shown;
     shown.linkage = LINKAGE_EXTERNAL;
     shown.comdat = NULL;
@@ -232,22 +233,20 @@ Symbol exported_function(const Symbol *symbol, const Function *body) {
     return shown;
 }
 
-static int compare_names(const void *a, const void *b) {
-    return string_compare((*(Symbol *const *)a)->name, (*(Symbol *const *)b)->name);
-}
-
-// Symbols that were added after reading have indices that depend on thread order, so they go by name.
 SymbolVector exported_symbols(const Module *module, Arena *arena) {
     static const SymbolKind KINDS[] = {SYMBOL_VARIABLE, SYMBOL_ALIAS, SYMBOL_IFUNC, SYMBOL_FUNCTION};
+    SymbolVector all = symbols_in_fixed_order(module, arena);
     SymbolVector symbols = {0};
-    for (size_t index = 0; index < COUNT_OF(KINDS); index++) {
-        uint32_t added = 0;
-        FOR_EACH_SYMBOL(symbol, module) {
-            if (symbol->kind != KINDS[index] || !is_exported(symbol)) continue;
-            vector_push(arena, &symbols, symbol);
-            added += symbol->index >= module->read_symbol_count;
-        }
-        if (added) qsort(symbols.items + symbols.count - added, added, sizeof(Symbol *), compare_names);
-    }
+    for (size_t index = 0; index < COUNT_OF(KINDS); index++)
+        FOR_EACH(symbol, &all)
+            if ((*symbol)->kind == KINDS[index] && is_exported(*symbol)) vector_push(arena, &symbols, *symbol);
     return symbols;
+}
+
+const Signature *exported_call_signature(const Function *function, Value call, Arena *arena) {
+    const Signature *signature = extra_data(function, call);
+    if (!(signature->attributes.flags & FUNCTION_SPECULATABLE)) return signature;
+    Signature *copy = arena_copy(arena, signature, signature_size(signature->count));
+    copy->attributes.flags &= ~(uint32_t)FUNCTION_SPECULATABLE;
+    return copy;
 }

@@ -71,8 +71,15 @@ bool is_exported_as_null(const Module *module, Metadata node);
 
 bool is_exported(const Symbol *symbol);
 
-// A function as it is written out. A definition whose body was dropped becomes a declaration.
+// A function as it is written out, with the attributes that were inferred. A definition whose body was dropped becomes
+// a declaration.
 Symbol exported_function(const Symbol *symbol, const Function *body);
 
 // The symbols in the order in which they are written: variables, aliases, ifuncs, then functions.
 SymbolVector exported_symbols(const Module *module, Arena *arena);
+
+// Without `speculatable`, which LLVM takes only from a callee.
+const Signature *exported_call_signature(const Function *function, Value call, Arena *arena);
+
+// The address of a block that is gone can only be compared with null.
+enum { GONE_BLOCK_ADDRESS = 1 };

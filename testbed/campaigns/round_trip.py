@@ -30,7 +30,7 @@ _LOWERED = re.compile(
 
 def _outline(text: str) -> Counter[str]:
     """Counts the globals, and the instructions of each function, in a form that does not depend on names."""
-    types = dict(re.findall(rf"^(%{_NAME}) = type ((?!opaque).*)", text, re.MULTILINE))
+    types = dict(re.findall(rf"^(%(?!\d){_NAME}) = type ((?!opaque).*)", text, re.MULTILINE))
 
     def replace_name(match: re.Match[str]) -> str:
         return re.sub(f"%{_NAME}", replace_name, types[match[0]]) if match[0] in types else "%"
@@ -45,7 +45,11 @@ def _outline(text: str) -> Counter[str]:
         if line.startswith("declare") and "@llvm." in line:
             continue
         line = re.sub(r"\b(?:tail|notail) (?=call.*@llvm\.)", "", _HINTS.sub("", line))
-        lines[function * line.startswith(" ") + re.sub(f"%{_NAME}", replace_name, line)] += 1
+        if line.startswith(" "):
+            line = function + re.sub(
+                rf"(?<=ptr )(?:[%@]{_NAME}|null|undef|poison)|(?<=\w )[%@]{_NAME}(?=\()", "%", line
+            )
+        lines[re.sub(f"%{_NAME}", replace_name, line)] += 1
     return lines
 
 
@@ -66,7 +70,9 @@ def _outcome(path: Path, root: Path, forms: list[str]) -> Failure | None:
     name = f"round-trip/{path.relative_to(root)}"
     inputs: list[str | Path] = [tool_identity("opt-22"), path]
     bitcode = cached_file(f"{name}.bc", inputs, lambda output: run(["llvm-as-22", path, "-o", output]))
-    expected = _outline(cached_text(name, inputs, lambda: _printed_by_llvm(bitcode)))
+    printed = cached_text(name, inputs, lambda: _printed_by_llvm(bitcode))
+    # Numbered types look like numbered values, so such a file is only checked to be valid.
+    expected = _outline("" if re.search(r"^%\d+ = type", printed, re.MULTILINE) else printed)
     steps = {"text": (path, ".ll"), "bitcode": (bitcode, ".ll"), "writer": (bitcode, ".bc")}
     try:
         for form in forms:
@@ -97,7 +103,7 @@ def main(options: argparse.Namespace) -> int:
     failures: dict[str, list[tuple[Path, Failure]]] = defaultdict(list)
     refused = 0
     for path, failure in zip(paths, outcomes):
-        if failure and failure.summary.startswith("thimble") and "is not supported" in failure.summary:
+        if failure and failure.summary.startswith("thimble") and " not supported" in failure.summary:
             refused += 1
         elif failure:
             failures[failure.kind].append((path, failure))

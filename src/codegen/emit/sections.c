@@ -4,6 +4,7 @@
 
 #include "codegen/emit/constants.h"
 #include "ir/constant.h"
+#include "ir/symbol_order.h"
 
 bool is_emitted(const Symbol *symbol) {
     return symbol->is_definition && symbol->linkage != LINKAGE_AVAILABLE_EXTERNALLY &&
@@ -97,21 +98,10 @@ static void mark_retained(Emitter *emitter) {
     }
 }
 
-static int compare_names(const void *left, const void *right) {
-    return string_compare((*(Symbol *const *)left)->name, (*(Symbol *const *)right)->name);
-}
-
 void plan_emission(Emitter *emitter) {
     Module *module = emitter->module;
     SymbolVector *order = &emitter->order;
-    uint32_t read_count = 0;
-    FOR_EACH_SYMBOL(symbol, module) {
-        vector_push(emitter->arena, order, symbol);
-        read_count += symbol->index < module->read_symbol_count;
-    }
-    // Threads added the later symbols in no fixed order.
-    if (read_count < order->count)
-        qsort(order->items + read_count, order->count - read_count, sizeof *order->items, compare_names);
+    *order = symbols_in_fixed_order(module, emitter->arena);
 
     emitter->symbols = NEW_ARRAY(emitter->arena, EmittedSymbol, module->symbols.count);
     mark_retained(emitter);

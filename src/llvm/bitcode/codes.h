@@ -4,6 +4,10 @@
 #include "ir/instruction.h"
 #include "ir/module.h"
 
+#define BITCODE_MAGIC STRING("BC\xc0\xde")
+
+enum { STRING_TABLE_VERSION = 2 }; // of a module whose names are in a string table
+
 enum { END_BLOCK, ENTER_BLOCK, DEFINE_ABBREVIATION, UNABBREVIATED_RECORD, FIRST_ABBREVIATION };
 
 typedef enum {
@@ -109,6 +113,15 @@ enum {
     ALIAS_DSO_LOCAL,
     ALIAS_FIELD_COUNT
 };
+
+enum { VARIABLE_HAS_TYPE = 2 };
+
+// The positions of the fields that variables and functions both have.
+typedef struct {
+    uint8_t alignment, section, visibility, unnamed, dll_storage, comdat, dso_local;
+} ObjectFields;
+
+extern const ObjectFields VARIABLE_FIELDS, PROCEDURE_FIELDS;
 
 enum {
     TYPE_CODE_COUNT = 1,

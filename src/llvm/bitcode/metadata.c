@@ -48,6 +48,12 @@ static void read_strings(const Scope *scope, Record *record, Metadata first) {
     }
 }
 
+static void read_string(Importer *importer, Record *record, Metadata name) {
+    Interned string = intern_string(importer->module, take_string(record, record->count, importer->scratch));
+    define_metadata(importer->module, name,
+                    &(MetadataNode){METADATA_STRING, .string = interned_string(importer->module, string)}, NULL);
+}
+
 static void read_value(const Scope *scope, Record *record, MetadataEntry *entry) {
     Importer *importer = scope->importer;
     Type type = type_numbered(scope->file, take_field(record));
@@ -169,6 +175,8 @@ void read_metadata(Scope *scope, uint64_t block, Input *input, Symbol *globals) 
         place += entries_made_by(record);
         if (record->code == METADATA_CODE_STRINGS)
             read_strings(scope, record, entry->node);
+        else if (record->code == METADATA_CODE_STRING)
+            read_string(importer, record, entry->node);
         else if (record->code == METADATA_CODE_VALUE)
             read_value(scope, record, entry);
         else if (record->code != METADATA_CODE_ARGUMENT_LIST) // a variable that several values make up is lost

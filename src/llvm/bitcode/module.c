@@ -1,9 +1,8 @@
 // Reads a bitcode file's module: its header, its globals, and the blocks that they depend on.
 #include "llvm/bitcode/reader.h"
 
-enum { NEWEST_LLVM = 22, STRING_TABLE_VERSION = 2 };
+enum { NEWEST_LLVM = 22 };
 
-#define MAGIC STRING("BC\xc0\xde")
 #define WRAPPER_MAGIC STRING("\xde\xc0\x17\x0b")
 
 typedef struct {
@@ -23,7 +22,7 @@ typedef struct {
 } ModuleReader;
 
 bool is_bitcode(String contents) {
-    return string_starts_with(contents, MAGIC) || string_starts_with(contents, WRAPPER_MAGIC);
+    return string_starts_with(contents, BITCODE_MAGIC) || string_starts_with(contents, WRAPPER_MAGIC);
 }
 
 static uint64_t wrapper_field(String contents, size_t position) {
@@ -40,7 +39,7 @@ static String unwrap(String contents) {
     uint64_t size = wrapper_field(contents, 3);
     if (start + size > contents.length) fail_input("the bitcode is cut short");
     contents = (String){contents.data + start, size};
-    if (!string_starts_with(contents, MAGIC)) fail_malformed("its wrapper holds something else");
+    if (!string_starts_with(contents, BITCODE_MAGIC)) fail_malformed("its wrapper holds something else");
     return contents;
 }
 
@@ -165,11 +164,6 @@ static Linkage read_linkage(uint64_t code) {
     fail_malformed("an unknown linkage");
 }
 
-// The positions of the fields that variables and functions both have.
-typedef struct {
-    uint8_t alignment, section, visibility, unnamed, dll_storage, comdat, dso_local;
-} ObjectFields;
-
 static void read_object(const ModuleReader *reader, const Record *record, ObjectFields fields, Symbol *model) {
     model->alignment = UINT64_C(1) << bounded_field(record, fields.alignment, 33) >> 1;
     unsigned section = bounded_field(record, fields.section, reader->sections.count);
@@ -184,7 +178,7 @@ static void read_object(const ModuleReader *reader, const Record *record, Object
 
 static void read_variable(const ModuleReader *reader, const Record *record, Symbol *model) {
     uint64_t flags = field_at(record, VARIABLE_FLAGS);
-    if (!(flags & 2)) fail_malformed("a variable does not give its type");
+    if (!(flags & VARIABLE_HAS_TYPE)) fail_malformed("a variable does not give its type");
     model->kind = SYMBOL_VARIABLE;
     model->value_type = type_numbered(reader->file, field_at(record, GLOBAL_TYPE));
     model->is_constant = flags & 1;
@@ -192,10 +186,7 @@ static void read_variable(const ModuleReader *reader, const Record *record, Symb
     model->is_definition = field_at(record, VARIABLE_INITIALIZER);
     model->thread_local_model = bounded_field(record, VARIABLE_THREAD_LOCAL, TLS_LOCAL_EXEC);
     model->is_externally_initialized = field_at(record, VARIABLE_EXTERNALLY_INITIALIZED);
-    read_object(reader, record,
-                (ObjectFields){VARIABLE_ALIGNMENT, VARIABLE_SECTION, VARIABLE_VISIBILITY, VARIABLE_UNNAMED,
-                               VARIABLE_DLL_STORAGE, VARIABLE_COMDAT, VARIABLE_DSO_LOCAL},
-                model);
+    read_object(reader, record, VARIABLE_FIELDS, model);
 }
 
 static const Signature *read_signature(const ModuleReader *reader, uint64_t type_number, uint64_t convention,
@@ -214,10 +205,7 @@ static void read_function(const ModuleReader *reader, const Record *record, Symb
                                       field_at(record, PROCEDURE_ATTRIBUTES));
     model->is_definition = !field_at(record, PROCEDURE_IS_DECLARATION);
     model->address_space = type_address_space(import_pointer_type(field_at(record, PROCEDURE_ADDRESS_SPACE)));
-    read_object(reader, record,
-                (ObjectFields){PROCEDURE_ALIGNMENT, PROCEDURE_SECTION, PROCEDURE_VISIBILITY, PROCEDURE_UNNAMED,
-                               PROCEDURE_DLL_STORAGE, PROCEDURE_COMDAT, PROCEDURE_DSO_LOCAL},
-                model);
+    read_object(reader, record, PROCEDURE_FIELDS, model);
 }
 
 static void read_alias(const ModuleReader *reader, const Record *record, Symbol *model) {

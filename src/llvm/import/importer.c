@@ -42,14 +42,15 @@ static void drop_lost_debug_records(Function *function) {
     function->debug_records.count = kept;
 }
 
+// A pair is two insertions, of the arithmetic and of the test.
 static void erase_unused_overflow_pairs(const Importer *importer) {
     Function *function = importer->function;
     FOR_EACH(pair, &importer->overflow_pairs) {
         instruction_of(function, *pair)->detail = 0;
-        if (use_count(function, *pair)) continue;
         Value half = operand(function, *pair, 0);
-        erase_instruction(function, *pair);
-        erase_instruction(function, half);
+        Value parts[] = {*pair, half, operand(function, *pair, 1), operand(function, half, 1)};
+        for (size_t index = 0; index < COUNT_OF(parts); index++)
+            if (!use_count(function, parts[index])) erase_instruction(function, parts[index]);
     }
 }
 

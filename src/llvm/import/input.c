@@ -320,7 +320,6 @@ void finish_input(Input *input) {
     for (const Symbol *symbol = next_symbol(module, input->first_symbol - 1); symbol;
          symbol = next_symbol(module, symbol->index))
         check_alias(symbol);
-    module->read_symbol_count = module->symbols.count;
     mark_used(module, STRING("llvm.used"));
     mark_used(module, STRING("llvm.compiler.used"));
 }

@@ -135,8 +135,8 @@ static void put_parameters(Printer *printer, const Signature *signature, const F
 }
 
 void put_function(Printer *printer, const Symbol *symbol, const Function *body) {
-    const Signature *signature = symbol->inferred && !printer->is_dump ? symbol->inferred : symbol->signature;
     Symbol shown = exported_function(symbol, body);
+    const Signature *signature = shown.signature;
     put(printer, body ? "define " : "declare");
     if (!body) {
         put_symbol_attachments(printer, &shown, " ");
@@ -153,7 +153,7 @@ void put_function(Printer *printer, const Symbol *symbol, const Function *body) 
     if (symbol->address_space) buffer_format(printer->output, " addrspace(%u)", symbol->address_space);
     put_attribute_group(printer, &signature->attributes);
     put_placement(printer, &shown, " ");
-    if (shown.personality && is_exported(shown.personality)) {
+    if (shown.personality) {
         put(printer, " personality ptr ");
         put_symbol(printer, shown.personality);
     }

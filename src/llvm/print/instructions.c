@@ -68,7 +68,7 @@ static void put_intrinsic_call(Printer *printer, Value value, const IntrinsicCal
 static void put_call(Printer *printer, Value call) {
     const Function *function = printer->function;
     const Instruction *instruction = instruction_of(function, call);
-    const Signature *signature = call_signature(function, call);
+    const Signature *signature = exported_call_signature(function, call, printer->scratch);
     unsigned flags = instruction->opcode == OP_CALL ? instruction->flags : 0;
     put(printer, flags & FLAG_MUST_TAIL ? "musttail "
                  : flags & FLAG_TAIL    ? "tail "
@@ -92,9 +92,7 @@ static void put_call(Printer *printer, Value call) {
     if ((flags & FLAG_MUST_TAIL) && function->symbol->signature->is_variadic)
         put(printer, signature->count ? ", ..." : "...");
     put(printer, ")");
-    FunctionAttributes attributes = signature->attributes;
-    attributes.flags &= ~(uint32_t)FUNCTION_SPECULATABLE; // LLVM takes it only from a callee
-    put_attribute_group(printer, &attributes);
+    put_attribute_group(printer, &signature->attributes);
     Block block = block_of(function, call);
     if (instruction->opcode == OP_CALL || !successor_count(function, block)) return;
     put_label(printer, " to ", successor(function, block, 0));

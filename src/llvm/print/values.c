@@ -162,12 +162,11 @@ static bool has_address_label(Printer *printer, const Symbol *symbol, uint32_t l
     return integer_map_get(&printer->labels, key | label);
 }
 
-// The address of a block that is gone can only be compared with null.
 static void put_block_address(Printer *printer, const Function *function, Value value) {
     const Symbol *symbol = global_symbol(function, value);
     uint32_t label = instruction_of(function, value)->extra;
     if (!printer->is_dump && !has_address_label(printer, symbol, label)) {
-        put_pointer_number(printer, type_of(function, value), 1);
+        put_pointer_number(printer, type_of(function, value), GONE_BLOCK_ADDRESS);
         return;
     }
     put(printer, "blockaddress(");
