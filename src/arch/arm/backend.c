@@ -9,6 +9,7 @@
 #include "codegen/flow.h"
 
 static const MachinePass PASSES[] = {
+    {"reduce-pressure", arm_reduce_pressure, MACHINE_PASS_OPTIMIZATION},
     {"allocate", arm_allocate_registers, MACHINE_PASS_REQUIRED},
     {"frame", arm_lower_frame, MACHINE_PASS_REQUIRED},
     {"expand", arm_expand_pseudos, MACHINE_PASS_REQUIRED},

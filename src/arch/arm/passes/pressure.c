@@ -118,8 +118,11 @@ static void sink(Sinker *sinker, MachineInstruction *instruction) {
     MachineInstruction *place = lowest_place(sinker, instruction);
     if (place == instruction->next || !is_movable(instruction)) return;
     place = limit_by_inputs(sinker, instruction, place);
-    for (unsigned steps = 0; place != instruction->next && !(place->number & 1); place = place->previous)
+    // Of the instructions that have sunk to one place, the latest stands first.
+    for (unsigned steps = 0; place != instruction->next; place = place->previous) {
+        if (place->number & 1 && place->previous->number != place->number) break;
         if (++steps > MAX_GLUED) return;
+    }
     if (place == instruction->next) return;
     remove_machine_instruction(sinker->block, instruction);
     insert_machine_instruction(sinker->block, place, instruction);
