@@ -16,16 +16,46 @@ static uint64_t transfer_size(const Function *function, Value transfer) {
     return is_known ? constant_bits(function, size) : UNKNOWN_SIZE;
 }
 
+typedef struct KnownLocation {
+    Value pointer;
+    Location location;
+} KnownLocation;
+
+static bool is_gone(const Function *function, Value value) {
+    return value.index && opcode_of(function, value) <= OP_FORWARD;
+}
+
+static const Location *learn_location(Aliasing *aliasing, Value access) {
+    Function *function = aliasing->function;
+    Type type = type_of(function, opcode_of(function, access) == OP_LOAD ? access : operand(function, access, 1));
+    uint64_t size = type_is_scalable(type) ? UNKNOWN_SIZE : type_store_size(function->module, type);
+    Value pointer = operand(function, access, 0);
+    KnownLocation known = {pointer, location_at(aliasing, pointer, size)};
+    known.location.tag = annotations_of(function, access).tbaa;
+    if (access.index >= aliasing->location_numbers.count)
+        vector_resize(function->scratch, &aliasing->location_numbers, function->value_count);
+    vector_push(function->scratch, &aliasing->locations, known);
+    aliasing->location_numbers.items[access.index] = aliasing->locations.count;
+    return &vector_last(&aliasing->locations).location;
+}
+
+const Location *known_location(Aliasing *aliasing, Value access) {
+    const Function *function = aliasing->function;
+    uint32_t number =
+        access.index < aliasing->location_numbers.count ? aliasing->location_numbers.items[access.index] : 0;
+    if (!number) return learn_location(aliasing, access);
+    const KnownLocation *known = &aliasing->locations.items[number - 1];
+    const Location *location = &known->location;
+    bool is_stale = !SAME(known->pointer, resolve(function, instruction_of(function, access)->operands[0])) ||
+                    is_gone(function, location->address.root) || is_gone(function, location->address.index) ||
+                    is_gone(function, location->object);
+    return is_stale ? learn_location(aliasing, access) : location;
+}
+
 Location accessed_location(Aliasing *aliasing, Value access) {
     const Function *function = aliasing->function;
-    Opcode opcode = opcode_of(function, access);
-    if (opcode_has(opcode, TRAIT_INTRINSIC))
-        return location_at(aliasing, operand(function, access, 0), transfer_size(function, access));
-    Type type = type_of(function, opcode == OP_LOAD ? access : operand(function, access, 1));
-    uint64_t size = type_is_scalable(type) ? UNKNOWN_SIZE : type_store_size(function->module, type);
-    Location location = location_at(aliasing, operand(function, access, 0), size);
-    location.tag = annotations_of(function, access).tbaa;
-    return location;
+    if (!opcode_has(opcode_of(function, access), TRAIT_INTRINSIC)) return *known_location(aliasing, access);
+    return location_at(aliasing, operand(function, access, 0), transfer_size(function, access));
 }
 
 Location source_location(Aliasing *aliasing, Value transfer) {

@@ -23,6 +23,8 @@ typedef struct {
     IntegerMap tag_answers; // by pair of tags
     uint8_t *escapes;       // by value; found on first need
     uint32_t escape_count;
+    IndexVector location_numbers; // by load or store: its entry in `locations`, counted from 1
+    VECTOR(struct KnownLocation) locations;
 } Aliasing;
 
 // The one value that `pointer` is derived from by offsets, phis and selects. Where that is not known, the result is
@@ -36,6 +38,9 @@ bool is_private_object(Aliasing *aliasing, Value object);
 bool is_constant_object(const Function *function, Value object);
 
 Location location_at(Aliasing *aliasing, Value pointer, uint64_t size);
+
+// The same as accessed_location for a load or a store, with no copy. The pointer holds until the next question.
+const Location *known_location(Aliasing *aliasing, Value access);
 
 // What a load, a store or an atomic operation accesses, or what memcpy, memmove or memset writes.
 Location accessed_location(Aliasing *aliasing, Value access);

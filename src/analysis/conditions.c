@@ -143,6 +143,21 @@ static Range range_within(const Conditions *conditions, Value value, unsigned de
     return assumed.span ? range_intersection(assumed, computed_range(conditions, value, width, depth)) : assumed;
 }
 
+static bool involves_facts_within(const Conditions *conditions, Value value, unsigned depth) {
+    const Function *function = conditions->function;
+    if (has_facts(conditions, value)) return true;
+    Instruction *instruction = instruction_of(function, value);
+    if (!depth || !opcode_has(instruction->opcode, TRAIT_PURE)) return false;
+    OperandSlots operands = operand_slots(function, instruction);
+    for (uint32_t position = 0; position < operands.count; position++)
+        if (involves_facts_within(conditions, resolve(function, operands.slots[position]), depth - 1)) return true;
+    return false;
+}
+
+bool involves_facts(const Conditions *conditions, Value value) {
+    return involves_facts_within(conditions, value, MOST_DEPTH - 1);
+}
+
 Range known_range(const Conditions *conditions, Value value) {
     return range_within(conditions, value, MOST_DEPTH);
 }
@@ -167,47 +182,64 @@ uint32_t decide_successor(const Conditions *conditions, Block block) {
 
 // Learning.
 
+// A value with one use is asked about only through that user, which has a fact of its own.
+static inline bool is_worth_a_fact(const Conditions *conditions, Value value) {
+    const Function *function = conditions->function;
+    return value.index < conditions->value_count && use_count(function, value) > 1 && !is_constant(function, value);
+}
+
 static void push_fact(Conditions *conditions, Fact fact) {
-    if (fact.value.index >= conditions->value_count || is_constant(conditions->function, fact.value)) return;
     fact.previous = conditions->latest[fact.value.index];
     if (fact.previous) fact.range = range_intersection(assumed_range(conditions, fact.value), fact.range);
     conditions->latest[fact.value.index] = conditions->facts.count;
     vector_push(conditions->function->scratch, &conditions->facts, fact);
 }
 
-// A sum with a constant or an extension tells as much about its operand.
-static void bound_operand(Conditions *conditions, Value value, Range range) {
+// The operand of a sum with a constant or of an extension, which the result tells as much about; or none.
+static inline Value bounded_operand(const Conditions *conditions, Value value) {
     const Function *function = conditions->function;
     Opcode opcode = opcode_of(function, value);
-    if (opcode != OP_ADD && opcode != OP_ZEXT && opcode != OP_SEXT) return;
-    Value input = operand(function, value, 0);
-    if (opcode != OP_ADD) {
+    if (opcode == OP_ADD ? !is_integer_constant(function, operand(function, value, 1))
+                         : opcode != OP_ZEXT && opcode != OP_SEXT)
+        return NO_VALUE;
+    return is_worth_a_fact(conditions, operand(function, value, 0)) ? operand(function, value, 0) : NO_VALUE;
+}
+
+static void bound_operand(Conditions *conditions, Value value, Value input, Range range) {
+    const Function *function = conditions->function;
+    Opcode opcode = opcode_of(function, value);
+    if (opcode == OP_ADD) {
+        range = range_plus(range, -constant_bits(function, operand(function, value, 1)));
+    } else {
         Range whole = full_range(type_width(type_of(function, input)));
         range = range_intersection(range_of_operation(opcode, 0, range.width, whole, whole), range);
-        push_fact(conditions, (Fact){input, .range = range_of_operation(OP_TRUNC, 0, whole.width, range, range)});
-    } else if (is_integer_constant(function, operand(function, value, 1))) {
-        push_fact(conditions,
-                  (Fact){input, .range = range_plus(range, -constant_bits(function, operand(function, value, 1)))});
+        range = range_of_operation(OP_TRUNC, 0, whole.width, range, range);
     }
+    push_fact(conditions, (Fact){input, .range = range});
 }
 
 void assume_range(Conditions *conditions, Value value, Range range) {
-    if (range_is_full(range)) return;
+    if (range_is_full(range) || value.index >= conditions->value_count || is_constant(conditions->function, value))
+        return;
     push_fact(conditions, (Fact){value, .range = range});
-    bound_operand(conditions, value, range);
+    Value input = bounded_operand(conditions, value);
+    if (input.index) bound_operand(conditions, value, input, range);
 }
 
 static void assume_relation(Conditions *conditions, IntegerPredicate predicate, Value value, Value other) {
-    if (is_constant(conditions->function, value)) return;
+    bool is_wanted = is_worth_a_fact(conditions, value);
+    Value input = bounded_operand(conditions, value);
     Range range;
-    if (!range_satisfying(predicate, range_within(conditions, other, 2), &range)) return;
-    push_fact(conditions, (Fact){value, 0, range, other, predicate});
-    if (!range_is_full(range)) bound_operand(conditions, value, range);
+    if ((!is_wanted && !input.index) || !range_satisfying(predicate, range_within(conditions, other, 1), &range))
+        return;
+    if (is_wanted) push_fact(conditions, (Fact){value, 0, range, other, predicate});
+    if (input.index && !range_is_full(range)) bound_operand(conditions, value, input, range);
 }
 
 static void assume_within(Conditions *conditions, Value condition, bool truth, unsigned depth) {
     const Function *function = conditions->function;
-    push_fact(conditions, (Fact){condition, .range = single_range(truth, 1)});
+    if (is_worth_a_fact(conditions, condition))
+        push_fact(conditions, (Fact){condition, .range = single_range(truth, 1)});
     Opcode opcode = opcode_of(function, condition);
     if (!depth-- ||
         (opcode != OP_ICMP && opcode != OP_SELECT && opcode != OP_XOR && opcode != (truth ? OP_AND : OP_OR)))
@@ -268,7 +300,8 @@ void assume_dereferenced(Conditions *conditions, Value pointer) {
     if (opcode_of(function, pointer) == OP_PTRADD && (instruction_of(function, pointer)->flags & FLAG_INBOUNDS))
         pointer = operand(function, pointer, 0);
     unsigned width = range_width(function, type_of(function, pointer));
-    if (!width || use_count(function, pointer) < 2 || function_has(function, FUNCTION_NULL_POINTER_IS_VALID)) return;
+    if (!width || !is_worth_a_fact(conditions, pointer) || function_has(function, FUNCTION_NULL_POINTER_IS_VALID))
+        return;
     if (has_facts(conditions, pointer) && !range_holds(assumed_range(conditions, pointer), 0)) return;
     push_fact(conditions, (Fact){pointer, .range = range_between(1, UINT64_MAX, width)});
 }

@@ -46,6 +46,9 @@ static inline bool has_facts(const Conditions *conditions, Value value) {
     return value.index < conditions->value_count && conditions->latest[value.index];
 }
 
+// Whether the value or one that it is soon computed from has facts. If not, it is the same here as anywhere.
+bool involves_facts(const Conditions *conditions, Value value);
+
 // The range that facts alone give a value that has some.
 Range assumed_range(const Conditions *conditions, Value value);
 

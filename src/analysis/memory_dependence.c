@@ -12,10 +12,8 @@ static bool accesses_one_location(Opcode opcode) {
 static Dependence depend_on_access(Aliasing *aliasing, const Location *location, Value access) {
     Function *function = aliasing->function;
     bool is_load = opcode_of(function, access) == OP_LOAD;
-    if (is_load) {
-        Address address = decompose_address(function, operand(function, access, 0));
-        if (!have_same_base(&address, &location->address)) return (Dependence){DEPENDENCE_NONE};
-    }
+    if (is_load && !have_same_base(&known_location(aliasing, access)->address, &location->address))
+        return (Dependence){DEPENDENCE_NONE};
     Location accessed = accessed_location(aliasing, access);
     if (location_covers(function, &accessed, location))
         return (Dependence){DEPENDENCE_COVERS, access,

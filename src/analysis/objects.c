@@ -94,12 +94,21 @@ static bool use_escapes(Aliasing *aliasing, Value user, uint32_t position, Value
     }
 }
 
+// A quick test that passes over most instructions.
+static bool may_let_escape(const Function *function, Value user) {
+    const Instruction *instruction = instruction_of(function, user);
+    if (instruction->opcode == OP_LOAD) return instruction->flags & FLAG_VOLATILE;
+    if (instruction->opcode == OP_PTRADD)
+        return !type_is_pointer(instruction->type) || opcode_of(function, operand(function, user, 0)) == OP_PTRADD;
+    return instruction->opcode > OP_PTRADD; // those before it are arithmetic
+}
+
 static void find_escapes(Aliasing *aliasing) {
     Function *function = aliasing->function;
     uint32_t count = aliasing->escape_count = function->value_count;
     aliasing->escapes = NEW_ARRAY(function->scratch, uint8_t, count);
     for (Value user = {1}; user.index < count; user.index++) {
-        if (!block_of(function, user).index) continue;
+        if (!block_of(function, user).index || !may_let_escape(function, user)) continue;
         FOR_EACH_OPERAND(input, function, user) {
             if (!type_is_pointer(type_of(function, input)) || is_constant(function, input)) continue;
             Value object = underlying_object(aliasing, input);

@@ -56,6 +56,6 @@ bool rotate_loops(Function *function) {
         simplify_phis(function, NULL, *guard);
         FOR_EACH_INSTRUCTION(value, function, *guard) simplify(&(Builder){function}, value);
     }
-    simplify_control_flow(function);
+    tidy_graph(function);
     return true;
 }

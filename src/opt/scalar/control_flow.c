@@ -9,6 +9,8 @@
 
 enum { MOST_ROUNDS = 6, MOST_BYPASS_WORK = 4096 };
 
+typedef enum { EFFORT_TIDY, EFFORT_FIND_DEAD_ENDS, EFFORT_MOVE_CODE } Effort;
+
 typedef struct {
     Function *function;
     bool moves_code;
@@ -101,7 +103,8 @@ static bool reshape_block(Simplifier *simplifier, Block block) {
     Function *function = simplifier->function;
     bool changed = false;
     while (!block_at(function, block)->is_erased) {
-        changed |= simplify_phis(function, NULL, block);
+        if (opcode_of(function, block_at(function, block)->first) == OP_PHI)
+            changed |= simplify_phis(function, NULL, block);
         Block target = jump_target(function, block);
         if (target.index && is_private_successor(function, target)) {
             merge_with_successor(function, block);
@@ -121,10 +124,20 @@ static bool reshape_block(Simplifier *simplifier, Block block) {
     return changed;
 }
 
-static bool reshape_graph(Simplifier *simplifier) {
-    Function *function = simplifier->function;
+// In reverse postorder. Any others are erased.
+static BlockVector reachable_blocks(Function *function, bool *changed) {
     BlockVector order =
         function->dominators ? function->dominators->order : reverse_postorder(function, function->scratch);
+    uint32_t count = 0;
+    FOR_EACH_BLOCK(block, function) count++;
+    if (count > order.count) *changed |= remove_unreachable_blocks(function);
+    return order;
+}
+
+static bool reshape_graph(Simplifier *simplifier) {
+    Function *function = simplifier->function;
+    bool changed = false;
+    BlockVector order = reachable_blocks(function, &changed);
     simplifier->block_count = function->blocks.count;
     simplifier->is_header = NEW_ARRAY(function->scratch, bool, simplifier->block_count);
     bool *is_passed = NEW_ARRAY(function->scratch, bool, simplifier->block_count);
@@ -134,7 +147,6 @@ static bool reshape_graph(Simplifier *simplifier) {
             simplifier->is_header[edge->target.index] |= is_passed[edge->target.index];
     }
     memset(is_passed, 0, simplifier->block_count);
-    bool changed = false;
     FOR_EACH(block, &order) {
         is_passed[block->index] = true;
         changed |= reshape_block(simplifier, *block);
@@ -146,10 +158,10 @@ static bool reshape_graph(Simplifier *simplifier) {
     return changed;
 }
 
-static bool remove_edges(Function *function, bool is_first_round) {
+static bool remove_edges(Function *function, bool finds_dead_ends) {
     bool changed = false;
     FOR_EACH_BLOCK(block, function) {
-        if (is_first_round) changed |= cut_dead_ends(function, block);
+        if (finds_dead_ends) changed |= cut_dead_ends(function, block);
         if (successor_count(function, block))
             changed |= fold_terminator(function, block) || tidy_switch(function, block);
     }
@@ -158,13 +170,12 @@ static bool remove_edges(Function *function, bool is_first_round) {
     return changed;
 }
 
-static bool simplify_graph(Function *function, bool moves_code) {
-    Simplifier simplifier = {function, moves_code};
-    bool changed = remove_unreachable_blocks(function);
+static bool simplify_graph(Function *function, Effort effort) {
+    Simplifier simplifier = {function, effort == EFFORT_MOVE_CODE};
+    bool changed = false;
     for (unsigned round = 0; round < MOST_ROUNDS; round++) {
-        bool lost_edges = remove_edges(function, !round);
+        bool lost_edges = remove_edges(function, !round && effort == EFFORT_FIND_DEAD_ENDS);
         if (round && !lost_edges) break;
-        if (lost_edges) remove_unreachable_blocks(function);
         bool is_reshaped = reshape_graph(&simplifier);
         changed |= lost_edges || is_reshaped;
         if (!is_reshaped) break;
@@ -172,10 +183,14 @@ static bool simplify_graph(Function *function, bool moves_code) {
     return changed;
 }
 
+bool tidy_graph(Function *function) {
+    return simplify_graph(function, EFFORT_TIDY);
+}
+
 bool simplify_control_flow(Function *function) {
-    return simplify_graph(function, false);
+    return simplify_graph(function, EFFORT_FIND_DEAD_ENDS);
 }
 
 bool flatten_branches(Function *function) {
-    return simplify_graph(function, true);
+    return simplify_graph(function, EFFORT_MOVE_CODE);
 }

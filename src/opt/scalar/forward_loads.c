@@ -12,7 +12,7 @@
 #include "opt/scalar/equality.h"
 #include "opt/scalar/phis.h"
 
-enum { SEARCH_BUDGET = 250, STORE_BUDGET = 30, BLOCK_COST = 2, MOST_PREDECESSORS = 16 };
+enum { SEARCH_BUDGET = 250, STORE_BUDGET = 30, BLOCK_COST = 2, MOST_PREDECESSORS = 16, WIDEST_NOTED = 32 };
 
 // What a search knows of the end of one block.
 typedef struct Visit {
@@ -30,8 +30,36 @@ typedef struct {
     uint32_t budget;
 } Search;
 
+static uint32_t word_hash(const LoadForwarder *forwarder, const Address *address, int64_t word) {
+    uint64_t hash = hash_mix((uint64_t)address->root.index << 32 | address->index.index, (uint64_t)word);
+    return (uint32_t)hash & ((forwarder->accessed.word_count - 1) * 64 - 1);
+}
+
+// Returns whether the location may have been accessed before. Most searches would find nothing, and this spares them.
+static bool note_access(LoadForwarder *forwarder, const Location *location) {
+    const Address *address = &location->address;
+    uint32_t whole = word_hash(forwarder, &(Address){address->root}, INT64_MAX);
+    bool is_known = bitset_contains(forwarder->accessed, whole);
+    if (location->size > WIDEST_NOTED) return !bitset_add(forwarder->accessed, whole) || location->size != UNKNOWN_SIZE;
+    int64_t first = address->offset >> 2;
+    is_known |= !bitset_add(forwarder->accessed, word_hash(forwarder, address, first));
+    for (int64_t word = 1; word * 4 < (int64_t)location->size + (address->offset & 3); word++)
+        bitset_add(forwarder->accessed, word_hash(forwarder, address, first + word));
+    return is_known;
+}
+
 LoadForwarder create_load_forwarder(Function *function) {
-    return (LoadForwarder){function, {function}, dominators_of(function), function->blocks.count};
+    LoadForwarder forwarder = {function, {function}, dominators_of(function), function->blocks.count};
+    forwarder.accessed =
+        bitset_create(function->scratch, 256U << bit_length(MIN(function->value_count, 1U << 24) / 32));
+    return forwarder;
+}
+
+// A store later in a loop may feed a load in the next pass.
+void foresee_stores(LoadForwarder *forwarder) {
+    const Function *function = forwarder->function;
+    for (Value value = {1}; value.index < function->value_count; value.index++)
+        if (opcode_of(function, value) == OP_STORE) note_access(forwarder, known_location(&forwarder->aliasing, value));
 }
 
 static Visit *visit_of(const LoadForwarder *forwarder, Block block) {
@@ -221,12 +249,19 @@ static Dependence find_dominating_dependence(Search *search, Location *location,
     }
 }
 
+// A phi may be translated to an address that was accessed.
+static bool may_be_known_otherwise(const Function *function, const Address *address) {
+    return opcode_of(function, address->root) == OP_PHI || opcode_of(function, address->index) == OP_PHI;
+}
+
 bool forward_load(LoadForwarder *forwarder, Value load) {
     Function *function = forwarder->function;
     if (!access_is_plain(instruction_of(function, load))) return false;
     Search search = {forwarder, function, load, type_of(function, load), SEARCH_BUDGET};
     Location location = accessed_location(&forwarder->aliasing, load);
-    if (location.size == UNKNOWN_SIZE) return false;
+    if (location.size == UNKNOWN_SIZE ||
+        !(note_access(forwarder, &location) || may_be_known_otherwise(function, &location.address)))
+        return false;
     Block block;
     Dependence dependence = find_dominating_dependence(&search, &location, load, &block);
     Value value = dependence.kind == DEPENDENCE_NONE    ? value_at_join(&search, &location, block)
@@ -237,15 +272,16 @@ bool forward_load(LoadForwarder *forwarder, Value load) {
     return true;
 }
 
-bool is_redundant_store(LoadForwarder *forwarder, Value store) {
+bool is_redundant_write(LoadForwarder *forwarder, Value store) {
     Function *function = forwarder->function;
     Value stored = operand(function, store, 1);
     if (!access_is_plain(instruction_of(function, store))) return false;
     if (is_undefined(function, stored)) return true;
+    Location location = accessed_location(&forwarder->aliasing, store);
+    if (!note_access(forwarder, &location) || opcode_of(function, store) != OP_STORE) return false;
     if (!is_constant(function, stored) && opcode_of(function, stored) != OP_LOAD && use_count(function, stored) == 1)
         return false;
     Search search = {forwarder, function, store, type_of(function, stored), STORE_BUDGET};
-    Location location = accessed_location(&forwarder->aliasing, store);
     location.tag = (Metadata){0}; // a store may change the type of memory
     Block block;
     Dependence dependence = find_dominating_dependence(&search, &location, store, &block);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/alias.h"
+#include "base/bitset.h"
 #include "ir/dominators.h"
 
 typedef struct {
@@ -11,17 +12,22 @@ typedef struct {
     uint32_t block_count;         // at the start
     IndexVector visit_numbers;    // by block, into `visits`; stale unless that visit names the block
     VECTOR(struct Visit) visits;
+    BitSet
+        accessed; // hashes of the words that stores and earlier loads access, and of roots that a large memset writes
     bool may_split_edges;
     ValueVector postponed; // loads that would go if an edge could be split
 } LoadForwarder;
 
 LoadForwarder create_load_forwarder(Function *function);
 
-// Returns whether the load was replaced.
+// Call it before the first loop is entered.
+void foresee_stores(LoadForwarder *forwarder);
+
+// Show these two each load and each write in reverse postorder. This one returns whether the load was replaced.
 bool forward_load(LoadForwarder *forwarder, Value load);
 
-// Whether a store writes what its location holds already.
-bool is_redundant_store(LoadForwarder *forwarder, Value store);
+// Takes a store or a memset. Returns whether it writes what its location holds already.
+bool is_redundant_write(LoadForwarder *forwarder, Value write);
 
 // Tries the postponed loads again, changing the graph. Returns whether any went.
 bool forward_postponed_loads(LoadForwarder *forwarder);

@@ -174,6 +174,6 @@ bool propagate_conditions(Function *function) {
         leave_block(&propagator, block, only_target);
     }
     if (!thread_noted_edges(&propagator.threader) && !propagator.has_dead_edges) return propagator.changed;
-    simplify_control_flow(function);
+    tidy_graph(function);
     return true;
 }

@@ -13,7 +13,10 @@ bool split_allocas(Function *function);
 // Removes edges that are never taken, and merges and bypasses blocks. Accepts unreachable blocks.
 bool simplify_control_flow(Function *function);
 
-// Does that too, and also turns short arms into selects, joins chains of tests, and hoists and sinks common code.
+// The same, but it looks at terminators alone, not for calls that never return and the like.
+bool tidy_graph(Function *function);
+
+// Tidies the graph, and also turns short arms into selects, joins chains of tests, and hoists and sinks common code.
 // Jump threading should come first, since it cannot see through selects.
 bool flatten_branches(Function *function);
 

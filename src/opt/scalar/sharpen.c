@@ -137,6 +137,8 @@ bool sharpen(Conditions *conditions, Value value) {
             assume_dereferenced(conditions, operand(function, value, 0));
         return false;
     }
+    // What does not depend on the place is the combiner's work.
+    if (!involves_facts(conditions, value)) return false;
     bool changed = substitute_constants(conditions, value);
     if (changed && !SAME(simplify(&(Builder){function}, value), value)) return true;
     if (opcode_of(function, value) == OP_ADD) promise_no_wrap(conditions, value);

@@ -257,6 +257,6 @@ bool switches_to_tables(Function *function) {
             break;
         changed |= convert_switch(function, block);
     }
-    if (changed) simplify_control_flow(function);
+    if (changed) tidy_graph(function);
     return changed;
 }

@@ -4,8 +4,11 @@
 
 #include <stdlib.h>
 
+#include "ir/constant.h"
 #include "ir/edges.h"
 #include "opt/scalar/duplicate.h"
+
+enum { DEEPEST_CONDITION = 3 };
 
 typedef enum { VERDICT_OPEN, VERDICT_NO, VERDICT_YES } Verdict;
 
@@ -19,13 +22,24 @@ Threader create_threader(Function *function) {
     return (Threader){function, dominators_of(function), NEW_ARRAY(function->scratch, uint8_t, function->blocks.count)};
 }
 
+// An edge can tell something only of the block's phis, and of values from above that are tested elsewhere too.
+static bool may_be_decided(const Function *function, Block block, Value value, unsigned depth) {
+    if (is_constant(function, value)) return false;
+    bool is_local = SAME(block_of(function, value), block);
+    if (is_local ? opcode_of(function, value) == OP_PHI : use_count(function, value) > 1) return true;
+    if (!depth || !opcode_has(opcode_of(function, value), TRAIT_PURE)) return false;
+    FOR_EACH_OPERAND(input, function, value)
+        if (may_be_decided(function, block, input, depth - 1)) return true;
+    return false;
+}
+
 static bool is_worth_copying(const Threader *threader, Block block) {
     const Function *function = threader->function;
     Opcode ending = opcode_of(function, terminator_of(function, block));
     if ((ending != OP_BRANCH && ending != OP_SWITCH) || predecessor_count(function, block) < 2) return false;
-    const DominatorNode *nodes = threader->dominators->nodes;
-    FOR_EACH(from, &block_at(function, block)->predecessors)
-        if (nodes[from->index].order >= nodes[block.index].order) return false;
+    if (is_target_of_back_edge(function, threader->dominators, block)) return false;
+    if (!may_be_decided(function, block, operand(function, terminator_of(function, block), 0), DEEPEST_CONDITION))
+        return false;
     return duplication_size(function, block, false, optimizes_for_size(function) ? 1 : 6) != CANNOT_DUPLICATE;
 }
 
