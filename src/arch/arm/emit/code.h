@@ -24,8 +24,17 @@ typedef enum {
 enum {
     ITEM_IS_GLUED = 1 << 0,    // nothing may come between it and the item before
     ITEM_IS_BARRIER = 1 << 1,  // control never passes to the next item
-    ITEM_LR_IS_DEAD = 1 << 2,  // after it
-    ITEM_IS_RELATIVE = 1 << 3, // its literal is relative to the next instruction
+    ITEM_IS_RELATIVE = 1 << 2, // its literal is relative to the next instruction
+
+    // These are for outlining, and so are set only for size. A branch always has the right ITEM_LR_IS_DEAD.
+    ITEM_IS_CALL = 1 << 3,
+    ITEM_MAY_THROW = 1 << 4,    // a call that must return into a function that has unwind tables
+    ITEM_LEAVES_FRAME = 1 << 5, // it uses lr, moves sp or returns
+    ITEM_NEEDS_STACK = 1 << 6,  // it needs sp as it is, or writes r7
+    ITEM_OWN_TRAITS = (1 << 7) - 1,
+    ITEM_IS_FIXED = 1 << 7,        // it stays where it is
+    ITEM_LR_IS_DEAD = 1 << 8,      // before it
+    ITEM_SCRATCH_IS_LIVE = 1 << 9, // before it: r12 or a flag, which a linker's veneer may destroy
 };
 
 // A branch only ever moves down this list. From FORM_SHORT on, a conditional one skips over the jump.
@@ -50,10 +59,10 @@ typedef struct {
 } ItemOperation;
 
 typedef struct {
-    uint8_t kind;
-    uint8_t traits;
-    uint8_t form; // a BranchForm, a LoadForm, or the size of a table's entries
+    uint8_t kind : 4;
+    uint8_t form : 4; // a BranchForm, a LoadForm, or the size of a table's entries
     uint8_t fixup;
+    uint16_t traits;
     union {
         uint32_t bits;
         ItemOperation operation;
@@ -88,6 +97,11 @@ typedef struct FinishedCode {
     bool has_literals;
     const struct UnwindInfo *unwind;
 } FinishedCode;
+
+// Whether a plain jump reaches as far as a call.
+static inline bool arm_has_long_jump(const ArmSubtarget *subtarget) {
+    return !arm_is_thumb(subtarget) || ARM_HAS(subtarget, V8M_BASELINE);
+}
 
 // The distance from an instruction to the pc that it reads.
 static inline uint32_t arm_pc_bias(const ArmSubtarget *subtarget) {

@@ -2,6 +2,7 @@
 // to the next block are dropped, and only the blocks that something names get a label.
 #include "arch/arm/emit/code.h"
 #include "arch/arm/emit/emit.h"
+#include "arch/arm/emit/unwind.h"
 #include "arch/arm/isa/assembler.h"
 #include "arch/arm/isa/printer.h"
 #include "arch/arm/lower/inline_assembly.h"
@@ -55,6 +56,7 @@ static Item *add_encoded(Finisher *finisher, const MachineInstruction *origin, c
     ArmEncoded encoded = arm_encode(finisher->subtarget, mc);
     if (UNLIKELY(!encoded.size)) arm_fail_on(function, origin, "the processor has no such instruction");
     Item item = {ITEM_INSTRUCTION, .fixup = encoded.fixup, .bits = encoded.bits, .size = encoded.size};
+ if (origin && function->goal >= GOAL_SIZE) item.traits = (uint16_t)origin->number;
     if (encoded.fixup) {
         Operand value = mc->operands[arm_opcode_info[mc->opcode].operand_count - 1];
         if (value.kind != OPERAND_EXPRESSION && value.kind != OPERAND_LITERAL)
@@ -65,7 +67,7 @@ static Item *add_encoded(Finisher *finisher, const MachineInstruction *origin, c
             item.kind = ITEM_LITERAL_LOAD;
             item.form = encoded.size == 2 ? LOAD_SHORT : LOAD_WIDE;
             item.operation = (ItemOperation){mc->opcode, (uint8_t)mc->operands[0].value, mc->condition};
-            item.traits = function->constants.items[value.value].anchor ? ITEM_IS_RELATIVE : 0;
+            item.traits |= function->constants.items[value.value].anchor ? ITEM_IS_RELATIVE : 0;
             finisher->code->has_literals = true;
         }
     }
@@ -88,9 +90,7 @@ static Item branch_item(const Finisher *finisher, const MachineBlock *target, Ar
                       : condition                        ? FORM_CONDITIONAL_SHORT
                                                          : FORM_SHORT;
     unsigned traits = (condition ? 0 : ITEM_IS_BARRIER) | (target->live_in & ARM_LR_UNIT ? 0 : ITEM_LR_IS_DEAD);
-    return (Item){ITEM_BRANCH,
-                  (uint8_t)traits,
-                  (uint8_t)form,
+    return (Item){ITEM_BRANCH, form, .traits = (uint16_t)traits,
                   .operation = {ARM_B, (uint8_t)tested, (uint8_t)condition},
                   .target = label_of(finisher, target),
                   .size = form == FORM_A32 ? 4 : 2};
@@ -156,10 +156,10 @@ static void add_table(Finisher *finisher, const MachineInstruction *jump) {
             *relay = finisher->code->label_count++;
             vector_push(finisher->function->scratch, &distinct, *target);
         }
-        add_item(finisher, (Item){ITEM_ENTRY, ITEM_IS_GLUED, .bits = *relay, .target = label_of(finisher, *target)});
+        add_item(finisher, (Item){ITEM_ENTRY, .traits = ITEM_IS_GLUED, .bits = *relay, .target = label_of(finisher, *target)});
     }
     FOR_EACH(target, &distinct) {
-        add_item(finisher, (Item){ITEM_LABEL, ITEM_IS_GLUED, .target = finisher->relays[(*target)->index]});
+        add_item(finisher, (Item){ITEM_LABEL, .traits = ITEM_IS_GLUED, .target = finisher->relays[(*target)->index]});
         Item *relay = add_item(finisher, branch_item(finisher, *target, ARM_ALWAYS, ARM_NO_REGISTER));
         relay->traits |= ITEM_IS_GLUED;
         relay->form = FORM_UNUSED;
@@ -234,10 +234,40 @@ static void add_instruction(Finisher *finisher, const MachineInstruction *instru
     }
 }
 
+static unsigned outlining_traits(const MachineFunction *function, const MachineInstruction *instruction, ResourceEffects effects) {
+    const CallInfo *call = instruction->call;
+    RegisterMask touched = effects.reads.registers | effects.writes.registers;
+    if (instruction->mc.attributes & ATTRIBUTE_FRAME_SETUP || arm_has_property(instruction, PROPERTY_BRANCH) ||
+        (call && call->function_flags & (FUNCTION_RETURNS_TWICE | FUNCTION_NOMERGE)))
+        return ITEM_IS_FIXED;
+    if (arm_has_property(instruction, PROPERTY_RETURN)) return ITEM_LEAVES_FRAME;
+    unsigned traits = effects.writes.registers & ARM_CORE_BIT(ARM_R7) ? ITEM_NEEDS_STACK : 0;
+    if (!call) {
+        bool leaves = touched & ARM_LR_UNIT || effects.writes.registers & ARM_SP_UNIT || instruction->mc.attributes & ATTRIBUTE_FRAME_TEARDOWN;
+        return traits | (leaves ? ITEM_LEAVES_FRAME : 0) | (touched & ARM_SP_UNIT ? ITEM_NEEDS_STACK : 0);
+    }
+    return traits | ITEM_IS_CALL | (function->frame.outgoing_size ? ITEM_NEEDS_STACK : 0) |
+           (effects.reads.registers & ARM_LR_UNIT ? ITEM_IS_FIXED : 0) | (arm_needs_unwind_table(function) ? ITEM_MAY_THROW : 0);
+}
+
+// Leaves each instruction's traits in its `number`. Only -Oz outlines from loops.
+static void find_outlining_traits(const MachineFunction *function, const MachineBlock *block) {
+    unsigned block_traits = function->goal != GOAL_MINIMUM_SIZE && block->loop_depth ? ITEM_IS_FIXED : 0;
+    Resources live = arm_live_out(block);
+    for (MachineInstruction *instruction = block->last; instruction; instruction = instruction->previous) {
+        ResourceEffects effects = arm_effects(function, instruction);
+        live = arm_live_before(instruction, effects, live);
+        instruction->number = block_traits | outlining_traits(function, instruction, effects) |
+                              (live.registers & ARM_LR_UNIT ? 0 : ITEM_LR_IS_DEAD) |
+                              (live.flags || live.registers & ARM_CORE_BIT(ARM_R12) ? ITEM_SCRATCH_IS_LIVE : 0);
+    }
+}
+
 static void add_block(Finisher *finisher, const MachineBlock *block, const MachineBlock *next) {
     add_item(finisher, (Item){ITEM_LABEL, .target = block->index});
     if (block->address_label) add_item(finisher, (Item){ITEM_BLOCK_ADDRESS, .target = block->address_label});
     uint32_t start = finisher->items.count;
+ if (finisher->function->goal >= GOAL_SIZE) find_outlining_traits(finisher->function, block);
     for (const MachineInstruction *instruction = block->first; instruction; instruction = instruction->next) {
         unsigned opcode = instruction->mc.opcode;
         if (opcode == ARM_B || opcode == ARM_CBZ || opcode == ARM_CBNZ)

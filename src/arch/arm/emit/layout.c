@@ -331,8 +331,11 @@ static void localize_tail_branch(const Layout *layout, const IntegerMap *members
     uint32_t member = integer_map_get(members, callee->symbol);
     if (!member || callee->addend || !symbol_is_exact(symbol_at(layout->module, callee->symbol))) return;
     *branch =
-        (Item){ITEM_BRANCH, branch->traits, .operation = {ARM_B}, .target = layout->functions[member - 1].entry_label};
-    set_form(branch, FORM_SHORT);
+        (Item){ITEM_BRANCH, .traits = branch->traits, .operation = {ARM_B}, .target = layout->functions[member - 1].entry_label};
+    // A function may run on into its callee, as long as the two do not start at one address.
+    bool runs_on = branch[1].kind == ITEM_END && branch[1].target + 2 == member && branch[-1].size;
+    set_form(branch, runs_on ? FORM_UNUSED : FORM_SHORT);
+    if (runs_on) branch[1].traits |= ITEM_IS_GLUED;
 }
 
 static void note_load(Relaxation *relaxation, IntegerMap *latest_loads, uint32_t index) {

@@ -1,8 +1,10 @@
 // Writes a whole module: attributes, the module's assembly, the functions section by section, and the data.
 #include "arch/arm/emit/emit.h"
+#include "arch/arm/emit/share.h"
 #include "arch/arm/emit/write.h"
 #include "arch/arm/isa/assembler.h"
 #include "arch/arm/lower/target.h"
+#include "ir/symbol_order.h"
 
 // Functions are laid out together up to about this many bytes, so that every branch between them reaches.
 enum { LARGEST_GROUP = 1 << 20 };
@@ -124,10 +126,20 @@ static void write_functions(ModuleWriter *writer) {
         for (end = first + 1; end < symbols.count && can_follow(&writer->emitter, functions[first], functions[end]);
              end++)
             if ((size += functions[end]->code_size) > LARGEST_GROUP) break;
+        if (end - first > 1 && !functions[first]->symbol->section.length && function_alignment(functions[first]) == 2)
+            arm_order_for_tail_calls(functions + first, end - first, &writer->scratch);
         write_group(writer, functions + first, end - first);
     }
     current_activity()->function = NULL;
     if (writer->emitter.stream.text) announce(writer, writer->subtarget);
+}
+
+static void share_code(ModuleWriter *writer) {
+    SymbolVector symbols = symbols_in_fixed_order(writer->module, &writer->arena), functions = {0};
+    FOR_EACH(symbol, &symbols)
+        if (arm_may_share(*symbol)) vector_push(&writer->arena, &functions, *symbol);
+    arm_fold_functions(writer->module, functions, &writer->arena);
+    arm_outline(writer->module, functions, writer->emitter.options, &writer->arena, &writer->scratch);
 }
 
 static void print_preamble(ModuleWriter *writer, Buffer *text) {
@@ -148,6 +160,7 @@ static void write_module(void *context) {
     arm_attributes_set_module(&writer->attributes, writer->subtarget, arm_target(writer->target)->abi);
     if (stream->text) print_preamble(writer, stream->text);
 
+    share_code(writer);
     plan_emission(&writer->emitter);
     write_module_assembly(writer);
     write_functions(writer);

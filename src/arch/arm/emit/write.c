@@ -348,7 +348,7 @@ static void write_item(CodeWriter *writer, uint32_t index) {
     case ITEM_LITERAL_LOAD: write_load(writer, index); break;
     case ITEM_BRANCH: write_branch(writer, item); break;
     case ITEM_LABEL:
-        if (item[1].kind != ITEM_BRANCH || item[1].form != FORM_UNUSED)
+        if (!(item->traits & ITEM_IS_GLUED) || item[1].form != FORM_UNUSED)
             define(writer, label_place(writer, item->target));
         break;
     case ITEM_BLOCK_ADDRESS:
