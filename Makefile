@@ -4,6 +4,7 @@
 #   make test                 install the test tools, and run all tests and a part of each campaign
 #   make check [TESTS=PATH]   run the file and unit tests, or only those named
 #   make soak [MINUTES=N]     hunt for miscompiles with random programs
+#   make prove                prove the rules with Z3; a second run proves only those that changed
 #   make bench                measure Thimble beside clang and GCC
 #   make lint, make format    check the sources' style; fix their layout
 #   make install, package     install under PREFIX; make a .deb in the build folder
@@ -34,7 +35,7 @@ TEST_TARGETS = $(if $(filter tests tests/ tests/unit tests/unit/,$(TESTS)),units
 C_FILES = $(shell find $(wildcard src gen include bench testbed examples tests/unit) -name '*.[ch]')
 PYTHON_FILES = $(shell find $(wildcard scripts gen bench testbed prove) -name '*.py')
 
-.PHONY: all build-tools demo test check soak bench lint format install package clean
+.PHONY: all build-tools demo test check prove soak bench lint format install package clean
 
 all: $(BUILD)/cmake_install.cmake
 	@$(COMPILE)
@@ -69,6 +70,10 @@ bench: build-tools
 	@scripts/install-packages $(CROSS_PACKAGES) $(CORPUS_PACKAGES)
 	@$(MAKE) all
 	python3 -m bench
+
+prove: all
+	@scripts/install-packages python3 z3
+	THIMBLE_BUILD=$(abspath $(BUILD)) python3 -m prove
 
 soak: all
 	python3 -m testbed soak --minutes $(MINUTES)

@@ -4,6 +4,7 @@
 
 #include "ir/annotations.h"
 #include "ir/effects.h"
+#include "ir/extension.h"
 
 enum { UNCACHED_DEPTH = 3, CACHED_DEPTH = 8, MOST_PHI_INPUTS = 16 };
 
@@ -141,6 +142,17 @@ static void learn_global(Facts *facts, const Function *function, Value value, un
         learn_lowest(facts, 1, width);
 }
 
+static void learn_extension(Facts *facts, const Function *function, Value part, unsigned width) {
+    Extension extension = instruction_of(function, part)->detail;
+    Type whole = type_of(function, operand(function, part, 0));
+    if (!type_is_integer(whole) || type_width(whole) >= width) return;
+    uint64_t highest = low_mask(type_width(whole));
+    if (extension == EXTENSION_ZERO) learn_highest(facts, highest, width);
+    if (extension != EXTENSION_SIGN) return;
+    learn_signed_lowest(facts, ~(highest >> 1), width);
+    learn_signed_highest(facts, highest >> 1, width);
+}
+
 // What holds of `phi` on every turn of a loop, given that it holds of `start` and that `next` is the next turn's value.
 static Facts induction_facts(FactQuery *query, Facts start, Value phi, Value next, unsigned width) {
     const Instruction update = *instruction_of(query->function, next);
@@ -210,6 +222,7 @@ static Facts derive(FactQuery *query, Value value, unsigned width) {
         learn_annotations(&facts, function, value, width);
         break;
     case OP_LOAD: learn_annotations(&facts, function, value, width); break;
+    case OP_PART: learn_extension(&facts, function, value, width); break;
     case OP_PHI: facts = phi_facts(query, value, width); break;
     case OP_PTRADD:
         if (instruction->flags & FLAG_INBOUNDS && null_is_invalid(function, instruction->type))

@@ -1,10 +1,8 @@
 // Which operations a legalized function may hold. The whole contract is in codegen/legalize/legalize.h.
 #pragma once
 
+#include "ir/extension.h"
 #include "target/target.h"
-
-// What the detail of an OP_PART of a narrow integer says about the bits above it.
-typedef enum { EXTENSION_NONE, EXTENSION_ZERO, EXTENSION_SIGN } Extension;
 
 static inline Type word_type(const Function *function) {
     return integer_type(function->target->word_bits);

@@ -4,28 +4,12 @@
 
 #include "ir/edges.h"
 #include "opt/combine/sweep.h"
-#include "target/target.h"
+#include "target/legality.h"
 
 enum { MOST_REWRITES = 24 }; // that may stem from one instruction
 
-static bool is_word(const Function *function, Type type) {
-    return SAME(type, integer_type(function->target->word_bits));
-}
-
-// Follows the description in codegen/legalize/legalize.h.
 static bool is_legal(const Builder *builder, const Instruction *instruction) {
-    const Function *function = builder->function;
-    Opcode opcode = instruction->opcode;
-    Type type = instruction->type;
-    Type source = type_of(function, instruction->operands[0]);
-    if (opcode == OP_ZEXT || opcode == OP_SEXT) return is_word(function, type);
-    if (opcode == OP_TRUNC) return is_word(function, source) && (SAME(type, TYPE_I8) || SAME(type, TYPE_I16));
-    if (SAME(type, TYPE_I1) && SAME(source, TYPE_I1))
-        return (opcode >= OP_AND && opcode <= OP_XOR) || opcode == OP_SELECT;
-    if (opcode_has(opcode, TRAIT_CAST) || type_is_vector(type)) return false;
-    if (SAME(type, TYPE_I1)) type = source;
-    return (is_word(function, type) || type_is_float(type)) &&
-           function->target->is_native(function->target, opcode, type);
+    return operation_is_legal(builder->function, instruction);
 }
 
 // Carry chains and the like have the shapes that selection expects.
