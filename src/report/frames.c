@@ -152,7 +152,8 @@ static Content evaluate(const Walk *walk, const State *state, const McInstructio
     case ARM_RSB_IMMEDIATE: return add(negate(a), b);
     case ARM_BIC_IMMEDIATE: return clear_low_bits(a, b.value);
     case ARM_BFC: return b.value ? (Content){UNKNOWN} : clear_low_bits(a, (uint32_t)low_mask(operands[3].value));
-    case ARM_MVN_IMMEDIATE: return constant(~a.value);
+    case ARM_MVN_IMMEDIATE:
+    case ARM_MVN_REGISTER: return a.kind == CONSTANT ? constant(~a.value) : (Content){UNKNOWN};
     case ARM_MOVT: return a.kind == CONSTANT ? constant((a.value & 0xffff) | b.value << 16) : (Content){UNKNOWN};
     case ARM_LSR_IMMEDIATE: return a.kind == ON_STACK ? (Content){ON_STACK_SHIFTED, a.value} : (Content){UNKNOWN};
     case ARM_LSL_IMMEDIATE:

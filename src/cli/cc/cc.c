@@ -94,7 +94,8 @@ static void save_stack_usage(Job *job, const Item *item, String object) {
 }
 
 static bool translate(Job *job, const Item *item, const char *output) {
-    Input input = {item->text};
+    // Places in what clang gives are not places in the source.
+    Input input = {item->kind == ITEM_SOURCE ? string_format(job->arena, "%s (as IR)", item->text).data : item->text};
     if (item->kind == ITEM_IR || item->kind == ITEM_PREPROCESSED_ASSEMBLY)
         input = read_input(job->command, item->text);
     else if (!run_front_end(job, item, &input.contents))
