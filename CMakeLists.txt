@@ -6,14 +6,17 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 find_program(CMAKE_C_COMPILER_LAUNCHER ccache)
 find_package(Threads REQUIRED)
 
-# Release is the build that is shipped and measured, Sanitize runs under ASan and UBSan, and any other build type
-# trades a little speed for quick rebuilds.
+# Release is the build that is shipped and measured, Sanitize runs under ASan and UBSan, Fuzz adds libFuzzer's
+# coverage to that, and any other build type trades a little speed for quick rebuilds.
 set(CMAKE_C_FLAGS_RELEASE "")
 if(CMAKE_BUILD_TYPE STREQUAL "Release")
   add_compile_options(-O3 -g1)
   set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)
 elseif(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
   add_compile_options(-Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+elseif(CMAKE_BUILD_TYPE STREQUAL "Fuzz")
+  add_compile_options(-O1 -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 else()
   add_compile_options(-O2 -g1)
@@ -61,3 +64,13 @@ foreach(source ${unit_sources})
   target_link_libraries(unit_${name} PRIVATE thimble_library cmocka)
   add_dependencies(units unit_${name})
 endforeach()
+
+# Each C file of testbed/fuzz is a libFuzzer target.
+if(CMAKE_BUILD_TYPE STREQUAL "Fuzz")
+  file(GLOB fuzz_sources CONFIGURE_DEPENDS testbed/fuzz/*.c)
+  foreach(source ${fuzz_sources})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(fuzz_${name} ${source})
+    target_link_libraries(fuzz_${name} PRIVATE thimble_library -fsanitize=fuzzer)
+  endforeach()
+endif()

@@ -21,6 +21,7 @@ _HINTS = re.compile(
     r",? !.*| #\d+|\s*;.*| (?:align \d+|immarg|noundef|nonnull|noalias|writable|returned|(?:read|write)only|readnone)(?=.*[)@])"
     r"| (?:captures|dereferenceable|dereferenceable_or_null|range|nofpclass|initializes)\((?:[^()]|\([^()]*\))*\)"
 )
+_CONSTANT_ADDRESS = re.compile(r"(?:getelementptr|inttoptr)[ a-z]*\([^()]*\)")
 _LOWERED = re.compile(
     r"\b(?:getelementptr|alloca|phi|br|switch|indirectbr|blockaddress|bitcast|(?:insert|extract)value|uselistorder)\b"
     r"|\b(?:ptrtoint|inttoptr|addrspacecast|trunc|add|sub|xor|nuw|nsw) \(|@llvm\.(?:dbg|lifetime|assume|mem)|@\d"
@@ -37,7 +38,7 @@ def _outline(text: str) -> Counter[str]:
 
     lines: Counter[str] = Counter()
     function = ""
-    for line in text.splitlines():
+    for line in _CONSTANT_ADDRESS.sub("%address", text).splitlines():
         if line.startswith("define"):
             function = re.findall(f"@{_NAME}", line)[0]
         if not line.startswith(("@", "define", "declare", " ", "module asm")) or _LOWERED.search(line):

@@ -63,8 +63,8 @@ enum {
     MODULE_FUNCTION,
     MODULE_COMDAT = 12,
     MODULE_ALIAS = 14,
-    MODULE_IFUNC,
-    MODULE_SOURCE_FILENAME,
+    MODULE_SOURCE_FILENAME = 16,
+    MODULE_IFUNC = 18,
 };
 
 // The fields of the records of globals, each of which starts with its name's place in the string table.

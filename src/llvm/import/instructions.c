@@ -50,11 +50,19 @@ Value import_select(Importer *importer, unsigned flags, Value condition, Value i
                           type_has_floats(type) ? flags : 0);
 }
 
+static bool is_number_type(Type type) {
+    return type_is_integer(type) || type_is_float(type);
+}
+
 Value import_cast(Importer *importer, Opcode opcode, unsigned flags, Value value, Type type) {
     Function *function = importer->function;
     Type source = type_of(function, value);
     if (opcode == OP_BITCAST && SAME(source, type)) return value;
-    if (importer->makes_constant && is_integer_constant(function, value) &&
+    Opcode kind = opcode_of(function, value);
+    if (importer->makes_constant && opcode == OP_BITCAST && (kind == OP_CONSTANT || kind == OP_FLOAT_CONSTANT) &&
+        is_number_type(source) && is_number_type(type) && type_width(source) == type_width(type))
+        return constant_from_words(function, type, &(uint64_t){constant_bits(function, value)});
+    if (importer->makes_constant && kind == OP_CONSTANT &&
         ((opcode == OP_INTTOPTR && type_is_integer(source) && type_is_pointer(type)) ||
          (opcode == OP_PTRTOINT && type_is_pointer(source) && type_is_integer(type))))
         return integer_constant(function, type, constant_bits(function, value));
