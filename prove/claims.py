@@ -37,7 +37,7 @@ def refinement(encoder: Encoder) -> str:
 
 
 def facts_hold(encoder: Encoder) -> str:
-    encoder.define_steps()
+    encoder.define(encoder.rule["steps"])
     source = encoder.source
     claims = [
         fact_holds(name, claim.resize(source.bits.width), source.bits)
@@ -49,7 +49,7 @@ def facts_hold(encoder: Encoder) -> str:
 
 def demands_suffice(encoder: Encoder) -> str:
     """Changing the other bits of the operands changes no demanded bit."""
-    encoder.define_steps()
+    encoder.define(encoder.rule["steps"])
     root, source = encoder.rule["pattern"], encoder.source
     operands = []
     for node in root["operands"]:

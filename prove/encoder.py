@@ -50,6 +50,7 @@ class Encoder:
                 self.script.assume(self.values[node["number"]].bits.equals(self.constant(node)))
         self.script.assume(negation(any_of(*self.undefined)))
         self.undefined = []
+        self.define(rule["lets"])
         if "guard" in rule:
             self.script.assume(self.truth(rule["guard"]))
 
@@ -232,6 +233,6 @@ class Encoder:
         assert isinstance(result, str)
         return result
 
-    def define_steps(self) -> None:
-        for step in self.rule["steps"]:
+    def define(self, steps: list[Json]) -> None:
+        for step in steps:
             self.definitions[step["name"]] = self.expression(step["expression"])

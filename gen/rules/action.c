@@ -121,21 +121,29 @@ static void write_cost(Buffer *out, const Rule *rule) {
     end_requirement(out, rule);
 }
 
-// Finding facts is slow, so each is fetched just before the first expression that needs it.
-static void fetch_facts(Buffer *out, const Rule *rule, const Expression *expression) {
-    FOR_EACH(argument, &expression->arguments) fetch_facts(out, rule, *argument);
+static void write_definition(Buffer *out, const Rule *rule, const Node *step);
+
+// Facts and the values of `let` are fetched just before the first expression that needs them, since most guards fail.
+static void fetch_inputs(Buffer *out, const Rule *rule, const Expression *expression) {
+    FOR_EACH(argument, &expression->arguments) fetch_inputs(out, rule, *argument);
+    FOR_EACH(let, &rule->lets) {
+        if (expression->node != *let || (*let)->is_fetched) continue;
+        (*let)->is_fetched = true;
+        fetch_inputs(out, rule, (*let)->expression);
+        write_definition(out, rule, *let);
+    }
     if (!expression->builtin || !strstr(expression->builtin->code, "$f")) return;
     Node *node = rule->nodes.items[expression->arguments.items[0]->node->number];
-    if (!node->has_facts)
+    if (!node->is_fetched)
         buffer_format(out, "const Facts facts%u = RULE_FACTS(context, value%u);\n", node->number, node->number);
-    node->has_facts = true;
+    node->is_fetched = true;
 }
 
-static void fetch_step_facts(Buffer *out, const Rule *rule, const Node *node) {
-    if (node->expression) fetch_facts(out, rule, node->expression);
+static void fetch_step_inputs(Buffer *out, const Rule *rule, const Node *node) {
+    if (node->expression) fetch_inputs(out, rule, node->expression);
     FOR_EACH(modifier, &node->modifiers)
-        if (modifier->condition) fetch_facts(out, rule, modifier->condition);
-    FOR_EACH(input, &node->operands) fetch_step_facts(out, rule, *input);
+        if (modifier->condition) fetch_inputs(out, rule, modifier->condition);
+    FOR_EACH(input, &node->operands) fetch_step_inputs(out, rule, *input);
 }
 
 static void write_conjuncts(Buffer *out, const Rule *rule, const Expression *condition) {
@@ -143,7 +151,7 @@ static void write_conjuncts(Buffer *out, const Rule *rule, const Expression *con
         FOR_EACH(part, &condition->arguments) write_conjuncts(out, rule, *part);
         return;
     }
-    fetch_facts(out, rule, condition);
+    fetch_inputs(out, rule, condition);
     begin_requirement(out);
     write_expression(out, rule, condition);
     end_requirement(out, rule);
@@ -160,7 +168,7 @@ static void write_guard(Buffer *out, const Rule *rule) {
         end_requirement(out, rule);
     }
     if (rule->guard) write_conjuncts(out, rule, rule->guard);
-    FOR_EACH(step, &rule->steps) fetch_step_facts(out, rule, *step);
+    FOR_EACH(step, &rule->steps) fetch_step_inputs(out, rule, *step);
 }
 
 static bool is_float_operation(const Node *node) {

@@ -124,6 +124,8 @@ Node *find_binding(const Rule *rule, const char *name) {
     FOR_EACH(node, &rule->nodes)
         if (is_word((*node)->name, name) || ((*node)->kind == NODE_CONSTANT && is_word((*node)->spelling, name)))
             return *node;
+    FOR_EACH(let, &rule->lets)
+        if ((*let)->type && is_word((*let)->name, name)) return *let;
     FOR_EACH(step, &rule->steps)
         if ((*step)->type && (*step)->kind != NODE_VALUE && is_word((*step)->name, name)) return *step;
     return is_word(name, "root") ? rule->pattern : NULL;
@@ -267,6 +269,11 @@ void check_rule(Arena *arena, Rule *rule) {
         if (node->kind != NODE_NUMBER || is_literal(node->expression)) continue;
         check_number(&checker, node);
         representative(node->type)->is_narrow = true;
+    }
+    FOR_EACH(let, &rule->lets) {
+        check_expression(arena, rule, (*let)->expression);
+        mark_guarded(rule, (*let)->expression);
+        (*let)->type = root->type;
     }
     if (rule->guard) check_sort(&checker, rule->guard, SORT_TRUTH);
     if (rule->guard) mark_guarded(rule, rule->guard);

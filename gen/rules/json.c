@@ -83,6 +83,7 @@ static void write_rule(Buffer *out, const Rule *rule) {
     }
     buffer_append_text(out, "],\"pattern\":");
     write_node(out, rule->pattern);
+    write_nodes(out, "lets", rule->lets.items, rule->lets.count);
     write_expression_field(out, "guard", rule->guard);
     write_nodes(out, "steps", rule->steps.items, rule->steps.count);
     buffer_append_text(out, "}\n");

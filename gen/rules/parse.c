@@ -309,6 +309,11 @@ Rule *parse_rule(Arena *arena, RuleText text) {
     rule->name = string_format(arena, "%s%s", parse_word(&parser), text.suffix).data;
     expect(&parser, ":");
     rule->pattern = parse_node(&parser);
+    while (accept(&parser, "let")) {
+        const char *name = parse_word(&parser);
+        expect(&parser, "=");
+        vector_push(arena, &rule->lets, new_node(&parser, NODE_EXPRESSION, name, parse_expression(&parser)));
+    }
     if (accept(&parser, "if")) rule->guard = parse_expression(&parser);
     if (rule->guard && is_word(rule->guard->name, "true")) rule->guard = NULL;
     expect(&parser, "=>");

@@ -90,7 +90,7 @@ struct Node {
     TypeFamily implied_family;
     bool is_implied_fixed;
     bool is_kept;    // the result mentions it
-    bool has_facts;  // the code written so far has fetched its facts
+    bool is_fetched; // the code written so far has its facts, or for a `let` its value
     bool is_guarded; // the guard mentions it
 };
 
@@ -103,6 +103,7 @@ typedef struct {
     const char *group; // the word after the kind's dot, or ""
     const char *name;  // with the first cell of each table row used
     Node *pattern;
+    NodeVector lets;
     Expression *guard; // null if none
     NodeVector steps;
 

@@ -230,7 +230,8 @@ static Facts derive(FactQuery *query, Value value, unsigned width) {
         // fall through
     default: fact_by_rules(query, instruction, &facts);
     }
-    return tighten_facts(facts, width);
+    Facts none = no_facts(width);
+    return memcmp(&facts, &none, sizeof facts) == 0 ? facts : tighten_facts(facts, width);
 }
 
 static inline const Facts *remembered_facts(const FactCache *cache, Value value) {

@@ -108,59 +108,64 @@ static Value number(Builder *builder, const Instruction *instruction, Value exis
 }
 
 // Constants go on the right, and numbers to the right of addresses.
-static inline unsigned constant_rank(const Function *function, Value value) {
-    Opcode opcode = opcode_of(function, value);
-    return opcode_has(opcode, TRAIT_CONSTANT) + (opcode >= OP_CONSTANT && opcode <= OP_WIDE_CONSTANT);
-}
-
-static inline void order_operands(const Function *function, Instruction *instruction) {
+static void order_operands(const Function *function, Instruction *instruction) {
     bool compares = instruction->opcode == OP_ICMP || instruction->opcode == OP_FCMP;
     if (!compares && !opcode_has(instruction->opcode, TRAIT_COMMUTATIVE)) return;
-    if (constant_rank(function, instruction->operands[0]) <= constant_rank(function, instruction->operands[1])) return;
-    SWAP(instruction->operands[0], instruction->operands[1]);
+    Value left = instruction->operands[0];
+    Value right = instruction->operands[1];
+    if (is_constant(function, right) && (!is_foldable_number(function, left) || is_foldable_number(function, right)))
+        return;
+    instruction->operands[0] = right;
+    instruction->operands[1] = left;
     if (compares) instruction->detail = (uint8_t)swapped_predicate(instruction->detail);
 }
 
-// Another value that the instruction equals, or none.
-static inline Value reduce(Builder *builder, const Instruction *instruction) {
+// Resolves one operand, and says whether it is undefined.
+static inline bool prepare_operand(const Function *function, Value *input) {
+    *input = resolve(function, *input);
+    return is_undefined(function, *input);
+}
+
+// Another value that the instruction equals, or none. It resolves the operands and puts them in order.
+static inline Value reduce(Builder *builder, Instruction *instruction) {
     Function *function = builder->function;
+    unsigned count = OPCODE_INFO[instruction->opcode].operand_count;
+    bool has_undefined = prepare_operand(function, &instruction->operands[0]);
+    if (count > 1) has_undefined |= prepare_operand(function, &instruction->operands[1]);
+    if (count > 2) has_undefined |= prepare_operand(function, &instruction->operands[2]);
     Value result = NO_VALUE;
-    if (is_constant(function, instruction->operands[0])) result = fold_constants(function, *instruction);
-    if (result.index || (builder->depth && (builder->depth >= MOST_DEPTH || builder->steps >= MOST_STEPS)))
-        return result;
-    bool has_undefined = false;
-    for (unsigned position = 0; position < OPCODE_INFO[instruction->opcode].operand_count; position++)
-        has_undefined |= is_undefined(function, instruction->operands[position]);
+    if (UNLIKELY(is_constant(function, instruction->operands[0]))) {
+        order_operands(function, instruction);
+        if ((result = fold_constants(function, *instruction)).index) return result;
+    }
+    if (builder->depth && (builder->depth >= MOST_DEPTH || builder->steps >= MOST_STEPS)) return NO_VALUE;
     if (UNLIKELY(has_undefined)) result = simplify_undefined(builder, instruction);
     if (!result.index && instruction->opcode >= OP_BITCAST) result = simplify_structure(builder, instruction);
     return result.index ? result : rewrite(builder, instruction);
 }
 
-static Value evaluate(Builder *builder, Instruction instruction, Value existing) {
-    Value result = reduce(builder, &instruction);
-    return result.index ? result : number(builder, &instruction, existing);
-}
-
 Value build(Builder *builder, Instruction instruction) {
     if (!is_numbered(instruction.opcode)) return place(builder, &instruction);
-    resolve_operands(builder->function, &instruction);
-    order_operands(builder->function, &instruction);
-    return evaluate(builder, instruction, NO_VALUE);
+    Value result = reduce(builder, &instruction);
+    return result.index ? result : number(builder, &instruction, NO_VALUE);
 }
 
 Value find_simpler(Builder *builder, Value value) {
-    Instruction *instruction = instruction_of(builder->function, value);
-    resolve_operands(builder->function, instruction);
-    order_operands(builder->function, instruction);
-    Value result = evaluate(builder, *instruction, value);
-    return SAME(result, value) ? NO_VALUE : result;
+    return reduce(builder, instruction_of(builder->function, value));
+}
+
+Value find_equal(Builder *builder, Value value) {
+    Value equal = number(builder, instruction_of(builder->function, value), value);
+    return SAME(equal, value) ? NO_VALUE : equal;
 }
 
 Value simplify(Builder *builder, Value value) {
     Function *function = builder->function;
     builder_move_before(builder, value);
-    Value result = is_numbered(opcode_of(function, value)) ? find_simpler(builder, value) : NO_VALUE;
-    if (!result.index) return value;
+    if (!is_numbered(opcode_of(function, value))) return value;
+    Value result = find_simpler(builder, value);
+    if (!result.index) result = find_equal(builder, value);
+    if (!result.index || SAME(result, value)) return value;
     builder->before = next_instruction(function, value);
     replace_value(function, value, result);
     return result;

@@ -38,22 +38,43 @@ static Value combine_branch(Function *function, Value branch) {
     return branch;
 }
 
-static Value combine_pure(Builder *builder, Value value) {
+static inline bool is_choice(const Function *function, Value value) {
+    return opcode_of(function, value) == OP_SELECT || opcode_of(function, value) == OP_PHI;
+}
+
+// Most instructions pass through here unchanged, so each part is called only if it has a chance.
+static inline Value combine_pure(Builder *builder, Value value, Opcode opcode) {
     Function *function = builder->function;
     if (function->is_legalized && has_parts(function, value)) return NO_VALUE;
     builder->is_combining = true;
     Value result = find_simpler(builder, value);
     builder->is_combining = false;
-    if (!result.index) result = combine_over_choice(builder, value);
-    if (!result.index) result = combine_bytes(builder, value);
-    return result.index ? result : combine_demanded_bits(builder, value);
+    // Before legalization, value numbering finds equal instructions.
+    if (!result.index && function->is_legalized) result = find_equal(builder, value);
+    if (result.index) return result;
+    const Value *operands = instruction_of(function, value)->operands;
+    bool has_constant =
+        opcode_has(opcode, TRAIT_CAST) || (OPCODE_INFO[opcode].operand_count > 1 && is_constant(function, operands[1]));
+    if (is_choice(function, operands[0]) || is_constant(function, operands[0]))
+        result = combine_over_choice(builder, value);
+    if (result.index) return result;
+    if (!has_constant) return opcode == OP_OR || opcode == OP_ADD ? combine_bytes(builder, value) : NO_VALUE;
+    bool drops_bits = opcode == OP_TRUNC || (opcode >= OP_AND && opcode <= OP_ASHR && opcode != OP_XOR) ||
+                      (opcode == OP_ICMP && instruction_of(function, value)->detail & PREDICATE_SIGNED);
+    return drops_bits && opcode_has(opcode_of(function, operands[0]), TRAIT_PURE)
+               ? combine_demanded_bits(builder, value)
+               : NO_VALUE;
 }
 
 static Value visit(Builder *builder, Value value) {
     Function *function = builder->function;
     Opcode opcode = opcode_of(function, value);
-    if (!use_count(function, value) && !has_side_effects(function, value)) return discard(function, value);
-    builder_move_before(builder, value);
+    if (opcode == OP_JUMP) return NO_VALUE;
+    if (!use_count(function, value) && !opcode_has(opcode, TRAIT_TERMINATOR) && opcode != OP_STORE &&
+        !has_side_effects(function, value))
+        return discard(function, value);
+    builder->before = value;
+    builder->location = origin_of(function, value)->location;
     switch (opcode) {
     case OP_PHI: return combine_phi(builder, value);
     case OP_LOAD: return combine_load(builder, value);
@@ -71,7 +92,7 @@ static Value visit(Builder *builder, Value value) {
         return called_intrinsic(function, value) ? combine_intrinsic(builder, value)
                                                  : combine_library_call(builder, value);
     case OP_BUNDLE: return NO_VALUE;
-    default: return opcode_has(opcode, TRAIT_PURE) ? combine_pure(builder, value) : NO_VALUE;
+    default: return opcode_has(opcode, TRAIT_PURE) ? combine_pure(builder, value, opcode) : NO_VALUE;
     }
 }
 
@@ -94,6 +115,7 @@ static bool sweep_block(Builder *builder, Block block) {
     bool changed = false;
     uint32_t first_new = function->value_count;
     unsigned rewrites = 0;
+    builder->block = block;
     for (Value value = block_at(function, block)->first; value.index;) {
         if (value.index < first_new) rewrites = 0;
         uint32_t fresh = function->value_count;

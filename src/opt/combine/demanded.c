@@ -43,16 +43,9 @@ static Value trim(Builder *builder, Value value, uint64_t demanded, unsigned dep
     return !result.index && is_owned && depth ? trim_operands(builder, instruction, demanded, depth - 1) : result;
 }
 
-static bool drops_bits(const Function *function, Value value) {
-    Opcode opcode = opcode_of(function, value);
-    if (opcode == OP_TRUNC) return true;
-    return opcode >= OP_AND && opcode <= OP_ICMP && opcode != OP_XOR &&
-           is_integer_constant(function, operand(function, value, 1));
-}
-
 Value combine_demanded_bits(Builder *builder, Value value) {
     Function *function = builder->function;
-    if (!drops_bits(function, value) || type_width(type_of(function, value)) > 64) return NO_VALUE;
+    if (type_width(type_of(function, value)) > 64) return NO_VALUE;
     return trim_operands(builder, resolved_instruction(function, value), low_mask(type_width(type_of(function, value))),
                          MOST_DEPTH);
 }

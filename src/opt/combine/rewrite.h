@@ -11,8 +11,9 @@
 Value apply_rule(Builder *builder, const Instruction *root, const RuleStep *steps, const Value *values,
                  const uint64_t *numbers);
 
-// What `simplify` would replace `value` by, or none. The builder stands before it.
+// The two halves of `simplify`, in order: each gives what could replace `value`, or none. The builder stands before it.
 Value find_simpler(Builder *builder, Value value);
+Value find_equal(Builder *builder, Value value);
 
 // The result of the first `combine` rule that applies to an instruction with resolved operands, or none.
 Value rewrite(Builder *builder, const Instruction *instruction);
