@@ -1,0 +1,36 @@
+// Improvements to selected code that no tree of IR shows. They run while it is in SSA form, and keep each register's
+// definition and read count up to date.
+#pragma once
+
+#include "arch/arm/lower/selection.h"
+
+// Null unless the operand is a virtual register.
+static inline SelectedRegister *register_at(const Selector *selector, Operand operand) {
+    bool is_virtual = operand.kind == OPERAND_REGISTER && is_virtual_register((Register)operand.value);
+    return is_virtual ? selected_register(selector, (Register)operand.value) : NULL;
+}
+
+static inline bool is_same_operand(Operand one, Operand other) {
+    return one.kind == other.kind && one.value == other.value;
+}
+
+// The unconditional instruction that defines the operand, if nothing else reads it; or null.
+static inline MachineInstruction *sole_source(const Selector *selector, Operand operand) {
+    const SelectedRegister *reg = register_at(selector, operand);
+    return reg && reg->read_count == 1 && reg->definition && !reg->definition->mc.condition ? reg->definition : NULL;
+}
+
+void erase_selected(Selector *selector, MachineBlock *block, MachineInstruction *instruction);
+
+// The new instruction takes the place, the attributes and the number of the old one.
+MachineInstruction *replace_selected(Selector *selector, MachineBlock *block, MachineInstruction *old, unsigned opcode,
+                                     const Operand *operands, unsigned count);
+
+#define REPLACE(selector, block, old, opcode, ...)                                                                     \
+    replace_selected(selector, block, old, opcode, (Operand[]){__VA_ARGS__}, COUNT_OF(((Operand[]){__VA_ARGS__})))
+
+// Lets loads and stores make the additions that step their base registers.
+void form_indexed_accesses(Selector *selector);
+
+// Cancels a move between the core and the floating-point registers against the access or move next to it.
+void cancel_transfer(Selector *selector, MachineBlock *block, MachineInstruction *instruction);
