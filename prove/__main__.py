@@ -16,7 +16,7 @@ from .encoder import Json
 from .solver import Solver
 
 ROOT = Path(__file__).resolve().parent.parent
-WIDTHS = "1,2,3,5,8,16,32,33,64"
+WIDTHS = "1,2,3,5,8,16,32,33,64,65,128"
 
 
 @dataclass

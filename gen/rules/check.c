@@ -160,9 +160,20 @@ static void check_modifiers(Checker *checker, Node *node) {
     }
 }
 
+// Whether a plain number is so small that 64 bits hold it exactly, and so it means the same in a wider type.
+static bool is_small(const Expression *expression) {
+    static const char *const EXACT[] = {"+", "-", "/", "%", "?", "negate", "min", "max", "log2"};
+    if (expression->sort == SORT_TRUTH || is_literal(expression) || is_word(expression->name, "width")) return true;
+    if (expression->node && expression->node->kind == NODE_OPERATION) return true;
+    bool is_exact = false;
+    for (unsigned index = 0; index < COUNT_OF(EXACT); index++) is_exact |= is_word(expression->name, EXACT[index]);
+    FOR_EACH(argument, &expression->arguments) is_exact &= is_small(*argument);
+    return is_exact;
+}
+
 static void check_number(Checker *checker, Node *node) {
     check_sort(checker, node->expression, SORT_NUMBER);
-    if (node->expression->type) representative(node->type)->is_narrow = true;
+    if (!is_small(node->expression)) representative(node->type)->is_narrow = true;
     bool is_null = is_literal(node->expression) && !node->expression->literal;
     if (!is_null && !representative(node->type)->family) representative(node->type)->family = FAMILY_INTEGER;
 }
