@@ -20,10 +20,13 @@ static const MachinePass PASSES[] = {
     {"fold-branches", fold_branches, MACHINE_PASS_OPTIMIZATION},
     {"merge-tails", arm_merge_tails, MACHINE_PASS_OPTIMIZATION},
     {"join-accesses", arm_join_accesses, MACHINE_PASS_OPTIMIZATION},
+    {"update-bases", arm_update_bases, MACHINE_PASS_OPTIMIZATION},
     {"convert-ifs", arm_convert_ifs, MACHINE_PASS_OPTIMIZATION},
+    {"sink-copies", arm_sink_instructions, MACHINE_PASS_OPTIMIZATION},
     {"place-blocks", place_blocks, MACHINE_PASS_OPTIMIZATION},
     {"duplicate-tails", arm_duplicate_tails, MACHINE_PASS_OPTIMIZATION},
     {"improve-compares", arm_improve_compares, MACHINE_PASS_OPTIMIZATION},
+    {"schedule", arm_schedule, MACHINE_PASS_OPTIMIZATION},
     {"narrow", arm_narrow, MACHINE_PASS_REQUIRED},
     {NULL},
 };

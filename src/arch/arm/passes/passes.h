@@ -21,6 +21,12 @@ void arm_merge_tails(MachineFunction *function);
 // Joins neighbouring loads or stores into ldrd, strd, ldm and stm.
 void arm_join_accesses(MachineFunction *function);
 
+// Folds steps of base registers into loads and stores.
+void arm_update_bases(MachineFunction *function);
+
+// Moves instructions past a branch, to the way that needs them.
+void arm_sink_instructions(MachineFunction *function);
+
 // Replaces branches over short blocks with conditional instructions.
 void arm_convert_ifs(MachineFunction *function);
 
@@ -29,6 +35,9 @@ void arm_duplicate_tails(MachineFunction *function);
 
 // After placement: removes or shortens compares, and moves them past what they would keep from being short.
 void arm_improve_compares(MachineFunction *function);
+
+// Orders the instructions of each block to hide latencies.
+void arm_schedule(MachineFunction *function);
 
 // Required, and last: expands constants, lets instructions whose flags are dead take short encodings, and forms cbz
 // and IT blocks.
