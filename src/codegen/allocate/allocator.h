@@ -21,6 +21,8 @@ typedef struct Tenancy Tenancy;
 typedef struct FlowEdge FlowEdge;
 typedef struct BlockSpan BlockSpan;
 
+#include <stdlib.h>
+#define K(n, d) ({ static float v_ = -1; if (v_ < 0) v_ = getenv(#n) ? (float)atof(getenv(#n)) : (d); v_; }) // KNOB
 #define UNAFFORDABLE 1e30f
 
 struct FlowEdge {
@@ -251,6 +253,9 @@ Piece *memory_of(Allocator *allocator, Variable *variable);
 // A variable that stands for a rematerializable one at a single transfer. It is never live, and is all memory.
 Variable *create_recomputed_twin(Allocator *allocator, const Variable *variable);
 
+// What a mention would cost, more than it does now, if its piece were in memory.
+float price_in_memory(const Allocator *allocator, const Mention *mention);
+
 // Sets what follows from the piece's range and mentions.
 void measure_piece(Allocator *allocator, Piece *piece);
 
@@ -264,7 +269,7 @@ static inline Operand create_spill_slot(MachineFunction *function, uint32_t size
 // split.c
 
 // Replaces the piece by smaller ones, which are appended to the allocator's.
-void split_piece(Allocator *allocator, Piece *piece);
+void split_piece(Allocator *allocator, Piece *piece, bool may_split_loops);
 
 // Splits off the part before the prologue, if the rest needs a callee-saved register.
 void split_at_prologue(Allocator *allocator, Piece *piece);

@@ -84,6 +84,62 @@ static void place_ready_pieces(Assigner *assigner) {
     while (assigner->ready.count) place(assigner, pop_piece(assigner, &assigner->ready));
 }
 
+static void split(Assigner *assigner, Piece *piece, bool may_split_loops) {
+    Allocator *allocator = assigner->allocator;
+    uint32_t first_new = allocator->pieces.count;
+    split_piece(allocator, piece, may_split_loops);
+    for (uint32_t index = first_new; index < allocator->pieces.count; index++)
+        make_ready(assigner, allocator->pieces.items[index]);
+}
+
+// The price of one move each time that the piece's range is entered.
+static float entry_price(const Allocator *allocator, const Piece *piece) {
+    float price = 0;
+    for (const Mention *mention = piece->mentions; mention; mention = mention->next)
+        if (mention->kind == MENTION_TRANSFER && mention->writes && mention->other->piece->variable == piece->variable)
+            price += mention->weight;
+    return price > 0 ? price : price_at(allocator, class_of_piece(allocator, piece)->move, range_first(&piece->range));
+}
+
+// What it costs `tenant` to stay in memory throughout `range`, as far as that is below `bound`.
+static float yielding_price(const Allocator *allocator, const Piece *tenant, const Range *range, float entry, float bound) {
+    float price = entry * (tenant->variable->definition ? 1 : K(YE, 3));
+    Point first = range_first(range);
+    Point last = range_last(range);
+    for (const Mention *mention = tenant->mentions; mention && mention->point <= last && price < bound; mention = mention->next)
+        if (mention->point >= first) price += MAX(price_in_memory(allocator, mention), 0);
+    return price;
+}
+
+// A tenant that is heavy as a whole may have little use for its register within a loop. It then gives way just there.
+static bool try_taking_over(Assigner *assigner, Piece *piece) {
+    Allocator *allocator = assigner->allocator;
+    float entry = entry_price(allocator, piece);
+    float bound = piece->spill_price * K(YB, 0.8f) - entry;
+    if (allocator->function->goal != GOAL_SPEED || bound <= entry || piece->evictions >= MAX_EVICTIONS_OF_A_PIECE) return false;
+    const RegisterClass *class = class_of_piece(allocator, piece);
+    RegisterMask usable = units_free_in(allocator->fixed, &piece->range, piece->allowed);
+    Register best = 0;
+    for (unsigned index = 0; index < class->count; index++) {
+        RegisterMask units = allocator->file->units[class->registers[index]];
+        allocator->stamp++;
+        assigner->victims.count = 0;
+        if (units & ~usable || !find_tenants(allocator, &piece->range, units, &assigner->victims, MAX_EVICTED, UNAFFORDABLE)) continue;
+        float price = 0;
+        FOR_EACH(victim, &assigner->victims) price += yielding_price(allocator, *victim, &piece->range, entry, bound - price);
+        if (price >= bound || !assigner->victims.count) continue;
+        bound = price;
+        best = class->registers[index];
+        SWAP(assigner->victims, assigner->best_victims);
+    }
+    if (!best) return false;
+    FOR_EACH(victim, &assigner->best_victims) vacate(allocator, *victim);
+    occupy(allocator, piece, best);
+    FOR_EACH(victim, &assigner->best_victims)
+        if (!try_free_register(allocator, *victim)) split(assigner, *victim, false);
+    return true;
+}
+
 // Whether nothing reads the result of a rematerializable instruction, which can then go.
 static bool is_unused_constant(const Piece *piece) {
     return piece->variable->definition && !piece->mentions->next;
@@ -123,11 +179,7 @@ void assign_registers(Allocator *allocator) {
     }
     while (assigner.waiting.count) {
         Piece *piece = pop_piece(&assigner, &assigner.waiting);
-        if (try_free_register(allocator, piece)) continue;
-        uint32_t first_new = allocator->pieces.count;
-        split_piece(allocator, piece);
-        for (uint32_t index = first_new; index < allocator->pieces.count; index++)
-            make_ready(&assigner, allocator->pieces.items[index]);
+        if (!try_free_register(allocator, piece) && !try_taking_over(&assigner, piece)) split(&assigner, piece, true);
         place_ready_pieces(&assigner);
     }
 }

@@ -45,8 +45,7 @@ Transfer create_transfer(Allocator *allocator, unsigned register_class, Point fr
     return transfer;
 }
 
-// What a mention would cost, more than it does now, if its piece were in memory.
-static float price_in_memory(const Allocator *allocator, const Mention *mention) {
+float price_in_memory(const Allocator *allocator, const Mention *mention) {
     const Variable *variable = mention->piece->variable;
     if (mention->kind == MENTION_HINT) return 0;
     if (mention->kind == MENTION_TRANSFER && mention->other->piece->variable == variable) return 0;

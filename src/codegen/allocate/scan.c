@@ -17,7 +17,8 @@ typedef struct {
     Point since[64];      // for each of their units, how far that has been marked
 } Scanner;
 
-static float cycle_price(Goal goal, float frequency) {
+static float cycle_price(Goal goal, float frequency, uint32_t depth) {
+    for (uint32_t level = 0; level < MIN(depth, 8); level++) frequency *= K(DEPTH, 2);
     if (goal == GOAL_MINIMUM_SIZE) return 0.002f * MIN(frequency, 64);
     if (goal == GOAL_SIZE) return 0.05f * MIN(frequency, 256);
     return MIN(frequency, 1e12f);
@@ -30,7 +31,7 @@ static void describe_edges(Allocator *allocator) {
         BlockSpan *span = &allocator->spans[(*block)->index];
         uint32_t count = (*block)->predecessors.count;
         span->block = *block;
-        span->cycle_price = cycle_price(function->goal, (*block)->frequency);
+        span->cycle_price = cycle_price(function->goal, (*block)->frequency, (*block)->loop_depth);
         span->in = NEW_UNINITIALIZED(allocator->arena, FlowEdge, count);
         for (uint32_t position = 0; position < count; position++) {
             const MachineBlock *predecessor = (*block)->predecessors.items[position];
@@ -45,7 +46,7 @@ static void describe_edges(Allocator *allocator) {
         FOR_EACH(edge, &(*block)->successors) probabilities[edge->target->index] = edge->probability;
         for (FlowEdge *edge = allocator->spans[(*block)->index].out; edge; edge = edge->next_out) {
             float share = (float)probabilities[edge->to->block->index] / CERTAIN;
-            edge->cycle_price = cycle_price(function->goal, (*block)->frequency * share);
+            edge->cycle_price = cycle_price(function->goal, (*block)->frequency * share, MIN((*block)->loop_depth, edge->to->block->loop_depth));
         }
     }
 }

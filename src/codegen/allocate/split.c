@@ -220,11 +220,11 @@ void split_at_prologue(Allocator *allocator, Piece *piece) {
     assemble_groups(&graph)[leaders[false]]->saved_price = 0;
 }
 
-void split_piece(Allocator *allocator, Piece *piece) {
+void split_piece(Allocator *allocator, Piece *piece, bool may_split_loops) {
     // What outlives the split goes in the allocator's arena meanwhile, so the graph needs another.
     ArenaMark mark = arena_mark(allocator->function->arena);
     FragmentGraph graph = cut_into_fragments(allocator, allocator->function->arena, piece);
-    bool may_split_loops = allocator->function->goal != GOAL_NONE && allocator->function->goal != GOAL_MINIMUM_SIZE &&
+    may_split_loops &= allocator->function->goal != GOAL_NONE && allocator->function->goal != GOAL_MINIMUM_SIZE &&
                            !piece->generation && !piece->is_outside_loops;
     if (!may_split_loops || !split_off_loops(&graph)) split_around_others(&graph);
     arena_release(allocator->function->arena, mark);
