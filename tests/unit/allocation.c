@@ -428,12 +428,11 @@ TEST(the_checker_catches_planted_faults) {
         uint64_t expected = run(function, blocks);
         FOR_EACH(block, &function->blocks) normalize_phis(function, &FILE_OF_TOY, *block);
         AllocationRecord *record = record_for_checking(function, &FILE_OF_TOY);
-        Allocator allocator;
-        run_allocation(&allocator, function, &FILE_OF_TOY);
+        Allocator *allocator = run_allocation(function, &FILE_OF_TOY);
         plant_fault(function, seed);
         Failure failure;
         bool is_accepted = attempt(check, record, &failure);
-        finish_allocation(&allocator);
+        finish_allocation(allocator);
         bool is_harmful = run(function, blocks) != expected;
         if (is_harmful && is_accepted) fail_msg("seed %u", (unsigned)seed);
         harmful += is_harmful;

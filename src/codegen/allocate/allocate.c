@@ -1,10 +1,20 @@
-// Runs the phases of register allocation.
-#include "codegen/allocate/allocator.h"
+// Runs the phases of register allocation. No greedy method is best on every function, so code for size is allocated
+// in several ways, for as long as there is something to gain, and the cheapest plan is carried out.
 #include "codegen/allocate/check.h"
+#include "codegen/allocate/occupancy.h"
+
+static const Strategy FOR_SPEED = {.length_bias = 24};
+
+static const Strategy FOR_SIZE[] = {
+    {.length_bias = 100},
+    {.length_bias = 24, .takes_heaviest_first = true},
+    {.length_bias = 2000, .takes_heaviest_first = true, .opens_freely = true},
+    {.length_bias = 100, .shuns_long_saved = true},
+};
 
 // In cycles of the entry block. Even code for speed pays a little for its size.
 static float byte_price(Goal goal) {
-    return goal >= GOAL_SIZE ? 0.5f : 0.02f;
+    return goal >= GOAL_SIZE ? 0.5F : 0.02F;
 }
 
 static RegisterMask long_units(const RegisterFile *file) {
@@ -12,16 +22,53 @@ static RegisterMask long_units(const RegisterFile *file) {
     return file->classes[class->widest].units & ~class->units;
 }
 
-void run_allocation(Allocator *allocator, MachineFunction *function, const RegisterFile *file) {
-    *allocator =
-        (Allocator){function, file, function->scratch, byte_price(function->goal), .long_units = long_units(file)};
+static Allocator *plan_allocation(MachineFunction *function, const RegisterFile *file, Strategy strategy) {
+    Allocator *allocator = NEW(function->scratch, Allocator);
+    allocator->function = function;
+    allocator->file = file;
+    allocator->arena = function->scratch;
+    allocator->strategy = strategy;
+    allocator->byte_price = byte_price(function->goal);
+    allocator->long_units = long_units(file);
     scan_function(allocator);
     find_live_ranges(allocator);
     coalesce(allocator);
     assign_registers(allocator);
     if (function->goal != GOAL_NONE) improve_assignment(allocator);
     plan_moves(allocator);
+    return allocator;
+}
+
+static bool could_differ(const Allocator *first, Strategy strategy) {
+    if (strategy.shuns_long_saved) return first->saved & ~first->file->always_saved & first->long_units;
+    return first->has_split || (strategy.takes_heaviest_first && first->saved & ~first->file->always_saved);
+}
+
+static Allocator *plan_for_size(MachineFunction *function, const RegisterFile *file) {
+    Allocator *first = plan_allocation(function, file, FOR_SIZE[0]);
+    Allocator *best = first;
+    float lowest = price_of_plan(first);
+    for (unsigned index = 1; index < COUNT_OF(FOR_SIZE); index++) {
+        if (!could_differ(first, FOR_SIZE[index])) continue;
+        ArenaMark mark = arena_mark(function->scratch);
+        Allocator *other = plan_allocation(function, file, FOR_SIZE[index]);
+        float price = price_of_plan(other);
+        if (price < lowest) {
+            best = other;
+            lowest = price;
+        } else {
+            arena_release(function->scratch, mark);
+        }
+    }
+    return best;
+}
+
+Allocator *run_allocation(MachineFunction *function, const RegisterFile *file) {
+    Allocator *allocator =
+        function->goal >= GOAL_SIZE ? plan_for_size(function, file) : plan_allocation(function, file, FOR_SPEED);
+    assign_slots(allocator);
     rewrite_function(allocator);
+    return allocator;
 }
 
 void finish_allocation(Allocator *allocator) {
@@ -35,8 +82,7 @@ void finish_allocation(Allocator *allocator) {
 void allocate_registers(MachineFunction *function, const RegisterFile *file) {
     FOR_EACH(block, &function->blocks) normalize_phis(function, file, *block);
     AllocationRecord *record = function->is_checked ? record_for_checking(function, file) : NULL;
-    Allocator allocator;
-    run_allocation(&allocator, function, file);
+    Allocator *allocator = run_allocation(function, file);
     if (record) check_allocation(record);
-    finish_allocation(&allocator);
+    finish_allocation(allocator);
 }

@@ -21,8 +21,6 @@ typedef struct Tenancy Tenancy;
 typedef struct FlowEdge FlowEdge;
 typedef struct BlockSpan BlockSpan;
 
-#include <stdlib.h>
-#define K(n, d) ({ static float v_ = -1; if (v_ < 0) v_ = getenv(#n) ? (float)atof(getenv(#n)) : (d); v_; }) // KNOB
 #define UNAFFORDABLE 1e30f
 
 struct FlowEdge {
@@ -32,6 +30,7 @@ struct FlowEdge {
     Point departure;    // the last point of `from`, or for a landing pad the point where the call clobbers
     float cycle_price;
     bool is_critical;
+    bool has_moves;
 };
 
 struct BlockSpan {
@@ -139,9 +138,17 @@ typedef struct {
 } Obsolete;
 
 typedef struct {
+    uint16_t length_bias;      // added to a piece's length before its price is divided by that
+    bool shuns_long_saved;     // saves no register outside the short class, unless an instruction needs it
+    bool opens_freely;         // saves a register even for a piece that would be cheaper in memory
+    bool takes_heaviest_first; // and not the longest
+} Strategy;
+
+typedef struct {
     MachineFunction *function;
     const RegisterFile *file;
     Arena *arena;
+    Strategy strategy;
     float byte_price;
     RegisterMask in_play;    // the allocatable units of the classes that the function uses
     RegisterMask long_units; // those that could be in the short class, and are not
@@ -164,6 +171,7 @@ typedef struct {
     Tenancy *spare_tenancies;
     uint32_t tenant_counts[64];
     RegisterMask saved; // the callee-saved units in use
+    bool has_split;
 
     VECTOR(Move) moves;
 } Allocator;
@@ -201,6 +209,14 @@ static inline float transfer_price(const Allocator *allocator, Cost cost, const 
     return price_of(allocator, cost, edge->cycle_price);
 }
 
+static inline Cost add_costs(Cost a, Cost b) {
+    return (Cost){a.bytes + b.bytes, a.cycles + b.cycles};
+}
+
+static inline bool needs_slot(const Variable *variable) {
+    return variable->memory && !variable->definition;
+}
+
 static inline Cost reload_cost(const Allocator *allocator, const Variable *variable) {
     return variable->definition ? variable->recomputation : allocator->file->classes[variable->register_class].load;
 }
@@ -214,7 +230,7 @@ static inline Variable *leader_of(Variable *variable) {
 }
 
 // Runs the phases from scan_function to rewrite_function, which leave the code as the checker needs it.
-void run_allocation(Allocator *allocator, MachineFunction *function, const RegisterFile *file);
+Allocator *run_allocation(MachineFunction *function, const RegisterFile *file);
 
 // Removes the phis and the obsolete instructions.
 void finish_allocation(Allocator *allocator);
@@ -230,6 +246,8 @@ void coalesce(Allocator *allocator);
 void assign_registers(Allocator *allocator);
 void improve_assignment(Allocator *allocator);
 void plan_moves(Allocator *allocator);
+float price_of_plan(Allocator *allocator);
+void assign_slots(Allocator *allocator);
 void rewrite_function(Allocator *allocator);
 
 // Makes each landing pad that has gained an ordinary predecessor an ordinary block, behind a new landing pad.

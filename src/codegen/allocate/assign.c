@@ -24,7 +24,9 @@ static Piece *pop_piece(Assigner *assigner, KeyHeap *heap) {
 }
 
 static void make_ready(Assigner *assigner, const Piece *piece) {
-    push_piece(assigner, &assigner->ready, piece, range_length(&piece->range));
+    bool is_by_weight = assigner->allocator->strategy.takes_heaviest_first;
+    push_piece(assigner, &assigner->ready, piece,
+               is_by_weight ? float_key(piece->weight) : range_length(&piece->range));
 }
 
 // Takes a free register, unless saving it in the prologue costs more than the piece would in memory.
@@ -32,7 +34,7 @@ static bool try_free_register(Allocator *allocator, Piece *piece) {
     RegisterMask free = units_free_in(allocator->taken, &piece->range, piece->allowed);
     Choice choice = choose_register(allocator, piece, free);
     RegisterMask unopened = allocator->file->callee_saved & ~allocator->saved;
-    if (allocator->file->units[choice.reg] & unopened && !piece->is_minimal &&
+    if (allocator->file->units[choice.reg] & unopened && !piece->is_minimal && !allocator->strategy.opens_freely &&
         opening_price(allocator, allocator->file->units[choice.reg]) > piece->spill_price)
         choice = choose_register(allocator, piece, free & ~unopened);
     if (choice.reg) occupy(allocator, piece, choice.reg);
@@ -87,6 +89,7 @@ static void place_ready_pieces(Assigner *assigner) {
 static void split(Assigner *assigner, Piece *piece, bool may_split_loops) {
     Allocator *allocator = assigner->allocator;
     uint32_t first_new = allocator->pieces.count;
+    allocator->has_split = true;
     split_piece(allocator, piece, may_split_loops);
     for (uint32_t index = first_new; index < allocator->pieces.count; index++)
         make_ready(assigner, allocator->pieces.items[index]);
@@ -102,11 +105,13 @@ static float entry_price(const Allocator *allocator, const Piece *piece) {
 }
 
 // What it costs `tenant` to stay in memory throughout `range`, as far as that is below `bound`.
-static float yielding_price(const Allocator *allocator, const Piece *tenant, const Range *range, float entry, float bound) {
-    float price = entry * (tenant->variable->definition ? 1 : K(YE, 3));
+static float yielding_price(const Allocator *allocator, const Piece *tenant, const Range *range, float entry,
+                            float bound) {
+    float price = entry * (tenant->variable->definition ? 1 : 3);
     Point first = range_first(range);
     Point last = range_last(range);
-    for (const Mention *mention = tenant->mentions; mention && mention->point <= last && price < bound; mention = mention->next)
+    for (const Mention *mention = tenant->mentions; mention && mention->point <= last && price < bound;
+         mention = mention->next)
         if (mention->point >= first) price += MAX(price_in_memory(allocator, mention), 0);
     return price;
 }
@@ -115,8 +120,9 @@ static float yielding_price(const Allocator *allocator, const Piece *tenant, con
 static bool try_taking_over(Assigner *assigner, Piece *piece) {
     Allocator *allocator = assigner->allocator;
     float entry = entry_price(allocator, piece);
-    float bound = piece->spill_price * K(YB, 0.8f) - entry;
-    if (allocator->function->goal != GOAL_SPEED || bound <= entry || piece->evictions >= MAX_EVICTIONS_OF_A_PIECE) return false;
+    float bound = piece->spill_price * 0.8F - entry;
+    if (allocator->function->goal != GOAL_SPEED || bound <= entry || piece->evictions >= MAX_EVICTIONS_OF_A_PIECE)
+        return false;
     const RegisterClass *class = class_of_piece(allocator, piece);
     RegisterMask usable = units_free_in(allocator->fixed, &piece->range, piece->allowed);
     Register best = 0;
@@ -124,9 +130,12 @@ static bool try_taking_over(Assigner *assigner, Piece *piece) {
         RegisterMask units = allocator->file->units[class->registers[index]];
         allocator->stamp++;
         assigner->victims.count = 0;
-        if (units & ~usable || !find_tenants(allocator, &piece->range, units, &assigner->victims, MAX_EVICTED, UNAFFORDABLE)) continue;
+        if (units & ~usable ||
+            !find_tenants(allocator, &piece->range, units, &assigner->victims, MAX_EVICTED, UNAFFORDABLE))
+            continue;
         float price = 0;
-        FOR_EACH(victim, &assigner->victims) price += yielding_price(allocator, *victim, &piece->range, entry, bound - price);
+        FOR_EACH(victim, &assigner->victims)
+            price += yielding_price(allocator, *victim, &piece->range, entry, bound - price);
         if (price >= bound || !assigner->victims.count) continue;
         bound = price;
         best = class->registers[index];
@@ -163,7 +172,8 @@ void assign_registers(Allocator *allocator) {
         if (piece->is_split) continue;
         if (is_unused_constant(piece))
             piece->mentions->piece = memory_of(allocator, piece->variable);
-        else if (range_last(&piece->range) > span_at(allocator, range_first(&piece->range))->last)
+        else if (allocator->strategy.takes_heaviest_first ||
+                 range_last(&piece->range) > span_at(allocator, range_first(&piece->range))->last)
             make_ready(&assigner, piece);
         else
             local.items[local.count++] = piece;

@@ -24,12 +24,6 @@ static float moved_price(const Improver *improver) {
     return price;
 }
 
-static float saving_price(const Allocator *allocator) {
-    const RegisterFile *file = allocator->file;
-    RegisterMask added = allocator->saved & ~file->always_saved;
-    return added ? price_at(allocator, file->saving_cost(allocator->function, file->always_saved, added), 0) : 0;
-}
-
 static void start_attempt(Improver *improver, Piece *piece) {
     piece->stamp = ++improver->allocator->stamp;
     improver->moved.count = 0;

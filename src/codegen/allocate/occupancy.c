@@ -87,6 +87,12 @@ float opening_price(const Allocator *allocator, RegisterMask units) {
     return price_at(allocator, allocator->file->saving_cost(allocator->function, allocator->saved, added), 0);
 }
 
+float saving_price(const Allocator *allocator) {
+    const RegisterFile *file = allocator->file;
+    RegisterMask added = allocator->saved & ~file->always_saved;
+    return added ? price_at(allocator, file->saving_cost(allocator->function, file->always_saved, added), 0) : 0;
+}
+
 static Register part_of(const RegisterFile *file, Register reg, unsigned part) {
     return part && reg ? file->sub_register(reg, part) : reg;
 }

@@ -34,6 +34,9 @@ bool find_tenants(Allocator *allocator, const Range *range, RegisterMask units, 
 // What it costs to start using `units`.
 float opening_price(const Allocator *allocator, RegisterMask units);
 
+// What it costs to save all that is in use.
+float saving_price(const Allocator *allocator);
+
 // The price of the moves and long encodings that the piece has with its present register.
 float assignment_price(const Allocator *allocator, const Piece *piece);
 

@@ -1,8 +1,5 @@
 // Makes pieces and transfers, and works out what a piece is worth.
-#include "codegen/allocate/allocator.h"
-
-// Added to a piece's length, so that short pieces are ranked by their uses more than by their exact length.
-enum { LENGTH_BIAS = 24 };
+#include "codegen/allocate/occupancy.h"
 
 // About what a frameless path loses if it needs a frame after all.
 static const Cost EARLY_PROLOGUE = {0, 4};
@@ -63,9 +60,19 @@ static float minimal_weight(const Allocator *allocator, const Piece *piece, uint
 void measure_piece(Allocator *allocator, Piece *piece) {
     const RegisterFile *file = allocator->file;
     bool has_operand = false;
+    RegisterMask tested = 0;
+    RegisterMask blocked = 0;
     piece->allowed = class_of_piece(allocator, piece)->units & file->allocatable;
     for (const Mention *mention = piece->mentions; mention; mention = mention->next) {
         piece->spill_price += price_in_memory(allocator, mention);
+        if (mention->kind == MENTION_TRANSFER) {
+            // A copy that no register can save is a cost of both choices.
+            RegisterMask units =
+                is_fixed(mention->other->piece->variable) ? file->units[mention->other->piece->reg] : 0;
+            blocked |= units & ~tested & ~units_free_in(allocator->fixed, &piece->range, units & ~tested);
+            tested |= units;
+            if (units & blocked) piece->spill_price -= 0.8F * mention->weight;
+        }
         if (mention->kind == MENTION_OPERAND) {
             has_operand = true;
             piece->allowed &= file->classes[mention->register_class].units;
@@ -75,8 +82,10 @@ void measure_piece(Allocator *allocator, Piece *piece) {
     }
     if (file->prologue_block && span_at(allocator, range_first(&piece->range))->block->is_frameless)
         piece->saved_price = price_at(allocator, EARLY_PROLOGUE, 0);
-    uint32_t length = range_length(&piece->range);
     piece->is_minimal = has_operand && range_first(&piece->range) / 2 == range_last(&piece->range) / 2;
+    RegisterMask shunned = allocator->long_units & file->callee_saved & ~file->always_saved;
+    if (allocator->strategy.shuns_long_saved && !piece->is_minimal) piece->allowed &= ~shunned;
+    uint32_t length = range_length(&piece->range);
     piece->weight = piece->is_minimal ? minimal_weight(allocator, piece, length)
-                                      : MAX(piece->spill_price, 0) / (float)(length + LENGTH_BIAS);
+                                      : MAX(piece->spill_price, 0) / (float)(length + allocator->strategy.length_bias);
 }

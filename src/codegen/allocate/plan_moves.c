@@ -20,10 +20,6 @@ typedef struct {
     VECTOR(SharedSlot) slots;
 } Planner;
 
-static bool needs_slot(const Variable *variable) {
-    return variable->memory && !variable->definition;
-}
-
 static bool is_within_variable(const Mention *mention) {
     return mention->kind == MENTION_TRANSFER && mention->other->piece->variable == mention->piece->variable;
 }
@@ -111,11 +107,15 @@ static void assign_slot(Planner *planner, Variable *variable) {
     variable->slot = planner->slots.items[index].slot + 1;
 }
 
-void plan_moves(Allocator *allocator) {
+void assign_slots(Allocator *allocator) {
     Planner planner = {allocator};
     FOR_EACH(piece, &allocator->pieces)
         if (needs_slot((*piece)->variable) && !(*piece)->variable->slot) assign_slot(&planner, (*piece)->variable);
-    if (planner.slots.count) find_clean_pieces(&planner);
+}
+
+void plan_moves(Allocator *allocator) {
+    Planner planner = {allocator};
+    if (allocator->has_split) find_clean_pieces(&planner);
     FOR_EACH(transfer, &allocator->transfers)
         if (transfer->from->kind != MENTION_DROPPED) plan_transfer(&planner, transfer);
 }

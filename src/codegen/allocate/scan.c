@@ -17,8 +17,9 @@ typedef struct {
     Point since[64];      // for each of their units, how far that has been marked
 } Scanner;
 
+// Estimates fall short for a loop behind many branches or with many exits, so each level of nesting counts double.
 static float cycle_price(Goal goal, float frequency, uint32_t depth) {
-    for (uint32_t level = 0; level < MIN(depth, 8); level++) frequency *= K(DEPTH, 2);
+    for (uint32_t level = 0; level < MIN(depth, 8); level++) frequency *= 2;
     if (goal == GOAL_MINIMUM_SIZE) return 0.002f * MIN(frequency, 64);
     if (goal == GOAL_SIZE) return 0.05f * MIN(frequency, 256);
     return MIN(frequency, 1e12f);
@@ -46,7 +47,8 @@ static void describe_edges(Allocator *allocator) {
         FOR_EACH(edge, &(*block)->successors) probabilities[edge->target->index] = edge->probability;
         for (FlowEdge *edge = allocator->spans[(*block)->index].out; edge; edge = edge->next_out) {
             float share = (float)probabilities[edge->to->block->index] / CERTAIN;
-            edge->cycle_price = cycle_price(function->goal, (*block)->frequency * share, MIN((*block)->loop_depth, edge->to->block->loop_depth));
+            edge->cycle_price = cycle_price(function->goal, (*block)->frequency * share,
+                                            MIN((*block)->loop_depth, edge->to->block->loop_depth));
         }
     }
 }

@@ -44,6 +44,10 @@ Value call_runtime_routine(Legalizer *legalizer, Instruction instruction) {
         legalizer->target, opcode, instruction.detail, type, type_of(function, instruction.operands[0]));
     // A routine's own body must not call it.
     if (!routine.name || string_is(function->symbol->name, routine.name)) return NO_VALUE;
+    // The later operand is likelier to be in the first argument register already, as the result of the last call.
+    if (opcode_has(opcode, TRAIT_COMMUTATIVE) && !is_constant(function, instruction.operands[1]) &&
+        instruction.operands[1].index > instruction.operands[0].index)
+        SWAP(instruction.operands[0], instruction.operands[1]);
     Type result = opcode == OP_FCMP ? legalizer->word : type;
     if (routine.gives_quotient_and_remainder) result = struct_type(function->module, (Type[]){type, type}, 2, false);
     Value call =
