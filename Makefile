@@ -31,7 +31,7 @@ COMPILE = cmake --build $(BUILD) -j$(shell nproc)
 LIT = lit-22 --succinct --verbose --no-progress-bar
 TEST_TARGETS = $(if $(filter tests tests/ tests/unit tests/unit/,$(TESTS)),units) \
         $(patsubst tests/unit/%.c,unit_%,$(filter tests/unit/%.c,$(TESTS))) \
-        $(if $(filter tests tests/ tests/system tests/system/ tests/system/library.test,$(TESTS)),libthimble)
+        $(if $(filter tests tests/ tests/install%,$(TESTS)),libthimble)
 C_FILES = $(shell find $(wildcard src gen include bench testbed examples tests/unit) -name '*.[ch]')
 PYTHON_FILES = $(shell find $(wildcard scripts gen bench testbed prove) -name '*.py')
 

@@ -5,8 +5,8 @@ target_link_libraries(generate_isa PRIVATE Threads::Threads m)
 
 file(GLOB isa_tables CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/arch/arm/isa/table/*.isa)
 set(isa_outputs arm_opcodes.h arm_table.c arm_encoder.c)
-list(TRANSFORM isa_outputs PREPEND ${CMAKE_BINARY_DIR}/generated/)
-file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/generated)
+list(TRANSFORM isa_outputs PREPEND ${PROJECT_BINARY_DIR}/generated/)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated)
 add_custom_command(
   OUTPUT ${isa_outputs}
   COMMAND generate_isa ${isa_outputs} ${isa_tables}
