@@ -107,9 +107,11 @@ static void emit_preset(const Form *form, Buffer *out) {
 static void emit_form(const Form *form, StringPool *pool, Buffer *out) {
     const Opcode *opcode = form->opcode;
     bool is_exclusive = !form->alias && !string_equals(form->mnemonic, mnemonic_of(opcode->syntax));
-    buffer_format(out, "    {%u, ARM_%.*s, {%#x, %#x}, %u, %u, ", pool_string(pool, form->syntax),
+    buffer_format(out, "    {%u, ARM_%.*s, {%#x, %#x}, %zu, %zu, %u, %u, ", pool_string(pool, form->syntax),
                   STRING_ARGUMENTS(opcode->name), own_rows(form, opcode->thumb_row_count, opcode->rows.count),
-                  own_rows(form, 0, opcode->thumb_row_count), is_exclusive, form->alias && form->alias->is_wide);
+                  own_rows(form, 0, opcode->thumb_row_count), form->mnemonic.length,
+                  string_split(&(String){form->syntax.data, form->syntax.length}, ' ').length, is_exclusive,
+                  form->alias && form->alias->is_wide);
     emit_preset(form, out);
     buffer_append_text(out, "},\n");
 }

@@ -8,6 +8,16 @@
     "  -mcpu=, -march=, -mfpu=, -mattr=, -mthumb, -marm\n"                                                             \
     "                      as in clang and llc\n"
 
+static const char assembler_help[] =
+    "Usage: thimble as [OPTION]... FILE\n"
+    "Assembles GNU syntax into an ARM object.\n\n"
+    "  -o FILE             the object; by default the input's name with .o\n"
+    "  -I FOLDER           where .include and .incbin also look\n"
+    "  --defsym=NAME=VALUE define a symbol\n"
+    "  --noexecstack       mark the object as needing no executable stack\n"
+    "  -mimplicit-it=always\n"
+    "                      add the IT blocks that conditional Thumb instructions need\n" PROCESSOR_HELP;
+
 static const char disassembler_help[] = "Usage: thimble dis [OPTION]... FILE\n"
                                         "Lists the code of an ARM object or executable.\n\n"
                                         "  -o FILE             write there, not to standard output\n"
@@ -58,6 +68,21 @@ static bool read_request(Command *command, const char *letters, const struct opt
     if (optind + 1 != command->argument_count) fail_usage("expected one input file");
     request->input = command->arguments[optind];
     return true;
+}
+
+void run_as(Command *command) {
+    static const struct option names[] = {
+        {"target", required_argument, NULL, OPTION_TARGET},
+        {"defsym", required_argument, NULL, OPTION_DEFINE},
+        {"noexecstack", no_argument, NULL, OPTION_NO_EXECUTABLE_STACK},
+        {"help", no_argument, NULL, OPTION_HELP},
+        {"version", no_argument, NULL, OPTION_VERSION},
+        {0},
+    };
+    Request request = {0};
+    if (!read_request(command, ":o:m:I:", names, assembler_help, &request)) return;
+    String object = assemble(command->arena, read_input(command, request.input), &request.options);
+    write_output(command, request.output ? request.output : default_output_path(command, request.input, ".o"), object);
 }
 
 void run_dis(Command *command) {

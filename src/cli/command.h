@@ -19,6 +19,7 @@ typedef struct {
 void run_compile(Command *command);
 void run_opt(Command *command);
 void run_llc(Command *command);
+void run_as(Command *command);
 void run_dis(Command *command);
 void run_cc(Command *command);
 void run_cxx(Command *command);

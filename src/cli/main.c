@@ -11,7 +11,8 @@ static const struct {
     const char *name;
     Subcommand *run;
 } subcommands[] = {
-    {"cc", run_cc}, {"c++", run_cxx}, {"opt", run_opt}, {"llc", run_llc}, {"dis", run_dis}, {"report", run_report},
+    {"cc", run_cc}, {"c++", run_cxx}, {"opt", run_opt},       {"llc", run_llc},
+    {"as", run_as}, {"dis", run_dis}, {"report", run_report},
 };
 
 static Subcommand *find_subcommand(const char *name) {

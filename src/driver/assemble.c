@@ -1,7 +1,9 @@
 // Chooses the processor for the assembler and the disassembler, and runs them.
 #include "driver/assemble.h"
 
+#include "arch/arm/assembler/assembler.h"
 #include "arch/arm/isa/disassembler.h"
+#include "arch/arm/isa/fixups.h"
 
 static ArmSubtarget choose_subtarget(Arena *arena, const AssemblyOptions *options) {
     const TargetOptions *target = &options->target;
@@ -12,6 +14,30 @@ static ArmSubtarget choose_subtarget(Arena *arena, const AssemblyOptions *option
     arm_subtarget_apply_options(&subtarget, target, &unknown);
     arm_warn_of_features(target, &unknown);
     return subtarget;
+}
+
+String assemble(Arena *arena, Input input, const AssemblyOptions *options) {
+    ArmSubtarget subtarget = choose_subtarget(arena, options);
+    McObject *object = mc_object_create(arena, &arm_object_target);
+    ArmAttributes *attributes = NEW(arena, ArmAttributes);
+    AssemblerOptions behaviour = {false,
+                                  options->adds_it_blocks,
+                                  options->include_folders.items,
+                                  options->include_folders.count,
+                                  options->target.warn,
+                                  options->target.warning_context};
+    ArmAssembler *assembler = arm_assembler_create(object, attributes, behaviour);
+    FOR_EACH(definition, &options->definitions) {
+        if (!strchr(*definition, '=')) fail_usage("--defsym=%s: expected NAME=VALUE", *definition);
+        arm_assemble(assembler, &subtarget, (Position){"--defsym", 1, 1}, string_from(*definition));
+    }
+    arm_assemble(assembler, &subtarget, (Position){input.name, 1, 1}, input.contents);
+    arm_assembler_finish(assembler);
+    if (options->has_no_executable_stack)
+        mc_section(object, &(SectionDescription){STRING(".note.GNU-stack"), ELF_SECTION_PROGBITS});
+    arm_attributes_write(attributes, object);
+    current_activity()->position = (Position){input.name};
+    return mc_object_write(object);
 }
 
 String disassemble(Arena *arena, Input input, const AssemblyOptions *options, const char *symbol) {

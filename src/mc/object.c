@@ -121,6 +121,11 @@ void mc_align(McSection *section, uint32_t alignment) {
     mc_append_zeros(section, -mc_section_size(section) & (alignment - 1));
 }
 
+void mc_append_address(McSection *section, McSymbol *symbol, int32_t addend) {
+    mc_add_fixup(section, (McFixup){mc_section_size(section), FIXUP_DATA32, .addend = addend, .symbol = symbol});
+    mc_append_zeros(section, 4);
+}
+
 void mc_mark_content(McSection *section, uint32_t offset, ContentKind kind) {
     if (section->marks.count && vector_last(&section->marks).offset == offset) section->marks.count--;
     if (section->marks.count && vector_last(&section->marks).kind == (char)kind) return;

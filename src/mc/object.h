@@ -75,6 +75,7 @@ struct McSection {
     uint32_t zero_size; // the size of an ELF_SECTION_NOBITS, which has no bytes
     VECTOR(McFixup) fixups;
     VECTOR(ContentMark) marks;
+    VECTOR(struct LineRow) lines;
     McSymbol *symbol;    // stands for its start
     McSection *same_key; // the next one in its hash chain
     uint32_t index;      // in the object's list
@@ -89,6 +90,7 @@ typedef struct {
 
 typedef struct {
     uint16_t machine;
+    uint16_t stack_register, return_register; // by DWARF's numbers
     // `fixup` has no subtracted symbol any more, and its symbol is null for a plain number.
     McRelocation (*resolve_fixup)(McSection *section, const McFixup *fixup);
 } McTarget;
@@ -100,6 +102,8 @@ typedef struct {
     String source_name; // for the file symbol; may be empty
     VECTOR(McSection *) sections;
     VECTOR(McSymbol *) symbols;
+    VECTOR(struct LineFile) line_files; // by number
+    VECTOR(struct CallFrame *) call_frames;
     IntegerMap section_keys;
     StringMap symbol_names;
 } McObject;
@@ -137,6 +141,9 @@ void mc_align(McSection *section, uint32_t alignment);
 static inline void mc_add_fixup(McSection *section, McFixup fixup) {
     vector_push(section->bytes.arena, &section->fixups, fixup);
 }
+
+// Appends a word that holds `symbol + addend`.
+void mc_append_address(McSection *section, McSymbol *symbol, int32_t addend);
 
 // Says what the bytes from `offset` on are. Offsets must not decrease. Repeats cost nothing, and a section that holds
 // no code gets no mapping symbols.

@@ -1,6 +1,7 @@
 // Turns an object into an ELF file: resolves aliases and fixups, picks and orders the symbols, and adds the sections
 // for groups and relocations. Linear in the size of the object.
-#include "mc/object.h"
+#include "mc/call_frames.h"
+#include "mc/line_table.h"
 #include "obj/elf_writer.h"
 
 typedef struct {
@@ -220,6 +221,8 @@ static void complete_section(Writer *writer, const McSection *section) {
 }
 
 String mc_object_write(McObject *object) {
+    mc_write_line_table(object);
+    mc_write_call_frames(object);
     Writer writer = {object, elf_writer_create(object->arena),
                      NEW_ARRAY(object->arena, Output, object->sections.count)};
     FOR_EACH(symbol, &object->symbols)

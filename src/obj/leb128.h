@@ -1,7 +1,12 @@
-// Numbers of variable length, seven bits to a byte, as DWARF, unwind tables and build attributes hold them.
+// Terminated strings, and numbers of seven bits to a byte, as DWARF, unwind tables and build attributes hold them.
 #pragma once
 
 #include "base/text.h"
+
+static inline void buffer_append_terminated(Buffer *buffer, String text) {
+    buffer_append_string(buffer, text);
+    buffer_append_byte(buffer, '\0');
+}
 
 static inline void buffer_append_uleb128(Buffer *buffer, uint64_t number) {
     for (; number >= 0x80; number >>= 7) buffer_append_byte(buffer, (char)(number | 0x80));

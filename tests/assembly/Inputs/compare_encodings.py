@@ -128,11 +128,33 @@ def llvm_bytes(texts):
     ]
 
 
+def compare_assemblers(texts, folder, faults):
+    """Each text stands in a word of its own, so that one wrong size does not hide the rest."""
+    cases = [case for case in zip(texts, llvm_bytes(texts)) if case[1] and case[0] != "__brkdiv0"]
+    while len(faults) < 30:
+        source = ".syntax unified\n" + "".join(f"{text}; .balign 4, 0\n" for text, _ in cases)
+        result = run(["thimble", "as", *THIMBLE, "-", "-o", f"{folder}/text.o"], source)
+        if not result.returncode:
+            break
+        refused = cases[int(re.search(r":(\d+):", result.stderr)[1]) - 2][0]
+        faults["Thimble refuses", refused[:4]].append(f"{refused}: {result.stderr.splitlines()[0]}")
+        cases = [case for case in cases if case[0][:4] != refused[:4]]
+    run(["llvm-objcopy", "-O", "binary", "-j", ".text", f"{folder}/text.o", f"{folder}/text.bin"]).check_returncode()
+    code = Path(f"{folder}/text.bin").read_bytes()
+    for index, (text, expected) in enumerate(cases):
+        if code[4 * index : 4 * index + 4] != expected.ljust(4, b"\0"):
+            faults["the bytes differ", text[:4]].append(
+                f"{text}: {code[4 * index : 4 * index + 4].hex()} | {expected.hex()}"
+            )
+
+
 def main():
     encodings = sample()
     faults = collections.defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         ours, theirs = thimble_texts(encodings, folder), llvm_texts(encodings)
+        both = [(our, apply_rotation(their)) for our, their in zip(ours, theirs) if our and their]
+        compare_assemblers(sorted({text for pair in both for text in pair}), folder, faults)
     cases = [case for case in zip(encodings, ours, theirs) if case[2] != "" and case[1] != case[2]]
     our_bytes = llvm_bytes([our or "nop" for _, our, _ in cases])
     their_bytes = llvm_bytes([apply_rotation(their) or "nop" for _, _, their in cases])

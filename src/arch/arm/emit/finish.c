@@ -1,9 +1,9 @@
 // Flattens a function's blocks into items, on the thread that compiled it. Instructions are encoded here, branches
 // to the next block are dropped, and only the blocks that something names get a label.
+#include "arch/arm/assembler/assembler.h"
 #include "arch/arm/emit/code.h"
 #include "arch/arm/emit/emit.h"
 #include "arch/arm/emit/unwind.h"
-#include "arch/arm/isa/assembler.h"
 #include "arch/arm/isa/printer.h"
 #include "arch/arm/lower/inline_assembly.h"
 #include "arch/arm/passes/liveness.h"
@@ -205,12 +205,15 @@ static void add_assembly(Finisher *finisher, const MachineInstruction *assembly)
     if (memchr(sample.data, 0, sample.length) || memchr(sample.data, TEXT_LABEL, sample.length) ||
         memchr(sample.data, TEXT_CONSTANT, sample.length))
         fail_input("inline assembly holds a control character");
-    uint32_t bound =
-        arm_assembly_size_bound(function->scratch, finisher->subtarget, function->module->assembly, sample);
+    ArmAssemblyFacts facts =
+        arm_examine_assembly(function->scratch, finisher->subtarget, function->module->assembly, sample);
+    if (facts.is_divided) buffer_append_text(&text, ".syntax\tdivided\n\t");
     arm_expand_inline_assembly(function, assembly, &(OperandPrinter){print_placeholder, finisher}, &text);
-    add_item(finisher,
-             (Item){ITEM_ASSEMBLY, .size = (uint32_t)align_up(bound, arm_is_thumb(finisher->subtarget) ? 2 : 4),
-                    .text = string_copy(finisher->arena, buffer_string(&text)).data});
+    if (facts.is_divided || string_contains(sample, STRING(".syntax")))
+        buffer_append_text(&text, "\n\t.syntax\tunified");
+    add_item(finisher, (Item){ITEM_ASSEMBLY,
+                              .size = (uint32_t)align_up(facts.size_bound, arm_is_thumb(finisher->subtarget) ? 2 : 4),
+                              .text = string_copy(finisher->arena, buffer_string(&text)).data});
 }
 
 static void add_instruction(Finisher *finisher, const MachineInstruction *instruction) {

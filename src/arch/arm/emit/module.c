@@ -1,8 +1,8 @@
 // Writes a whole module: attributes, the module's assembly, the functions section by section, and the data.
+#include "arch/arm/assembler/assembler.h"
 #include "arch/arm/emit/emit.h"
 #include "arch/arm/emit/share.h"
 #include "arch/arm/emit/write.h"
-#include "arch/arm/isa/assembler.h"
 #include "arch/arm/lower/target.h"
 #include "ir/symbol_order.h"
 
@@ -31,7 +31,8 @@ static uint32_t code_flags(const MachineFunction *function) {
 
 static void assemble(ModuleWriter *writer, const ArmSubtarget *subtarget, const char *origin, String text) {
     if (!writer->assembler)
-        writer->assembler = arm_assembler_create(writer->emitter.stream.object, &writer->attributes);
+        writer->assembler = arm_assembler_create(writer->emitter.stream.object, &writer->attributes,
+                                                 (AssemblerOptions){.is_inline = true, .adds_it_blocks = true});
     arm_assemble(writer->assembler, subtarget, (Position){origin, 1, 1}, text);
     writer->emitter.stream.section = NULL;
 }

@@ -72,16 +72,11 @@ void arm_attributes_set_module(ArmAttributes *attributes, const ArmSubtarget *su
     set_tag(attributes, ARM_TAG_ABI_FP_16BIT_FORMAT, 1);
 }
 
-static void append_terminated(Buffer *out, String text) {
-    buffer_append_string(out, text);
-    buffer_append_byte(out, '\0');
-}
-
 static void write_tag(const ArmAttributes *attributes, uint32_t tag, Buffer *out) {
     if (!attributes->tags[tag].is_set) return;
     buffer_append_uleb128(out, tag);
     if (arm_tag_has_number(tag)) buffer_append_uleb128(out, attributes->tags[tag].number);
-    if (arm_tag_has_text(tag)) append_terminated(out, attributes->tags[tag].text);
+    if (arm_tag_has_text(tag)) buffer_append_terminated(out, attributes->tags[tag].text);
 }
 
 void arm_attributes_write(const ArmAttributes *attributes, McObject *object) {
@@ -95,7 +90,7 @@ void arm_attributes_write(const ArmAttributes *attributes, McObject *object) {
     uint32_t scope_size = 1 + 4 + tags.count;
     if (!out->count) buffer_append_byte(out, 'A');
     buffer_append_little_endian(out, 4 + sizeof "aeabi" + scope_size, 4);
-    append_terminated(out, STRING("aeabi"));
+    buffer_append_terminated(out, STRING("aeabi"));
     buffer_append_byte(out, SCOPE_FILE);
     buffer_append_little_endian(out, scope_size, 4);
     buffer_append_string(out, buffer_string(&tags));

@@ -22,6 +22,7 @@ static const struct {
     [ARM_FIXUP_THUMB_LITERAL8] = {2, R_ARM_NONE, IS_ALIGNED},
     [ARM_FIXUP_THUMB_LITERAL12] = {4, R_ARM_THM_PC12, IS_ALIGNED},
     [ARM_FIXUP_THUMB_LITERAL_WORDS] = {4, R_ARM_NONE, IS_ALIGNED},
+    [ARM_FIXUP_THUMB_ADDRESS8] = {2, R_ARM_NONE, IS_ALIGNED},
     [ARM_FIXUP_THUMB_ADDRESS] = {4, R_ARM_THM_ALU_PREL_11_0, IS_ALIGNED},
     [ARM_FIXUP_THUMB_MOVW] = {4, R_ARM_THM_MOVW_ABS_NC},
     [ARM_FIXUP_THUMB_MOVT] = {4, R_ARM_THM_MOVT_ABS},
@@ -107,10 +108,15 @@ bool arm_fixup_is_local(unsigned kind, const McSymbol *symbol, const McSection *
     return !is_function(symbol) || symbol->is_thumb == is_thumb_kind(kind);
 }
 
+uint32_t arm_fixup_target(unsigned kind, const McSymbol *symbol, int32_t addend) {
+    bool is_address = kind == ARM_FIXUP_THUMB_ADDRESS8 || kind == ARM_FIXUP_THUMB_ADDRESS || kind == ARM_FIXUP_ADDRESS;
+    return (symbol->value + (uint32_t)addend) | (is_address && symbol->is_thumb);
+}
+
 static _Noreturn void refuse(const McFixup *fixup, const char *problem) {
     String name = fixup->symbol ? fixup->symbol->name : STRING("");
     if (fixup->position) current_activity()->position = *fixup->position;
-    if (!name.length) fail_input("this value %s", problem);
+    if (!name.length) fail_input("%s %s", fixup->symbol ? "the label or literal" : "this value", problem);
     fail_input("'%.*s' %s", STRING_ARGUMENTS(name), problem);
 }
 
@@ -133,8 +139,7 @@ static McRelocation resolve_distance(McSection *section, const McFixup *fixup) {
     if (fixup->is_relative || (fixup->specifier && fixup->specifier != ARM_SPECIFIER_PLT))
         refuse(fixup, "must be a plain label here");
     if (arm_fixup_is_local(kind, symbol, section)) {
-        bool is_address = kind == ARM_FIXUP_THUMB_ADDRESS || kind == ARM_FIXUP_ADDRESS;
-        uint32_t target = (symbol->value + (uint32_t)fixup->addend) | (is_address && symbol->is_thumb);
+        uint32_t target = arm_fixup_target(kind, symbol, fixup->addend);
         if (!arm_fixup_apply(kind, code, fixup->offset, target)) refuse(fixup, "is out of range or misaligned");
         return (McRelocation){0};
     }
@@ -224,4 +229,10 @@ static McRelocation resolve_fixup(McSection *section, const McFixup *fixup) {
     return arm_fixup_is_distance(fixup->kind) ? resolve_distance(section, fixup) : resolve_part(section, fixup);
 }
 
-const McTarget arm_object_target = {ELF_MACHINE_ARM, resolve_fixup};
+uint16_t arm_dwarf_register(uint32_t number) {
+    enum { FIRST_SINGLE = 64, FIRST_DOUBLE = 256 };
+    if (number >= ARM_D0) return (uint16_t)(FIRST_DOUBLE + number - ARM_D0);
+    return (uint16_t)(number >= ARM_S0 ? FIRST_SINGLE + number - ARM_S0 : number - ARM_R0);
+}
+
+const McTarget arm_object_target = {ELF_MACHINE_ARM, ARM_SP - ARM_R0, ARM_LR - ARM_R0, resolve_fixup};

@@ -12,9 +12,10 @@ typedef enum {
     ARM_FIXUP_THUMB_CALL,
     ARM_FIXUP_THUMB_CALL_EXCHANGE,
     ARM_FIXUP_THUMB_COMPARE_BRANCH,
-    ARM_FIXUP_THUMB_LITERAL8, // the short ldr and adr
+    ARM_FIXUP_THUMB_LITERAL8,
     ARM_FIXUP_THUMB_LITERAL12,
     ARM_FIXUP_THUMB_LITERAL_WORDS, // ldrd and vldr
+    ARM_FIXUP_THUMB_ADDRESS8,
     ARM_FIXUP_THUMB_ADDRESS,
     ARM_FIXUP_THUMB_MOVW,
     ARM_FIXUP_THUMB_MOVT,
@@ -79,6 +80,9 @@ bool arm_fixup_is_distance(unsigned kind);
 // Whether a distance from `section` to `symbol` is filled in without the linker.
 bool arm_fixup_is_local(unsigned kind, const McSymbol *symbol, const McSection *section);
 
+// The offset that such a distance leads to. An address of a Thumb function is odd.
+uint32_t arm_fixup_target(unsigned kind, const McSymbol *symbol, int32_t addend);
+
 // The next three are for the kinds that hold a distance from the pc. `place` is the instruction's offset and `target`
 // the label's, both from the same word-aligned start.
 
@@ -89,6 +93,9 @@ bool arm_fixup_reaches(unsigned kind, uint32_t place, uint32_t target);
 
 // Completes the encoded instruction at `code`. Returns false, and changes nothing, if it cannot reach.
 bool arm_fixup_apply(unsigned kind, char *code, uint32_t place, uint32_t target);
+
+// DWARF's number for any register but a quad.
+uint16_t arm_dwarf_register(uint32_t number);
 
 // For mc_object_create.
 extern const McTarget arm_object_target;

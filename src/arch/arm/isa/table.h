@@ -110,8 +110,9 @@ static inline uint32_t arm_decoder_bucket(uint32_t bits, unsigned size, bool is_
 typedef struct {
     uint32_t syntax;
     uint16_t opcode;
-    uint16_t own_rows[2]; // those that are printed this way, for A32 and for Thumb
-    bool is_exclusive;    // its mnemonic, such as addw, asks for its own rows
+    uint16_t own_rows[2];                // those that are printed this way, for A32 and for Thumb
+    uint8_t types_start, operands_start; // in the syntax
+    bool is_exclusive;                   // its mnemonic, such as addw, asks for its own rows
     bool is_wide;
     uint8_t preset;        // NOT_TIED, or an operand that the syntax leaves out
     uint8_t preset_source; // the operand that it equals, or NOT_TIED for `preset_value`

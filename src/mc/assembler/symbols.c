@@ -1,0 +1,231 @@
+// Labels, assignments, and the directives that describe symbols.
+#include "base/bits.h"
+#include "mc/assembler/assembler.h"
+
+SymbolState *asm_symbol_state(Assembler *assembler, const McSymbol *symbol) {
+    if (symbol->number >= assembler->symbols.count)
+        vector_resize(assembler->arena, &assembler->symbols, symbol->number + 1);
+    return &assembler->symbols.items[symbol->number];
+}
+
+McSymbol *asm_read_symbol(Assembler *assembler) {
+    Scanner *scanner = &assembler->scanner;
+    bool is_quoted = scan_peek(scanner) == '"';
+    return mc_symbol(assembler->object,
+                     is_quoted ? scan_string(scanner, assembler->arena) : scan_expect_name(scanner, "a symbol"));
+}
+
+static void refuse_second_definition(Assembler *assembler, const McSymbol *symbol) {
+    if (symbol->definition != SYMBOL_UNDEFINED || asm_symbol_state(assembler, symbol)->expression)
+        fail_input("'%.*s' is defined twice", STRING_ARGUMENTS(symbol->name));
+}
+
+void asm_place_label(Assembler *assembler, McSymbol *symbol) {
+    Draft *draft = assembler->sections.current;
+    refuse_second_definition(assembler, symbol);
+    mc_define_symbol(symbol, draft->section, mc_section_size(draft->section) + draft->bytes.count);
+    asm_symbol_state(assembler, symbol)->fragment_count = draft->fragments.count;
+    if (draft->fragments.count) vector_push(assembler->arena, &draft->labels, (PendingLabel){place_in(draft), symbol});
+}
+
+static bool is_function(const McSymbol *symbol) {
+    return symbol->type == ELF_SYMBOL_FUNCTION || symbol->type == ELF_SYMBOL_IFUNC;
+}
+
+void asm_define_label(Assembler *assembler, McSymbol *symbol) {
+    asm_place_label(assembler, symbol);
+    bool is_in_thumb = assembler->code_kind == CONTENT_THUMB;
+    asm_symbol_state(assembler, symbol)->is_in_thumb = is_in_thumb;
+    symbol->is_thumb |= assembler->next_label_is_thumb || (is_in_thumb && is_function(symbol));
+    assembler->next_label_is_thumb = false;
+}
+
+McSymbol *asm_label_here(Assembler *assembler) {
+    McSymbol *symbol = mc_temporary_symbol(assembler->object);
+    asm_place_label(assembler, symbol);
+    return symbol;
+}
+
+static NumberedLabel *numbered_label(Assembler *assembler, uint64_t number) {
+    uint32_t *slot = integer_map_slot(assembler->arena, &assembler->label_numbers, number);
+    if (!*slot) {
+        vector_push(assembler->arena, &assembler->numbered_labels, (NumberedLabel){0});
+        *slot = assembler->numbered_labels.count;
+    }
+    return &assembler->numbered_labels.items[*slot - 1];
+}
+
+McSymbol *asm_find_numbered_label(Assembler *assembler, uint64_t number, bool is_forward) {
+    NumberedLabel *label = numbered_label(assembler, number);
+    if (!is_forward && label->previous) return label->previous;
+    if (!is_forward && !assembler->is_measuring)
+        fail_input("there is no label '%llu' before this", (unsigned long long)number);
+    if (!label->next) label->next = mc_temporary_symbol(assembler->object);
+    return label->next;
+}
+
+void asm_define_numbered_label(Assembler *assembler, uint64_t number) {
+    McSymbol *symbol = asm_find_numbered_label(assembler, number, true);
+    asm_place_label(assembler, symbol);
+    *numbered_label(assembler, number) = (NumberedLabel){symbol};
+}
+
+void asm_assign_symbol(Assembler *assembler, McSymbol *symbol, const Expression *expression) {
+    SymbolState *state = asm_symbol_state(assembler, symbol);
+    if (!state->expression) refuse_second_definition(assembler, symbol);
+    state->expression = expression;
+    if (state->is_pending) return;
+    state->is_pending = true;
+    vector_push(assembler->arena, &assembler->pending_symbols,
+                (PendingSymbol){symbol, NULL, current_activity()->position});
+}
+
+static void settle_value(Assembler *assembler, McSymbol *symbol) {
+    asm_symbol_state(assembler, symbol)->is_pending = false;
+    Evaluated value = asm_evaluate(assembler, asm_symbol_state(assembler, symbol)->expression);
+    if (value.subtracted || value.specifier)
+        fail_input("'%.*s' must be a number, or a symbol plus a number", STRING_ARGUMENTS(symbol->name));
+    symbol->definition = value.symbol ? SYMBOL_EQUATED : SYMBOL_ABSOLUTE;
+    symbol->aliased = value.symbol;
+    symbol->value = (uint32_t)value.number;
+}
+
+static void settle_size(Assembler *assembler, McSymbol *symbol, const Expression *expression) {
+    Evaluated size = asm_evaluate(assembler, expression);
+    if (!is_plain_number(size)) fail_input("the size of '%.*s' is not a number", STRING_ARGUMENTS(symbol->name));
+    symbol->size = (uint32_t)size.number;
+}
+
+void asm_settle_symbols(Assembler *assembler) {
+    FOR_EACH(pending, &assembler->pending_symbols) {
+        current_activity()->position = pending->position;
+        if (pending->size)
+            settle_size(assembler, pending->symbol, pending->size);
+        else
+            settle_value(assembler, pending->symbol);
+    }
+    assembler->pending_symbols.count = 0;
+}
+
+McSymbol *asm_read_assignment(Assembler *assembler, bool is_final) {
+    McSymbol *symbol = asm_read_symbol(assembler);
+    scan_expect(&assembler->scanner, ',');
+    if (is_final) refuse_second_definition(assembler, symbol);
+    asm_assign_symbol(assembler, symbol, asm_read_expression(assembler));
+    return symbol;
+}
+
+static void read_set(Assembler *assembler, int is_final) {
+    asm_read_assignment(assembler, is_final);
+}
+
+// The second symbol is weak unless something names it directly.
+static void read_weak_reference(Assembler *assembler, UNUSED int variant) {
+    McSymbol *alias = asm_read_symbol(assembler);
+    scan_expect(&assembler->scanner, ',');
+    uint32_t known = assembler->object->symbols.count;
+    McSymbol *target = asm_read_symbol(assembler);
+    if (target->number >= known) target->binding = ELF_BINDING_WEAK;
+    asm_assign_symbol(assembler, alias, asm_symbol_expression(assembler, target));
+}
+
+// As in GNU as, weak wins over global in either order.
+static void read_binding(Assembler *assembler, int binding) {
+    do {
+        McSymbol *symbol = asm_read_symbol(assembler);
+        if (binding != ELF_BINDING_GLOBAL || symbol->binding == ELF_BINDING_LOCAL) symbol->binding = (uint8_t)binding;
+        asm_symbol_state(assembler, symbol)->is_declared_local = binding == ELF_BINDING_LOCAL;
+    } while (scan_accept(&assembler->scanner, ','));
+}
+
+static void read_visibility(Assembler *assembler, int visibility) {
+    do asm_read_symbol(assembler)->visibility = (uint8_t)visibility;
+    while (scan_accept(&assembler->scanner, ','));
+}
+
+String asm_read_tagged_word(Assembler *assembler) {
+    Scanner *scanner = &assembler->scanner;
+    if (scan_peek(scanner) == '"') return scan_string(scanner, assembler->arena);
+    if (!scan_accept(scanner, '%')) scan_accept(scanner, '#');
+    return scan_expect_name(scanner, "a type, such as %function or %progbits");
+}
+
+static void read_type(Assembler *assembler, UNUSED int variant) {
+    static const struct {
+        const char *name, *constant;
+        uint8_t type;
+    } types[] = {
+        {"function", "stt_func", ELF_SYMBOL_FUNCTION}, {"object", "stt_object", ELF_SYMBOL_OBJECT},
+        {"tls_object", "stt_tls", ELF_SYMBOL_TLS},     {"notype", "stt_notype", ELF_SYMBOL_NOTYPE},
+        {"common", "stt_common", ELF_SYMBOL_OBJECT},   {"gnu_indirect_function", "stt_gnu_ifunc", ELF_SYMBOL_IFUNC},
+        {"gnu_unique_object", "", ELF_SYMBOL_OBJECT},
+    };
+    McSymbol *symbol = asm_read_symbol(assembler);
+    scan_accept(&assembler->scanner, ',');
+    String name = asm_read_tagged_word(assembler);
+    size_t index = 0;
+    while (!is_word(name, types[index].name) && !is_word(name, types[index].constant))
+        if (++index == COUNT_OF(types)) fail_input("unknown symbol type '%.*s'", STRING_ARGUMENTS(name));
+    symbol->type = types[index].type;
+    if (is_word(name, "gnu_unique_object")) symbol->binding = ELF_BINDING_UNIQUE;
+    symbol->is_thumb |= is_function(symbol) && asm_symbol_state(assembler, symbol)->is_in_thumb;
+}
+
+static void read_size(Assembler *assembler, UNUSED int variant) {
+    McSymbol *symbol = asm_read_symbol(assembler);
+    scan_expect(&assembler->scanner, ',');
+    vector_push(assembler->arena, &assembler->pending_symbols,
+                (PendingSymbol){symbol, asm_read_expression(assembler), current_activity()->position});
+}
+
+static void reserve_in_bss(Assembler *assembler, McSymbol *symbol, uint32_t alignment) {
+    SectionChoice choice = assembler->sections;
+    SectionDescription bss = mc_default_section(STRING(".bss"));
+    asm_switch_section(assembler, mc_section(assembler->object, &bss));
+    asm_emit_alignment(assembler, alignment, false);
+    asm_place_label(assembler, symbol);
+    asm_emit_fill(assembler, asm_number_expression(assembler, symbol->size), 1, 0);
+    assembler->sections = choice;
+}
+
+static void read_common(Assembler *assembler, int is_local) {
+    enum { LARGEST_NATURAL_ALIGNMENT = 8 };
+    McSymbol *symbol = asm_read_symbol(assembler);
+    scan_expect(&assembler->scanner, ',');
+    symbol->size = (uint32_t)asm_read_number(assembler, 0, UINT32_MAX);
+    symbol->type = ELF_SYMBOL_OBJECT;
+    uint32_t alignment = MIN(1u << bit_length(symbol->size / 2), LARGEST_NATURAL_ALIGNMENT);
+    if (scan_accept(&assembler->scanner, ',')) alignment = asm_read_alignment(assembler);
+    if (is_local || asm_symbol_state(assembler, symbol)->is_declared_local) {
+        reserve_in_bss(assembler, symbol, alignment);
+        return;
+    }
+    if (symbol->definition != SYMBOL_COMMON) refuse_second_definition(assembler, symbol);
+    if (symbol->binding == ELF_BINDING_LOCAL) symbol->binding = ELF_BINDING_GLOBAL;
+    symbol->definition = SYMBOL_COMMON;
+    symbol->value = alignment;
+}
+
+const Directive asm_symbol_directives[] = {
+    {".set", read_set, false},
+    {".equ", read_set, false},
+    {".equiv", read_set, true},
+    {".eqv", read_set, true},
+    {".weakref", read_weak_reference},
+    {".global", read_binding, ELF_BINDING_GLOBAL},
+    {".globl", read_binding, ELF_BINDING_GLOBAL},
+    {".weak", read_binding, ELF_BINDING_WEAK},
+    {".local", read_binding, ELF_BINDING_LOCAL},
+    {".hidden", read_visibility, ELF_VISIBILITY_HIDDEN},
+    {".protected", read_visibility, ELF_VISIBILITY_PROTECTED},
+    {".internal", read_visibility, ELF_VISIBILITY_INTERNAL},
+    {".type", read_type},
+    {".size", read_size},
+    {".comm", read_common, false},
+    {".lcomm", read_common, true},
+    // Any undefined symbol is external, and every address counts as significant.
+    {".extern", asm_ignore_directive},
+    {".addrsig", asm_ignore_directive},
+    {".addrsig_sym", asm_ignore_directive},
+    {0},
+};
