@@ -15,10 +15,11 @@ import argparse
 import shlex
 import signal
 import sys
-from dataclasses import replace
+from pathlib import Path
 
 from bench import functions, measures, speed
 from bench.builds import Settings
+from bench.chart import chart
 from bench.corpus import Program, programs
 from bench.tables import print_measure
 from testbed.process import Failure
@@ -42,6 +43,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--cycles", action="store_true", help="for gaps and show")
     parser.add_argument("--top", type=int, default=20, metavar="N", help="how many functions gaps lists")
     parser.add_argument("--size", type=int, default=50_000, metavar="N", help="instructions, for scaling")
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="also draw the ratios for m4, as SVG")
     options = parser.parse_intermixed_args()
     if options.command == "show":
         if len(options.names) != 2:
@@ -60,20 +62,24 @@ def chosen_programs(command: str, options: argparse.Namespace, settings: Setting
     return [known[name] for name in options.names or known]
 
 
-def run_command(command: str, options: argparse.Namespace, settings: Settings) -> bool:
+def run_command(
+    command: str, options: argparse.Namespace, settings: Settings, panels: dict[str, dict[str, float]]
+) -> bool:
     if command == "scaling":
         return speed.print_scaling(options.names, options.size, settings)
     chosen = chosen_programs(command, options, settings)
-    if command == "size":
-        return print_measure("Code bytes", measures.code_bytes, chosen, settings)
-    if command == "cycles":
-        return print_measure(settings.cost_name.capitalize(), measures.cycles, chosen, settings)
-    if command == "whole":
-        return print_measure("Whole-program bytes", measures.whole_program_bytes, chosen, settings)
-    if command == "image":
-        return print_measure(
-            "Image bytes", measures.image_bytes, chosen, replace(settings, section_flags=SECTION_FLAGS)
-        )
+    tables = {
+        "size": ("Code bytes", measures.code_bytes),
+        "cycles": (settings.cost_name.capitalize(), measures.cycles),
+        "whole": ("Whole-program bytes", measures.whole_program_bytes),
+        "image": ("Image bytes", measures.image_bytes),
+    }
+    if command in tables:
+        title, measure = tables[command]
+        ratios = print_measure(title, measure, chosen, settings)
+        if settings.target.name == "m4":
+            panels[f"{title}, -{settings.level}"] = ratios
+        return len(ratios) == len(chosen)
     if command == "speed":
         speed.print_speed(chosen, settings, reuses_llvm_times=options.command != "all")
         if chosen[0].name == "duktape":
@@ -93,11 +99,15 @@ def main() -> int:
     if options.command == "all":
         steps = [("speed", "m4", "O2"), ("size", "m4", "Oz"), ("size", "m0", "Oz"), ("whole", "m4", "Oz")]
         steps += [("cycles", target, "O2") for target in ("m4", "m0", "a9", "a9t")]
-    flags, section_flags = tuple(shlex.split(options.flags)), SECTION_FLAGS if options.sections else ()
+    flags = tuple(shlex.split(options.flags))
+    section_flags = SECTION_FLAGS if options.sections or options.command == "image" else ()
+    panels: dict[str, dict[str, float]] = {}
     results = [
-        run_command(command, options, Settings(TARGETS[target], level, options.pipeline, flags, section_flags))
+        run_command(command, options, Settings(TARGETS[target], level, options.pipeline, flags, section_flags), panels)
         for command, target, level in steps
     ]
+    if options.chart:
+        options.chart.write_text(chart(panels))
     return 0 if all(results) else 1
 
 

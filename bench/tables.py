@@ -19,8 +19,8 @@ def print_heading(title: str, first_column: str, columns: Sequence[str]) -> None
     print(f"|{'-' * 30}|" + f"{'-' * 12}:|" * len(columns))
 
 
-def print_measure(title: str, measure: Measure, programs: list[Program], settings: Settings) -> bool:
-    """Returns whether every program could be measured."""
+def print_measure(title: str, measure: Measure, programs: list[Program], settings: Settings) -> dict[str, float]:
+    """Returns the ratio of each program that could be measured, under its label."""
 
     def attempt(program: Program) -> list[int] | Failure:
         try:
@@ -30,7 +30,7 @@ def print_measure(title: str, measure: Measure, programs: list[Program], setting
 
     print_heading(f"{title}, {settings.target.name} -{settings.level}", "Program", [*settings.compilers, "ratio"])
     ratios: dict[bool, list[list[float]]] = {True: [], False: []}
-    failures = []
+    results, failures = {}, []
     for program, figures in zip(programs, in_parallel(attempt, programs)):
         if isinstance(figures, Failure):
             failures.append(f"{program.name}: {figures.summary}\n  $ {figures.command}")
@@ -38,6 +38,7 @@ def print_measure(title: str, measure: Measure, programs: list[Program], setting
         row = [figure / min(figures[1:]) for figure in figures]
         ratios[program.is_studied].append(row)
         name = program.name + ("" if program.is_studied else " (unstudied)")
+        results[name] = row[0]
         print_row(name, [*(f"{figure:,}" for figure in figures), f"{row[0]:.3f}"])
     for is_studied, rows in ratios.items():
         if rows:
@@ -45,4 +46,4 @@ def print_measure(title: str, measure: Measure, programs: list[Program], setting
             print_row(f"Mean of {len(rows)} {'studied' if is_studied else 'unstudied'}", [*means, means[0]])
     for failure in failures:
         print(f"FAILED {failure}")
-    return not failures
+    return results
