@@ -8,6 +8,7 @@ from .encoder import FACTS, Encoder, Json, Value, fact_holds, walk
 from .smt import Bits, all_of, any_of, apply, negation
 
 MOST_CHOICES = 4  # of the other types' widths, for each width above 8 of the root's operand
+STAND_INS = {16: 16, 32: 7, 64: 15}
 REAL_OPERATORS = {"FADD": "+", "FSUB": "-", "FMUL": "*", "FDIV": "/", "FNEG": "-"}
 
 
@@ -106,10 +107,20 @@ def leading_type(rule: Json) -> int:
     return int(rule["base"] if rule["base"] in free or not free else free[0])
 
 
+def can_shrink_floats(rule: Json) -> bool:
+    """Whether the rule means the same of two small formats as of float and double."""
+    has_integers = any(kind["family"] != "float" and kind["width"] != 1 for kind in rule["types"])
+    return not has_integers and rule.get("guard", {}).get("call") in (None, "fits_float")
+
+
 def candidate_widths(rule: Json, index: int, width: int) -> list[int]:
     kind = rule["types"][index]
     if kind["family"] == "float":
-        return [kind["width"]] if kind["width"] else [16, 32, 64] if index != leading_type(rule) else [max(width, 16)]
+        if kind["width"]:
+            return [STAND_INS[kind["width"]] if width <= 8 and can_shrink_floats(rule) else kind["width"]]
+        if index == leading_type(rule):
+            return [7 if width <= 8 else width]
+        return [7, 15] if width <= 8 else [16, 32, 64]
     if kind["width"] or index == leading_type(rule) or kind["scale"]:
         return [kind["width"] or width]
     return list(dict.fromkeys([width, width // 2, width * 2, width - 1, width + 1, 1, width // 4]))

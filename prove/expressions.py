@@ -6,6 +6,7 @@ A typed number is a term of its type's width, and a plain one has 64 bits.
 from typing import Callable
 
 from . import smt
+from .floats import FORMATS
 from .smt import Bits, all_of, any_of, choose, negation, number
 
 PLAIN = 64
@@ -41,8 +42,10 @@ def last_true(predicate: Bits, bound: Bits) -> Bits:
 
 
 def fits_float(bits: Bits) -> str:
-    bits = bits.resize(PLAIN)
-    is_normal = all_of(bits.resize(29).equals(0), within(bits >> 52 & 2047, 1023 - 126, 1023 + 127))
+    (exponent, digits), (narrow_exponent, narrow_digits) = FORMATS[bits.width], FORMATS[bits.width // 2]
+    power = bits.field(digits - 1, exponent).resize(PLAIN) - (2 ** (exponent - 1) - 1)
+    limit = 2 ** (narrow_exponent - 1) - 1
+    is_normal = all_of(bits.resize(digits - narrow_digits).equals(0), within(power, 1 - limit, limit))
     return any_of((bits << 1).equals(0), is_normal)
 
 
@@ -91,7 +94,7 @@ def call(name: str, signature: str, arguments: list[Bits], width: int) -> Bits |
     if name == "signed":
         return arguments[0].resize(PLAIN, True)
     if name in ("holds", "first_true", "last_true", "is_proper"):
-        predicate, *bounds = [arguments[0]] + [argument.resize(width) for argument in arguments[1:]]
+        predicate, *bounds = [arguments[0].resize(PLAIN)] + [argument.resize(width) for argument in arguments[1:]]
         if name == "is_proper":
             return (last_true(predicate, *bounds) + 1).differs(first_true(predicate, *bounds))
         if name == "holds":

@@ -6,7 +6,7 @@ from .smt import Bits, all_of, any_of, apply, choose, from_truth, negation, numb
 
 # Exponent and significand bits, by width. The first two are small stand-ins for float and double.
 FORMATS = {7: (3, 4), 15: (5, 10), 16: (5, 11), 32: (8, 24), 64: (11, 53)}
-ARITHMETIC = {"FADD": "fp.add", "FSUB": "fp.sub", "FMUL": "fp.mul", "FDIV": "fp.div", "SQRT": "fp.sqrt"}
+ARITHMETIC = {"FADD": "fp.add", "FSUB": "fp.add", "FMUL": "fp.mul", "FDIV": "fp.div", "SQRT": "fp.sqrt"}
 ARITHMETIC |= {"FMA": "fp.fma", "FMULADD": "fp.fma"}
 ROUNDINGS = {"FLOOR": "RTN", "CEIL": "RTP", "FTRUNC": "RTZ", "ROUND": "RNA"}
 ROUNDINGS |= {"RINT": "RNE", "NEARBYINT": "RNE", "ROUNDEVEN": "RNE"}
@@ -63,13 +63,29 @@ def to_integer(opcode: str, value: Bits, width: int) -> Meaning:
     return Meaning(choose(fits, bits, choose(is_a("NaN", value), number(0, width), bound)))
 
 
+def with_sign(bits: Bits, sign: Bits) -> Bits:
+    return smt.concatenate([sign.field(bits.width - 1, 1), bits.field(0, bits.width - 1)])
+
+
+def arithmetic(opcode: str, operands: list[Bits]) -> Bits:
+    """Rounding to nearest ignores the sign. Handling that apart makes many proofs a matter of equal terms."""
+    width = operands[0].width
+    zero, sign = number(0, width), operands[0] ^ operands[-1 if len(operands) < 3 else 1]
+    if opcode == "FSUB":
+        operands = [operands[0], operands[1] ^ lowest(width, True)]
+    elif opcode not in ("FADD", "SQRT"):
+        operands = [with_sign(operands[0], sign if operands[2:] else zero), with_sign(operands[1], zero), *operands[2:]]
+    bits = as_bits(apply(ARITHMETIC[opcode], "RNE", *map(as_float, operands)), width)
+    return with_sign(bits, sign) if opcode in ("FMUL", "FDIV") else bits
+
+
 def result_bits(operation: Operation) -> Bits:
     opcode, operands, width = operation.opcode, operation.operands, operation.width
     first, sign = operands[0], lowest(width, True)
     if operation.predicate:
         return from_truth(compare(operation.predicate, *operands))
     if opcode in ARITHMETIC:
-        return as_bits(apply(ARITHMETIC[opcode], "RNE", *map(as_float, operands)), width)
+        return arithmetic(opcode, operands)
     if opcode in ROUNDINGS:
         return as_bits(apply("fp.roundToIntegral", ROUNDINGS[opcode], as_float(first)), width)
     if opcode in EXTREMA:

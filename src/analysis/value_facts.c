@@ -12,6 +12,8 @@ typedef struct {
     Function *function;
     FactCache *cache;
     unsigned depth; // that is left
+    Value given;    // a value whose facts are assumed
+    const Facts *assumed;
     // Several rules ask about the same operands.
     unsigned asked_count;
     Value asked[3];
@@ -251,15 +253,20 @@ static uint32_t reserve_facts(Function *function, FactCache *cache, Value value,
     return cache->positions[value.index] = cache->items.count;
 }
 
-static Facts find_facts(Function *function, FactCache *cache, Value value, unsigned depth) {
+static Facts find_facts(const FactQuery *asker, Value value) {
+    Function *function = asker->function;
+    FactCache *cache = asker->cache;
     Type type = type_of(function, value);
     unsigned width = rule_width(function, type);
     if (width > 64 || !(type_has_integers(type) || type_has_pointers(type))) return no_facts(64);
     if (is_integer_constant(function, value)) return exact_facts(constant_bits(function, value), width);
-    if (!depth) return no_facts(width);
+    if (SAME(value, asker->given)) return *asker->assumed;
+    if (!asker->depth) return no_facts(width);
     uint32_t position = cache ? reserve_facts(function, cache, value, width) : 0;
     FactQuery query;
-    query.function = function, query.cache = cache, query.depth = depth - 1, query.asked_count = 0;
+    memcpy(&query, asker, offsetof(FactQuery, asked_count));
+    query.depth--;
+    query.asked_count = 0;
     Facts facts = derive(&query, value, width);
     if (cache) cache->items.items[position - 1] = facts;
     return facts;
@@ -268,11 +275,11 @@ static Facts find_facts(Function *function, FactCache *cache, Value value, unsig
 static Facts operand_facts(FactQuery *query, Value value) {
     if (query->cache) {
         const Facts *known = remembered_facts(query->cache, value);
-        return known ? *known : find_facts(query->function, query->cache, value, query->depth);
+        return known ? *known : find_facts(query, value);
     }
     for (unsigned index = 0; index < query->asked_count; index++)
         if (SAME(query->asked[index], value)) return query->answers[index];
-    Facts facts = find_facts(query->function, NULL, value, query->depth);
+    Facts facts = find_facts(query, value);
     if (query->asked_count < COUNT_OF(query->asked)) {
         query->asked[query->asked_count] = value;
         query->answers[query->asked_count++] = facts;
@@ -281,13 +288,20 @@ static Facts operand_facts(FactQuery *query, Value value) {
 }
 
 Facts value_facts(Function *function, Value value) {
-    return find_facts(function, NULL, value, UNCACHED_DEPTH);
+    return facts_given(function, value, NO_VALUE, (Facts){0});
+}
+
+Facts facts_given(Function *function, Value value, Value given, Facts assumed) {
+    return find_facts(&(FactQuery){function, NULL, UNCACHED_DEPTH, given, &assumed}, value);
 }
 
 Facts cached_facts(Function *function, FactCache *cache, Value value) {
     if (!cache) return value_facts(function, value);
     const Facts *known = remembered_facts(cache, value);
-    return known ? *known : find_facts(function, cache, value, CACHED_DEPTH);
+    if (known) return *known;
+    FactQuery query;
+    query.function = function, query.cache = cache, query.depth = CACHED_DEPTH, query.given = NO_VALUE;
+    return find_facts(&query, value);
 }
 
 bool has_single_bit(const Function *function, Value value) {

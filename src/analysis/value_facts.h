@@ -28,6 +28,9 @@ static inline void forget_facts(FactCache *cache) {
 // Looks a few definitions deep, and through no phi, so the graph may be half built.
 Facts value_facts(Function *function, Value value);
 
+// The same where `given`, a value that it may be computed from, has the facts `assumed`.
+Facts facts_given(Function *function, Value value, Value given, Facts assumed);
+
 // Looks deeper than value_facts, and through phis. With a null cache it is value_facts.
 Facts cached_facts(Function *function, FactCache *cache, Value value);
 

@@ -3,6 +3,7 @@
 #include "opt/combine/combine.h"
 
 #include "ir/edges.h"
+#include "opt/combine/fold.h"
 #include "opt/combine/sweep.h"
 #include "target/legality.h"
 
@@ -42,28 +43,84 @@ static inline bool is_choice(const Function *function, Value value) {
     return opcode_of(function, value) == OP_SELECT || opcode_of(function, value) == OP_PHI;
 }
 
-// Most instructions pass through here unchanged, so each part is called only if it has a chance.
+// A vector constant whose defined lanes agree becomes a splat, which is what rules match.
+static void complete_splats(Function *function, Value value) {
+    FOR_EACH_OPERAND(input, function, value) {
+        if (opcode_of(function, input) != OP_AGGREGATE) continue;
+        Value common = NO_VALUE;
+        bool agree = true;
+        FOR_EACH_OPERAND(lane, function, input) {
+            if (is_undefined(function, lane)) continue;
+            agree &= is_foldable_number(function, lane) && (!common.index || SAME(common, lane));
+            common = lane;
+        }
+        if (agree && common.index)
+            set_operand(function, value, input_at.index,
+                        constant_from_words(function, type_of(function, input), wide_of(function, common).words));
+    }
+}
+
+static Value known_constant(Builder *builder, Value value) {
+    Type type = type_of(builder->function, value);
+    Facts facts = cached_facts(builder->function, builder->facts, value);
+    return facts.lowest == facts.highest ? integer_constant(builder->function, type, facts.lowest) : NO_VALUE;
+}
+
+// For an instruction that uses only some bits of its first operand.
+static Value combine_partial_use(Builder *builder, Value value) {
+    Function *function = builder->function;
+    Opcode source = opcode_of(function, operand(function, value, 0));
+    Value result = known_constant(builder, value);
+    if (!result.index && opcode_has(source, TRAIT_PURE)) result = combine_demanded_bits(builder, value);
+    if (!result.index && function->is_legalized && opcode_of(function, value) != OP_TRUNC &&
+        opcode_of(function, value) != OP_SHL)
+        result = narrow_load(builder, value);
+    return result;
+}
+
+// Each part is called only where it has a chance, since most instructions pass through unchanged.
+static inline Value combine_by_opcode(Builder *builder, Value value, Opcode opcode) {
+    Function *function = builder->function;
+    const Instruction *instruction = instruction_of(function, value);
+    Value result;
+    switch (opcode) {
+    case OP_ADD:
+        return is_constant(function, instruction->operands[1]) ? NO_VALUE : combine_permutation(builder, value);
+    case OP_OR:
+        if (is_constant(function, instruction->operands[1]))
+            result = combine_demanded_bits(builder, value);
+        else
+            result = combine_permutation(builder, value);
+        return result.index ? result : combine_logic(builder, value);
+    case OP_AND: return (result = combine_partial_use(builder, value)).index ? result : combine_logic(builder, value);
+    case OP_XOR:
+    case OP_SELECT: return combine_logic(builder, value);
+    case OP_SHL:
+    case OP_LSHR:
+    case OP_ASHR: return combine_partial_use(builder, value);
+    case OP_TRUNC:
+        return (result = combine_partial_use(builder, value)).index ? result : combine_permutation(builder, value);
+    case OP_SEXT: return function->is_legalized ? narrow_load(builder, value) : NO_VALUE;
+    case OP_ICMP:
+        result = known_constant(builder, value);
+        return !result.index && instruction->detail & PREDICATE_SIGNED ? combine_demanded_bits(builder, value) : result;
+    default: return opcode >= OP_SMIN && opcode < OP_FADD ? known_constant(builder, value) : NO_VALUE;
+    }
+}
+
 static inline Value combine_pure(Builder *builder, Value value, Opcode opcode) {
     Function *function = builder->function;
     if (function->is_legalized && has_parts(function, value)) return NO_VALUE;
+    if (UNLIKELY(type_is_vector(type_of(function, value))) && opcode <= OP_SELECT) complete_splats(function, value);
     builder->is_combining = true;
     Value result = find_simpler(builder, value);
     builder->is_combining = false;
     // Before legalization, value numbering finds equal instructions.
     if (!result.index && function->is_legalized) result = find_equal(builder, value);
     if (result.index) return result;
-    const Value *operands = instruction_of(function, value)->operands;
-    bool has_constant =
-        opcode_has(opcode, TRAIT_CAST) || (OPCODE_INFO[opcode].operand_count > 1 && is_constant(function, operands[1]));
-    if (is_choice(function, operands[0]) || is_constant(function, operands[0]))
-        result = combine_over_choice(builder, value);
-    if (result.index) return result;
-    if (!has_constant) return opcode == OP_OR || opcode == OP_ADD ? combine_bytes(builder, value) : NO_VALUE;
-    bool drops_bits = opcode == OP_TRUNC || (opcode >= OP_AND && opcode <= OP_ASHR && opcode != OP_XOR) ||
-                      (opcode == OP_ICMP && instruction_of(function, value)->detail & PREDICATE_SIGNED);
-    return drops_bits && opcode_has(opcode_of(function, operands[0]), TRAIT_PURE)
-               ? combine_demanded_bits(builder, value)
-               : NO_VALUE;
+    Value first = instruction_of(function, value)->operands[0];
+    if (is_choice(function, first) || is_constant(function, first)) result = combine_over_choice(builder, value);
+    return result.index ? result : combine_by_opcode(builder, value, opcode);
 }
 
 static Value visit(Builder *builder, Value value) {

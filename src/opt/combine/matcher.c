@@ -11,14 +11,8 @@ static bool has_other_uses(const Builder *builder, Value value) {
     return use_count(builder->function, value) > 1;
 }
 
-static bool has_funnel_shift(const Builder *builder, Value value) {
-    // No back end has one, and a word pair gains nothing from the name.
-    return !builder->function->target->backend && is_variable(builder, value);
-}
-
-static bool has_hard_float(const Builder *builder, Value value) {
-    const Target *target = builder->function->target;
-    return target->is_native(target, OP_FCMP, type_of(builder->function, value));
+static bool optimizes_for_speed(const Builder *builder) {
+    return !optimizes_for_size(builder->function);
 }
 
 static bool is_no_dearer(const Builder *builder, int64_t opcode, int64_t immediate, int64_t old) {

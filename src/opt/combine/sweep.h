@@ -6,7 +6,11 @@
 #include "opt/combine/rewrite.h"
 
 Value combine_demanded_bits(Builder *builder, Value value);
-Value combine_bytes(Builder *builder, Value value);
+Value combine_logic(Builder *builder, Value value);
+Value combine_permutation(Builder *builder, Value value);
+
+// For a shift, a mask or a sext of a word, in a legalized function.
+Value narrow_load(Builder *builder, Value value);
 
 Value combine_phi(Builder *builder, Value phi);
 
