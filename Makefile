@@ -5,6 +5,7 @@
 #   make check [TESTS=PATH]   run the file and unit tests, or only those named
 #   make soak [MINUTES=N]     hunt for miscompiles with random programs
 #   make prove                prove the rules with Z3; a second run proves only those that changed
+#   make fuzz [MINUTES=N]     run each libFuzzer target for that long
 #   make bench                measure Thimble beside clang and GCC
 #   make lint, make format    check the sources' style; fix their layout
 #   make install, package     install under PREFIX; make a .deb in the build folder
@@ -35,7 +36,7 @@ TEST_TARGETS = $(if $(filter tests tests/ tests/unit tests/unit/,$(TESTS)),units
 C_FILES = $(shell find $(wildcard src gen include bench testbed examples tests/unit) -name '*.[ch]')
 PYTHON_FILES = $(shell find $(wildcard scripts gen bench testbed prove) -name '*.py')
 
-.PHONY: all build-tools demo test check prove soak bench lint format install package clean
+.PHONY: all fuzz build-tools demo test check prove soak bench lint format install package clean
 
 all: $(BUILD)/cmake_install.cmake
 	@$(COMPILE)
@@ -77,6 +78,11 @@ prove: all
 
 soak: all
 	python3 -m testbed soak --minutes $(MINUTES)
+
+fuzz: all
+	@scripts/install-packages clang-14 libclang-rt-14-dev
+	@CC=clang-14 $(MAKE) all BUILD=$(BUILD)/fuzz BUILD_TYPE=Fuzz
+	python3 -m testbed fuzz --minutes $(MINUTES)
 
 lint: all
 	@scripts/install-packages $(LINT_PACKAGES)

@@ -11,8 +11,37 @@ static _Noreturn void reject_size(void) {
     fail_input("a type is larger than the limit of 2^60 bytes");
 }
 
-static Type intern_aggregate(Module *module, TypeKind kind, const Aggregate *aggregate, size_t field_count) {
-    Interned interned = intern(module, aggregate, sizeof *aggregate + field_count * sizeof(Field));
+// Follows the fields of an aggregate. Its limits bound every walk over a type, whose members may be shared so that it
+// doubles at each level.
+typedef struct {
+    uint32_t depth;  // of the nesting of arrays and structs, this one included
+    uint32_t weight; // the fields within it at all depths, with an array's element counted once
+} Extent;
+
+enum { MAXIMUM_DEPTH = 256, MAXIMUM_WEIGHT = (1 << 22) - 1 };
+
+static Extent measure_fields(const Module *module, const Field *fields, size_t count) {
+    uint64_t weight = count;
+    uint32_t depth = 0;
+    for (size_t index = 0; index < count; index++) {
+        if (!type_is_aggregate(fields[index].type)) continue;
+        const Aggregate *member = aggregate_of(module, fields[index].type);
+        Extent extent;
+        memcpy(&extent, member->fields + (type_kind(fields[index].type) == KIND_ARRAY ? 1 : member->count),
+               sizeof extent);
+        weight += extent.weight;
+        depth = MAX(depth, extent.depth);
+    }
+    if (depth >= MAXIMUM_DEPTH) fail_input("a type is nested more than %d deep", MAXIMUM_DEPTH);
+    if (weight > MAXIMUM_WEIGHT) fail_input("a type has more than the limit of %d fields", MAXIMUM_WEIGHT);
+    return (Extent){depth + 1, (uint32_t)weight};
+}
+
+// `aggregate` has room for its extent.
+static Type intern_aggregate(Module *module, TypeKind kind, Aggregate *aggregate, size_t field_count) {
+    Extent extent = measure_fields(module, aggregate->fields, field_count);
+    memcpy(aggregate->fields + field_count, &extent, sizeof extent);
+    Interned interned = intern(module, aggregate, sizeof *aggregate + field_count * sizeof(Field) + sizeof extent);
     return (Type){kind | interned.index << TYPE_WIDTH_SHIFT};
 }
 
@@ -21,7 +50,7 @@ Type array_type(Module *module, Type element, uint64_t count) {
     if (element_size && count > MAXIMUM_TYPE_SIZE / element_size) reject_size();
     union {
         Aggregate array;
-        char room[sizeof(Aggregate) + sizeof(Field)];
+        char room[sizeof(Aggregate) + sizeof(Field) + sizeof(Extent)];
     } record = {.array = {.size = element_size * count, .count = count, .alignment = type_alignment(module, element)}};
     record.array.fields[0] = (Field){.type = element};
     return intern_aggregate(module, KIND_ARRAY, &record.array, 1);
@@ -39,7 +68,8 @@ typedef struct {
 static void lay_out_struct(void *argument) {
     StructRequest *request = argument;
     Module *module = request->module;
-    Aggregate *record = arena_allocate(&request->arena, sizeof *record + request->count * sizeof(Field));
+    Aggregate *record =
+        arena_allocate(&request->arena, sizeof *record + request->count * sizeof(Field) + sizeof(Extent));
     *record = (Aggregate){.count = request->count, .alignment = 1, .is_packed = request->is_packed};
     for (uint32_t index = 0; index < request->count; index++) {
         Type type = request->fields[index];

@@ -8,12 +8,12 @@
 
 static const struct {
     char name[34];
-    uint8_t length, argument;
+    uint8_t argument;
     uint32_t function_flag, parameter_flags;
 } ATTRIBUTES[] = {
     {""},
 #define ATTRIBUTE(identifier, name, argument, function_flag, parameter_flags)                                          \
-    {name, sizeof(name) - 1, ARGUMENT_##argument, function_flag, parameter_flags},
+    {name, ARGUMENT_##argument, function_flag, parameter_flags},
 #include "llvm/attributes.def"
 #undef ATTRIBUTE
 };
@@ -26,11 +26,20 @@ enum {
     ASYNCHRONOUS_UNWIND_TABLE = 2,
 };
 
+// Most words that are asked about are no attribute, so the search goes by length, which memchr does quickly.
 AttributeKind attribute_named(String name) {
-    for (AttributeKind kind = ATTRIBUTE_STRING + 1; kind < ATTRIBUTE_COUNT; kind++)
-        if (ATTRIBUTES[kind].length == name.length && ATTRIBUTES[kind].name[0] == name.data[0] &&
-            !memcmp(ATTRIBUTES[kind].name, name.data, name.length))
-            return kind;
+    static const uint8_t LENGTHS[] = {
+        0,
+#define ATTRIBUTE(identifier, name, argument, function_flag, parameter_flags) sizeof(name) - 1,
+#include "llvm/attributes.def"
+#undef ATTRIBUTE
+    };
+    const uint8_t *end = LENGTHS + ATTRIBUTE_COUNT;
+    for (const uint8_t *at = LENGTHS + 1; (at = memchr(at, (uint8_t)name.length, (size_t)(end - at))); at++) {
+        const char *candidate = ATTRIBUTES[at - LENGTHS].name;
+        if (*candidate == *name.data && string_equals((String){candidate, *at}, name))
+            return (AttributeKind)(at - LENGTHS);
+    }
     return ATTRIBUTE_STRING;
 }
 
@@ -218,7 +227,7 @@ static void spell_argument(const Module *module, const Attribute *attribute, Buf
 
 void spell_attribute(const Module *module, const Attribute *attribute, Buffer *output) {
     AttributeKind kind = attribute->kind;
-    buffer_append(output, ATTRIBUTES[kind].name, ATTRIBUTES[kind].length);
+    buffer_append_text(output, ATTRIBUTES[kind].name);
     if (kind == ATTRIBUTE_STRING) {
         spell_string(attribute->key, output);
         if (!attribute->value.length) return;

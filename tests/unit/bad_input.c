@@ -103,6 +103,16 @@ TEST(deep_nesting_is_refused) {
     }
 }
 
+TEST(a_type_that_doubles_is_refused) {
+    Arena arena = {0};
+    Buffer text = {.arena = &arena};
+    buffer_append_text(&text, "%t0 = type {}\n");
+    for (unsigned level = 1; level < 100; level++)
+        buffer_format(&text, "%%t%u = type { %%t%u, %%t%u }\n", level, level - 1, level - 1);
+    expect_refusal(buffer_string(&text), "in:23:1:", "more than the limit of 4194303 fields");
+    arena_destroy(&arena);
+}
+
 static const char SAMPLE[] =
     "@g = global { ptr, [2 x i16] } { ptr getelementptr (i8, ptr @g, i32 4), [2 x i16] [i16 1, i16 2] }\n"
     "declare i32 @h(ptr nonnull, ...) nounwind\n"
@@ -147,8 +157,8 @@ TEST(damaged_input_is_read_or_refused) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(errors_name_place_and_cause),
-                                       cmocka_unit_test(deep_nesting_is_refused),
-                                       cmocka_unit_test(damaged_input_is_read_or_refused)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(errors_name_place_and_cause), cmocka_unit_test(deep_nesting_is_refused),
+        cmocka_unit_test(a_type_that_doubles_is_refused), cmocka_unit_test(damaged_input_is_read_or_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

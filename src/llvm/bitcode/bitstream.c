@@ -15,15 +15,20 @@ typedef enum {
     ENCODING_BLOB
 } Encoding;
 
+// Scalars of all encodings are read alike, with no branch on the encoding: a literal has no bits, and a fixed field no
+// bit that says that more follow.
 typedef struct {
+    uint64_t literal;
+    uint32_t mask, more;
+    uint32_t width;
     Encoding encoding;
-    uint64_t value; // a literal, or a width
 } FieldFormat;
 
 // The code and the scalar fields come first; then there may be an array and its element's format, or a blob.
 typedef struct Abbreviation {
     uint32_t scalar_count;
     Encoding tail;
+    bool has_characters;
     FieldFormat formats[];
 } Abbreviation;
 
@@ -42,7 +47,7 @@ static _Noreturn void fail_cut_short(void) {
     fail_input("the bitcode is cut short");
 }
 
-static uint64_t load_last_bytes(const char *bytes, uint64_t size, uint64_t offset) {
+__attribute__((cold, noinline)) static uint64_t load_last_bytes(const char *bytes, uint64_t size, uint64_t offset) {
     if (offset >= size) fail_cut_short();
     uint64_t word = 0;
     memcpy(&word, bytes + offset, size - offset);
@@ -66,11 +71,10 @@ static inline uint64_t read_fixed(Bits *bits, unsigned width) {
     return value;
 }
 
-// In chunks whose top bit says that another follows.
-static inline uint64_t read_variable(Bits *bits, unsigned width) {
+// Goes on from the first chunk of a number whose chunks each end with a bit that says that another follows.
+static inline uint64_t read_further_chunks(Bits *bits, uint64_t chunk, unsigned width) {
     uint64_t more = UINT64_C(1) << (width - 1);
-    uint64_t chunk = read_fixed(bits, width);
-    uint64_t value = chunk & (more - 1);
+    uint64_t value = chunk - more;
     for (unsigned shift = width - 1; chunk & more; shift += width - 1) {
         if (shift >= 64) fail_malformed("a number has more than 64 bits");
         chunk = read_fixed(bits, width);
@@ -79,11 +83,15 @@ static inline uint64_t read_variable(Bits *bits, unsigned width) {
     return value;
 }
 
-static inline uint64_t read_scalar(Bits *bits, FieldFormat format) {
-    if (format.encoding == ENCODING_VARIABLE) return read_variable(bits, (unsigned)format.value);
-    if (format.encoding == ENCODING_FIXED) return read_fixed(bits, (unsigned)format.value);
-    if (format.encoding == ENCODING_LITERAL) return format.value;
-    return (uint64_t) "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._"[read_fixed(bits, 6)];
+static inline uint64_t read_variable(Bits *bits, unsigned width) {
+    uint64_t chunk = read_fixed(bits, width);
+    return chunk >> (width - 1) ? read_further_chunks(bits, chunk, width) : chunk;
+}
+
+static inline uint64_t read_scalar(Bits *bits, const FieldFormat *format) {
+    uint64_t chunk = peek(bits) & format->mask;
+    bits->position += format->width;
+    return chunk & format->more ? read_further_chunks(bits, chunk, format->width) : chunk | format->literal;
 }
 
 static inline uint32_t read_length(Bits *bits, uint64_t end, unsigned width) {
@@ -102,22 +110,20 @@ void read_packed_numbers(String bytes, uint64_t *numbers, uint64_t count) {
 }
 
 static FieldFormat read_format(Bits *bits) {
-    if (read_fixed(bits, 1)) return (FieldFormat){ENCODING_LITERAL, read_variable(bits, 8)};
-    FieldFormat format = {(Encoding)read_fixed(bits, 3)};
-    if (format.encoding == ENCODING_LITERAL || format.encoding > ENCODING_BLOB) fail_malformed("an unknown encoding");
-    if (format.encoding > ENCODING_VARIABLE) return format;
-    format.value = read_variable(bits, 5);
-    if (format.value > 32 || (format.encoding == ENCODING_VARIABLE && format.value == 1))
-        fail_malformed("a field has an impossible width");
-    if (!format.value) format.encoding = ENCODING_LITERAL;
-    return format;
+    if (read_fixed(bits, 1)) return (FieldFormat){read_variable(bits, 8)};
+    Encoding encoding = (Encoding)read_fixed(bits, 3);
+    if (encoding == ENCODING_LITERAL || encoding > ENCODING_BLOB) fail_malformed("an unknown encoding");
+    uint64_t width = encoding <= ENCODING_VARIABLE ? read_variable(bits, 5) : 6;
+    if (width > 32 || (encoding == ENCODING_VARIABLE && width == 1)) fail_malformed("a field has an impossible width");
+    uint32_t mask = (uint32_t)low_mask((unsigned)width);
+    return (FieldFormat){0, mask, encoding == ENCODING_VARIABLE ? mask ^ mask >> 1 : 0, (uint32_t)width, encoding};
 }
 
 static bool is_scalar(FieldFormat format) {
     return format.encoding != ENCODING_ARRAY && format.encoding != ENCODING_BLOB;
 }
 
-static const Abbreviation *read_abbreviation(Cursor *cursor) {
+__attribute__((noinline)) static const Abbreviation *read_abbreviation(Cursor *cursor) {
     Bits bits = bits_at(cursor->stream, cursor->position);
     uint32_t count = read_length(&bits, cursor->end, 5);
     Abbreviation *abbreviation = arena_allocate(cursor->arena, sizeof *abbreviation + count * sizeof(FieldFormat));
@@ -126,6 +132,8 @@ static const Abbreviation *read_abbreviation(Cursor *cursor) {
     uint32_t scalars = 0;
     while (scalars < count && is_scalar(formats[scalars])) scalars++;
     *abbreviation = (Abbreviation){scalars, scalars < count ? formats[scalars].encoding : ENCODING_LITERAL};
+    for (uint32_t index = 0; index < count; index++)
+        abbreviation->has_characters |= formats[index].encoding == ENCODING_CHARACTER;
     uint32_t tail_length = abbreviation->tail == ENCODING_ARRAY ? 2 : abbreviation->tail == ENCODING_BLOB;
     if (!scalars || scalars + tail_length != count || (tail_length == 2 && !is_scalar(formats[count - 1])))
         fail_malformed("an abbreviation has an impossible form");
@@ -133,19 +141,28 @@ static const Abbreviation *read_abbreviation(Cursor *cursor) {
     return abbreviation;
 }
 
+static void decode_characters(const Abbreviation *abbreviation, uint64_t *fields, uint32_t count) {
+    static const char CHARACTERS[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
+    uint32_t scalars = abbreviation->scalar_count;
+    for (uint32_t index = 0; index < count; index++)
+        if (abbreviation->formats[index + 1 < scalars ? index + 1 : scalars + 1].encoding == ENCODING_CHARACTER)
+            fields[index] = (uint64_t)CHARACTERS[fields[index]];
+}
+
 static inline void read_abbreviated(Cursor *cursor, Bits *bits, const Abbreviation *abbreviation, Record *record) {
     uint32_t count = abbreviation->scalar_count - 1;
     vector_reserve(cursor->arena, &cursor->fields, count);
-    record->code = (uint32_t)read_scalar(bits, abbreviation->formats[0]);
+    record->code = (uint32_t)read_scalar(bits, abbreviation->formats);
     uint64_t *fields = cursor->fields.items;
     for (uint32_t index = 0; index < count; index++)
-        fields[index] = read_scalar(bits, abbreviation->formats[index + 1]);
+        fields[index] = read_scalar(bits, &abbreviation->formats[index + 1]);
     if (abbreviation->tail == ENCODING_ARRAY) {
         FieldFormat element = abbreviation->formats[count + 2];
         uint32_t total = count + read_length(bits, cursor->end, 6);
         cursor->fields.count = count;
         vector_reserve(cursor->arena, &cursor->fields, total);
-        for (fields = cursor->fields.items; count < total; count++) fields[count] = read_scalar(bits, element);
+        cursor->fields.count = 0;
+        for (fields = cursor->fields.items; count < total; count++) fields[count] = read_scalar(bits, &element);
     } else if (abbreviation->tail == ENCODING_BLOB) {
         uint64_t length = read_length(bits, cursor->end, 6);
         uint64_t start = align_up(bits->position, 32);
@@ -154,6 +171,7 @@ static inline void read_abbreviated(Cursor *cursor, Bits *bits, const Abbreviati
         record->blob = (String){bits->bytes + start / 8, length};
     }
     record->count = count;
+    if (UNLIKELY(abbreviation->has_characters)) decode_characters(abbreviation, fields, count);
 }
 
 static inline void read_unabbreviated(Cursor *cursor, Bits *bits, Record *record) {
@@ -175,7 +193,7 @@ static uint64_t read_block_header(Bits *bits, unsigned *width) {
     return bits->position + length;
 }
 
-static void pass_block(Cursor *cursor, Record *record) {
+__attribute__((noinline)) static void pass_block(Cursor *cursor, Record *record) {
     Bits bits = bits_at(cursor->stream, cursor->position);
     unsigned width;
     record->code = (uint32_t)read_variable(&bits, 8);
@@ -197,27 +215,31 @@ Cursor enter_block(const Bitstream *stream, Arena *arena, BlockKind kind, uint64
     return cursor;
 }
 
-bool next_entry(Cursor *cursor, Record *record) {
-    for (;;) {
-        *cursor->reported_offset = (uint32_t)(cursor->position / 8);
-        if (UNLIKELY(cursor->position >= cursor->end)) fail_malformed("a block runs past its length");
-        Bits bits = bits_at(cursor->stream, cursor->position);
-        uint64_t number = read_fixed(&bits, cursor->width);
-        *record = (Record){0};
-        cursor->fields.count = 0;
-        if (number >= FIRST_ABBREVIATION) {
-            if (number - FIRST_ABBREVIATION >= cursor->abbreviations.count)
-                fail_malformed("an abbreviation is not defined");
-            read_abbreviated(cursor, &bits, cursor->abbreviations.items[number - FIRST_ABBREVIATION], record);
-        } else if (number == UNABBREVIATED_RECORD) {
-            read_unabbreviated(cursor, &bits, record);
-        }
-        cursor->position = bits.position;
-        record->fields = cursor->fields.items;
-        if (number == ENTER_BLOCK) pass_block(cursor, record);
-        if (number != DEFINE_ABBREVIATION) return number != END_BLOCK;
-        vector_push(cursor->arena, &cursor->abbreviations, read_abbreviation(cursor));
+// Returns the number that starts the entry.
+static inline uint64_t read_entry(Cursor *cursor, Record *record) {
+    *cursor->reported_offset = (uint32_t)(cursor->position / 8);
+    if (UNLIKELY(cursor->position >= cursor->end)) fail_malformed("a block runs past its length");
+    Bits bits = bits_at(cursor->stream, cursor->position);
+    uint64_t number = read_fixed(&bits, cursor->width);
+    *record = (Record){0};
+    if (number >= FIRST_ABBREVIATION) {
+        if (number - FIRST_ABBREVIATION >= cursor->abbreviations.count)
+            fail_malformed("an abbreviation is not defined");
+        read_abbreviated(cursor, &bits, cursor->abbreviations.items[number - FIRST_ABBREVIATION], record);
+    } else if (number == UNABBREVIATED_RECORD) {
+        read_unabbreviated(cursor, &bits, record);
     }
+    cursor->position = bits.position;
+    record->fields = cursor->fields.items;
+    return number;
+}
+
+bool next_entry(Cursor *cursor, Record *record) {
+    uint64_t number;
+    while (UNLIKELY((number = read_entry(cursor, record)) == DEFINE_ABBREVIATION))
+        vector_push(cursor->arena, &cursor->abbreviations, read_abbreviation(cursor));
+    if (UNLIKELY(number == ENTER_BLOCK)) pass_block(cursor, record);
+    return number != END_BLOCK;
 }
 
 bool next_record(Cursor *cursor, Record *record) {

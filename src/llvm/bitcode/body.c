@@ -57,7 +57,7 @@ static void take_target(Body *body) {
     vector_push(body->importer->scratch, &body->targets, take_label(body));
 }
 
-static void add_operand(Body *body, Value value) {
+static inline void add_operand(Body *body, Value value) {
     vector_push(body->importer->scratch, &body->operands, value);
 }
 
@@ -392,8 +392,13 @@ static void declare_blocks(Body *body, const Cursor *cursor) {
     body->block_count = (uint32_t)count;
     new_labels(body->importer, body->block_count);
     Function *function = body->importer->function;
+    Arena *scratch = body->importer->scratch;
+    uint32_t guess = (uint32_t)MIN(bits / 32 + 64, 1U << 24); // few instructions take fewer bits
     vector_reserve(function->arena, &function->blocks, count + count / 4 + 2);
-    function_reserve(function, (uint32_t)MIN(bits / 32 + 64, 1U << 24)); // few instructions take fewer bits
+    vector_reserve(scratch, &body->importer->block_labels, count + 1);
+    vector_reserve(scratch, &body->instructions, guess);
+    vector_reserve(scratch, &body->scope.values, guess);
+    function_reserve(function, guess);
 }
 
 static void read_record(Body *body, const Cursor *cursor) {

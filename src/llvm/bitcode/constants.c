@@ -134,11 +134,19 @@ static Value read_simple_constant(Scope *scope, Type type, Record *record) {
     }
 }
 
+// Bounds every walk over a constant, whose operands may be shared so that it doubles at each level.
+enum { MAXIMUM_CONSTANT_WEIGHT = 1 << 26 };
+
+typedef struct {
+    uint32_t depth;  // of the nesting
+    uint64_t weight; // the operands at all depths
+} Extent;
+
 typedef struct {
     Record record;
     Type type;
     uint32_t place; // in the scope's values
-    uint32_t depth; // of its nesting, once it is made
+    Extent extent;  // once it is made
 } Compound;
 
 typedef struct {
@@ -146,7 +154,7 @@ typedef struct {
     VECTOR(Compound) compounds;
     IntegerMap places; // from a value's number to its compound, plus 1
     unsigned level;    // of the recursion
-    uint32_t depth;    // the deepest nesting among the operands so far
+    Extent extent;     // of the operands so far
 } ConstantReader;
 
 static Value make_compound(ConstantReader *reader, Compound *compound);
@@ -154,10 +162,12 @@ static Value make_compound(ConstantReader *reader, Compound *compound);
 static Value take_constant(ConstantReader *reader, Record *record) {
     uint64_t number = take_field(record);
     uint32_t place = integer_map_get(&reader->places, number);
+    reader->extent.weight++;
     if (!place) return value_numbered(reader->scope, number);
     Compound *compound = &reader->compounds.items[place - 1];
     Value value = make_compound(reader, compound);
-    reader->depth = MAX(reader->depth, compound->depth);
+    reader->extent.depth = MAX(reader->extent.depth, compound->extent.depth);
+    reader->extent.weight += compound->extent.weight;
     return value;
 }
 
@@ -237,14 +247,16 @@ static Value read_compound(ConstantReader *reader, Type type, Record *record) {
 static Value make_compound(ConstantReader *reader, Compound *compound) {
     Value *value = &reader->scope->values.items[compound->place];
     if (value->index) return *value;
-    uint32_t outer_depth = reader->depth;
-    reader->depth = 0;
+    Extent outer = reader->extent;
+    reader->extent = (Extent){0};
     Record record = compound->record;
     if (++reader->level <= MAXIMUM_NESTING) *value = read_compound(reader, compound->type, &record);
-    if (!value->index || reader->depth > MAXIMUM_NESTING)
+    if (!value->index || reader->extent.depth > MAXIMUM_NESTING)
         fail_input("a constant contains itself, or is nested more than %d deep", MAXIMUM_NESTING);
-    compound->depth = reader->depth + 1;
-    reader->depth = outer_depth;
+    if (reader->extent.weight > MAXIMUM_CONSTANT_WEIGHT)
+        fail_input("a constant has more than the limit of %d operands", MAXIMUM_CONSTANT_WEIGHT);
+    compound->extent = (Extent){reader->extent.depth + 1, reader->extent.weight};
+    reader->extent = outer;
     reader->level--;
     return *value;
 }

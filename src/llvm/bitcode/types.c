@@ -6,7 +6,7 @@
 typedef struct {
     Record record;
     String name;
-    uint32_t depth; // of its nesting, from 1; 0 until it is made
+    bool is_made;
 } PendingType;
 
 typedef struct {
@@ -17,32 +17,27 @@ typedef struct {
 
 static void make_type(TypeReader *reader, uint64_t number, unsigned level);
 
-static _Noreturn void reject_nesting(void) {
-    fail_input("a type contains itself, or is nested more than %d deep", MAXIMUM_NESTING);
-}
-
-static Type take_inner_type(TypeReader *reader, PendingType *outer, unsigned level, uint32_t *depth) {
+static Type take_inner_type(TypeReader *reader, PendingType *outer, unsigned level) {
     uint64_t number = take_field(&outer->record);
     type_entry(reader->file, number);
     make_type(reader, number, level + 1);
-    *depth = MAX(*depth, reader->pending.items[number].depth);
     return type_numbered(reader->file, number);
 }
 
-static AnyType make_list_type(TypeReader *reader, PendingType *pending, unsigned level, uint32_t *depth) {
+static AnyType make_list_type(TypeReader *reader, PendingType *pending, unsigned level) {
     Module *module = reader->input->module;
     bool is_function = pending->record.code == TYPE_CODE_FUNCTION;
     bool flag = take_field(&pending->record);
-    Type result = is_function ? take_inner_type(reader, pending, level, depth) : TYPE_VOID;
+    Type result = is_function ? take_inner_type(reader, pending, level) : TYPE_VOID;
     uint32_t count = fields_left(&pending->record);
     Type *members = NEW_UNINITIALIZED(is_function ? &module->arena : reader->input->scratch, Type, count);
-    for (uint32_t index = 0; index < count; index++) members[index] = take_inner_type(reader, pending, level, depth);
+    for (uint32_t index = 0; index < count; index++) members[index] = take_inner_type(reader, pending, level);
     if (!is_function) return (AnyType){import_struct_type(module, members, count, flag)};
     return (AnyType){
         .function = arena_copy(&module->arena, &(FunctionType){result, flag, count, members}, sizeof(FunctionType))};
 }
 
-static AnyType make_entry(TypeReader *reader, PendingType *pending, unsigned level, uint32_t *depth) {
+static AnyType make_entry(TypeReader *reader, PendingType *pending, unsigned level) {
     Module *module = reader->input->module;
     Record *record = &pending->record;
     switch (record->code) {
@@ -56,11 +51,11 @@ static AnyType make_entry(TypeReader *reader, PendingType *pending, unsigned lev
     case TYPE_CODE_TARGET: fail_input("the type target(\"%.*s\") is not supported", STRING_ARGUMENTS(pending->name));
     case TYPE_CODE_STRUCT:
     case TYPE_CODE_NAMED_STRUCT:
-    case TYPE_CODE_FUNCTION: return make_list_type(reader, pending, level, depth);
+    case TYPE_CODE_FUNCTION: return make_list_type(reader, pending, level);
     case TYPE_CODE_ARRAY:
     case TYPE_CODE_VECTOR: {
         uint64_t count = take_field(record);
-        Type element = take_inner_type(reader, pending, level, depth);
+        Type element = take_inner_type(reader, pending, level);
         if (record->code == TYPE_CODE_ARRAY) return (AnyType){import_array_type(module, element, count)};
         return (AnyType){import_vector_type(element, count, take_optional_field(record))};
     }
@@ -73,12 +68,10 @@ static AnyType make_entry(TypeReader *reader, PendingType *pending, unsigned lev
 
 static void make_type(TypeReader *reader, uint64_t number, unsigned level) {
     PendingType pending = reader->pending.items[number];
-    if (pending.depth) return;
-    if (level > MAXIMUM_NESTING) reject_nesting();
-    uint32_t depth = 0;
-    reader->file->types.items[number] = make_entry(reader, &pending, level, &depth);
-    if (depth > MAXIMUM_NESTING) reject_nesting();
-    reader->pending.items[number].depth = depth + 1;
+    if (pending.is_made) return;
+    if (level > MAXIMUM_NESTING) fail_input("a type contains itself, or is nested more than %d deep", MAXIMUM_NESTING);
+    reader->file->types.items[number] = make_entry(reader, &pending, level);
+    reader->pending.items[number].is_made = true;
 }
 
 void read_types(Bitcode *file, Input *input, uint64_t block) {

@@ -78,9 +78,10 @@ static inline const char *skip_space(Lexer *lexer, const char *at) {
 static inline const char *read_digits(Lexer *lexer, const char *at) {
     Token *token = &lexer->token;
     uint64_t number = 0;
-    for (; has_class(lexer, at, CLASS_DIGIT); at++)
-        token->is_large |= __builtin_mul_overflow(number, 10, &number) |
-                           __builtin_add_overflow(number, (uint64_t)(*at - '0'), &number);
+    for (; has_class(lexer, at, CLASS_DIGIT); at++) {
+        token->is_large |= __builtin_mul_overflow(number, 10, &number);
+        token->is_large |= __builtin_add_overflow(number, (uint64_t)(*at - '0'), &number);
+    }
     token->number = number;
     token->is_number = true;
     return at;
@@ -171,10 +172,21 @@ void next_token(Lexer *lexer) {
     if (at < lexer->end) lexer->next.at = read_token(lexer, at);
 }
 
+// Most of the text is passed over here, so it goes four characters at a time.
+static inline const char *find_structure(const char *start, const char *end) {
+    const uint8_t *at = (const uint8_t *)start;
+    size_t rest = (size_t)(end - start);
+    for (; rest >= 4 && !((CLASSES[at[0]] | CLASSES[at[1]] | CLASSES[at[2]] | CLASSES[at[3]]) & CLASS_STRUCTURE);
+         rest -= 4)
+        at += 4;
+    for (; rest && !(CLASSES[*at] & CLASS_STRUCTURE); rest--) at++;
+    return (const char *)at;
+}
+
 void skip_brackets(Lexer *lexer) {
     const char *at = lexer->next.at;
     for (size_t depth = 1; depth; at++) {
-        while (at < lexer->end && !(CLASSES[(uint8_t)*at] & CLASS_STRUCTURE)) at++;
+        at = find_structure(at, lexer->end);
         if (at == lexer->end || (*at == '"' && !(at = skip_string(lexer, at))))
             FAIL_AT_TOKEN(lexer, "the input ends before this '%c' is closed", lexer->token.kind);
         switch (*at) {

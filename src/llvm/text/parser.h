@@ -35,7 +35,6 @@ typedef struct {
     Mark definition; // after the word `type`
     Mark end;        // the token after it, once it is parsed
     AnyType type;
-    uint32_t depth; // of its nesting, from 1; 0 until it is parsed
 } NamedType;
 
 typedef struct {
@@ -65,9 +64,8 @@ typedef struct {
     TextFile *file;
     Importer *importer;
     Arena *scratch;
-    unsigned level;      // of the recursion
-    uint32_t type_depth; // the deepest nesting among the types just parsed
-    bool defines_types;  // named types are being defined, and may not be known yet
+    unsigned level;     // of the recursion
+    bool defines_types; // named types are being defined, and may not be known yet
 
     // In a body.
     NameTable values, labels; // a label's entry is one more than its index

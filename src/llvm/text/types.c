@@ -34,17 +34,15 @@ static bool skip_typed_pointer(Parser *parser, Type *pointer) {
 }
 
 void define_named_type(Parser *parser, NamedType *named) {
-    if (named->depth) return;
+    if (named->end.at) return;
     Parser inner = *parser;
     inner.defines_types = true;
-    inner.type_depth = 0;
     inner.scratch = &parser->importer->module->arena;
     return_to(&inner.lexer, named->definition);
     if (accept_word(&inner.lexer, "opaque"))
         named->type.type = opaque_type(parser->importer->module, token_text(&named->name, parser->scratch));
     else
         named->type = parse_any_type(&inner);
-    named->depth = MAX(inner.type_depth, 1U);
     named->end = inner.lexer.token.start;
 }
 
@@ -54,7 +52,6 @@ static AnyType parse_named_type(Parser *parser) {
     if (!number) FAIL_AT_TOKEN(lexer, "the type '%%%.*s' is not defined", STRING_ARGUMENTS(lexer->token.text));
     NamedType *named = &parser->file->types.items[number - 1];
     define_named_type(parser, named);
-    parser->type_depth = named->depth - 1;
     next_token(lexer);
     return named->type;
 }
@@ -132,7 +129,6 @@ static AnyType parse_suffixes(Parser *parser, AnyType type) {
     for (;;) {
         if (lexer->token.kind == '*' || is_word(lexer, "addrspace")) {
             type = (AnyType){import_pointer_type(parse_address_space(parser))};
-            parser->type_depth = 0;
             expect(lexer, '*');
         } else if (!type.function && accept(lexer, '(')) {
             type = (AnyType){.function = parse_function_type(parser, type.type)};
@@ -145,12 +141,10 @@ static AnyType parse_suffixes(Parser *parser, AnyType type) {
 AnyType parse_any_type(Parser *parser) {
     AnyType type = {0};
     if (parser->defines_types && skip_typed_pointer(parser, &type.type)) return type;
-    uint32_t outer_depth = parser->type_depth;
-    parser->type_depth = 0;
-    if (++parser->level <= MAXIMUM_NESTING) type = parse_suffixes(parser, parse_base_type(parser));
-    if (parser->level-- > MAXIMUM_NESTING || parser->type_depth >= MAXIMUM_NESTING)
+    if (++parser->level > MAXIMUM_NESTING)
         FAIL_AT_TOKEN(&parser->lexer, "a type contains itself, or is nested more than %d deep", MAXIMUM_NESTING);
-    parser->type_depth = MAX(outer_depth, parser->type_depth + 1);
+    type = parse_suffixes(parser, parse_base_type(parser));
+    parser->level--;
     return type;
 }
 
