@@ -4,6 +4,7 @@
 typedef enum {
     NOUNWIND,
     STOPS,     // never returns
+    RESUMES,   // may return twice
     RETURNS,   // may touch any memory
     READS,     // writes nothing
     ARGUMENTS, // touches only what its arguments point to
@@ -86,6 +87,7 @@ void add_intrinsic_attributes(Intrinsic intrinsic, FunctionAttributes *attribute
     Effects effects = INTRINSICS[intrinsic].effects;
     attributes->flags |= FUNCTION_NOUNWIND;
     if (effects == STOPS) attributes->flags |= FUNCTION_NORETURN | FUNCTION_COLD;
+    if (effects == RESUMES) attributes->flags |= FUNCTION_RETURNS_TWICE;
     if (effects >= RETURNS) attributes->flags |= FUNCTION_WILLRETURN | FUNCTION_NOFREE | FUNCTION_NOSYNC;
     if (effects == PURE) attributes->flags |= FUNCTION_SPECULATABLE;
     if (effects == READS) attributes->memory |= NEVER_WRITES;

@@ -49,9 +49,10 @@ static void load_argument(Selector *selector, const ArmPiece *piece) {
     Register result = result_register(selector, argument, piece->part);
     MachineInstruction *load =
         emit_load(selector, piece->type, result, place_at((Place){slot, -(int32_t)piece->offset, 8}, piece->offset));
+    unpack_lanes(selector, piece, argument);
     if (arm_selector(selector)->overwrites_arguments) return;
     load->mc.attributes |= ATTRIBUTE_INVARIANT;
-    if (use_count(selector->function, argument) > 1) return;
+    if (use_count(selector->function, argument) > 1 || piece->lane_bits) return;
     remove_machine_instruction(selector->block, load);
     uint64_t key = UINT64_MAX - (uint32_t)slot.value;
     forward_result(selector, argument, piece->part,
@@ -68,7 +69,7 @@ void select_arguments(Selector *selector) {
     selector->block->live_in = moves.units | low_mask(saved_count) << (4 - saved_count);
     FOR_EACH(piece, &own->parameters.pieces) {
         if (!piece->reg && piece->kind != ARM_PIECE_BYVAL &&
-            is_part_read(selector, argument_value(piece->parameter), piece->part))
+            is_piece_read(selector, piece, argument_value(piece->parameter)))
             load_argument(selector, piece);
     }
 }
@@ -83,7 +84,7 @@ void select_return(Selector *selector, Value leaving) {
         if (piece->reg)
             send_piece(selector, &moves, piece, value);
         else
-            emit_store(selector, piece->type, part_register(selector, value, piece->part),
+            emit_store(selector, piece->type, piece_register(selector, piece, value),
                        place_at((Place){use_of(own->result_address), 0, 4}, piece->offset));
     }
     emit_moves_out(selector, &moves);

@@ -26,8 +26,38 @@ void emit_moves_in(Selector *selector, const Moves *moves) {
         keep_with_previous(emit_copy(selector, moves->items[index].value, moves->items[index].physical));
 }
 
+static unsigned part_count(const ArmPiece *piece) {
+    return piece->lane_bits ? 32U / piece->lane_bits : piece->kind == ARM_PIECE_JOINED ? 2 : 1;
+}
+
+Register piece_register(Selector *selector, const ArmPiece *piece, Value value) {
+    Register word = part_register(selector, value, piece->part);
+    for (unsigned lane = 1; piece->lane_bits && lane < part_count(piece); lane++) {
+        Register packed = new_core_register(selector);
+        EMIT(selector, ARM_BFI, definition_of(packed), use_of(word),
+             use_of(part_register(selector, value, piece->part + lane)),
+             immediate_operand((int32_t)lane * piece->lane_bits), immediate_operand(piece->lane_bits));
+        word = packed;
+    }
+    return word;
+}
+
+bool is_piece_read(const Selector *selector, const ArmPiece *piece, Value value) {
+    for (unsigned part = 0; part < part_count(piece); part++)
+        if (is_part_read(selector, value, piece->part + part)) return true;
+    return false;
+}
+
+void unpack_lanes(Selector *selector, const ArmPiece *piece, Value value) {
+    for (unsigned lane = 1; piece->lane_bits && lane < part_count(piece); lane++) {
+        Register word = result_register(selector, value, piece->part);
+        EMIT(selector, ARM_LSR_IMMEDIATE, definition_of(word + lane), use_of(word),
+             immediate_operand((int32_t)lane * piece->lane_bits));
+    }
+}
+
 void send_piece(Selector *selector, Moves *moves, const ArmPiece *piece, Value value) {
-    Register part = part_register(selector, value, piece->part);
+    Register part = piece_register(selector, piece, value);
     if (piece->kind == ARM_PIECE_SPLIT) {
         Register low = new_core_register(selector), high = new_core_register(selector);
         EMIT(selector, ARM_VMOV_FROM_DOUBLE, definition_of(low), definition_of(high), use_of(part));
@@ -44,9 +74,7 @@ void send_piece(Selector *selector, Moves *moves, const ArmPiece *piece, Value v
 }
 
 static bool is_received(const Selector *selector, const ArmPiece *piece, Value value) {
-    return piece->reg && piece->kind != ARM_PIECE_BYVAL &&
-           (is_part_read(selector, value, piece->part) ||
-            (piece->kind == ARM_PIECE_JOINED && is_part_read(selector, value, piece->part + 1)));
+    return piece->reg && piece->kind != ARM_PIECE_BYVAL && is_piece_read(selector, piece, value);
 }
 
 void receive_pieces(Selector *selector, Moves *moves, const ArmAssignment *assignment, Value first) {
@@ -70,6 +98,7 @@ void receive_pieces(Selector *selector, Moves *moves, const ArmAssignment *assig
             EMIT(selector, ARM_VMOV_TO_DOUBLE, part, moved, use_of(moves->items[position++].value));
         else if (piece->kind == ARM_PIECE_JOINED)
             EMIT(selector, ARM_VMOV_FROM_DOUBLE, part, definition_of((Register)part.value + 1), moved);
+        unpack_lanes(selector, piece, value);
     }
 }
 
@@ -97,7 +126,7 @@ static CallInfo *emit_transfer(Selector *selector, const Symbol *symbol, Registe
     return made->call;
 }
 
-Symbol *runtime_symbol(Module *module, const char *name) {
+static Symbol *runtime_symbol(Module *module, const char *name) {
     return declare_function(module, string_from(name),
                             simple_signature(module, TYPE_VOID, NULL, 0, (FunctionAttributes){0}));
 }
@@ -192,7 +221,7 @@ static void store_arguments(Selector *selector, Value call, const ArmAssignment 
     }
     FOR_EACH(piece, &arguments->pieces) {
         if (piece->reg || piece->kind == ARM_PIECE_BYVAL) continue;
-        Register part = part_register(selector, call_argument(function, call, piece->parameter), piece->part);
+        Register part = piece_register(selector, piece, call_argument(function, call, piece->parameter));
         emit_store(selector, piece->type, part, place_at(area, piece->offset));
     }
 }
@@ -222,9 +251,10 @@ static RegisterMask callee_clobbers(const Function *function, const Symbol *call
 static void receive_results(Selector *selector, Value call, const ArmAssignment *results, Operand slot) {
     if (!results->is_in_memory) return receive_pieces(selector, &(Moves){0}, results, call);
     FOR_EACH(piece, &results->pieces) {
-        if (is_part_read(selector, call, piece->part))
-            emit_load(selector, piece->type, result_register(selector, call, piece->part),
-                      place_at((Place){slot, 0, 8}, piece->offset));
+        if (!is_piece_read(selector, piece, call)) continue;
+        emit_load(selector, piece->type, result_register(selector, call, piece->part),
+                  place_at((Place){slot, 0, 8}, piece->offset));
+        unpack_lanes(selector, piece, call);
     }
 }
 

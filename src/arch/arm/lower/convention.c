@@ -36,9 +36,18 @@ static bool is_vfp_variant(const Function *function, const Signature *signature)
     }
 }
 
+// With NEON, a vector of 64 or 128 bits travels whole. Any other is taken as its lanes, as LLVM takes it.
+static bool is_whole_vector(const Assigner *assigner, Type type) {
+    if (!type_is_vector(type) || !ARM_HAS(arm_subtarget_of(assigner->function->target), NEON) ||
+        !arm_uses_vfp(arm_subtarget_of(assigner->function->target)))
+        return false;
+    uint64_t bits = type_bits(assigner->function->module, type), lane_bits = bits / type_lanes(type);
+    return (bits == 64 || bits == 128) && lane_bits >= 8 && lane_bits <= 64;
+}
+
 static void collect_scalars(Assigner *assigner, Type type, uint64_t offset) {
     const Module *module = assigner->function->module;
-    if (type_is_vector(type)) {
+    if (type_is_vector(type) && !is_whole_vector(assigner, type)) {
         for (unsigned lane = 0; lane < type_lanes(type); lane++)
             collect_scalars(assigner, lane_type(type), offset + lane * type_size(module, lane_type(type)));
     } else if (type_is_aggregate(type)) {
@@ -52,39 +61,38 @@ static void collect_scalars(Assigner *assigner, Type type, uint64_t offset) {
 }
 
 static uint32_t word_count(Type scalar) {
-    return type_is_pointer(scalar) ? 1 : (type_width(scalar) + 31) / 32;
+    return ((type_has_pointers(scalar) ? 32 : type_width(scalar)) * MAX(type_lanes(scalar), 1) + 31) / 32;
 }
 
-static bool is_in_float_register(const Assigner *assigner, Type scalar) {
-    return type_is_float(scalar) && is_register_type(assigner->function, scalar);
+// The type of each piece of a scalar.
+static Type piece_type(const Assigner *assigner, Type scalar) {
+    return type_has_floats(scalar) && is_register_type(assigner->function, lane_type(scalar)) ? lane_type(scalar)
+                                                                                              : TYPE_I32;
 }
 
 static bool is_vfp_candidate(const Assigner *assigner, Type scalar) {
-    return assigner->uses_vfp && type_is_float(scalar) && type_width(scalar) <= 64;
+    return assigner->uses_vfp && (type_is_vector(scalar) || (type_is_float(scalar) && type_width(scalar) <= 64));
 }
 
-static void add_piece(Assigner *assigner, ArmPiece piece) {
+// Returns the words in the piece.
+static uint32_t add_piece(Assigner *assigner, Type scalar, ArmPiece piece) {
+    bool is_packed = type_is_vector(scalar) && !type_has_pointers(scalar) && type_width(scalar) < 32;
     piece.parameter = assigner->parameter;
     piece.part = assigner->part;
-    assigner->part += piece.kind == ARM_PIECE_JOINED ? 2 : 1;
+    piece.lane_bits = is_packed ? (uint8_t)type_width(scalar) : 0;
+    piece.type = piece.type.index ? piece.type : piece_type(assigner, scalar);
+    assigner->part += is_packed ? 32U / piece.lane_bits : piece.kind == ARM_PIECE_JOINED ? 2 : 1;
     vector_push(assigner->function->scratch, &assigner->made.pieces, piece);
+    return piece.kind == ARM_PIECE_JOINED ? 2 : word_count(piece.type);
 }
 
 static void align_stack(Assigner *assigner, uint32_t alignment) {
     assigner->made.memory_size = (uint32_t)align_up(assigner->made.memory_size, alignment);
 }
 
-static void add_stack_piece(Assigner *assigner, Type type) {
-    add_piece(assigner, (ArmPiece){.type = type, .offset = assigner->made.memory_size});
-    assigner->made.memory_size += type_width(type) / 8;
-}
-
-static void place_on_stack(Assigner *assigner, Type scalar) {
-    align_stack(assigner, word_count(scalar) > 1 ? 8 : 4);
-    if (is_in_float_register(assigner, scalar))
-        add_stack_piece(assigner, scalar);
-    else
-        for (uint32_t word = 0; word < word_count(scalar); word++) add_stack_piece(assigner, TYPE_I32);
+static void add_stack_pieces(Assigner *assigner, Type scalar, uint32_t words) {
+    for (uint32_t end = assigner->made.memory_size + 4 * words; assigner->made.memory_size < end;)
+        assigner->made.memory_size += 4 * add_piece(assigner, scalar, (ArmPiece){.offset = assigner->made.memory_size});
 }
 
 // C.3, and C.5: only the first argument that reaches the stack may be split.
@@ -99,39 +107,48 @@ static void place_in_core(Assigner *assigner, Type scalar) {
     ArmAssignment *made = &assigner->made;
     uint32_t words = word_count(scalar);
     start_core_argument(assigner, words, words > 1 ? 8 : 4);
-    if (made->core_count == CORE_REGISTERS) {
-        place_on_stack(assigner, scalar);
-    } else if (words == 2 && is_in_float_register(assigner, scalar)) {
-        add_piece(assigner, (ArmPiece){.kind = ARM_PIECE_SPLIT, .reg = (uint8_t)(ARM_R0 + made->core_count)});
-        made->core_count += 2;
-    } else {
-        for (; words && made->core_count < CORE_REGISTERS; words--)
-            add_piece(assigner, (ArmPiece){.reg = (uint8_t)(ARM_R0 + made->core_count++)});
-        while (words--) add_stack_piece(assigner, TYPE_I32);
+    ArmPieceKind kind = SAME(piece_type(assigner, scalar), TYPE_DOUBLE) ? ARM_PIECE_SPLIT : ARM_PIECE_PLAIN;
+    while (words && made->core_count < CORE_REGISTERS) {
+        uint32_t taken =
+            add_piece(assigner, scalar, (ArmPiece){.kind = kind, .reg = (uint8_t)(ARM_R0 + made->core_count)});
+        made->core_count += taken;
+        words -= taken;
     }
+    add_stack_pieces(assigner, scalar, words);
+}
+
+static void add_vfp_pieces(Assigner *assigner, Type scalar, uint32_t first) {
+    bool is_double = SAME(lane_type(scalar), TYPE_DOUBLE);
+    ArmPieceKind kind =
+        is_double && !is_register_type(assigner->function, TYPE_DOUBLE) ? ARM_PIECE_JOINED : ARM_PIECE_PLAIN;
+    for (uint32_t end = first + word_count(scalar); first < end;)
+        first += add_piece(assigner, scalar,
+                           (ArmPiece){.kind = kind, .reg = (uint8_t)(is_double ? ARM_D0 + first / 2 : ARM_S0 + first)});
 }
 
 // C.1 and C.2: the lowest free run of registers, or else the stack, after which no register is filled any more.
-static void place_in_vfp(Assigner *assigner, Type scalar, uint32_t count, uint32_t stack_alignment) {
-    uint32_t width = word_count(scalar), run = (uint32_t)low_mask(width * count), first = 0;
+static void place_in_vfp(Assigner *assigner, const Scalar *members, uint32_t count, uint32_t stack_alignment) {
+    uint32_t width = word_count(members->type), run = (uint32_t)low_mask(width * count), first = 0;
     while (first + width * count <= SINGLE_REGISTERS && assigner->taken_singles & run << first) first += width;
-    if (first + width * count > SINGLE_REGISTERS) {
-        assigner->taken_singles = UINT32_MAX;
-        align_stack(assigner, stack_alignment > 4 ? 8 : 4);
-        while (count--) place_on_stack(assigner, scalar);
-        return;
+    bool fits = first + width * count <= SINGLE_REGISTERS;
+    assigner->taken_singles |= fits ? run << first : UINT32_MAX;
+    if (!fits) align_stack(assigner, stack_alignment > 4 || width > 1 ? 8 : 4);
+    for (uint32_t index = 0; index < count; index++) {
+        if (fits)
+            add_vfp_pieces(assigner, members[index].type, first + index * width);
+        else
+            add_stack_pieces(assigner, members[index].type, width);
     }
-    assigner->taken_singles |= run << first;
-    ArmPieceKind kind = width == 2 && !is_in_float_register(assigner, scalar) ? ARM_PIECE_JOINED : ARM_PIECE_PLAIN;
-    for (; count--; first += width)
-        add_piece(assigner,
-                  (ArmPiece){.kind = kind, .reg = (uint8_t)(width == 2 ? ARM_D0 + first / 2 : ARM_S0 + first)});
 }
 
 static bool is_homogeneous(const Assigner *assigner) {
-    FOR_EACH(scalar, &assigner->scalars)
-        if (!SAME(scalar->type, assigner->scalars.items[0].type) || !is_vfp_candidate(assigner, scalar->type))
-            return false;
+    Type first = assigner->scalars.items[0].type;
+    FOR_EACH(scalar, &assigner->scalars) {
+        bool is_alike = type_is_vector(first)
+                            ? type_is_vector(scalar->type) && word_count(scalar->type) == word_count(first)
+                            : SAME(scalar->type, first);
+        if (!is_alike || !is_vfp_candidate(assigner, scalar->type)) return false;
+    }
     return assigner->scalars.count <= MOST_HOMOGENEOUS_MEMBERS;
 }
 
@@ -143,13 +160,29 @@ static void place_byval(Assigner *assigner, const Parameter *parameter) {
     start_core_argument(assigner, words,
                         parameter->alignment ? parameter->alignment : type_alignment(module, parameter->pointee));
     uint32_t count = (uint32_t)MIN(words, CORE_REGISTERS - made->core_count);
-    add_piece(assigner, (ArmPiece){.kind = ARM_PIECE_BYVAL,
-                                   .reg = count ? (uint8_t)(ARM_R0 + made->core_count) : 0,
-                                   .register_count = (uint8_t)count,
-                                   .offset = made->memory_size,
-                                   .size = (uint32_t)size});
+    add_piece(assigner, TYPE_I32,
+              (ArmPiece){.kind = ARM_PIECE_BYVAL,
+                         .reg = count ? (uint8_t)(ARM_R0 + made->core_count) : 0,
+                         .register_count = (uint8_t)count,
+                         .offset = made->memory_size,
+                         .size = (uint32_t)size});
     made->core_count += count;
     made->memory_size += 4 * (uint32_t)(words - count);
+}
+
+static void place_scalars(Assigner *assigner, const Parameter *parameter) {
+    Type first = assigner->scalars.items[0].type;
+    if (type_kind(parameter->type) == KIND_ARRAY && !is_vfp_candidate(assigner, first)) {
+        start_core_argument(
+            assigner, assigner->scalars.count * word_count(first),
+            MAX(type_alignment(assigner->function->module, parameter->type), parameter->stack_alignment));
+    }
+    FOR_EACH(scalar, &assigner->scalars) {
+        if (is_vfp_candidate(assigner, scalar->type))
+            place_in_vfp(assigner, scalar, 1, 0);
+        else
+            place_in_core(assigner, scalar->type);
+    }
 }
 
 static void place_parameter(Assigner *assigner, const Parameter *parameter) {
@@ -159,23 +192,16 @@ static void place_parameter(Assigner *assigner, const Parameter *parameter) {
         fail_input("the parameter attribute '%.*s' is not supported", STRING_ARGUMENTS(spelling));
     }
     assigner->part = assigner->scalars.count = 0;
-    if (parameter->flags & PARAMETER_BYVAL) return place_byval(assigner, parameter);
-    if (parameter->flags & PARAMETER_NEST) return add_piece(assigner, (ArmPiece){.reg = ARM_R12});
     collect_scalars(assigner, parameter->type, 0);
     if (!assigner->scalars.count) return;
-    Type first = assigner->scalars.items[0].type;
-    if (is_homogeneous(assigner))
-        return place_in_vfp(assigner, first, assigner->scalars.count, parameter->stack_alignment);
-    if (type_kind(parameter->type) == KIND_ARRAY && !is_vfp_candidate(assigner, first)) {
-        start_core_argument(assigner, assigner->scalars.count * word_count(first),
-                            MAX(type_alignment(module, parameter->type), parameter->stack_alignment));
-    }
-    FOR_EACH(scalar, &assigner->scalars) {
-        if (is_vfp_candidate(assigner, scalar->type))
-            place_in_vfp(assigner, scalar->type, 1, 0);
-        else
-            place_in_core(assigner, scalar->type);
-    }
+    if (parameter->flags & PARAMETER_BYVAL)
+        place_byval(assigner, parameter);
+    else if (parameter->flags & PARAMETER_NEST)
+        add_piece(assigner, TYPE_I32, (ArmPiece){.reg = ARM_R12});
+    else if (is_homogeneous(assigner))
+        place_in_vfp(assigner, assigner->scalars.items, assigner->scalars.count, parameter->stack_alignment);
+    else
+        place_scalars(assigner, parameter);
 }
 
 static void lay_out_in_memory(Assigner *assigner) {
@@ -186,10 +212,13 @@ static void lay_out_in_memory(Assigner *assigner) {
     FOR_EACH(scalar, &assigner->scalars) {
         uint64_t size = type_size(module, scalar->type);
         made->memory_size = (uint32_t)align_up(MAX(made->memory_size, scalar->offset), MIN(size, 4));
-        if (is_in_float_register(assigner, scalar->type) || size < 4)
-            add_stack_piece(assigner, size < 4 ? integer_type(8 * (unsigned)size) : scalar->type);
-        else
-            for (uint32_t word = 0; word < word_count(scalar->type); word++) add_stack_piece(assigner, TYPE_I32);
+        if (size >= 4) {
+            add_stack_pieces(assigner, scalar->type, word_count(scalar->type));
+            continue;
+        }
+        add_piece(assigner, scalar->type,
+                  (ArmPiece){.type = integer_type(8 * (unsigned)size), .offset = made->memory_size});
+        made->memory_size += (uint32_t)size;
     }
 }
 

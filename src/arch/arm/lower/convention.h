@@ -15,9 +15,10 @@ typedef struct {
     uint8_t kind;
     uint8_t reg; // 0 for memory
     uint8_t register_count;
-    Type type;       // of the access to memory
-    uint32_t offset; // in the stack arguments, or in a result that is returned in memory
-    uint32_t size;   // of a byval argument
+    uint8_t lane_bits; // if not 0, the piece is a word that holds several parts, each a lane of this width
+    Type type;         // of the access to memory
+    uint32_t offset;   // in the stack arguments, or in a result that is returned in memory
+    uint32_t size;     // of a byval argument
 } ArmPiece;
 
 typedef struct {

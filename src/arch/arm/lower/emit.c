@@ -181,19 +181,18 @@ Register undefined_register(Selector *selector, unsigned register_class) {
     return add_recipe(selector, key, register_class, recipe);
 }
 
-// The bits of the float that `vmov` can make of a constant, or 0.
-static uint32_t float_immediate(Selector *selector, uint64_t bits, bool is_double) {
+uint32_t float_immediate(const ArmSubtarget *subtarget, uint64_t bits, bool is_double) {
     if (is_double) {
         unsigned exponent_top = bits >> 54 & 0x1ff;
         if (bits & low_mask(48) || (exponent_top != 0x100 && exponent_top != 0xff)) return 0;
         bits = (bits >> 32 & 0xc0000000) | (bits >> 29 & 0x3fffffff);
     }
-    bool fits = ARM_HAS(subtarget_of(selector), VFP3) && arm_pack_float_immediate((uint32_t)bits) != ARM_NO_FIT;
+    bool fits = ARM_HAS(subtarget, VFP3) && arm_pack_float_immediate((uint32_t)bits) != ARM_NO_FIT;
     return fits ? (uint32_t)bits : 0;
 }
 
 static Recipe float_recipe(Selector *selector, uint64_t bits, bool is_double) {
-    uint32_t immediate = float_immediate(selector, bits, is_double);
+    uint32_t immediate = float_immediate(subtarget_of(selector), bits, is_double);
     if (immediate) {
         return make_recipe(selector, is_double ? ARM_VMOV_IMMEDIATE_F64 : ARM_VMOV_IMMEDIATE_F32,
                            immediate_operand((int32_t)immediate), 4, 1);
@@ -213,7 +212,8 @@ bool find_frame_slot(Selector *selector, Value value, Operand *slot) {
         uint64_t size = constant_bits(function, operand(function, value, 0));
         uint64_t alignment = access_alignment(instruction_of(function, value));
         if (size > INT32_MAX || alignment > INT32_MAX) fail_input("a stack object of 2 GiB or more is too large");
-        FrameSlot made = {SLOT_LOCAL, (uint32_t)size, (uint32_t)alignment};
+        FrameSlot made = {instruction_of(function, value)->flags & FLAG_GUARD ? SLOT_GUARD : SLOT_LOCAL, (uint32_t)size,
+                          (uint32_t)alignment};
         number = (uint32_t)create_frame_slot(selector->machine, made).value + 1;
         *integer_map_slot(function->scratch, slots, value.index) = number;
     }

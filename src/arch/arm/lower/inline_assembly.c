@@ -324,6 +324,7 @@ void select_inline_assembly(Selector *selector, Value call) {
         emit_assembly(selector, lowering.operands.items, lowering.operands.count, text, clobbers | ARM_FLAGS_UNIT);
     if (lowering.inputs_moved.count) keep_with_previous(made);
     selector->machine->frame.has_calls |= source->aligns_stack;
+    selector->machine->frame.calls_returns_twice |= (call_effects(function, call).flags & FUNCTION_RETURNS_TWICE) != 0;
     emit_moves_in(selector, &lowering.outputs_moved);
     FOR_EACH(output, &lowering.outputs) deliver_output(&lowering, output);
     if (lowering.next_label && last_emitted(selector) != made)

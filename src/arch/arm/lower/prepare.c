@@ -8,11 +8,11 @@
 
 enum { MOST_TABLE_ENTRIES = 16384 };
 
-static Instruction make_word_call(Function *function, const char *name, Type result, const Value *arguments,
-                                  uint32_t count) {
+Instruction make_runtime_call(Function *function, const char *name, const Value *arguments, uint32_t count,
+                              uint32_t flags) {
     Type words[] = {TYPE_I32, TYPE_I32, TYPE_I32};
-    Interned signature =
-        simple_signature(function->module, result, words, count, (FunctionAttributes){.flags = FUNCTION_NOUNWIND});
+    Interned signature = simple_signature(function->module, TYPE_VOID, words, count,
+                                          (FunctionAttributes){.flags = flags | FUNCTION_NOUNWIND});
     Symbol *callee = declare_function(function->module, string_from(name), signature);
     return make_call(function, global_constant(function, callee, 0), signature, arguments);
 }
@@ -30,11 +30,34 @@ static void call_transfer_routine(Function *function, Value transfer) {
     if (clears) arguments[1] = arguments[2];
     rewrite_instruction(
         function, transfer,
-        make_word_call(function, clears ? "__aeabi_memclr" : opcode_name(opcode), TYPE_VOID, arguments, 3 - clears));
+        make_runtime_call(function, clears ? "__aeabi_memclr" : opcode_name(opcode), arguments, 3 - clears, 0));
 }
 
-// A thread's variable, and an offset from an address that is read from a table, are no constants to the machine.
-static bool is_computed_address(const Function *function, Value value) {
+// The buffer holds the frame pointer, the place to resume at, and the stack pointer. Nothing else survives the jump.
+static void spell_out_jump(Function *function, Value call) {
+    bool is_thumb = arm_is_thumb(arm_subtarget_of(function->target)), sets = !type_is_void(type_of(function, call));
+    const char *text =
+        !sets      ? "ldr r1, [r2]; mov r7, r1; mov r11, r1; ldr r1, [r2, #8]; ldr r3, [r2, #4]; mov sp, r1; bx r3"
+        : is_thumb ? "adr r1, 1f; adds r1, #1; str r1, [r2, #4]; movs r0, #0; b 2f; .p2align 2; 1: movs r0, #1; 2:"
+                   : "adr r1, 1f; str r1, [r2, #4]; mov r0, #0; b 2f; 1: mov r0, #1; 2:";
+    Buffer constraints = {.arena = function->scratch};
+    buffer_append_text(&constraints, sets ? "={r0},{r2}" : "{r2}");
+    for (unsigned reg = ARM_R1; sets && reg < ARM_Q0; reg++)
+        if (reg != arm_frame_pointer(arm_subtarget_of(function->target)))
+            buffer_format(&constraints, ",~{%s}", arm_register_names[reg]);
+    InlineAssembly assembly = {intern_string(function->module, string_from(text)),
+                               intern_string(function->module, buffer_string(&constraints)), .has_side_effects = true};
+    Instruction callee = {OP_INLINE_ASSEMBLY, .type = TYPE_POINTER,
+                          .extra = intern(function->module, &assembly, sizeof assembly).index};
+    set_operand(function, call, 0, unique_constant(function, callee));
+}
+
+// These are no constants to the machine: a thread's variable, an offset from an address that is read from a table, and
+// a float that would have to be read from code that cannot be.
+static bool is_computed_constant(const Function *function, Value value) {
+    if (opcode_of(function, value) == OP_FLOAT_CONSTANT && !function->target->allows_data_in_code)
+        return !float_immediate(arm_subtarget_of(function->target), constant_bits(function, value),
+                                SAME(type_of(function, value), TYPE_DOUBLE));
     if (opcode_of(function, value) != OP_GLOBAL || !use_count(function, value)) return false;
     const Symbol *symbol = global_symbol(function, value);
     return symbol->thread_local_model ||
@@ -58,29 +81,46 @@ static Value compute_address(Function *function, Value address, Value before) {
                : insert_instruction(function, before, make_binary(OP_ADD, TYPE_I32, base, offset));
 }
 
-static void compute_addresses(Function *function, Value user) {
+static Value compute_float(Function *function, Value constant, Value before) {
+    uint64_t bits = constant_bits(function, constant);
+    Type type = type_of(function, constant);
+    Value words[] = {integer_constant(function, TYPE_I32, bits), integer_constant(function, TYPE_I32, bits >> 32)};
+    Value whole = SAME(type, TYPE_FLOAT)
+                      ? words[0]
+                      : insert_instruction(function, before, make_list(function, OP_BUNDLE, TYPE_I64, words, 2));
+    return insert_instruction(function, before, make_unary(OP_BITCAST, type, whole));
+}
+
+static void compute_constants(Function *function, Value user) {
     if (called_intrinsic(function, user) == INTRINSIC_THREADLOCAL_ADDRESS) return;
     FOR_EACH_OPERAND(input, function, user) {
-        if (!is_computed_address(function, input)) continue;
+        if (!is_computed_constant(function, input)) continue;
         Value before = user;
         if (opcode_of(function, user) == OP_PHI)
             before = terminator_of(function, predecessor(function, block_of(function, user), input_at.index));
-        set_operand(function, user, input_at.index, compute_address(function, input, before));
+        bool is_address = opcode_of(function, input) == OP_GLOBAL;
+        set_operand(function, user, input_at.index,
+                    (is_address ? compute_address : compute_float)(function, input, before));
     }
 }
 
 static void spell_out_operations(Function *function) {
-    bool has_computed_addresses = false;
+    bool has_computed_constants = false;
     for (Value value = {function->value_count}; --value.index;) {
         Opcode opcode = opcode_of(function, value);
-        has_computed_addresses |= is_computed_address(function, value);
-        if (opcode >= OP_MEMCPY && opcode <= OP_MEMSET && block_of(function, value).index &&
-            !is_inline_transfer(function, value))
+        if (!block_of(function, value).index) {
+            has_computed_constants |= is_computed_constant(function, value);
+        } else if (opcode >= OP_MEMCPY && opcode <= OP_MEMSET && !is_inline_transfer(function, value)) {
             call_transfer_routine(function, value);
+        } else if (opcode == OP_CALL) {
+            uint32_t intrinsic = called_intrinsic(function, value);
+            if (intrinsic == INTRINSIC_BUILTIN_SETJMP || intrinsic == INTRINSIC_BUILTIN_LONGJMP)
+                spell_out_jump(function, value);
+        }
     }
-    if (!has_computed_addresses) return;
+    if (!has_computed_constants) return;
     FOR_EACH_BLOCK(block, function)
-        FOR_EACH_INSTRUCTION(user, function, block) compute_addresses(function, user);
+        FOR_EACH_INSTRUCTION(user, function, block) compute_constants(function, user);
 }
 
 static uint32_t most_table_entries(const ArmTarget *target) {
@@ -89,6 +129,7 @@ static uint32_t most_table_entries(const ArmTarget *target) {
 }
 
 void prepare_for_selection(Function *function) {
+    protect_stack(function);
     spell_out_operations(function);
     if (function->goal != GOAL_NONE) split_branch_conditions(function);
     lower_switches(function, most_table_entries(arm_target(function->target)));

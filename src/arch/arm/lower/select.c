@@ -255,6 +255,13 @@ static void finish_frame(ArmSelector *selector) {
         (*adjustment)->mc.operands[1].value = (int32_t)frame->outgoing_size;
 }
 
+static bool has_unpredictable_choice(const Function *function) {
+    for (Value value = {function->value_count}; --value.index;)
+        if (opcode_of(function, value) == OP_SELECT && instruction_of(function, value)->flags & FLAG_UNPREDICTABLE)
+            return true;
+    return false;
+}
+
 MachineFunction *arm_select(Function *function) {
     static const SelectionHooks HOOKS = {register_class_of, constant_register, assign_parameters, select_instruction,
                                          select_arguments};
@@ -264,6 +271,8 @@ MachineFunction *arm_select(Function *function) {
     ArmSelector selector = {.base = {.function = function, .hooks = &HOOKS},
                             .target = target,
                             .is_thumb1 = arm_is_thumb1(&target->subtarget)};
+    selector.avoids_branches =
+        selector.is_thumb1 && ARM_HAS(&target->subtarget, M_PROFILE) && has_unpredictable_choice(function);
     select_function(&selector.base);
     finish_frame(&selector);
     run_peepholes(&selector.base);

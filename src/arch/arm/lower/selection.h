@@ -12,10 +12,14 @@
 // As an operand of vmrs and vmsr.
 enum { FPSCR = 1 };
 
+// Marks the alloca of the stack protector.
+enum { FLAG_GUARD = FLAG_VOLATILE };
+
 typedef struct {
     Selector base;
     const ArmTarget *target;
     bool is_thumb1;
+    bool avoids_branches; // Thumb-1 code with a choice that must take the same time either way
 
     Register temporaries[MOST_RULE_TEMPORARIES];
     ArmCondition condition; // what the last comparison leaves true of the flags
@@ -89,6 +93,9 @@ Register constant_register(Selector *selector, Value constant);
 
 // Whether the address of `symbol` must be read from the global offset table.
 bool needs_table_entry(const ArmTarget *target, const Symbol *symbol);
+
+// The bits of the float that `vmov` can make of a constant, or 0.
+uint32_t float_immediate(const ArmSubtarget *subtarget, uint64_t bits, bool is_double);
 
 // Sets `slot` if `value` is the address of a frame slot.
 bool find_frame_slot(Selector *selector, Value value, Operand *slot);
@@ -175,7 +182,6 @@ bool is_possible_tail_call(const Function *function, Value call);
 // Calls a routine of the runtime library on up to four words, and returns the first word of its result.
 Register emit_runtime_call(Selector *selector, const char *name, const Register *arguments, unsigned count,
                            RegisterMask clobbers);
-Symbol *runtime_symbol(Module *module, const char *name);
 
 // Copies between physical and virtual registers that make one parallel move.
 typedef struct {
@@ -190,6 +196,14 @@ void add_move(Moves *moves, Register physical, Register value);
 void emit_moves_out(Selector *selector, const Moves *moves);
 void emit_moves_in(Selector *selector, const Moves *moves);
 
+// The register with a piece of `value`, but for the second word of a joined one.
+Register piece_register(Selector *selector, const ArmPiece *piece, Value value);
+
+bool is_piece_read(const Selector *selector, const ArmPiece *piece, Value value);
+
+// Gives each lane that arrives packed with a piece's first part a register of its own.
+void unpack_lanes(Selector *selector, const ArmPiece *piece, Value value);
+
 // Gets a piece of `value` ready for its registers.
 void send_piece(Selector *selector, Moves *moves, const ArmPiece *piece, Value value);
 
@@ -203,9 +217,14 @@ void select_return(Selector *selector, Value leaving);
 void select_landing_pad(Selector *selector, Value landing_pad);
 Register variadic_arguments_register(Selector *selector);
 
+// A call, ready for create_value, of a routine that takes up to three words and gives nothing.
+Instruction make_runtime_call(Function *function, const char *name, const Value *arguments, uint32_t count,
+                              uint32_t flags);
+
 // The others, each in a file of its name.
 
 void prepare_for_selection(Function *function);
+void protect_stack(Function *function);
 void select_intrinsic(Selector *selector, Value call);
 void select_dynamic_alloca(Selector *selector, Value alloca);
 void select_target_intrinsic(Selector *selector, Value call);
