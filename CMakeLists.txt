@@ -48,7 +48,6 @@ add_library(thimble_cli OBJECT ${cli_sources})
 add_dependencies(thimble_cli thimble_library)
 add_executable(thimble $<TARGET_OBJECTS:thimble_cli>)
 target_link_libraries(thimble PRIVATE thimble_library)
-target_link_options(thimble PRIVATE -no-pie -Wl,--warn-unresolved-symbols)
 
 set(subcommands cc c++ opt llc as dis report)
 include(packaging/install.cmake)

@@ -39,6 +39,13 @@ static inline uint64_t align_up(uint64_t value, uint64_t alignment) {
     return (value + alignment - 1) & ~(alignment - 1);
 }
 
+// The number that gives 1 when multiplied by `odd`, by Newton's iteration.
+static inline uint64_t inverse_of_odd(uint64_t odd) {
+    uint64_t inverse = odd;
+    while (inverse * odd != 1) inverse *= 2 - inverse * odd;
+    return inverse;
+}
+
 static inline uint32_t rotate_right(uint32_t value, unsigned amount) {
     return value >> (amount & 31) | value << (-amount & 31);
 }

@@ -72,7 +72,7 @@ static void tune_and_generate(Worker *worker, Function *function) {
 
 static void run_named_passes(Worker *worker, Function *function) {
     for (String names = string_from(worker->compilation->options->passes); names.length;)
-        run_required_pass(worker, function, pass_named(string_split(&names, ',')));
+        run_named_pass(worker, function, string_split(&names, ','));
     keep_body(worker, function);
     summarize_for_inlining(function->symbol->body);
 }
@@ -136,7 +136,7 @@ static void check_pass_names(const Compilation *compilation) {
     const CompileOptions *options = compilation->options;
     if (options->print_after) check_dump_name(compilation, options->print_after);
     for (String names = string_from(options->passes ? options->passes : ""); names.length;)
-        pass_named(string_split(&names, ','));
+        check_pass_name(string_split(&names, ','));
 }
 
 static void mark_explained_function(Compilation *compilation) {

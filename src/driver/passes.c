@@ -1,6 +1,7 @@
 // The table of passes, and the checks and dumps that follow each.
 #include "driver/passes.h"
 
+#include "analysis/evolution/evolution.h"
 #include "codegen/legalize/legalize.h"
 #include "ir/verify.h"
 #include "opt/combine/combine.h"
@@ -19,6 +20,7 @@ static const struct {
 };
 
 static const char SELECT[] = "select";
+static const char PRINT_EVOLUTION[] = "print<scalar-evolution>";
 
 static bool find_pass(String name, Pass *pass) {
     for (*pass = 0; *pass < PASS_COUNT; ++*pass)
@@ -35,10 +37,17 @@ static _Noreturn void reject_pass_name(String name, const MachinePass *machine_p
     fail_usage("there is no pass '%.*s'; the passes are%s", STRING_ARGUMENTS(name), names.items);
 }
 
-Pass pass_named(String name) {
+void check_pass_name(String name) {
     Pass pass;
-    if (!find_pass(name, &pass)) reject_pass_name(name, NULL);
-    return pass;
+    if (!find_pass(name, &pass) && !string_is(name, PRINT_EVOLUTION)) reject_pass_name(name, NULL);
+}
+
+void run_named_pass(Worker *worker, Function *function, String name) {
+    Pass pass;
+    if (find_pass(name, &pass))
+        run_required_pass(worker, function, pass);
+    else
+        print_evolution(function, worker->compilation->log);
 }
 
 void check_dump_name(const Compilation *compilation, const char *name) {

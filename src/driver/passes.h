@@ -16,8 +16,11 @@ bool run_pass(Worker *worker, Function *function, Pass pass);
 // Runs a pass that correct code depends on, whatever the level and --bisect.
 bool run_required_pass(Worker *worker, Function *function, Pass pass);
 
-// Fails with a usage error if there is none.
-Pass pass_named(String name);
+// Fails with a usage error unless a pass or a printer of an analysis has this name.
+void check_pass_name(String name);
+
+// Runs that, whatever the level.
+void run_named_pass(Worker *worker, Function *function, String name);
 
 // Fails with a usage error unless `name` is "all", or that of a pass over IR or machine IR.
 void check_dump_name(const Compilation *compilation, const char *name);

@@ -2,6 +2,7 @@
 // reports a change that may have given it work.
 #include "driver/pipeline.h"
 
+#include "analysis/loops.h"
 #include "driver/passes.h"
 
 void clean_up_function(Worker *worker, Function *function) {
@@ -28,14 +29,31 @@ void optimize_function(Worker *worker, Function *function) {
     run_pass(worker, function, PASS_INFER_ATTRIBUTES);
 }
 
+static bool has_loops(Function *function) {
+    return function->goal != GOAL_NONE && loops_of(function)->all.count;
+}
+
+static void restructure_loops(Worker *worker, Function *function) {
+    enum { DEEPEST_UNROLLING = 3 };
+    run_pass(worker, function, PASS_ROTATE);
+    run_pass(worker, function, PASS_HOIST);
+    run_pass(worker, function, PASS_IDIOMS);
+    run_pass(worker, function, PASS_INDUCTION);
+    run_pass(worker, function, PASS_SPECIALIZE);
+    unsigned depth = 0;
+    while (depth < DEEPEST_UNROLLING && run_pass(worker, function, PASS_UNROLL_FULLY)) depth++;
+    if (!depth) return;
+    run_pass(worker, function, PASS_SPLIT_ALLOCAS);
+    run_pass(worker, function, PASS_HOIST);
+}
+
 void tune_function(Worker *worker, Function *function) {
     if (run_required_pass(worker, function, PASS_LOWER_HINTS) || function->symbol->is_edited) {
         run_pass(worker, function, PASS_COMBINE);
         run_pass(worker, function, PASS_SIMPLIFY_FLOW);
     }
     run_pass(worker, function, PASS_SWITCH_TABLES);
-    run_pass(worker, function, PASS_ROTATE);
-    run_pass(worker, function, PASS_HOIST);
+    if (has_loops(function)) restructure_loops(worker, function);
     run_pass(worker, function, PASS_NUMBER_VALUES);
     run_pass(worker, function, PASS_CONDITIONS);
     run_pass(worker, function, PASS_DEAD_CODE);
@@ -43,6 +61,9 @@ void tune_function(Worker *worker, Function *function) {
     run_pass(worker, function, PASS_MERGE_BLOCKS);
     run_pass(worker, function, PASS_FLATTEN);
     run_pass(worker, function, PASS_COMBINE);
+    if (!has_loops(function)) return;
+    run_pass(worker, function, PASS_UNROLL_PARTIALLY);
+    run_pass(worker, function, PASS_REDUCE_STRENGTH);
 }
 
 void generate_code(Worker *worker, Function *function) {

@@ -63,14 +63,11 @@ static Value signed_shift_quotient(Legalizer *legalizer, Value dividend, unsigne
     return build_with_constant(builder, OP_ASHR, build_binary(builder, OP_ADD, dividend, bias), power);
 }
 
-// With no remainder, dividing by an odd number is multiplying by its inverse, which Newton's iteration finds.
+// With no remainder, dividing by an odd number is multiplying by its inverse.
 static Value exact_quotient(Legalizer *legalizer, Value dividend, uint64_t magnitude, bool is_signed) {
     unsigned zeros = count_trailing_zeros(magnitude);
-    uint64_t odd = magnitude >> zeros;
-    uint64_t inverse = odd;
-    while (inverse * odd != 1) inverse *= 2 - inverse * odd;
     Value shifted = build_with_constant(legalizer->builder, is_signed ? OP_ASHR : OP_LSHR, dividend, zeros);
-    return build_with_constant(legalizer->builder, OP_MUL, shifted, (int64_t)inverse);
+    return build_with_constant(legalizer->builder, OP_MUL, shifted, (int64_t)inverse_of_odd(magnitude >> zeros));
 }
 
 // None if a general division is better.

@@ -1,11 +1,10 @@
-// Copies a callee's body over a call. Instructions go through the builder and branches on constants are followed, so
-// what the arguments make dead is never copied. Linear in the part that is.
+// Copies a callee's body over a call. Linear in the part of it that the arguments leave alive.
 #include "ir/annotations.h"
 #include "ir/edges.h"
 #include "ir/effects.h"
 #include "ir/intrinsics.h"
-#include "opt/combine/builder.h"
 #include "opt/ipo/inline.h"
+#include "opt/scalar/cloner.h"
 
 typedef struct {
     Block block;
@@ -19,11 +18,7 @@ typedef struct {
     const Function *callee;
     const InlineSummary *summary;
     Value call;
-    Builder builder;
-    Value *values;       // by the callee's values
-    Block *starts;       // by the callee's blocks: where the copy starts, once something leads there
-    Block *ends;         // and where it ends, since a call that becomes an invoke splits it
-    ValueVector phis;    // of the callee, whose copies await their operands
+    Cloner cloner;
     ValueVector allocas; // copies whose lifetime the callee does not mark
     ExitVector returns;
     ExitVector resumes;
@@ -33,12 +28,6 @@ typedef struct {
     IntegerMap locations; // from the callee's to the copy's
     ValueVector *new_calls;
 } Inlining;
-
-static Value mapped(Inlining *inlining, Value value) {
-    Value *slot = &inlining->values[value.index];
-    if (!slot->index) *slot = import_constant(inlining->caller, inlining->callee, value);
-    return resolve(inlining->caller, *slot);
-}
 
 // Recurses on the depth of inlining that the location records already.
 static Interned inlined_location(Inlining *inlining, Interned original) {
@@ -62,18 +51,6 @@ static Interned inlined_annotations(const Inlining *inlining, Value original) {
     return intern(inlining->caller->module, &annotations, sizeof annotations);
 }
 
-static Instruction with_mapped_operands(Inlining *inlining, Value original) {
-    Function *caller = inlining->caller;
-    Instruction instruction = *instruction_of(inlining->callee, original);
-    if (OPCODE_INFO[instruction.opcode].operand_count == OPERAND_LIST)
-        instruction.low = make_list(caller, instruction.opcode, instruction.type, NULL, instruction.high).low;
-    FOR_EACH_OPERAND(input, inlining->callee, original) {
-        Value copy = mapped(inlining, input);
-        operand_slots(caller, &instruction).slots[input_at.index] = copy;
-    }
-    return instruction;
-}
-
 static Value hoist_alloca(Inlining *inlining, Instruction alloca) {
     Value copy = create_value(inlining->caller, alloca);
     place_at_start(inlining->caller, copy, inlining->caller->entry);
@@ -81,7 +58,7 @@ static Value hoist_alloca(Inlining *inlining, Instruction alloca) {
 }
 
 static void start_lifetime(Inlining *inlining, Value alloca) {
-    build(&inlining->builder, make_unary(OP_LIFETIME_START, TYPE_VOID, alloca));
+    build(&inlining->cloner.builder, make_unary(OP_LIFETIME_START, TYPE_VOID, alloca));
     vector_push(inlining->caller->scratch, &inlining->allocas, alloca);
 }
 
@@ -94,7 +71,7 @@ static Value copy_by_value_argument(Inlining *inlining, Value source, const Para
     Value copy = hoist_alloca(inlining, (Instruction){OP_ALLOCA, (uint8_t)count_trailing_zeros(alignment),
                                                       .type = pointer, .operands = {size}});
     start_lifetime(inlining, copy);
-    build(&inlining->builder,
+    build(&inlining->cloner.builder,
           (Instruction){OP_MEMCPY, transfer_detail(alignment, 1), .operands = {copy, source, size}});
     inlining->keeps_tail_calls = false;
     return copy;
@@ -106,7 +83,7 @@ static void map_arguments_and_allocas(Inlining *inlining) {
         const Parameter *parameter = &callee->symbol->signature->parameters[position];
         Value argument = call_argument(inlining->caller, inlining->call, position);
         if (parameter->flags & PARAMETER_BYVAL) argument = copy_by_value_argument(inlining, argument, parameter);
-        inlining->values[argument_value(position).index] = argument;
+        inlining->cloner.values[argument_value(position).index] = argument;
     }
     if (!inlining->summary->frame_size) return;
     bool *is_marked = NEW_ARRAY(inlining->caller->scratch, bool, callee->value_count);
@@ -114,62 +91,8 @@ static void map_arguments_and_allocas(Inlining *inlining) {
         if (opcode_of(callee, value) == OP_LIFETIME_START) is_marked[operand(callee, value, 0).index] = true;
     FOR_EACH_INSTRUCTION(value, callee, callee->entry) {
         if (!is_static_alloca(callee, value)) continue;
-        inlining->values[value.index] = hoist_alloca(inlining, with_mapped_operands(inlining, value));
-        if (!is_marked[value.index]) start_lifetime(inlining, inlining->values[value.index]);
-    }
-}
-
-static Block reach_block(Inlining *inlining, Block original) {
-    Block *start = &inlining->starts[original.index];
-    if (!start->index) *start = create_block(inlining->caller);
-    return *start;
-}
-
-static bool has_copied_edge(const Inlining *inlining, Block from, Block to) {
-    Block end = inlining->ends[from.index];
-    return end.index && has_edge(inlining->caller, end, inlining->starts[to.index]);
-}
-
-// The one value that a phi can take, now that all its predecessors have been copied or left out; or else none.
-static Value sole_phi_input(Inlining *inlining, Value phi) {
-    const Function *callee = inlining->callee;
-    Block block = block_of(callee, phi);
-    Value sole = NO_VALUE;
-    for (uint32_t position = 0; position < predecessor_count(callee, block); position++) {
-        Block from = predecessor(callee, block, position);
-        if (from.index >= block.index) return NO_VALUE;
-        if (!has_copied_edge(inlining, from, block)) continue;
-        Value input = mapped(inlining, operand(callee, phi, position));
-        if (sole.index && !SAME(input, sole)) return NO_VALUE;
-        sole = input;
-    }
-    return sole;
-}
-
-static Value copy_phi(Inlining *inlining, Value phi) {
-    Value sole = sole_phi_input(inlining, phi);
-    if (sole.index) return sole;
-    vector_push(inlining->caller->scratch, &inlining->phis, phi);
-    Function *caller = inlining->caller;
-    Block block = inlining->builder.block;
-    return append_instruction(
-        caller, block,
-        make_list(caller, OP_PHI, type_of(inlining->callee, phi), NULL, predecessor_count(caller, block)));
-}
-
-static void fill_phis(Inlining *inlining) {
-    const Function *callee = inlining->callee;
-    Function *caller = inlining->caller;
-    FOR_EACH(phi, &inlining->phis) {
-        Block block = block_of(callee, *phi);
-        Block start = inlining->starts[block.index];
-        for (uint32_t position = 0; position < predecessor_count(callee, block); position++) {
-            Block from = predecessor(callee, block, position);
-            if (!has_copied_edge(inlining, from, block)) continue;
-            set_operand(caller, inlining->values[phi->index],
-                        predecessor_position(caller, start, inlining->ends[from.index]),
-                        mapped(inlining, operand(callee, *phi, position)));
-        }
+        inlining->cloner.values[value.index] = hoist_alloca(inlining, with_cloned_operands(&inlining->cloner, value));
+        if (!is_marked[value.index]) start_lifetime(inlining, inlining->cloner.values[value.index]);
     }
 }
 
@@ -187,7 +110,8 @@ static Instruction with_outer_clauses(Inlining *inlining, Instruction inner) {
 
 static void note_call(Inlining *inlining, Value original, Value copy) {
     FOR_EACH_OPERAND(input, inlining->callee, original) {
-        if (is_constant(inlining->callee, input) || !is_constant(inlining->caller, mapped(inlining, input))) continue;
+        if (is_constant(inlining->callee, input) || !is_constant(inlining->caller, cloned(&inlining->cloner, input)))
+            continue;
         vector_push(inlining->caller->scratch, inlining->new_calls, copy);
         return;
     }
@@ -198,19 +122,19 @@ static void turn_into_invoke(Inlining *inlining, Value call) {
     instruction_of(caller, call)->opcode = OP_INVOKE;
     instruction_of(caller, call)->flags &= PROMISE_FLAGS;
     Block next = create_block(caller);
-    add_edge(caller, inlining->builder.block, next, NO_BLOCK);
-    add_edge(caller, inlining->builder.block, inlining->landing_pad, block_of(caller, inlining->call));
-    builder_move_to_end(&inlining->builder, next);
+    add_edge(caller, inlining->cloner.builder.block, next, NO_BLOCK);
+    add_edge(caller, inlining->cloner.builder.block, inlining->landing_pad, block_of(caller, inlining->call));
+    builder_move_to_end(&inlining->cloner.builder, next);
 }
 
-static Value copy_instruction(Inlining *inlining, Value original) {
+static Value inline_instruction(Inlining *inlining, Value original) {
     Function *caller = inlining->caller;
-    Instruction instruction = with_mapped_operands(inlining, original);
+    Instruction instruction = with_cloned_operands(&inlining->cloner, original);
     if (instruction.opcode == OP_CALL && !inlining->keeps_tail_calls) instruction.flags &= ~FLAG_TAIL;
     if (instruction.opcode == OP_LANDINGPAD && inlining->landing_pad.index)
         instruction = with_outer_clauses(inlining, instruction);
-    inlining->builder.location = inlined_location(inlining, origin_of(inlining->callee, original)->location);
-    Value copy = build(&inlining->builder, instruction);
+    inlining->cloner.builder.location = inlined_location(inlining, origin_of(inlining->callee, original)->location);
+    Value copy = build(&inlining->cloner.builder, instruction);
     if (opcode_has(instruction.opcode, TRAIT_PURE)) return copy;
     origin_of(caller, copy)->annotations = inlined_annotations(inlining, original);
     if (is_call(caller, copy)) note_call(inlining, original, copy);
@@ -220,38 +144,20 @@ static Value copy_instruction(Inlining *inlining, Value original) {
     return copy;
 }
 
-static void copy_edges(Inlining *inlining, Block original) {
-    Function *caller = inlining->caller;
-    Block block = inlining->builder.block;
-    const BasicBlock *source = block_at(inlining->callee, original);
-    FOR_EACH(edge, &source->successors) {
-        add_edge(caller, block, reach_block(inlining, edge->target), NO_BLOCK);
-        vector_last(&block_at(caller, block)->successors).weight = edge->weight;
-    }
-    FOR_EACH(item, &source->cases)
-        vector_push(caller->arena, &block_at(caller, block)->cases,
-                    (SwitchCase){item->value, inlining->starts[item->target.index]});
-}
-
-static void copy_terminator(Inlining *inlining, Value original) {
-    Function *caller = inlining->caller;
-    const Function *callee = inlining->callee;
-    Opcode opcode = opcode_of(callee, original);
-    Block block = inlining->ends[block_of(callee, original).index] = inlining->builder.block;
-    Value input = operand_count(callee, original) ? mapped(inlining, operand(callee, original, 0)) : NO_VALUE;
-    // In an irreducible graph a block may be reached from a later one alone, which one sweep would miss.
-    bool folds = (opcode == OP_BRANCH || opcode == OP_SWITCH) && is_integer_constant(caller, input) &&
-                 !inlining->summary->is_irreducible;
-    if (opcode == OP_RETURN) {
-        vector_push(caller->scratch, &inlining->returns, (Exit){block, input});
-    } else if (opcode == OP_RESUME && inlining->landing_pad.index) {
-        vector_push(caller->scratch, &inlining->resumes, (Exit){block, input});
-    } else if (folds) {
-        Block target = taken_successor(callee, block_of(callee, original), constant_bits(caller, input));
-        append_jump(caller, block, reach_block(inlining, target));
-    } else {
-        inlining->values[original.index] = copy_instruction(inlining, original);
-        copy_edges(inlining, block_of(callee, original));
+static void copy_terminator(Inlining *inlining, Block block) {
+    Cloner *cloner = &inlining->cloner;
+    Value terminator = terminator_of(inlining->callee, block);
+    Opcode opcode = opcode_of(inlining->callee, terminator);
+    if (opcode == OP_RETURN || (opcode == OP_RESUME && inlining->landing_pad.index)) {
+        Value result = operand_count(inlining->callee, terminator)
+                           ? cloned(cloner, operand(inlining->callee, terminator, 0))
+                           : NO_VALUE;
+        ExitVector *exits = opcode == OP_RETURN ? &inlining->returns : &inlining->resumes;
+        vector_push(inlining->caller->scratch, exits,
+                    (Exit){cloner->ends[block.index] = cloner->builder.block, result});
+    } else if (!clone_as_jump(cloner, block)) {
+        cloner->values[terminator.index] = inline_instruction(inlining, terminator);
+        clone_edges(cloner, block);
     }
 }
 
@@ -259,9 +165,9 @@ static void copy_block_contents(Inlining *inlining, Block block) {
     const Function *callee = inlining->callee;
     Value terminator = terminator_of(callee, block);
     for (Value value = block_at(callee, block)->first; !SAME(value, terminator); value.index++) {
-        if (inlining->values[value.index].index) continue; // a hoisted alloca
-        inlining->values[value.index] =
-            opcode_of(callee, value) == OP_PHI ? copy_phi(inlining, value) : copy_instruction(inlining, value);
+        if (inlining->cloner.values[value.index].index) continue; // a hoisted alloca
+        inlining->cloner.values[value.index] = opcode_of(callee, value) == OP_PHI ? clone_phi(&inlining->cloner, value)
+                                                                                  : inline_instruction(inlining, value);
     }
 }
 
@@ -304,16 +210,16 @@ static Value copy_graph(Inlining *inlining) {
     Function *caller = inlining->caller;
     const Function *callee = inlining->callee;
     Block site = block_of(caller, inlining->call);
-    inlining->starts = NEW_ARRAY(caller->scratch, Block, callee->blocks.count);
-    inlining->ends = NEW_ARRAY(caller->scratch, Block, callee->blocks.count);
-    inlining->starts[callee->entry.index] = split_off_head(caller, inlining->call);
+    inlining->cloner.starts = NEW_ARRAY(caller->scratch, Block, callee->blocks.count);
+    inlining->cloner.ends = NEW_ARRAY(caller->scratch, Block, callee->blocks.count);
+    inlining->cloner.starts[callee->entry.index] = split_off_head(caller, inlining->call);
     FOR_EACH_BLOCK(block, callee) {
-        if (!inlining->starts[block.index].index) continue;
-        builder_move_to_end(&inlining->builder, inlining->starts[block.index]);
+        if (!inlining->cloner.starts[block.index].index) continue;
+        builder_move_to_end(&inlining->cloner.builder, inlining->cloner.starts[block.index]);
         copy_block_contents(inlining, block);
-        copy_terminator(inlining, terminator_of(callee, block));
+        copy_terminator(inlining, block);
     }
-    fill_phis(inlining);
+    fill_cloned_phis(&inlining->cloner);
     if (inlining->resumes.count) join_resumes(inlining);
     return join_exits(caller, &inlining->returns, site, type_of(caller, inlining->call));
 }
@@ -322,7 +228,7 @@ static Value copy_single_block(Inlining *inlining) {
     const Function *callee = inlining->callee;
     copy_block_contents(inlining, callee->entry);
     Value exit = terminator_of(callee, callee->entry);
-    return operand_count(callee, exit) ? mapped(inlining, operand(callee, exit, 0)) : NO_VALUE;
+    return operand_count(callee, exit) ? cloned(&inlining->cloner, operand(callee, exit, 0)) : NO_VALUE;
 }
 
 // A record stands before the copy of the first instruction at or after its own that has side effects or ends a block.
@@ -335,10 +241,10 @@ static void copy_debug_records(Inlining *inlining) {
         while (opcode_has(opcode_of(callee, anchor), TRAIT_PURE) || opcode_of(callee, anchor) == OP_PHI ||
                opcode_of(callee, anchor) == OP_ALLOCA)
             anchor.index++;
-        Block end = inlining->ends ? inlining->ends[block_of(callee, anchor).index] : NO_BLOCK;
-        record.before = inlining->values[anchor.index];
-        if (!record.before.index) record.before = inlining->ends ? terminator_of(caller, end) : inlining->call;
-        record.value = mapped(inlining, record.value);
+        Block end = inlining->cloner.ends ? inlining->cloner.ends[block_of(callee, anchor).index] : NO_BLOCK;
+        record.before = inlining->cloner.values[anchor.index];
+        if (!record.before.index) record.before = inlining->cloner.ends ? terminator_of(caller, end) : inlining->call;
+        record.value = cloned(&inlining->cloner, record.value);
         record.location = inlined_location(inlining, record.location);
         if (record.before.index) vector_push(caller->arena, &caller->debug_records, record);
     }
@@ -360,7 +266,7 @@ static Value call_stack_intrinsic(Inlining *inlining, const char *name, Type res
     Symbol model = {.name = string_from(name), .signature = interned_data(caller->module, signature)};
     model.intrinsic = intrinsic_named(model.name);
     Value callee = global_constant(caller, add_symbol(caller->module, &model), 0);
-    return build(&inlining->builder, make_call(caller, callee, signature, &argument));
+    return build(&inlining->cloner.builder, make_call(caller, callee, signature, &argument));
 }
 
 static void remove_call(Inlining *inlining, Value result) {
@@ -384,8 +290,9 @@ void inline_call(Function *caller, Value call, const Symbol *callee, ValueVector
                          .callee = body,
                          .summary = callee->inline_summary,
                          .call = call,
-                         .builder = builder_before(caller, call),
-                         .values = NEW_ARRAY(caller->scratch, Value, body->value_count),
+                         .cloner = {builder_before(caller, call), body,
+                                    .is_irreducible = callee->inline_summary->is_irreducible,
+                                    .values = NEW_ARRAY(caller->scratch, Value, body->value_count)},
                          .landing_pad = is_invoke ? successor(caller, block_of(caller, call), 1) : NO_BLOCK,
                          .keeps_tail_calls = instruction_of(caller, call)->flags & FLAG_TAIL,
                          .call_location = distinct_call_location(caller, call),
@@ -398,8 +305,9 @@ void inline_call(Function *caller, Value call, const Symbol *callee, ValueVector
     bool is_straight = opcode_of(body, terminator_of(body, body->entry)) == OP_RETURN && !is_invoke;
     Value result = is_straight ? copy_single_block(&inlining) : copy_graph(&inlining);
     if (inlining.call_location.index) copy_debug_records(&inlining);
-    builder_move_before(&inlining.builder, call);
-    FOR_EACH(alloca, &inlining.allocas) build(&inlining.builder, make_unary(OP_LIFETIME_END, TYPE_VOID, *alloca));
+    builder_move_before(&inlining.cloner.builder, call);
+    FOR_EACH(alloca, &inlining.allocas)
+        build(&inlining.cloner.builder, make_unary(OP_LIFETIME_END, TYPE_VOID, *alloca));
     if (stack.index) call_stack_intrinsic(&inlining, "llvm.stackrestore.p0", TYPE_VOID, stack);
     remove_call(&inlining, result);
 }

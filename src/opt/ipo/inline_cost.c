@@ -20,8 +20,9 @@ enum {
     ORDINARY_ALLOWANCE = 60,
     LOOP_ALLOWANCE = 200,
     HINT_ALLOWANCE = 60,
-    LOCAL_POINTER_ALLOWANCE = 24, // an alloca that is passed may then be promoted
-    LARGEST_SOLE_CALLEE = 12000,  // bounds the work of optimizing a chain of single calls again at each link
+    LOCAL_POINTER_ALLOWANCE = 24,    // an alloca that is passed may then be promoted
+    LARGEST_INLINE_DEFINITION = 100, // C programs often lack the external definition of a small inline function
+    LARGEST_SOLE_CALLEE = 12000,     // bounds the work of optimizing a chain of single calls again at each link
     LONGEST_WALK = 2000,
 };
 
@@ -273,6 +274,8 @@ bool is_worth_inlining(Function *caller, Value call, const Symbol *callee, SiteH
         summary->size <= LARGEST_SOLE_CALLEE)
         return true;
     if (can_vanish(callee) && callee->call_count > 1) limit += (summary->size + FUNCTION_OVERHEAD) / callee->call_count;
+    if (callee->linkage == LINKAGE_AVAILABLE_EXTERNALLY && (callee->call_count == 1 || !optimizes_for_size(caller)))
+        limit += LARGEST_INLINE_DEFINITION;
     if (summary->size <= limit) return true;
     if (callee->body->value_count > LONGEST_WALK || !has_folding_constant(caller, call, summary)) return false;
     ArenaMark mark = arena_mark(caller->scratch);

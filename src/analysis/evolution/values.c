@@ -1,0 +1,312 @@
+// Finds the expression of a value. An explicit stack visits operands first, down to a fixed depth. A header's phi is a
+// recurrence if the value that comes round the loop is the phi plus terms that do not depend on it.
+#include "analysis/conditions.h"
+#include "analysis/evolution/evolution.h"
+#include "analysis/value_facts.h"
+#include "ir/edges.h"
+
+enum { DEEPEST_SEARCH = 64, LONGEST_INCREMENT = 40 };
+
+static const uint32_t IN_PROGRESS = UINT32_MAX;
+
+static unsigned width_of(const Evolution *evolution, Value value) {
+    return range_width(evolution->function, type_of(evolution->function, value));
+}
+
+static const Expression *opaque(Evolution *evolution, Value value) {
+    unsigned width = width_of(evolution, value);
+    return width ? opaque_expression(evolution, value, width, type_is_pointer(type_of(evolution->function, value)))
+                 : NULL;
+}
+
+static bool has_left_its_loop(const Evolution *evolution, Value value, Block user) {
+    const Loop *loop = loop_of(evolution->loops, block_of(evolution->function, value));
+    return loop && !loop_contains(evolution->loops, loop, user);
+}
+
+// A value that the search has not finished is opaque.
+static const Expression *input_of(Evolution *evolution, Value user, Value input) {
+    uint32_t position = integer_map_get(&evolution->by_value, input.index);
+    if (!position || position == IN_PROGRESS ||
+        has_left_its_loop(evolution, input, block_of(evolution->function, user)))
+        return opaque(evolution, input);
+    return evolution->expressions.items[position - 1];
+}
+
+// The way from a header's phi to the value that comes round the loop.
+typedef struct {
+    const Loop *loop;
+    Value start;
+    Value terms[LONGEST_INCREMENT];
+    uint64_t negated; // by term
+    uint32_t count;
+    unsigned flags; // that all its instructions have
+} Increment;
+
+static bool is_addition(const Instruction *instruction) {
+    return instruction->opcode == OP_ADD || instruction->opcode == OP_PTRADD ||
+           (instruction->opcode == OP_OR && (instruction->flags & FLAG_DISJOINT));
+}
+
+// Of an addition in the loop, the operand that is the more likely to lead to `phi`.
+static unsigned continuing_operand(const Evolution *evolution, const Loop *loop, Value sum, Value phi) {
+    const Function *function = evolution->function;
+    Opcode opcode = opcode_of(function, sum);
+    Value left = operand(function, sum, 0);
+    Value right = operand(function, sum, 1);
+    if (opcode == OP_SUB || opcode == OP_PTRADD || SAME(left, phi)) return 0;
+    return SAME(right, phi) || !loop_contains(evolution->loops, loop, block_of(function, left));
+}
+
+// Casts on the way do no harm while every type is at least as wide as the phi's.
+static bool find_increment(const Evolution *evolution, Value phi, Increment *increment) {
+    const Function *function = evolution->function;
+    Block header = block_of(function, phi);
+    const Loop *loop = increment->loop = loop_of(evolution->loops, header);
+    if (!is_loop_header(evolution->loops, header) || (evolution->focus && loop != evolution->focus)) return false;
+    Value sides[2] = {0};
+    FOR_EACH_OPERAND(input, function, phi) {
+        Value *side = &sides[loop_contains(evolution->loops, loop, predecessor(function, header, input_at.index))];
+        if (side->index && !SAME(*side, input)) return false;
+        *side = input;
+    }
+    increment->start = sides[0];
+    increment->count = 0;
+    increment->negated = 0;
+    increment->flags = PROMISE_FLAGS;
+    Value value = sides[1];
+    for (unsigned steps = 0; !SAME(value, phi); steps++) {
+        const Instruction *instruction = instruction_of(function, value);
+        if (steps == LONGEST_INCREMENT || !loop_contains(evolution->loops, loop, block_of(function, value)) ||
+            width_of(evolution, value) < width_of(evolution, phi))
+            return false;
+        if (instruction->opcode >= OP_TRUNC && instruction->opcode <= OP_SEXT) {
+            increment->flags = 0;
+            value = operand(function, value, 0);
+            continue;
+        }
+        if (!is_addition(instruction) && instruction->opcode != OP_SUB) return false;
+        unsigned position = continuing_operand(evolution, loop, value, phi);
+        increment->flags &= instruction->opcode == OP_OR ? FLAG_NUW | FLAG_NSW : instruction->flags;
+        increment->negated |= (uint64_t)(instruction->opcode == OP_SUB) << increment->count;
+        increment->terms[increment->count++] = operand(function, value, !position);
+        value = operand(function, value, position);
+    }
+    return true;
+}
+
+// `is_nonnegative` is of the amount that an instruction with these flags adds or subtracts.
+static unsigned no_wrap_of(unsigned flags, bool is_pointer, bool is_nonnegative) {
+    bool keeps_unsigned = ((flags & FLAG_NUW) && is_nonnegative) || (is_pointer && (flags & FLAG_NSW));
+    return (keeps_unsigned ? NO_UNSIGNED_WRAP : 0) | (!is_pointer && (flags & FLAG_NSW) ? NO_SIGNED_WRAP : 0);
+}
+
+static const Expression *phi_expression(Evolution *evolution, Value phi) {
+    Function *function = evolution->function;
+    if (operand_count(function, phi) == 1) return input_of(evolution, phi, operand(function, phi, 0));
+    Increment increment;
+    if (!find_increment(evolution, phi, &increment)) return NULL;
+    unsigned width = width_of(evolution, phi);
+    const Expression *step = constant_expression(evolution, width, 0);
+    uint64_t magnitude = 0; // a bound on the terms' sum, so that it is known not to wrap itself
+    bool is_nonnegative = true;
+    for (uint32_t index = 0; index < increment.count; index++) {
+        const Expression *term =
+            resized(evolution, EXPRESSION_SIGN_EXTEND, input_of(evolution, phi, increment.terms[index]), width);
+        if (!term) return NULL;
+        Range range = expression_range(evolution, term);
+        is_nonnegative &= signed_minimum(range) >= 0;
+        magnitude |= (uint64_t)signed_maximum(range) | -(uint64_t)MIN(signed_minimum(range), 0);
+        step = sum_of(evolution, step, increment.negated >> index & 1 ? times_number(evolution, term, -1) : term);
+    }
+    const Expression *operands[4] = {input_of(evolution, phi, increment.start), step};
+    if (!is_invariant(operands[0], increment.loop)) return NULL;
+    if (is_recurrence_of(step, increment.loop) && step->count < COUNT_OF(operands)) {
+        memcpy(operands + 1, step->operands, step->count * sizeof(const Expression *));
+        return recurrence_of(evolution, increment.loop, operands, step->count + 1, 0);
+    }
+    bool is_true_step =
+        (increment.count == 1 && !increment.negated) || bit_length(magnitude) + bit_length(increment.count) < width;
+    unsigned no_wrap = is_true_step ? no_wrap_of(increment.flags, operands[0]->is_pointer, is_nonnegative) : 0;
+    return is_invariant(step, increment.loop) ? recurrence_of(evolution, increment.loop, operands, 2, no_wrap) : NULL;
+}
+
+// Adding an invariant to a recurrence that does not wrap, by an instruction that does not, gives another such.
+static const Expression *added(Evolution *evolution, const Instruction *instruction, const Expression *left,
+                               const Expression *right) {
+    const Expression *sum = sum_of(evolution, left, right);
+    if (!sum || sum->kind != EXPRESSION_RECURRENCE) return sum;
+    const Loop *loop = recurrence_loop(evolution, sum);
+    const Expression *moving = is_invariant(right, loop) ? left : is_invariant(left, loop) ? right : NULL;
+    if (!is_affine(moving, loop)) return sum;
+    unsigned flags = instruction->opcode == OP_OR ? FLAG_NUW | FLAG_NSW : instruction->flags;
+    unsigned promised = no_wrap_of(flags, sum->is_pointer, true);
+    unsigned no_wrap = promised & moving->no_wrap;
+    if (sum->is_pointer && moving == right)
+        no_wrap = (flags & FLAG_NSW) && (moving->no_wrap & NO_SIGNED_WRAP) ? NO_UNSIGNED_WRAP : 0;
+    return recurrence_of(evolution, loop, sum->operands, 2, no_wrap);
+}
+
+static const Expression *scaled(Evolution *evolution, unsigned flags, const Expression *left, const Expression *right) {
+    const Expression *product = product_of(evolution, left, right);
+    if (!product || product->kind != EXPRESSION_RECURRENCE || product->count != 2 || !is_constant_expression(right) ||
+        signed_number(right) < 0)
+        return product;
+    const Expression *step = left->kind == EXPRESSION_RECURRENCE ? left->operands[1] : NULL;
+    if (!step ||
+        range_may_overflow(OP_MUL, true, expression_range(evolution, step), expression_range(evolution, right)))
+        return product;
+    return recurrence_of(evolution, recurrence_loop(evolution, product), product->operands, 2,
+                         no_wrap_of(flags, false, true) & left->no_wrap);
+}
+
+static const Expression *power_of_two(Evolution *evolution, const Expression *exponent) {
+    if (!is_constant_expression(exponent) || exponent->number >= exponent->width) return NULL;
+    return constant_expression(evolution, exponent->width, UINT64_C(1) << exponent->number);
+}
+
+// What is left when the remainder is taken away.
+static const Expression *rounded_down(Evolution *evolution, const Expression *dividend, const Expression *divisor) {
+    return product_of(evolution, quotient_of(evolution, dividend, divisor), divisor);
+}
+
+static const Expression *masked(Evolution *evolution, const Expression *value, const Expression *mask) {
+    if (!is_constant_expression(mask) || !mask->number) return NULL;
+    unsigned low = count_trailing_zeros(mask->number);
+    unsigned high = bit_length(mask->number);
+    if (mask->number != (low_mask(high) & ~low_mask(low))) return NULL;
+    value =
+        resized(evolution, EXPRESSION_ZERO_EXTEND, resized(evolution, EXPRESSION_TRUNCATE, value, high), mask->width);
+    if (value && expression_trailing_zeros(evolution, value) >= low) return value;
+    return rounded_down(evolution, value, constant_expression(evolution, mask->width, UINT64_C(1) << low));
+}
+
+// Passes, which have a focus, may compute an expression where a divisor could be zero.
+static bool is_safe_divisor(Evolution *evolution, const Expression *divisor) {
+    return is_constant_expression(divisor) || (!evolution->focus && divisor);
+}
+
+static const Expression *binary_expression(Evolution *evolution, const Instruction *instruction, const Expression *left,
+                                           const Expression *right) {
+    if (!left || !right || left->width != right->width) return NULL;
+    switch (instruction->opcode) {
+    case OP_OR:
+    case OP_ADD:
+    case OP_PTRADD: return is_addition(instruction) ? added(evolution, instruction, left, right) : NULL;
+    case OP_SUB: return difference_of(evolution, left, right);
+    case OP_MUL: return scaled(evolution, instruction->flags, left, right);
+    case OP_SHL: return scaled(evolution, instruction->flags, left, power_of_two(evolution, right));
+    case OP_LSHR: return quotient_of(evolution, left, power_of_two(evolution, right));
+    case OP_UDIV: return is_safe_divisor(evolution, right) ? quotient_of(evolution, left, right) : NULL;
+    case OP_UREM: return evolution->focus ? NULL : difference_of(evolution, left, rounded_down(evolution, left, right));
+    case OP_AND: return masked(evolution, left, right);
+    case OP_XOR: return is_number(right, -1) ? difference_of(evolution, right, left) : NULL;
+    case OP_UMAX: return extreme_of(evolution, EXPRESSION_UMAX, left, right);
+    case OP_SMAX: return extreme_of(evolution, EXPRESSION_SMAX, left, right);
+    case OP_UMIN: return extreme_of(evolution, EXPRESSION_UMIN, left, right);
+    case OP_SMIN: return extreme_of(evolution, EXPRESSION_SMIN, left, right);
+    default: return NULL;
+    }
+}
+
+// A select between the operands of its own comparison is a minimum or a maximum.
+static const Expression *select_expression(Evolution *evolution, Value select) {
+    const Function *function = evolution->function;
+    Value test = operand(function, select, 0);
+    if (opcode_of(function, test) != OP_ICMP || !type_is_integer(type_of(function, select))) return NULL;
+    unsigned predicate = instruction_of(function, test)->detail;
+    Value left = operand(function, select, 1);
+    Value right = operand(function, select, 2);
+    bool is_swapped = SAME(operand(function, test, 0), right);
+    if (predicate_is_equality(predicate) || !SAME(operand(function, test, is_swapped), left) ||
+        !SAME(operand(function, test, !is_swapped), right))
+        return NULL;
+    bool is_maximum = !(predicate & OUTCOME_GREATER) == is_swapped;
+    ExpressionKind kind = (is_maximum ? EXPRESSION_UMAX : EXPRESSION_UMIN) + !!(predicate & PREDICATE_SIGNED);
+    return extreme_of(evolution, kind, input_of(evolution, select, left), input_of(evolution, select, right));
+}
+
+static const Expression *global_expression(Evolution *evolution, Value global) {
+    Function *function = evolution->function;
+    int32_t offset = global_offset(function, global);
+    return plus_number(evolution, opaque(evolution, global_constant(function, global_symbol(function, global), 0)),
+                       offset);
+}
+
+static bool is_modelled(Opcode opcode) {
+    return (opcode >= OP_ADD && opcode <= OP_UMAX && opcode != OP_ICMP) || (opcode >= OP_TRUNC && opcode <= OP_SEXT) ||
+           opcode == OP_PTRTOINT || opcode == OP_SELECT;
+}
+
+static const Expression *describe(Evolution *evolution, Value value) {
+    Function *function = evolution->function;
+    Instruction instruction = *instruction_of(function, value);
+    unsigned width = width_of(evolution, value);
+    switch (instruction.opcode) {
+    case OP_CONSTANT:
+        return type_is_integer(instruction.type) ? constant_expression(evolution, width, constant_bits(function, value))
+                                                 : NULL;
+    case OP_GLOBAL: return global_expression(evolution, value);
+    case OP_PHI: return phi_expression(evolution, value);
+    case OP_SELECT: return select_expression(evolution, value);
+    default: break;
+    }
+    if (!is_modelled(instruction.opcode)) return NULL;
+    const Expression *first = input_of(evolution, value, operand(function, value, 0));
+    if (!opcode_has(instruction.opcode, TRAIT_CAST))
+        return binary_expression(evolution, &instruction, first,
+                                 input_of(evolution, value, operand(function, value, 1)));
+    return resized(evolution, instruction.opcode == OP_SEXT ? EXPRESSION_SIGN_EXTEND : EXPRESSION_ZERO_EXTEND,
+                   as_integer(evolution, first), width);
+}
+
+static bool is_unvisited(const Evolution *evolution, Value value) {
+    return width_of(evolution, value) && !integer_map_get(&evolution->by_value, value.index);
+}
+
+// An input that should be described before `value`, or none.
+static Value missing_input(const Evolution *evolution, Value value) {
+    const Function *function = evolution->function;
+    Increment increment;
+    if (opcode_of(function, value) == OP_PHI && operand_count(function, value) > 1) {
+        if (!find_increment(evolution, value, &increment)) return NO_VALUE;
+        for (uint32_t index = 0; index < increment.count; index++)
+            if (is_unvisited(evolution, increment.terms[index])) return increment.terms[index];
+        return is_unvisited(evolution, increment.start) ? increment.start : NO_VALUE;
+    }
+    if (opcode_of(function, value) != OP_PHI && !is_modelled(opcode_of(function, value))) return NO_VALUE;
+    FOR_EACH_OPERAND(input, function, value)
+        if (is_unvisited(evolution, input) && !SAME(type_of(function, input), TYPE_I1)) return input;
+    return NO_VALUE;
+}
+
+static void record(Evolution *evolution, Value value, uint32_t position) {
+    *integer_map_slot(evolution->function->scratch, &evolution->by_value, value.index) = position;
+}
+
+static void finish(Evolution *evolution, Value value) {
+    const Expression *expression = describe(evolution, value);
+    if (!expression) expression = opaque(evolution, value);
+    record(evolution, value, expression->serial);
+    Expression *node = evolution->expressions.items[expression->serial - 1];
+    if (!node->value.index && node->count && node->is_pointer == type_is_pointer(type_of(evolution->function, value)))
+        node->value = value;
+}
+
+const Expression *evolution_of(Evolution *evolution, Value value) {
+    if (!width_of(evolution, value)) return NULL;
+    Value stack[DEEPEST_SEARCH];
+    uint32_t depth = 0;
+    for (Value next = is_unvisited(evolution, value) ? value : NO_VALUE; next.index || depth;) {
+        if (next.index)
+            record(evolution, stack[depth++] = next, IN_PROGRESS);
+        else
+            finish(evolution, stack[--depth]);
+        next = depth && depth < DEEPEST_SEARCH ? missing_input(evolution, stack[depth - 1]) : NO_VALUE;
+    }
+    return input_of(evolution, value, value);
+}
+
+const Expression *evolution_at(Evolution *evolution, Value value, Block block) {
+    return has_left_its_loop(evolution, value, block) ? opaque(evolution, value) : evolution_of(evolution, value);
+}

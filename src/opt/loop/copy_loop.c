@@ -1,0 +1,204 @@
+// Copies of a loop's body are chained in front of the original, which stays as it is and is erased if nothing enters it
+// in the end. Exit edges of a copy go to the original's exit blocks.
+#include "opt/loop/copy_loop.h"
+
+#include "ir/edges.h"
+#include "opt/scalar/duplicate.h"
+
+static bool has_shared_exit(const LoopShape *shape, Block block) {
+    FOR_EACH(edge, &block_at(shape->function, block)->successors) {
+        if (is_in_loop(shape, edge->target)) continue;
+        FOR_EACH(from, &block_at(shape->function, edge->target)->predecessors)
+            if (!is_in_loop(shape, *from)) return true;
+    }
+    return false;
+}
+
+unsigned loop_size(const LoopShape *shape, unsigned limit) {
+    const Function *function = shape->function;
+    unsigned size = 0;
+    FOR_EACH(block, &shape->loop->blocks) {
+        Opcode ending = opcode_of(function, terminator_of(function, *block));
+        if (ending > OP_SWITCH || block_at(function, *block)->address_label || has_shared_exit(shape, *block))
+            return CANNOT_COPY;
+        FOR_EACH_INSTRUCTION(value, function, *block) {
+            size += instruction_size(function, value);
+            if (size > limit || !can_duplicate(function, value) || opcode_of(function, value) == OP_ALLOCA)
+                return CANNOT_COPY;
+        }
+    }
+    return size;
+}
+
+// The phis that carry one value out of its loop. The first is the variable that SSA repair works on.
+static ValueVector carry_out(const LoopShape *shape, const Dominators *dominators, SsaRepair *repair, Value value) {
+    Function *function = shape->function;
+    ValueVector phis = {0};
+    FOR_EACH(block, &shape->loop->blocks) {
+        FOR_EACH(edge, &block_at(function, *block)->successors) {
+            Block exit = edge->target;
+            if (is_in_loop(shape, exit) || !SAME(predecessor(function, exit, 0), *block) ||
+                !dominates(dominators, block_of(function, value), exit))
+                continue;
+            Value phi = insert_phi(function, exit, type_of(function, value));
+            for (uint32_t position = 0; position < predecessor_count(function, exit); position++)
+                set_operand(function, phi, position, value);
+            if (phis.count) add_stand_in(function, repair, phis.items[0], exit, phi);
+            vector_push(function->scratch, &phis, phi);
+        }
+    }
+    return phis;
+}
+
+static Value phi_in_block(const Function *function, ValueVector phis, Block block) {
+    FOR_EACH(phi, &phis)
+        if (SAME(block_of(function, *phi), block)) return *phi;
+    return phis.items[0];
+}
+
+Cloner start_copying(Function *function, const LoopShapeVector *shapes) {
+    const Dominators *dominators = dominators_of(function);
+    const Loops *loops = shapes->items[0].loops;
+    const LoopShape **owners = NEW_ARRAY(function->scratch, const LoopShape *, function->blocks.count);
+    FOR_EACH(shape, shapes)
+        FOR_EACH(block, &shape->loop->blocks) owners[block->index] = shape;
+    uint32_t count = function->value_count;
+    ValueVector *carriers = NEW_ARRAY(function->scratch, ValueVector, count);
+    SsaRepair repair = {0};
+    for (Value user = {1}; user.index < count; user.index++) {
+        FOR_EACH_OPERAND(input, function, user) {
+            const LoopShape *owner = input.index < count ? owners[block_of(function, input).index] : NULL;
+            if (!owner) continue;
+            Block place = block_of(function, user);
+            if (opcode_of(function, user) == OP_PHI) place = predecessor(function, place, input_at.index);
+            if (owners[place.index] == owner) continue;
+            if (!carriers[input.index].count) carriers[input.index] = carry_out(owner, dominators, &repair, input);
+            set_operand(function, user, input_at.index, phi_in_block(function, carriers[input.index], place));
+        }
+    }
+    repair_ssa(function, &repair);
+    return (Cloner){{function}, function, loops->positions, loops->is_irreducible};
+}
+
+// The maps cover what exists when a loop's turn comes. They grow by doubling, since earlier loops' copies are added.
+static void make_room(Cloner *cloner) {
+    Function *function = cloner->builder.function;
+    if (cloner->value_room < function->value_count)
+        cloner->values = NEW_ARRAY(function->scratch, Value, cloner->value_room = 2 * function->value_count);
+    if (cloner->block_room >= function->blocks.count) return;
+    cloner->starts = NEW_ARRAY(function->scratch, Block, cloner->block_room = 2 * function->blocks.count);
+    cloner->ends = NEW_ARRAY(function->scratch, Block, cloner->block_room);
+}
+
+static Block entering_block(const LoopShape *shape) {
+    return predecessor(shape->function, shape->loop->header,
+                       SAME(predecessor(shape->function, shape->loop->header, 0), shape->latch));
+}
+
+Block detach_loop(Cloner *cloner, const LoopShape *shape) {
+    Function *function = shape->function;
+    make_room(cloner);
+    Block preheader = entering_block(shape);
+    FOR_EACH_PHI(phi, function, shape->loop->header) cloner->values[phi.index] = phi_input(function, phi, preheader);
+    remove_terminator(function, preheader);
+    return preheader;
+}
+
+static bool end_with_jump(Cloner *cloner, const LoopShape *shape, Block block, DecidedExit decided) {
+    if (!SAME(block, decided.block)) return clone_as_jump(cloner, block);
+    clone_jump(cloner, block, successor(shape->function, block, decided.stays != staying_condition(shape, block)));
+    return true;
+}
+
+static void copy_block(Cloner *cloner, const LoopShape *shape, Block block, DecidedExit decided) {
+    Function *function = shape->function;
+    FOR_EACH_INSTRUCTION(value, function, block) {
+        Opcode opcode = opcode_of(function, value);
+        if (opcode == OP_PHI && !SAME(block, shape->loop->header))
+            cloner->values[value.index] = clone_phi(cloner, value);
+        if (opcode == OP_PHI || (opcode_has(opcode, TRAIT_TERMINATOR) && end_with_jump(cloner, shape, block, decided)))
+            continue;
+        Origin origin = *origin_of(function, value);
+        cloner->builder.location = origin.location;
+        Instruction instruction = with_cloned_operands(cloner, value);
+        Value copy = cloner->values[value.index] = build(&cloner->builder, instruction);
+        if (!opcode_has(opcode, TRAIT_PURE)) origin_of(function, copy)->annotations = origin.annotations;
+        if (opcode_has(opcode, TRAIT_TERMINATOR)) clone_edges(cloner, block);
+    }
+}
+
+static void fill_exit_phis(Cloner *cloner, const LoopShape *shape, Block block) {
+    Function *function = shape->function;
+    Block end = cloner->ends[block.index];
+    FOR_EACH(edge, &block_at(function, block)->successors) {
+        if (is_in_loop(shape, edge->target) || !has_edge(function, end, edge->target)) continue;
+        uint32_t position = predecessor_position(function, edge->target, end);
+        FOR_EACH_PHI(phi, function, edge->target)
+            set_operand(function, phi, position, cloned(cloner, phi_input(function, phi, block)));
+    }
+}
+
+void advance_phis(Cloner *cloner, const LoopShape *shape) {
+    Function *function = shape->function;
+    ValueVector next = {0};
+    FOR_EACH_PHI(phi, function, shape->loop->header)
+        vector_push(function->scratch, &next, cloned(cloner, phi_input(function, phi, shape->latch)));
+    FOR_EACH_PHI(phi, function, shape->loop->header) cloner->values[phi.index] = *next.items++;
+}
+
+Block copy_pass(Cloner *cloner, const LoopShape *shape, Block block, DecidedExit decided) {
+    const Function *function = shape->function;
+    Block header = shape->loop->header;
+    FOR_EACH(original, &shape->loop->blocks) {
+        cloner->starts[original->index] = cloner->ends[original->index] = NO_BLOCK;
+        FOR_EACH(edge, &block_at(function, *original)->successors)
+            if (!is_in_loop(shape, edge->target)) cloner->starts[edge->target.index] = edge->target;
+    }
+    FOR_EACH(original, &shape->loop->blocks) {
+        Block start = SAME(*original, header) ? block : cloner->starts[original->index];
+        if (!start.index) continue;
+        builder_move_to_end(&cloner->builder, start);
+        copy_block(cloner, shape, *original, decided);
+        fill_exit_phis(cloner, shape, *original);
+    }
+    fill_cloned_phis(cloner);
+    Block next = cloner->starts[header.index];
+    if (!next.index) return NO_BLOCK;
+    // With a plain jump between them, the next pass goes on in the same block, where the builder sees both.
+    Block end = cloner->ends[shape->latch.index];
+    if (successor_count(function, end) > 1) return next;
+    remove_terminator(shape->function, end);
+    erase_block(shape->function, next);
+    return end;
+}
+
+void set_phi_inputs(Cloner *cloner, const LoopShape *shape, Block header, Block from) {
+    Function *function = shape->function;
+    uint32_t position = predecessor_position(function, header, from);
+    Value copy = block_at(function, header)->first;
+    FOR_EACH_PHI(phi, function, shape->loop->header) {
+        set_operand(function, copy, position, cloner->values[phi.index]);
+        copy = next_instruction(function, copy);
+    }
+}
+
+void enter_original_loop(Cloner *cloner, const LoopShape *shape, Block block) {
+    append_jump(shape->function, block, shape->loop->header);
+    set_phi_inputs(cloner, shape, shape->loop->header, block);
+}
+
+Block open_new_loop(Cloner *cloner, const LoopShape *shape, Block block) {
+    Function *function = shape->function;
+    Block header = create_block(function);
+    append_jump(function, block, header);
+    FOR_EACH_PHI(phi, function, shape->loop->header) {
+        Value *value = &cloner->values[phi.index];
+        *value = append_instruction(function, header, make_list(function, OP_PHI, type_of(function, phi), value, 1));
+    }
+    return header;
+}
+
+void finish_copying(Cloner *cloner, const LoopShape *shape) {
+    FOR_EACH(block, &shape->loop->blocks)
+        FOR_EACH_INSTRUCTION(value, shape->function, *block) cloner->values[value.index] = NO_VALUE;
+}

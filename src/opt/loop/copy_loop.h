@@ -1,0 +1,45 @@
+// Copies passes through a loop, for unrolling, peeling and unswitching.
+#pragma once
+
+#include "opt/loop/shape.h"
+#include "opt/scalar/cloner.h"
+
+enum { CANNOT_COPY = UINT32_MAX };
+
+// Roughly the instructions in the loop, or CANNOT_COPY if that is above `limit` or some must stay unique.
+unsigned loop_size(const LoopShape *shape, unsigned limit);
+
+typedef VECTOR(LoopShape) LoopShapeVector;
+
+// Makes every use, outside one of these disjoint loops, of a value from it go through a phi in an exit block, and
+// returns a cloner for them. Copies then need to update those phis alone.
+Cloner start_copying(Function *function, const LoopShapeVector *shapes);
+
+// Removes the edge into the loop, sets the header's phis to stand for their first values, and returns the preheader,
+// which has no terminator now.
+Block detach_loop(Cloner *cloner, const LoopShape *shape);
+
+// An exit, by a branch, whose outcome in one pass is known. Its block is none if there is no such.
+typedef struct {
+    Block block;
+    bool stays;
+} DecidedExit;
+
+// Appends a pass to `block`. Returns the block, with no terminator, where the next would start; none if this one surely
+// leaves.
+Block copy_pass(Cloner *cloner, const LoopShape *shape, Block block, DecidedExit decided);
+
+// Makes the header's phis stand for their values in the pass after the one just copied.
+void advance_phis(Cloner *cloner, const LoopShape *shape);
+
+// Ends `block` with a jump into the original loop, with the values that its phis stand for.
+void enter_original_loop(Cloner *cloner, const LoopShape *shape, Block block);
+
+// A new loop's header, after `block`, whose phis the header's then stand for.
+Block open_new_loop(Cloner *cloner, const LoopShape *shape, Block block);
+
+// Gives the phis of a new header, for the edge from `from`, the values that the original's stand for.
+void set_phi_inputs(Cloner *cloner, const LoopShape *shape, Block header, Block from);
+
+// Forgets what the loop's values stand for, before the cloner goes to the next loop.
+void finish_copying(Cloner *cloner, const LoopShape *shape);

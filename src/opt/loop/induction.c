@@ -1,0 +1,160 @@
+// Uses trip counts to simplify each loop. While loops are being looked at the graph stays as it is: a decided exit only
+// gets a constant condition, and dead loops are bypassed at the end.
+#include "analysis/users.h"
+#include "ir/edges.h"
+#include "ir/effects.h"
+#include "opt/loop/expand.h"
+#include "opt/loop/loop.h"
+#include "opt/loop/shape.h"
+#include "opt/scalar/scalar.h"
+
+enum { TALLEST_LOOP = 3, COSTLIEST_EXIT_VALUE = 16 };
+
+typedef struct {
+    Block preheader, header, exiting, exit;
+} DeadLoop;
+
+typedef struct {
+    LoopShape shape;
+    Users users;
+    VECTOR(DeadLoop) dead_loops;
+    bool changed;
+} Simplifier;
+
+static void decide_exit(Simplifier *simplifier, Block block, bool stays) {
+    const LoopShape *shape = &simplifier->shape;
+    if (opcode_of(shape->function, terminator_of(shape->function, block)) != OP_BRANCH) return;
+    set_condition(shape->function, block, boolean_constant(shape->function, stays == staying_condition(shape, block)));
+    simplifier->changed = true;
+}
+
+// Leaves the loop's count as it is: an exit is dropped only if another comes strictly sooner.
+static void decide_exits(Simplifier *simplifier, const TripCount *count) {
+    LoopShape *shape = &simplifier->shape;
+    FOR_EACH(exit, &count->exits) {
+        if (exit->maximum == 0)
+            decide_exit(simplifier, exit->block, false);
+        else if (exit->exact && count->exits.count > 1 &&
+                 unsigned_minimum(expression_range(&shape->evolution, exit->exact)) > count->maximum)
+            decide_exit(simplifier, exit->block, true);
+    }
+}
+
+static void decide_comparison_by_range(Simplifier *simplifier, Value comparison, uint64_t maximum) {
+    LoopShape *shape = &simplifier->shape;
+    Function *function = shape->function;
+    if (!is_integer_constant(function, operand(function, comparison, 1)) ||
+        !SAME(type_of(function, comparison), TYPE_I1))
+        return;
+    const Expression *left = evolution_of(&shape->evolution, operand(function, comparison, 0));
+    if (!is_affine(left, shape->loop)) return;
+    Range right = single_range(constant_bits(function, operand(function, comparison, 1)), left->width);
+    Truth truth = compare_ranges(instruction_of(function, comparison)->detail,
+                                 range_over_passes(&shape->evolution, left, maximum), right);
+    if (truth == TRUTH_UNKNOWN) return;
+    replace_value(function, comparison, boolean_constant(function, truth == TRUTH_TRUE));
+    simplifier->changed = true;
+}
+
+// A use that is newer than the snapshot counts as one outside.
+static bool is_used_outside(const Simplifier *simplifier, Value value) {
+    uint32_t inside = 0;
+    FOR_EACH_USER(user, &simplifier->users, value) inside += is_defined_in_loop(&simplifier->shape, user);
+    return inside < use_count(simplifier->shape.function, value);
+}
+
+static const Expression *exit_value(LoopShape *shape, Value value) {
+    return value_after(&shape->evolution, evolution_of(&shape->evolution, value), shape->loop,
+                       trip_count(shape)->exact);
+}
+
+static void replace_outside(Simplifier *simplifier, Value value, const Expression *expression) {
+    LoopShape *shape = &simplifier->shape;
+    Builder builder = preheader_builder(shape);
+    Value replacement = expand_as(&shape->evolution, &builder, expression, type_of(shape->function, value));
+    FOR_EACH_USER(user, &simplifier->users, value) {
+        if (is_defined_in_loop(shape, user)) continue;
+        FOR_EACH_OPERAND(input, shape->function, user)
+            if (SAME(input, value)) set_operand(shape->function, user, input_at.index, replacement);
+    }
+    simplifier->changed = true;
+}
+
+static bool must_end(LoopShape *shape) {
+    bool is_counted = trip_count(shape)->exact || trip_count(shape)->maximum != UNBOUNDED;
+    return is_counted || function_has(shape->function, FUNCTION_MUSTPROGRESS | FUNCTION_WILLRETURN) ||
+           shape_property(shape, STRING("llvm.loop.mustprogress")).index;
+}
+
+// Fills in the way out if there is just one block to go to, and it cannot tell which exit was taken.
+static bool has_one_way_out(const LoopShape *shape, DeadLoop *dead) {
+    const Function *function = shape->function;
+    *dead = (DeadLoop){shape->preheader, shape->loop->header};
+    FOR_EACH(block, &shape->loop->blocks) {
+        FOR_EACH(edge, &block_at(function, *block)->successors) {
+            if (is_in_loop(shape, edge->target)) continue;
+            if (!dead->exit.index) *dead = (DeadLoop){dead->preheader, dead->header, *block, edge->target};
+            if (!SAME(dead->exit, edge->target)) return false;
+            FOR_EACH_PHI(phi, function, dead->exit)
+                if (!SAME(phi_input(function, phi, *block), phi_input(function, phi, dead->exiting))) return false;
+        }
+    }
+    return dead->exit.index;
+}
+
+static bool is_removable(const Function *function, Value value) {
+    Opcode opcode = opcode_of(function, value);
+    return !has_side_effects(function, value) || opcode == OP_JUMP || opcode == OP_BRANCH || opcode == OP_SWITCH ||
+           opcode == OP_ASSUME;
+}
+
+// An exit value that costs instructions is worth them only if the loop then goes.
+static void simplify_results(Simplifier *simplifier, const ValueVector *results, bool does_nothing_else) {
+    LoopShape *shape = &simplifier->shape;
+    DeadLoop dead = {0};
+    bool goes = does_nothing_else && must_end(shape) && has_one_way_out(shape, &dead);
+    FOR_EACH(value, results) {
+        const Expression *last = goes ? exit_value(shape, *value) : NULL;
+        goes = last && expansion_cost(&shape->evolution, last) <= COSTLIEST_EXIT_VALUE;
+    }
+    FOR_EACH(value, results) {
+        const Expression *last = trip_count(shape)->exact ? exit_value(shape, *value) : NULL;
+        if (last && (goes || !expansion_cost(&shape->evolution, last))) replace_outside(simplifier, *value, last);
+        goes = goes && !is_used_outside(simplifier, *value);
+    }
+    if (goes) vector_push(shape->function->scratch, &simplifier->dead_loops, dead);
+}
+
+static void simplify_loop(Simplifier *simplifier) {
+    LoopShape *shape = &simplifier->shape;
+    Function *function = shape->function;
+    const TripCount *count = trip_count(shape);
+    bool does_nothing_else = !shape->loop->height && !shape->loops->is_irreducible;
+    ValueVector results = {0};
+    FOR_EACH(block, &shape->loop->blocks) {
+        FOR_EACH_INSTRUCTION(value, function, *block) {
+            does_nothing_else = does_nothing_else && is_removable(function, value);
+            if ((count->exact || does_nothing_else) && is_used_outside(simplifier, value))
+                vector_push(function->scratch, &results, value);
+            else if (opcode_of(function, value) == OP_ICMP && count->maximum != UNBOUNDED)
+                decide_comparison_by_range(simplifier, value, count->maximum);
+        }
+    }
+    simplify_results(simplifier, &results, does_nothing_else);
+    decide_exits(simplifier, count);
+}
+
+bool simplify_induction(Function *function) {
+    bool changed = canonicalize_loops(function);
+    const Loops *loops = loops_of(function);
+    if (!loops->all.count) return changed;
+    Simplifier simplifier = {.users = find_users(function)};
+    FOR_EACH(loop, &loops->all)
+        if (loop->height <= TALLEST_LOOP && find_loop_shape(function, loops, loop, &simplifier.shape))
+            simplify_loop(&simplifier);
+    FOR_EACH(dead, &simplifier.dead_loops)
+        redirect_edge(function, dead->preheader, dead->header, dead->exit, dead->exiting);
+    if (!simplifier.changed && !simplifier.dead_loops.count) return changed;
+    simplify_control_flow(function);
+    return true;
+}

@@ -1,0 +1,52 @@
+// What several loop passes ask of one canonical loop.
+#pragma once
+
+#include "analysis/evolution/evolution.h"
+#include "opt/combine/builder.h"
+
+typedef struct {
+    Function *function;
+    const Loops *loops;
+    const Loop *loop;
+    Block preheader, latch;
+    Evolution evolution; // with the loop as its focus
+} LoopShape;
+
+// Returns false unless the loop has a preheader and one latch.
+bool find_loop_shape(Function *function, const Loops *loops, const Loop *loop, LoopShape *shape);
+
+static inline bool is_in_loop(const LoopShape *shape, Block block) {
+    return loop_contains(shape->loops, shape->loop, block);
+}
+
+static inline bool is_defined_in_loop(const LoopShape *shape, Value value) {
+    return is_in_loop(shape, block_of(shape->function, value));
+}
+
+// Whether a block of the loop runs exactly once in each pass that reaches the latch.
+static inline bool runs_once_a_pass(const LoopShape *shape, Block block) {
+    return loop_of(shape->loops, block) == shape->loop &&
+           dominates(dominators_of(shape->function), block, shape->latch);
+}
+
+static inline Builder preheader_builder(const LoopShape *shape) {
+    return builder_before(shape->function, terminator_of(shape->function, shape->preheader));
+}
+
+static inline const TripCount *trip_count(LoopShape *shape) {
+    return trip_count_of(&shape->evolution, shape->loop);
+}
+
+// The value of its condition for which the branch that ends `block` stays in the loop.
+static inline bool staying_condition(const LoopShape *shape, Block block) {
+    return is_in_loop(shape, successor(shape->function, block, 0));
+}
+
+// Gives that branch a new condition, and erases the old one if it is dead.
+void set_condition(Function *function, Block block, Value condition);
+
+// A property of the loop's metadata, such as "llvm.loop.unroll.count", or none.
+Metadata shape_property(const LoopShape *shape, String name);
+
+// Whether nothing in the loop may unwind, end the program or run for ever, nested loops aside.
+bool loop_always_continues(const LoopShape *shape);

@@ -1,0 +1,233 @@
+// Unrolls innermost loops. One with a small bound on its passes becomes that many copies. A small one with a count
+// gets a new loop in front of it that makes several passes at a time with one test; the original makes the rest.
+#include "ir/edges.h"
+#include "ir/effects.h"
+#include "ir/metadata.h"
+#include "opt/loop/copy_loop.h"
+#include "opt/loop/expand.h"
+#include "opt/loop/loop.h"
+#include "opt/scalar/scalar.h"
+#include "target/target.h"
+
+enum {
+    LOOP_OVERHEAD = 3, // the step, the test and the branch, which each copy loses
+    FULL_BUDGET = 160,
+    REQUESTED_BUDGET = 8192,
+    MOST_UNCERTAIN_PASSES = 4, // of a loop whose count is only bounded
+    PARTIAL_BUDGET = 48,
+    LARGEST_FACTOR = 4,
+    COSTLIEST_COUNT = 6,
+    FEWEST_PASSES = 8,
+};
+
+// What the source asks for: 1 for no unrolling, UINT32_MAX for all, or 0 if it says nothing.
+static uint32_t requested_factor(const LoopShape *shape) {
+    const Module *module = shape->function->module;
+    if (shape_property(shape, STRING("llvm.loop.unroll.disable")).index) return 1;
+    if (shape_property(shape, STRING("llvm.loop.unroll.full")).index ||
+        shape_property(shape, STRING("llvm.loop.unroll.enable")).index)
+        return UINT32_MAX;
+    return (uint32_t)metadata_integer(
+        module, metadata_operand(module, shape_property(shape, STRING("llvm.loop.unroll.count")), 1), 0);
+}
+
+static bool has_real_calls(const LoopShape *shape) {
+    FOR_EACH(block, &shape->loop->blocks)
+        FOR_EACH_INSTRUCTION(value, shape->function, *block)
+            if (is_call(shape->function, value) && !called_intrinsic(shape->function, value)) return true;
+    return false;
+}
+
+// The instructions that become constants, or offsets from an invariant, once the pass is known.
+static unsigned folding_size(LoopShape *shape) {
+    unsigned size = 0;
+    FOR_EACH(block, &shape->loop->blocks) {
+        FOR_EACH_INSTRUCTION(value, shape->function, *block) {
+            if (!opcode_has(opcode_of(shape->function, value), TRAIT_PURE)) continue;
+            const Expression *expression = evolution_of(&shape->evolution, value);
+            size += is_affine(expression, shape->loop) && is_constant_expression(expression->operands[1]);
+        }
+    }
+    return size + LOOP_OVERHEAD - 1;
+}
+
+// The exit, by a branch, that is taken in the last pass and in no other; none if there is no such.
+static Block bounding_exit(LoopShape *shape) {
+    const TripCount *count = trip_count(shape);
+    FOR_EACH(exit, &count->exits)
+        if (is_constant_expression(exit->exact) && exit->exact->number == count->maximum &&
+            opcode_of(shape->function, terminator_of(shape->function, exit->block)) == OP_BRANCH)
+            return exit->block;
+    return NO_BLOCK;
+}
+
+static bool should_unroll_fully(LoopShape *shape) {
+    const Function *function = shape->function;
+    uint64_t maximum = trip_count(shape)->maximum;
+    uint32_t requested = maximum < REQUESTED_BUDGET ? requested_factor(shape) : 1;
+    bool is_certain = bounding_exit(shape).index;
+    if (requested == 1 || (!is_certain && (maximum >= MOST_UNCERTAIN_PASSES || optimizes_for_size(function))))
+        return false;
+    unsigned budget = requested > maximum ? REQUESTED_BUDGET : function->level >= 3 ? 2 * FULL_BUDGET : FULL_BUDGET;
+    unsigned size = maximum < budget ? loop_size(shape, budget) : CANNOT_COPY;
+    if (size == CANNOT_COPY) return false;
+    if (requested <= maximum && optimizes_for_size(function)) budget = size + 1;
+    if (requested <= maximum && !optimizes_for_size(function) && (!is_certain || has_real_calls(shape))) budget /= 4;
+    unsigned folding = is_certain ? folding_size(shape) : 0;
+    return (size > folding ? size - folding : 1) * (maximum + 1) <= budget;
+}
+
+static void copy_every_pass(Cloner *cloner, LoopShape *shape) {
+    uint64_t maximum = trip_count(shape)->maximum;
+    Block exit = bounding_exit(shape);
+    Block block = detach_loop(cloner, shape);
+    for (uint64_t pass = 0; pass <= maximum && block.index; pass++) {
+        if (pass) advance_phis(cloner, shape);
+        block = copy_pass(cloner, shape, block, (DecidedExit){exit, pass < maximum});
+    }
+    if (block.index) append_instruction(shape->function, block, (Instruction){OP_UNREACHABLE});
+    finish_copying(cloner, shape);
+}
+
+bool unroll_fully(Function *function) {
+    canonicalize_loops(function);
+    const Loops *loops = loops_of(function);
+    LoopShapeVector chosen = {0};
+    FOR_EACH(loop, &loops->all) {
+        LoopShape shape;
+        if (!loop->height && !loops->is_irreducible && find_loop_shape(function, loops, loop, &shape) &&
+            should_unroll_fully(&shape))
+            vector_push(function->scratch, &chosen, shape);
+    }
+    if (!chosen.count) return false;
+    Cloner cloner = start_copying(function, &chosen);
+    FOR_EACH(shape, &chosen) copy_every_pass(&cloner, shape);
+    simplify_control_flow(function);
+    return true;
+}
+
+typedef struct {
+    unsigned factor; // a power of two
+    Value holder;    // in the preheader, of the number of passes; that wraps to 0 for the longest loop there can be
+} Unrolling;
+
+static unsigned choose_factor(LoopShape *shape) {
+    const Function *function = shape->function;
+    const Expression *count = exit_count_of(trip_count(shape), shape->latch);
+    if (!count || opcode_of(function, terminator_of(function, shape->latch)) != OP_BRANCH || count->width < 8) return 1;
+    uint32_t requested = requested_factor(shape);
+    if (requested && requested != UINT32_MAX) {
+        unsigned factor = 1U << (bit_length(MIN(requested, 64U)) - 1);
+        return loop_size(shape, REQUESTED_BUDGET / factor) == CANNOT_COPY ? 1 : factor;
+    }
+    if (function->goal != GOAL_SPEED || function->level < 2 || trip_count(shape)->maximum < FEWEST_PASSES - 1) return 1;
+    if (count->width > function->target->word_bits || expansion_cost(&shape->evolution, count) > COSTLIEST_COUNT)
+        return 1;
+    unsigned budget = function->level >= 3 ? 2 * PARTIAL_BUDGET : PARTIAL_BUDGET;
+    unsigned size = loop_size(shape, budget / 2 + LOOP_OVERHEAD);
+    if (size == CANNOT_COPY || has_real_calls(shape) || trip_count(shape)->exiting_blocks > 1 ||
+        shape->loop->blocks.count > 3)
+        return 1;
+    unsigned factor = LARGEST_FACTOR;
+    while ((size - MIN(size, folding_size(shape))) * factor > budget) factor /= 2;
+    return factor;
+}
+
+// The count may be a value of another loop that is being unrolled, so an instruction holds it while uses are rewritten.
+static Unrolling prepare_unrolling(LoopShape *shape, unsigned factor) {
+    Builder builder = preheader_builder(shape);
+    Value count = expand(&shape->evolution, &builder, exit_count_of(trip_count(shape), shape->latch));
+    Value passes = build_with_constant(&builder, OP_ADD, count, 1);
+    return (Unrolling){factor, insert_instruction(shape->function, builder.before,
+                                                  make_unary(OP_FREEZE, type_of(shape->function, passes), passes))};
+}
+
+// With one exit, the original branches on the count too, so that cannot be poison.
+static Value take_passes(const LoopShape *shape, Unrolling unrolling, bool has_one_exit) {
+    if (has_one_exit) replace_value(shape->function, unrolling.holder, operand(shape->function, unrolling.holder, 0));
+    return resolve(shape->function, unrolling.holder);
+}
+
+// Branches to a new block if `test` holds, and to `otherwise` if not.
+static Block branch_to_new_block(Function *function, Block block, Value test, Block otherwise) {
+    Block next = create_block(function);
+    append_branch(function, block, test, next, otherwise);
+    return next;
+}
+
+static Block latch_exit(const LoopShape *shape) {
+    return successor(shape->function, shape->latch, staying_condition(shape, shape->latch));
+}
+
+// Goes from the end of the new loop to the original's exit if no passes remain.
+static Block leave_if_finished(Cloner *cloner, const LoopShape *shape, Block block, Value remaining,
+                               const ValueVector *results) {
+    Function *function = shape->function;
+    Block exit = latch_exit(shape);
+    builder_move_to_end(&cloner->builder, block);
+    Value test =
+        build_compare(&cloner->builder, ICMP_NE, remaining, zero_constant(function, type_of(function, remaining)));
+    Block next = branch_to_new_block(function, block, test, exit);
+    const Value *result = results->items;
+    FOR_EACH_PHI(phi, function, exit) set_operand(function, phi, predecessor_count(function, exit) - 1, *result++);
+    return next;
+}
+
+static void add_unrolled_loop(Cloner *cloner, LoopShape *shape, Unrolling unrolling) {
+    Function *function = shape->function;
+    Builder *builder = &cloner->builder;
+    Block preheader = detach_loop(cloner, shape);
+    Value passes = take_passes(shape, unrolling, trip_count(shape)->exiting_blocks == 1);
+    Value zero = zero_constant(function, type_of(function, passes));
+    builder_move_to_end(builder, preheader);
+    Value rounds = build_with_constant(builder, OP_LSHR, passes, count_trailing_zeros(unrolling.factor));
+    Block bypass = create_block(function);
+    Block entry = branch_to_new_block(function, preheader, build_compare(builder, ICMP_NE, rounds, zero), bypass);
+    enter_original_loop(cloner, shape, bypass);
+
+    Block header = open_new_loop(cloner, shape, entry);
+    Value counter =
+        append_instruction(function, header, make_list(function, OP_PHI, type_of(function, rounds), &rounds, 1));
+    Block block = header;
+    ValueVector results = {0};
+    for (unsigned pass = 0; pass < unrolling.factor && block.index; pass++) {
+        if (pass) advance_phis(cloner, shape);
+        block = copy_pass(cloner, shape, block, (DecidedExit){shape->latch, true});
+    }
+    if (block.index) {
+        FOR_EACH_PHI(phi, function, latch_exit(shape))
+            vector_push(function->scratch, &results, cloned(cloner, phi_input(function, phi, shape->latch)));
+        advance_phis(cloner, shape);
+        builder_move_to_end(builder, block);
+        Value next = build_with_constant(builder, OP_ADD, counter, -1);
+        Block after = branch_to_new_block(function, block, build_compare(builder, ICMP_EQ, next, zero), header);
+        set_phi_inputs(cloner, shape, header, block);
+        set_operand(function, counter, 1, next);
+        builder_move_to_end(builder, after);
+        Value remaining = build_with_constant(builder, OP_AND, passes, unrolling.factor - 1);
+        enter_original_loop(cloner, shape, leave_if_finished(cloner, shape, after, remaining, &results));
+    }
+    finish_copying(cloner, shape);
+}
+
+bool unroll_partially(Function *function) {
+    canonicalize_loops(function);
+    const Loops *loops = loops_of(function);
+    LoopShapeVector chosen = {0};
+    VECTOR(Unrolling) plans = {0};
+    FOR_EACH(loop, &loops->all) {
+        LoopShape shape;
+        unsigned factor = !loop->height && !loops->is_irreducible && find_loop_shape(function, loops, loop, &shape)
+                              ? choose_factor(&shape)
+                              : 1;
+        if (factor == 1) continue;
+        vector_push(function->scratch, &plans, prepare_unrolling(&shape, factor));
+        vector_push(function->scratch, &chosen, shape);
+    }
+    if (!chosen.count) return false;
+    Cloner cloner = start_copying(function, &chosen);
+    for (uint32_t index = 0; index < chosen.count; index++)
+        add_unrolled_loop(&cloner, &chosen.items[index], plans.items[index]);
+    simplify_control_flow(function);
+    return true;
+}
