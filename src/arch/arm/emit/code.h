@@ -95,7 +95,7 @@ typedef struct FinishedCode {
     uint32_t label_count;
     bool has_assembly; // then its size is only bounded, and it is assembled from text
     bool has_literals;
-    const struct UnwindInfo *unwind;
+    struct UnwindInfo *unwind; // null if nothing may unwind through it
 } FinishedCode;
 
 // Whether a plain jump reaches as far as a call.

@@ -216,12 +216,21 @@ static void add_assembly(Finisher *finisher, const MachineInstruction *assembly)
                               .text = string_copy(finisher->arena, buffer_string(&text)).data});
 }
 
+static void mark_call_site(Finisher *finisher, const CallInfo *call) {
+    FinishedCode *code = finisher->code;
+    if (!arm_note_call(code->unwind, finisher->function, call, code->label_count)) return;
+    ASSERT(!finisher->glued);
+    add_item(finisher, (Item){ITEM_LABEL, .target = code->label_count++});
+    if (call->landing_pad) label_of(finisher, call->landing_pad);
+}
+
 static void add_instruction(Finisher *finisher, const MachineInstruction *instruction) {
     const McInstruction *mc = &instruction->mc;
     if (arm_is_thumb(finisher->subtarget) && (mc->condition != ARM_ALWAYS) != (finisher->it_slots > 0))
         arm_fail_on(finisher->function, instruction, "a condition and its IT block do not agree");
     if (finisher->it_slots) finisher->it_slots--;
-    switch (mc->opcode) {
+    if (instruction->call && finisher->code->unwind && !arm_has_property(instruction, PROPERTY_RETURN)) mark_call_site(finisher, instruction->call);
+ switch (mc->opcode) {
     case MACHINE_INLINE_ASSEMBLY: add_assembly(finisher, instruction); break;
     case ARM_RETURN: add_renamed(finisher, instruction, ARM_BX, use_of(ARM_LR)); break;
     case ARM_POP_RETURN: add_renamed(finisher, instruction, ARM_POP, mc->operands[0]); break;
@@ -322,6 +331,7 @@ MachineFunction *arm_finish(MachineFunction *function, OutputKind kind, Arena *a
                          .is_named = NEW_ARRAY(function->scratch, bool, block_count),
                          .relays = NEW_ARRAY(function->scratch, uint32_t, block_count)};
     finisher.code->label_count = block_count;
+ finisher.code->unwind = arm_start_unwind_info(function, arena);
     uint32_t expected = survey(function, &finisher.code->has_assembly) + block_count;
     vector_reserve(function->scratch, &finisher.items, expected);
     finisher.is_printed = kind == OUTPUT_ASSEMBLY || finisher.code->has_assembly;
@@ -334,7 +344,9 @@ MachineFunction *arm_finish(MachineFunction *function, OutputKind kind, Arena *a
     FOR_EACH(item, &finisher.items) is_empty &= item->kind == ITEM_LABEL || item->kind == ITEM_BLOCK_ADDRESS;
     if (is_empty) add_encoded(&finisher, NULL, &(McInstruction){ARM_TRAP});
 
-    MachineFunction *finished = NEW(arena, MachineFunction);
+    if (finisher.code->unwind) arm_finish_unwind_info(finisher.code->unwind, function);
+
+ MachineFunction *finished = NEW(arena, MachineFunction);
     *finished = (MachineFunction){function->module,
                                   function->symbol,
                                   .target = function->target,

@@ -2,6 +2,7 @@
 // first; any other becomes a jump to it. Calls then go to the first, which can make their callers equal in turn. Each
 // of a few rounds hashes all the code once.
 #include "arch/arm/emit/share.h"
+#include "arch/arm/emit/unwind.h"
 #include "arch/arm/lower/target.h"
 #include "ir/constant.h"
 
@@ -13,10 +14,15 @@ static uint64_t hash_code(const FinishedCode *code) {
     return hash;
 }
 
+// Equal code has equal prologues.
+static bool unwind_alike(const UnwindInfo *left, const UnwindInfo *right) {
+return left && right ? !left->has_landing_pads && !right->has_landing_pads : left == right;
+}
+
 static bool have_same_code(const MachineFunction *left, const MachineFunction *right) {
     const ItemVector *first = &left->code->items, *second = &right->code->items;
     if (first->count != second->count || arm_subtarget_of(left->target)->features != arm_subtarget_of(right->target)->features ||
-        left->symbol->alignment != right->symbol->alignment || left->code->unwind || right->code->unwind)
+        left->symbol->alignment != right->symbol->alignment || !unwind_alike(left->code->unwind, right->code->unwind))
         return false;
     for (uint32_t index = 0; index < first->count; index++) {
         const Item *one = &first->items[index], *other = &second->items[index];
@@ -40,6 +46,7 @@ static bool fold(Module *module, Symbol *copy, const Symbol *original, Arena *ar
     function->code->items.items[0] = arm_transfer_item(subtarget, arm_symbol_constant(module, original), true, arena);
     function->code->items.count = 1;
     function->code_size = 4;
+ function->code->unwind = NULL;
     return true;
 }
 

@@ -18,6 +18,7 @@ typedef struct {
     uint32_t next_label;
     uint32_t offset; // in the current section, from a word boundary if `is_offset_known`
     bool is_offset_known;
+bool has_unwind_index;
     Arena arena, scratch;
 
     Module *module;
@@ -107,7 +108,7 @@ static void write_group(ModuleWriter *writer, const MachineFunction *const *memb
     align_group(writer, &layout, starts_section);
     layout.start = writer->offset;
     arm_lay_out(&layout);
-    writer->next_label = arm_write_code(&writer->emitter, &layout, writer->next_label);
+    writer->next_label = arm_write_code(&writer->emitter, &layout, writer->next_label, writer->has_unwind_index);
     writer->offset = layout.offsets[layout.items.count] % 4;
     arena_reset(&writer->scratch);
 
@@ -121,7 +122,8 @@ static void write_group(ModuleWriter *writer, const MachineFunction *const *memb
 static void write_functions(ModuleWriter *writer) {
     SymbolVector symbols = definitions_by_section(&writer->emitter, SYMBOL_FUNCTION);
     const MachineFunction **functions = NEW_UNINITIALIZED(&writer->arena, const MachineFunction *, symbols.count);
-    for (uint32_t index = 0; index < symbols.count; index++) functions[index] = symbols.items[index]->machine_code;
+    for (uint32_t index = 0; index < symbols.count; index++) {functions[index] = symbols.items[index]->machine_code;
+ writer->has_unwind_index |= functions[index]->code->unwind != NULL;}
     for (uint32_t first = 0, end; first < symbols.count; first = end) {
         uint64_t size = functions[first]->code_size;
         for (end = first + 1; end < symbols.count && can_follow(&writer->emitter, functions[first], functions[end]);

@@ -4,13 +4,9 @@
 
 #include <stdlib.h>
 
+#include "arch/arm/emit/unwind.h"
 #include "arch/arm/isa/printer.h"
 #include "arch/arm/lower/target.h"
-
-// A place in the code: its label in text, and its offset in bytes.
-typedef struct {
-    uint32_t label, offset;
-} Place;
 
 static Buffer *text_of(const CodeWriter *writer) {
     return writer->emitter->stream.text;
@@ -20,17 +16,9 @@ static McSection *section_of_writer(const CodeWriter *writer) {
     return writer->emitter->stream.section;
 }
 
-static Place label_place(const CodeWriter *writer, uint32_t label) {
-    return (Place){writer->first_label + label, label_offset(writer->layout, label)};
-}
-
 static Place literal_place(const CodeWriter *writer, uint32_t literal) {
     const Layout *layout = writer->layout;
     return (Place){writer->first_label + layout->label_count + literal, layout->literals.items[literal].offset};
-}
-
-static Place new_place(CodeWriter *writer, uint32_t offset) {
-    return (Place){writer->next_label++, offset};
 }
 
 static void print_label(Buffer *text, uint32_t label) {
@@ -38,7 +26,7 @@ static void print_label(Buffer *text, uint32_t label) {
     buffer_append_unsigned(text, label);
 }
 
-static void define(const CodeWriter *writer, Place place) {
+void define_place(const CodeWriter *writer, Place place) {
     ASSERT(place.offset == writer->offset);
     if (!text_of(writer)) return;
     print_label(text_of(writer), place.label);
@@ -171,13 +159,13 @@ static void write_jump_through_stack(CodeWriter *writer, Place target, uint32_t 
     write_plain(writer, MADE(ARM_PUSH, register_list_operand(ARM_CORE_BIT(ARM_R0) | ARM_CORE_BIT(ARM_R1))),
                 FLAGS_PRESERVE);
     write_sized(writer, MADE(ARM_LDR_LITERAL, r0, SYMBOLIC), ARM_ALWAYS, 2, word);
-    define(writer, sum);
+    define_place(writer, sum);
     write_plain(writer, MADE(ARM_ADD_REGISTER, r0, r0, register_operand(ARM_PC)), FLAGS_PRESERVE);
     write_plain(writer, MADE(ARM_STR_IMMEDIATE, r0, register_operand(ARM_SP), immediate_operand(4)), FLAGS_PRESERVE);
     write_plain(writer, MADE(ARM_POP, register_list_operand(ARM_CORE_BIT(ARM_R0) | ARM_CORE_BIT(ARM_PC))),
                 FLAGS_PRESERVE);
     align_data(writer);
-    define(writer, word);
+    define_place(writer, word);
     write_distance(writer, sum, target, 1 - 4, 0, 4);
     stream_zeros(&writer->emitter->stream, end - writer->offset);
     writer->offset = end;
@@ -213,7 +201,7 @@ static void write_branch(CodeWriter *writer, const Item *branch) {
         write_made(writer, MADE(ARM_BL, SYMBOLIC), target);
     else
         write_sized(writer, MADE(ARM_B, SYMBOLIC), skips ? ARM_ALWAYS : condition, shape.jump_size, target);
-    if (skips) define(writer, after);
+    if (skips) define_place(writer, after);
 }
 
 // Thumb-1 loads the entry through the index register itself, so it needs no other.
@@ -236,7 +224,7 @@ static void write_table(CodeWriter *writer, uint32_t index) {
     Place start = new_place(writer, writer->offset);
     int32_t bias = (int32_t)(start.offset - arm_table_origin(writer->layout, index));
     mark(writer, CONTENT_DATA);
-    define(writer, start);
+    define_place(writer, start);
     for (const Item *entry = table + 1; entry <= table + table->target; entry++)
         write_distance(writer, start, label_place(writer, entry->target), bias, 1, table->form);
     stream_zeros(&writer->emitter->stream, writer->offset % 2);
@@ -256,7 +244,7 @@ static void write_load(CodeWriter *writer, uint32_t index) {
     uint32_t literal = writer->layout->loaded[index];
     write_sized(writer, MADE(load->operation.opcode, register_operand(load->operation.reg), SYMBOLIC),
                 load->operation.condition, load->size, literal_place(writer, literal));
-    if (load->traits & ITEM_IS_RELATIVE) define(writer, anchor_place(writer, literal));
+    if (load->traits & ITEM_IS_RELATIVE) define_place(writer, anchor_place(writer, literal));
 }
 
 // A relocation with a specifier is relative to the literal's place by its definition; a plain one is made so.
@@ -287,14 +275,14 @@ static void write_pool(CodeWriter *writer, const Pool *pool) {
         const Literal *literal = &layout->literals.items[index];
         StreamValue value = constant_value(writer->emitter, literal->constant);
         unsigned size = code_constant(layout->module, literal->constant)->size;
-        define(writer, literal_place(writer, index));
+        define_place(writer, literal_place(writer, index));
         if (literal->relative_load)
             write_relative_literal(writer, index, value);
         else
             stream_value(&writer->emitter->stream, value, size);
         writer->offset += size;
     }
-    if (pool->is_in_path) define(writer, after);
+    if (pool->is_in_path) define_place(writer, after);
     if (layout->items.items[pool->before].kind != ITEM_END) mark_code(writer);
 }
 
@@ -328,8 +316,8 @@ static void start_function(CodeWriter *writer, const LaidFunction *function) {
     symbol->is_thumb = is_thumb;
     if (text_of(writer) && is_thumb) buffer_append_text(text_of(writer), "\t.thumb_func\n");
     stream_label(&writer->emitter->stream, symbol);
-    define(writer, label_place(writer, function->entry_label));
-    mark_code(writer);
+    define_place(writer, label_place(writer, function->entry_label)); mark_code(writer);
+ if (writer->has_unwind_index) arm_begin_unwind_entry(writer);
 }
 
 static void end_function(CodeWriter *writer) {
@@ -337,7 +325,8 @@ static void end_function(CodeWriter *writer) {
     // The literals of the assembly's own `ldr =` must be near it.
     if (function->code->has_assembly) buffer_append_text(text_of(writer), "\t.ltorg\n");
     stream_end_symbol(&writer->emitter->stream, object_symbol(writer->emitter, function->symbol));
-    if (text_of(writer)) buffer_append_byte(text_of(writer), '\n');
+ if (writer->has_unwind_index) arm_end_unwind_entry(writer);
+ if (text_of(writer)) buffer_append_byte(text_of(writer), '\n');
 }
 
 static void write_item(CodeWriter *writer, uint32_t index) {
@@ -349,7 +338,7 @@ static void write_item(CodeWriter *writer, uint32_t index) {
     case ITEM_BRANCH: write_branch(writer, item); break;
     case ITEM_LABEL:
         if (!(item->traits & ITEM_IS_GLUED) || item[1].form != FORM_UNUSED)
-            define(writer, label_place(writer, item->target));
+            define_place(writer, label_place(writer, item->target));
         break;
     case ITEM_BLOCK_ADDRESS:
         define_block_label(writer->emitter, writer->function->function->symbol, item->target);
@@ -362,9 +351,9 @@ static void write_item(CodeWriter *writer, uint32_t index) {
     }
 }
 
-uint32_t arm_write_code(Emitter *emitter, const Layout *layout, uint32_t first_label) {
+uint32_t arm_write_code(Emitter *emitter, const Layout *layout, uint32_t first_label, bool has_unwind_index) {
     CodeWriter writer = {emitter, layout, first_label, first_label + layout->label_count + 2 * layout->literals.count,
-                         .offset = layout->start};
+                         has_unwind_index, .offset = layout->start};
     uint32_t next_pool = 0;
     for (uint32_t index = 0; index < layout->items.count; index++) {
         if (next_pool < layout->pools.count && layout->pools.items[next_pool].before == index)
