@@ -43,6 +43,11 @@ static inline bool is_entered_otherwise(const MachineFunction *function, const M
     return block == function->blocks.items[0] || block->is_landing_pad || block->address_label;
 }
 
+// Whether the block runs often enough in a call, for the function's goal, that cycles there count for more than bytes.
+static inline bool favours_speed(const MachineFunction *function, const MachineBlock *block) {
+    return block->frequency >= (function->goal == GOAL_SPEED ? 0.02F : function->goal == GOAL_SIZE ? 0.75F : 20);
+}
+
 // The chance, from 0 to 1, that `block` goes to `target`.
 float successor_chance(const MachineBlock *block, const MachineBlock *target);
 

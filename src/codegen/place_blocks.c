@@ -40,10 +40,10 @@ static uint32_t edge_value(const BlockPlacement *placement, const MachineBlock *
                            bool is_only_way) {
     float frequency = from->frequency * (is_only_way ? 1 : successor_chance(from, to));
     uint32_t start = placement->links[from->index].position, end = placement->links[to->index].position;
-    if (placement->function->goal == GOAL_SPEED) return ordered_bits(frequency * (is_only_way ? 3 : 2)) | (end > start);
+    if (placement->function->goal == GOAL_SPEED || (favours_speed(placement->function, from) && favours_speed(placement->function, to) && from->loop_depth))
+        return 1U << 31 | ordered_bits(frequency * (is_only_way ? 3 : 2)) | (end > start);
     bool is_uncontested = is_only_way || to->predecessors.count == 1;
-    return (uint32_t)(end > start) << 31 | (uint32_t)is_uncontested << 30 | (uint32_t)(end == start + 1) << 29 |
-           ordered_bits(frequency) >> 3;
+    return (uint32_t)(end > start) << 30 | (uint32_t)is_uncontested << 29 | (uint32_t)(end == start + 1) << 28 | ordered_bits(frequency) >> 3;
 }
 
 static void add_candidate(BlockPlacement *placement, MachineBlock *from, MachineBlock *to, bool is_only_way) {

@@ -72,6 +72,7 @@ typedef struct {
     union {
         const McInstruction *instruction; // kept only if the function is to be printed
         const char *text;
+ uint32_t own_label; // of a branch that others are routed through; 0 if none are
     };
 } Item;
 
@@ -97,6 +98,10 @@ typedef struct FinishedCode {
     bool has_literals;
     struct UnwindInfo *unwind; // null if nothing may unwind through it
 } FinishedCode;
+
+static inline BranchForm arm_shortest_thumb_form(ItemOperation branch) {
+    return branch.reg ? FORM_COMPARE_ZERO : branch.condition ? FORM_CONDITIONAL_SHORT : FORM_SHORT;
+}
 
 // Whether a plain jump reaches as far as a call.
 static inline bool arm_has_long_jump(const ArmSubtarget *subtarget) {

@@ -20,6 +20,7 @@ typedef struct {
     uint32_t *relays; // by block index: the label of its relay in the latest table
     unsigned glued;   // how many of the next items are
     unsigned it_slots;
+ unsigned block_traits; // of all items of the current block
 } Finisher;
 
 static Item *add_item(Finisher *finisher, Item item) {
@@ -85,13 +86,11 @@ static Item *add_renamed(Finisher *finisher, const MachineInstruction *origin, u
 }
 
 static Item branch_item(const Finisher *finisher, const MachineBlock *target, ArmCondition condition, Register tested) {
-    BranchForm form = !arm_is_thumb(finisher->subtarget) ? FORM_A32
-                      : tested                           ? FORM_COMPARE_ZERO
-                      : condition                        ? FORM_CONDITIONAL_SHORT
-                                                         : FORM_SHORT;
-    unsigned traits = (condition ? 0 : ITEM_IS_BARRIER) | (target->live_in & ARM_LR_UNIT ? 0 : ITEM_LR_IS_DEAD);
+    ItemOperation operation = {ARM_B, (uint8_t)tested, (uint8_t)condition};
+ BranchForm form = arm_is_thumb(finisher->subtarget) ? arm_shortest_thumb_form(operation) : FORM_A32;
+    unsigned traits = finisher->block_traits | (condition ? 0 : ITEM_IS_BARRIER) | (target->live_in & ARM_LR_UNIT ? 0 : ITEM_LR_IS_DEAD);
     return (Item){ITEM_BRANCH, form, .traits = (uint16_t)traits,
-                  .operation = {ARM_B, (uint8_t)tested, (uint8_t)condition},
+                  .operation = operation,
                   .target = label_of(finisher, target),
                   .size = form == FORM_A32 ? 4 : 2};
 }
@@ -262,9 +261,8 @@ static unsigned outlining_traits(const MachineFunction *function, const MachineI
            (effects.reads.registers & ARM_LR_UNIT ? ITEM_IS_FIXED : 0) | (arm_needs_unwind_table(function) ? ITEM_MAY_THROW : 0);
 }
 
-// Leaves each instruction's traits in its `number`. Only -Oz outlines from loops.
-static void find_outlining_traits(const MachineFunction *function, const MachineBlock *block) {
-    unsigned block_traits = function->goal != GOAL_MINIMUM_SIZE && block->loop_depth ? ITEM_IS_FIXED : 0;
+// Leaves each instruction's traits in its `number`.
+static void find_outlining_traits(const MachineFunction *function, const MachineBlock *block, unsigned block_traits) {
     Resources live = arm_live_out(block);
     for (MachineInstruction *instruction = block->last; instruction; instruction = instruction->previous) {
         ResourceEffects effects = arm_effects(function, instruction);
@@ -279,7 +277,8 @@ static void add_block(Finisher *finisher, const MachineBlock *block, const Machi
     add_item(finisher, (Item){ITEM_LABEL, .target = block->index});
     if (block->address_label) add_item(finisher, (Item){ITEM_BLOCK_ADDRESS, .target = block->address_label});
     uint32_t start = finisher->items.count;
- if (finisher->function->goal >= GOAL_SIZE) find_outlining_traits(finisher->function, block);
+ finisher->block_traits = favours_speed(finisher->function, block) ? ITEM_IS_FIXED : 0;
+ if (finisher->function->goal >= GOAL_SIZE) find_outlining_traits(finisher->function, block, finisher->block_traits);
     for (const MachineInstruction *instruction = block->first; instruction; instruction = instruction->next) {
         unsigned opcode = instruction->mc.opcode;
         if (opcode == ARM_B || opcode == ARM_CBZ || opcode == ARM_CBNZ)

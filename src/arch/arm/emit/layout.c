@@ -9,6 +9,7 @@
 // control with a branch around it.
 #include "arch/arm/emit/layout.h"
 
+#include "arch/arm/emit/branches.h"
 #include "arch/arm/lower/target.h"
 
 enum {
@@ -18,7 +19,6 @@ enum {
     ASSEMBLY_MARGIN = 4,
     POOL_OVERHEAD = 6, // a branch around it, and padding
     NEAR_ITEMS = 400,  // about as many as a short load reaches over
-    THROUGH_STACK_SIZE = 16,
 };
 
 // What is known of each distinct constant.
@@ -30,7 +30,6 @@ typedef struct {
 
 typedef struct {
     Layout *layout;
-    bool is_for_size;
     uint32_t margin; // that every distance must have to spare
     VECTOR(PooledConstant) constants;
     uint32_t *constant_of; // by item
@@ -39,67 +38,12 @@ typedef struct {
     uint32_t search;
 } Relaxation;
 
-BranchShape arm_branch_shape(const Item *branch) {
-    static const BranchShape JUMPS[] = {
-        [FORM_COMPARE_ZERO] = {0, 2, ARM_FIXUP_THUMB_COMPARE_BRANCH},
-        [FORM_CONDITIONAL_SHORT] = {0, 2, ARM_FIXUP_THUMB_BRANCH8},
-        [FORM_CONDITIONAL_WIDE] = {0, 4, ARM_FIXUP_THUMB_BRANCH20},
-        [FORM_SHORT] = {0, 2, ARM_FIXUP_THUMB_BRANCH11},
-        [FORM_WIDE] = {0, 4, ARM_FIXUP_THUMB_BRANCH24},
-        [FORM_CALL] = {0, 4, ARM_FIXUP_THUMB_CALL},
-        [FORM_THROUGH_STACK] = {0, THROUGH_STACK_SIZE, FIXUP_NONE},
-        [FORM_A32] = {0, 4, ARM_FIXUP_BRANCH},
-    };
-    BranchShape shape = JUMPS[branch->form];
-    bool skips = branch->operation.condition && branch->form >= FORM_SHORT && branch->form != FORM_A32;
-    if (skips || (branch->operation.reg && branch->form != FORM_COMPARE_ZERO)) shape.prefix_size = 2;
-    return shape;
-}
-
-static void set_form(Item *branch, BranchForm form) {
-    branch->form = (uint8_t)form;
-    BranchShape shape = arm_branch_shape(branch);
-    branch->size = shape.prefix_size + shape.jump_size;
-}
-
-static BranchForm next_form(const Relaxation *relaxation, const Item *branch) {
-    const ArmSubtarget *subtarget = relaxation->layout->subtarget;
-    switch ((BranchForm)branch->form) {
-    case FORM_COMPARE_ZERO: return FORM_CONDITIONAL_SHORT;
-    case FORM_CONDITIONAL_SHORT:
-        // A cbnz over a short jump is smaller than a compare and a wide branch.
-        return arm_is_thumb2(subtarget) && !(branch->operation.reg && relaxation->is_for_size) ? FORM_CONDITIONAL_WIDE
-                                                                                               : FORM_SHORT;
-    case FORM_CONDITIONAL_WIDE: return FORM_WIDE;
-    case FORM_SHORT:
-        if (ARM_HAS(subtarget, V8M_BASELINE)) return FORM_WIDE;
-        if (branch->traits & ITEM_LR_IS_DEAD) return FORM_CALL;
-        if (!ARM_HAS(subtarget, EXECUTE_ONLY)) return FORM_THROUGH_STACK;
-        fail_input("an execute-only function that does not save lr is too long for ARMv6-M's branches");
-    default: return (BranchForm)branch->form;
-    }
-}
-
-static bool reaches(unsigned fixup, uint32_t place, uint32_t target, uint32_t margin) {
-    return arm_fixup_reaches(fixup, place, target) &&
-           (!margin || arm_fixup_reaches(fixup, place, target > place ? target + margin : target - margin));
-}
-
 static bool relax_branch(const Relaxation *relaxation, uint32_t index) {
     const Layout *layout = relaxation->layout;
     Item *branch = &layout->items.items[index];
-    uint32_t target = label_offset(layout, branch->target);
-    for (bool has_grown = false;; has_grown = true) {
-        BranchShape shape = arm_branch_shape(branch);
-        uint32_t place = layout->offsets[index] + shape.prefix_size;
-        if (!shape.fixup || reaches(shape.fixup, place, target, relaxation->margin)) return has_grown;
-        BranchForm form = next_form(relaxation, branch);
-        if (form == branch->form) {
-            if (reaches(shape.fixup, place, target, 0)) return has_grown;
-            fail_input("a function is too long for the processor's branches");
-        }
-        set_form(branch, form);
-    }
+    unsigned form = branch->form;
+    arm_stretch_branch(layout, branch, layout->offsets[index], label_offset(layout, branch->target), relaxation->margin);
+    return branch->form != form;
 }
 
 static void set_entry_size(const Layout *layout, Item *table, unsigned size) {
@@ -126,7 +70,7 @@ static bool needs_halves(const Relaxation *relaxation, uint32_t index) {
     uint32_t far_count = 0;
     for (const Item *entry = table + 1; entry <= table + table->target; entry++) {
         if (layout->label_items[entry->target] < index || entry_reaches(relaxation, index, entry, 1)) continue;
-        if (entry->target == entry->bits || !relaxation->is_for_size) return true;
+        if (entry->target == entry->bits || !layout->is_for_size) return true;
         far_count++;
     }
     return far_count * 4 > table->target;
@@ -144,7 +88,7 @@ static bool relax_table(const Relaxation *relaxation, uint32_t index) {
             fail_input("a jump table has too many distant targets");
         }
         entry->target = entry->bits;
-        if (relay_of(layout, entry)->form == FORM_UNUSED) set_form(relay_of(layout, entry), FORM_SHORT);
+        if (relay_of(layout, entry)->form == FORM_UNUSED) arm_set_branch_form(relay_of(layout, entry), FORM_SHORT);
         has_grown = true;
     }
     return has_grown;
@@ -163,7 +107,7 @@ static bool relax_load(const Relaxation *relaxation, uint32_t index) {
     Item *load = &layout->items.items[index];
     uint32_t target = layout->literals.items[layout->loaded[index]].offset;
     if (load->size == 4 || !can_widen(layout, load) ||
-        reaches(load->fixup, layout->offsets[index], target, relaxation->margin))
+        arm_reaches(load->fixup, layout->offsets[index], target, relaxation->margin))
         return false;
     load->fixup = ARM_FIXUP_THUMB_LITERAL12;
     load->form = LOAD_WIDE;
@@ -185,7 +129,7 @@ static bool reuses_literal(const Relaxation *relaxation, uint32_t index) {
     const PooledConstant *constant = &relaxation->constants.items[relaxation->constant_of[index]];
     if (!constant->literal || constant->search == relaxation->search) return false;
     if (load->form == LOAD_SHORT && (!can_widen(layout, load) || relaxation->is_loaded_again_soon[index])) return false;
-    return reaches(widest_fixup(layout, load), layout->offsets[index],
+    return arm_reaches(widest_fixup(layout, load), layout->offsets[index],
                    layout->literals.items[constant->literal - 1].offset, relaxation->margin);
 }
 
@@ -229,7 +173,7 @@ static bool consider_place(const Relaxation *relaxation, PoolSearch *search, uin
     }
     search->after_jump = index;
     if (is_end) search->at_function_end = index;
-    return offset > search->limit || (is_end && (!relaxation->is_for_size || index + 1 == layout->items.count));
+    return offset > search->limit || (is_end && (!layout->is_for_size || index + 1 == layout->items.count));
 }
 
 // Gives offsets to the items from `first` on, at least up to the place of the next pool, which it returns.
@@ -334,7 +278,7 @@ static void localize_tail_branch(const Layout *layout, const IntegerMap *members
         (Item){ITEM_BRANCH, .traits = branch->traits, .operation = {ARM_B}, .target = layout->functions[member - 1].entry_label};
     // A function may run on into its callee, as long as the two do not start at one address.
     bool runs_on = branch[1].kind == ITEM_END && branch[1].target + 2 == member && branch[-1].size;
-    set_form(branch, runs_on ? FORM_UNUSED : FORM_SHORT);
+    arm_set_branch_form(branch, runs_on ? FORM_UNUSED : FORM_SHORT);
     if (runs_on) branch[1].traits |= ITEM_IS_GLUED;
 }
 
@@ -371,9 +315,21 @@ static void index_items(Relaxation *relaxation) {
         // A cbz cannot go to the next instruction, and assembly may turn out to be empty.
         if (item->kind == ITEM_BRANCH && item->form == FORM_COMPARE_ZERO && relaxation->margin &&
             item[1].kind != ITEM_INSTRUCTION)
-            set_form(item, FORM_CONDITIONAL_SHORT);
+            arm_set_branch_form(item, FORM_CONDITIONAL_SHORT);
         if (item->kind == ITEM_BRANCH || item->kind == ITEM_TABLE || item->kind == ITEM_LITERAL_LOAD)
             vector_push(layout->arena, &relaxation->variable_items, index);
+    }
+}
+
+static void settle(Relaxation *relaxation) {
+    uint32_t least_margin = relaxation->margin;
+    for (unsigned round = 1;; round++) {
+        relaxation->margin = least_margin;
+        place_everything(relaxation);
+        if (!relax_everything(relaxation)) return;
+        if (round < EXACT_ROUNDS) continue;
+        relaxation->margin = round - EXACT_ROUNDS < 22 ? 4U << (round - EXACT_ROUNDS) : LARGEST_MARGIN;
+        relax_everything(relaxation);
     }
 }
 
@@ -381,23 +337,17 @@ void arm_lay_out(Layout *layout) {
     const MachineFunction *first = layout->members[0];
     layout->module = first->module;
     layout->subtarget = arm_subtarget_of(first->target);
-    gather_items(layout);
+    layout->is_for_size = first->goal >= GOAL_SIZE;
+ gather_items(layout);
     uint32_t count = layout->items.count;
     layout->offsets = NEW_UNINITIALIZED(layout->arena, uint32_t, count + 1);
     layout->loaded = NEW_UNINITIALIZED(layout->arena, uint32_t, count);
     layout->label_items = NEW_UNINITIALIZED(layout->arena, uint32_t, layout->label_count);
-    Relaxation relaxation = {layout, first->goal >= GOAL_SIZE, first->code->has_assembly ? ASSEMBLY_MARGIN : 0,
+    Relaxation relaxation = {layout, first->code->has_assembly ? ASSEMBLY_MARGIN : 0,
                              .constant_of = NEW_UNINITIALIZED(layout->arena, uint32_t, count),
                              .is_loaded_again_soon = NEW_UNINITIALIZED(layout->arena, bool, count)};
     index_items(&relaxation);
 
-    uint32_t least_margin = relaxation.margin;
-    for (unsigned round = 1;; round++) {
-        relaxation.margin = least_margin;
-        place_everything(&relaxation);
-        if (!relax_everything(&relaxation)) return;
-        if (round < EXACT_ROUNDS) continue;
-        relaxation.margin = round - EXACT_ROUNDS < 22 ? 4U << (round - EXACT_ROUNDS) : LARGEST_MARGIN;
-        relax_everything(&relaxation);
-    }
+    settle(&relaxation);
+    if (layout->is_for_size && !first->code->has_assembly && arm_route_far_branches(layout, relaxation.variable_items)) settle(&relaxation);
 }

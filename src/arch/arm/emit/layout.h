@@ -31,6 +31,7 @@ typedef struct {
 
     const Module *module;
     const ArmSubtarget *subtarget;
+    bool is_for_size;
     LaidFunction *functions;
     ItemVector items;
     uint32_t *offsets;     // by item, with one more for the end
@@ -46,14 +47,6 @@ void arm_lay_out(Layout *layout);
 static inline uint32_t label_offset(const Layout *layout, uint32_t label) {
     return layout->offsets[layout->label_items[label]];
 }
-
-// What a branch of some form consists of: perhaps two bytes that compare or skip, and then the jump.
-typedef struct {
-    uint8_t prefix_size, jump_size;
-    uint8_t fixup; // of the jump; none if it reaches everywhere
-} BranchShape;
-
-BranchShape arm_branch_shape(const Item *branch);
 
 // The bytes of the instructions before a table's entries, and the offset that the entries count from.
 static inline uint32_t arm_table_prefix_size(const ArmSubtarget *subtarget, const Item *table) {

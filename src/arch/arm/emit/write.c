@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "arch/arm/emit/branches.h"
 #include "arch/arm/emit/unwind.h"
 #include "arch/arm/isa/printer.h"
 #include "arch/arm/lower/target.h"
@@ -182,6 +183,7 @@ static void write_test_and_branch(CodeWriter *writer, const Item *branch, ArmCon
 
 static void write_branch(CodeWriter *writer, const Item *branch) {
     if (branch->form == FORM_UNUSED) return;
+ if (branch->own_label) define_place(writer, label_place(writer, branch->own_label));
     BranchShape shape = arm_branch_shape(branch);
     Place target = label_place(writer, branch->target);
     ArmCondition condition = branch->operation.condition;

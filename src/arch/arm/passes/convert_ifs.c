@@ -38,12 +38,13 @@ static Side examine_side(const MachineFunction *function, const MachineBlock *he
     return side;
 }
 
-static bool is_worthwhile(const MachineFunction *function, const MachineInstruction *branch, Side left, Side right) {
+static bool is_worthwhile(const MachineFunction *function, const MachineBlock *head, Side left, Side right) {
+ const MachineInstruction *branch = head->last->previous;
     const ArmSubtarget *subtarget = arm_subtarget_of(function->target);
     bool is_diamond = left.block && right.block;
     unsigned it_count = arm_is_thumb(subtarget) ? (left.count + right.count + IT_CAPACITY - 1) / IT_CAPACITY : 0;
     unsigned added = it_count + arm_could_fuse(subtarget, branch->previous, branch);
-    if (function->goal != GOAL_SPEED && added != 1U + is_diamond) return added < 1U + is_diamond;
+    if ((function->goal == GOAL_MINIMUM_SIZE || !favours_speed(function, head)) && added != 1U + is_diamond) return added < 1U + is_diamond;
 
     // A core that predicts branches loses nothing on a taken one, but much on the few that it gets wrong.
     float penalty = subtarget->tuning <= ARM_TUNE_M4 ? 2 : 0.75F;
@@ -91,7 +92,7 @@ static bool convert(MachineFunction *function, MachineBlock *head) {
     ArmCondition condition = branch->mc.condition, inverse = arm_invert_condition(condition);
     MachineBlock *taken = branch_target(function, branch), *other = branch_target(function, head->last);
     Side left = examine_side(function, head, taken, condition), right = examine_side(function, head, other, inverse);
-    if (left.end == right.end && is_worthwhile(function, branch, left, right)) {
+    if (left.end == right.end && is_worthwhile(function, head, left, right)) {
         MachineInstruction *jump = take_branches(function, head, left.end);
         predicate_side(head, right);
         predicate_side(head, left);

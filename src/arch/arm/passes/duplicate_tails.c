@@ -9,7 +9,8 @@ enum { MOST_COPIED_EDGES = 256 };
 
 static unsigned byte_allowance(const MachineFunction *function, const MachineBlock *block) {
     unsigned jump_size = arm_is_thumb(arm_subtarget_of(function->target)) ? 2 : 4;
-    if (function->goal != GOAL_SPEED || block->frequency < 0.05F) return jump_size;
+    if (function->goal == GOAL_MINIMUM_SIZE || !favours_speed(function, block)) return jump_size;
+ if (function->goal == GOAL_SIZE) return jump_size * (block->frequency < 4 ? 1 : 3);
     return jump_size * (block->frequency < 1 ? 4 : block->frequency < 8 ? 8 : 12);
 }
 
@@ -45,7 +46,7 @@ static void orient_branch(const MachineFunction *function, const MachineBlock *b
     uint32_t next = positions[block->index] + 1;
     bool swaps = positions[taken->index] == next;
     if (!swaps && positions[other->index] != next)
-        swaps = function->goal == GOAL_SPEED ? successor_chance(block, other) > 0.5F
+        swaps = favours_speed(function, block) ? successor_chance(block, other) > 0.5F
                                              : distance(positions, block, other) < distance(positions, block, taken);
     if (!swaps) return;
     branch->mc.condition = (uint8_t)arm_invert_condition(branch->mc.condition);

@@ -173,7 +173,7 @@ static int cost_of(const Run *run, const MachineInstruction *instruction) {
     if (!instruction) return 0;
     unsigned size = arm_estimated_size(run->function, instruction);
     unsigned cycles = run->subtarget->tuning == ARM_TUNE_M4 ? arm_estimated_cycles(instruction) : 1;
-    return (int)(run->function->goal == GOAL_SPEED ? 64 * cycles + size : 64 * size + cycles);
+    return (int)(run->function->goal != GOAL_MINIMUM_SIZE && favours_speed(run->function, run->block) ? 64 * cycles + size : 64 * size + cycles);
 }
 
 static int gain_of(const Run *run, const Access *part, unsigned count, Joined joined) {

@@ -10,9 +10,6 @@
 
 enum { MOST_ROUNDS = 6 };
 
-// For speed, blocks that run less often than this in a call may take an extra jump.
-static const float RARE = 0.02F;
-
 typedef struct {
     MachineBlock *block;
     MachineInstruction *tail; // the first instruction of the part that is known to match; null if none is
@@ -160,7 +157,7 @@ static void merge_group(Merger *merger, Group group) {
 
 // Its branches, or its lack of any, must account for all its successors.
 static bool is_candidate(const MachineFunction *function, const MachineBlock *block) {
-    if (!block->last || (function->goal == GOAL_SPEED && block->frequency > RARE)) return false;
+    if (!block->last || (function->goal != GOAL_MINIMUM_SIZE && favours_speed(function, block))) return false;
     return !block->successors.count || jump_target(function, block) || arm_two_way_branch(function, block);
 }
 
