@@ -29,6 +29,7 @@ struct FlowEdge {
     uint32_t position;  // among the predecessors of `to`
     Point departure;    // the last point of `from`, or for a landing pad the point where the call clobbers
     float cycle_price;
+    uint32_t stamp;
     bool is_critical;
     bool has_moves;
 };
@@ -77,9 +78,13 @@ struct Mention {
 };
 
 typedef struct {
-    Mention *from, *to;
+    Mention from, to;
     FlowEdge *edge; // or null
 } Transfer;
+
+static inline const Transfer *transfer_of(const Mention *end) {
+    return (const Transfer *)(end->reads ? end : end->other);
+}
 
 // An input that must be in the register of an output.
 typedef struct {
@@ -159,7 +164,7 @@ typedef struct {
     Variable *variables;            // by virtual register
     VECTOR(Mention *) mentions;     // in the order of the code
     VECTOR(Mention *) tie_mentions; // likewise, those of the copies that ties need
-    VECTOR(Transfer) transfers;
+    VECTOR(Transfer *) transfers;
     VECTOR(Tie) ties;
     VECTOR(Obsolete) obsolete; // instructions that go when the checker has seen them
     Variable *physical[FIRST_VIRTUAL_REGISTER];
@@ -172,6 +177,7 @@ typedef struct {
     uint32_t tenant_counts[64];
     RegisterMask saved; // the callee-saved units in use
     bool has_split;
+    uint64_t blocks_split; // in all splits so far
 
     VECTOR(Move) moves;
 } Allocator;
@@ -191,6 +197,13 @@ static inline bool is_fixed(const Variable *variable) {
 
 static inline bool is_memory(const Piece *piece) {
     return piece == piece->variable->memory;
+}
+
+// Whether the mention is an operand of an instruction or of a copy.
+static inline bool is_in_instruction(const Mention *mention) {
+    if (mention->kind != MENTION_TRANSFER) return mention->kind == MENTION_OPERAND;
+    return mention->point / 2 == mention->other->point / 2 &&
+           mention->other->piece->variable != mention->piece->variable;
 }
 
 // Prices weigh bytes against cycles as the function's goal asks.
@@ -214,7 +227,7 @@ static inline Cost add_costs(Cost a, Cost b) {
 }
 
 static inline bool needs_slot(const Variable *variable) {
-    return variable->memory && !variable->definition;
+    return variable->memory && variable->memory->mentions && !variable->definition;
 }
 
 static inline Cost reload_cost(const Allocator *allocator, const Variable *variable) {
@@ -278,16 +291,18 @@ float price_in_memory(const Allocator *allocator, const Mention *mention);
 void measure_piece(Allocator *allocator, Piece *piece);
 
 // Links two new mentions, which are in no list yet.
-Transfer create_transfer(Allocator *allocator, unsigned register_class, Point from, Point to, FlowEdge *edge);
+Transfer *create_transfer(Allocator *allocator, unsigned register_class, Point from, Point to, FlowEdge *edge);
 
 static inline Operand create_spill_slot(MachineFunction *function, uint32_t size) {
     return create_frame_slot(function, (FrameSlot){SLOT_SPILL, size, MIN(size, 8)});
 }
 
-// split.c
+// split.c and regions.c. Each replaces the piece by smaller ones, which are appended to the allocator's.
 
-// Replaces the piece by smaller ones, which are appended to the allocator's.
-void split_piece(Allocator *allocator, Piece *piece, bool may_split_loops);
+void split_around_others(Allocator *allocator, Piece *piece);
+
+// Returns false, and changes nothing, if no loop uses the piece that is much shorter than it.
+bool split_off_loops(Allocator *allocator, Piece *piece);
 
 // Splits off the part before the prologue, if the rest needs a callee-saved register.
 void split_at_prologue(Allocator *allocator, Piece *piece);

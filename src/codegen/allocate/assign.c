@@ -90,7 +90,8 @@ static void split(Assigner *assigner, Piece *piece, bool may_split_loops) {
     Allocator *allocator = assigner->allocator;
     uint32_t first_new = allocator->pieces.count;
     allocator->has_split = true;
-    split_piece(allocator, piece, may_split_loops);
+    may_split_loops &= allocator->function->goal == GOAL_SPEED || allocator->function->goal == GOAL_SIZE;
+    if (!may_split_loops || !split_off_loops(allocator, piece)) split_around_others(allocator, piece);
     for (uint32_t index = first_new; index < allocator->pieces.count; index++)
         make_ready(assigner, allocator->pieces.items[index]);
 }

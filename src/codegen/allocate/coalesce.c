@@ -31,9 +31,9 @@ static void add_tie_mention(Allocator *allocator, Mention *mention, Variable *va
 static void copy_tied_input(Allocator *allocator, const Tie *tie) {
     Variable *output = leader_of(tie->output->variable);
     Point point = tie->input->point;
-    Transfer transfer = create_transfer(allocator, output->register_class, point - 1, point, NULL);
-    add_tie_mention(allocator, transfer.from, tie->input->variable);
-    add_tie_mention(allocator, transfer.to, output);
+    Transfer *transfer = create_transfer(allocator, output->register_class, point - 1, point, NULL);
+    add_tie_mention(allocator, &transfer->from, tie->input->variable);
+    add_tie_mention(allocator, &transfer->to, output);
     tie->input->variable = output;
     Chunk chunk = {UINT64_C(1) << point % 64, point / 64};
     range_unite(allocator->arena, &output->range, &(Range){&chunk, 1, 1});
@@ -56,13 +56,13 @@ static void drop(Mention *end) {
 static void coalesce_phis(Allocator *allocator) {
     uint64_t *order = NEW_UNINITIALIZED(allocator->arena, uint64_t, allocator->transfers.count);
     uint32_t count = 0;
-    for (; count < allocator->transfers.count && allocator->transfers.items[count].edge; count++)
-        order[count] = (uint64_t)~float_key(allocator->transfers.items[count].to->weight) << 32 | count;
+    for (; count < allocator->transfers.count && allocator->transfers.items[count]->edge; count++)
+        order[count] = (uint64_t)~float_key(allocator->transfers.items[count]->to.weight) << 32 | count;
     sort_keys(allocator->arena, order, count);
     for (uint32_t index = 0; index < count; index++) {
-        const Transfer *transfer = &allocator->transfers.items[(uint32_t)order[index]];
-        if (!is_fixed(transfer->from->variable) && join(allocator, transfer->from->variable, transfer->to->variable))
-            drop(transfer->from);
+        Transfer *transfer = allocator->transfers.items[(uint32_t)order[index]];
+        if (!is_fixed(transfer->from.variable) && join(allocator, transfer->from.variable, transfer->to.variable))
+            drop(&transfer->from);
     }
 }
 

@@ -1,6 +1,8 @@
 // Cuts a piece into fragments, and puts groups of them together as new pieces. Both take time in proportion to the
-// piece's blocks and mentions.
+// chosen blocks and the piece's mentions.
 #include "codegen/allocate/fragments.h"
+
+#include "base/sort.h"
 
 typedef struct {
     FragmentGraph *graph;
@@ -22,13 +24,6 @@ static void add_fragment(Cutter *cutter, FragmentKind kind, Point first, Point l
     vector_push(graph->arena, &graph->fragments, (Fragment){first, last, cutter->mention, kind, continues, index});
     if (continues) vector_push(graph->arena, &graph->links, (Link){index - 1, index});
     while (cutter->mention && cutter->mention->point <= last) cutter->mention = cutter->mention->next;
-}
-
-// Whether the mention is an operand of an instruction or of a copy.
-static bool is_in_instruction(const Mention *mention) {
-    if (mention->kind != MENTION_TRANSFER) return mention->kind == MENTION_OPERAND;
-    return mention->point / 2 == mention->other->point / 2 &&
-           mention->other->piece->variable != mention->piece->variable;
 }
 
 // Adds the fragments of the step that `first` is in. Returns the point after them.
@@ -68,7 +63,7 @@ static void cut_run(Cutter *cutter, const BlockSpan *span, Point first, Point la
     if (first <= last) add_fragment(cutter, FRAGMENT_GAP, first, last);
 }
 
-// The last fragment that starts at or before `point`. It is most often just before `near`.
+// The fragment that holds `point`. It is most often just before `near`.
 static uint32_t fragment_at(const FragmentGraph *graph, Point point, uint32_t near) {
     const Fragment *fragments = graph->fragments.items;
     if (near && fragments[near - 1].last == point) return near - 1;
@@ -78,104 +73,114 @@ static uint32_t fragment_at(const FragmentGraph *graph, Point point, uint32_t ne
         uint32_t middle = (low + high) / 2;
         *(fragments[middle].first <= point ? &low : &high) = middle;
     }
+    ASSERT(fragments[low].first <= point && point <= fragments[low].last);
     return low;
 }
 
-// Links the fragment at a label to the predecessors, except where a transfer brings the value.
 static void link_predecessors(FragmentGraph *graph, uint32_t index, const BlockSpan *span) {
-    Allocator *allocator = graph->allocator;
-    allocator->stamp++;
-    for (const Mention *mention = graph->fragments.items[index].mentions; mention && mention->point == span->first;
-         mention = mention->next)
-        span_at(allocator, mention->other->point)->stamp = allocator->stamp;
     for (uint32_t position = 0; position < span->block->predecessors.count; position++) {
         FlowEdge *edge = &span->in[position];
-        if (edge->from->stamp == allocator->stamp) continue;
-        uint32_t from = fragment_at(graph, edge->departure, index);
-        ASSERT(graph->fragments.items[from].last >= edge->departure);
+        if (edge->stamp == graph->stamp) continue;
+        uint32_t from = edge->from->stamp == graph->stamp ? fragment_at(graph, edge->departure, index) : REST;
         vector_push(graph->arena, &graph->links, (Link){from, index, edge});
     }
 }
 
-FragmentGraph cut_into_fragments(Allocator *allocator, Arena *arena, Piece *piece) {
-    FragmentGraph graph = {allocator, arena, piece};
-    Cutter cutter = {&graph, piece->mentions};
-    for (RunCursor run = {&piece->range}; next_run(&run);) {
-        for (Point first = run.first; first <= run.last;) {
-            const BlockSpan *span = span_at(allocator, first);
-            cut_run(&cutter, span, first, MIN(run.last, span->last));
-            first = span->last + 1;
-        }
-    }
-    for (uint32_t index = 0; index < graph.fragments.count; index++) {
-        Point first = graph.fragments.items[index].first;
-        if (first == span_at(allocator, first)->first) link_predecessors(&graph, index, span_at(allocator, first));
-    }
-    return graph;
+static void link_to_rest(FragmentGraph *graph, const BlockSpan *span) {
+    for (FlowEdge *edge = span->out; edge; edge = edge->next_out)
+        if (edge->to->stamp != graph->stamp && edge->stamp != graph->stamp &&
+            range_contains(&graph->piece->range, edge->to->first))
+            vector_push(graph->arena, &graph->links,
+                        (Link){fragment_at(graph, edge->departure, graph->fragments.count), REST, edge});
 }
 
-uint32_t group_of(FragmentGraph *graph, uint32_t fragment) {
-    Fragment *fragments = graph->fragments.items;
-    while (fragment != IN_MEMORY && fragments[fragment].group != fragment) {
-        uint32_t parent = fragments[fragment].group;
-        if (parent != IN_MEMORY) fragments[fragment].group = fragments[parent].group;
-        fragment = parent;
+void cut_into_fragments(FragmentGraph *graph) {
+    Allocator *allocator = graph->allocator;
+    // An edge on which a transfer brings the value is no link.
+    uint32_t mention_count = 0;
+    for (const Mention *mention = graph->piece->mentions; mention; mention = mention->next, mention_count++)
+        if (mention->kind == MENTION_TRANSFER && mention->writes && transfer_of(mention)->edge)
+            transfer_of(mention)->edge->stamp = graph->stamp;
+    vector_reserve(graph->arena, &graph->fragments, 2 * graph->blocks.count + 3 * mention_count);
+    vector_reserve(graph->arena, &graph->links, 3 * graph->blocks.count + 3 * mention_count);
+    sort_keys(graph->arena, graph->blocks.items, graph->blocks.count);
+    Cutter cutter = {graph, graph->piece->mentions};
+    RunCursor run = {&graph->piece->range};
+    FOR_EACH(first, &graph->blocks) {
+        const BlockSpan *span = span_at(allocator, (Point)*first);
+        while (cutter.mention && cutter.mention->point < span->first) cutter.mention = cutter.mention->next;
+        for (Point from = span->first; find_run(&run, from, span->last); from = run.last + 1)
+            cut_run(&cutter, span, run.first, run.last);
+        link_to_rest(graph, span);
     }
-    return fragment;
+    for (uint32_t index = 0; index < graph->fragments.count; index++) {
+        Point first = graph->fragments.items[index].first;
+        if (first == span_at(allocator, first)->first) link_predecessors(graph, index, span_at(allocator, first));
+    }
 }
 
-// Adds a mention to a list that has the latest first.
-static void insert_descending(Mention **list, Mention *mention) {
-    while (*list && (*list)->point > mention->point) list = &(*list)->next;
-    mention->next = *list;
-    *list = mention;
-}
-
-// Returns the mentions of each fragment, the latest first, with those of the transfers between groups.
-static Mention **distribute_mentions(FragmentGraph *graph) {
-    const Fragment *fragments = graph->fragments.items;
-    Mention **lists = NEW_ARRAY(graph->arena, Mention *, graph->fragments.count);
-    uint32_t index = 0;
-    for (Mention *mention = graph->piece->mentions, *next; mention; mention = next) {
-        next = mention->next;
-        while (fragments[index].last < mention->point) index++;
-        insert_descending(&lists[index], mention);
-    }
+// Returns the piece's mentions, with both ends of a new transfer for each link between groups.
+static Mention *add_transfers(FragmentGraph *graph) {
+    Allocator *allocator = graph->allocator;
+    uint64_t *ends = NEW_UNINITIALIZED(graph->arena, uint64_t, 2 * graph->links.count);
+    uint32_t count = 0;
+    uint32_t first_new = allocator->transfers.count;
     FOR_EACH(link, &graph->links) {
         if (group_of(graph, link->from) == group_of(graph, link->to)) continue;
-        Point from = link->edge ? link->edge->departure : fragments[link->from].last;
-        Transfer transfer = create_transfer(graph->allocator, graph->piece->variable->register_class, from,
-                                            fragments[link->to].first, link->edge);
-        insert_descending(&lists[link->from], transfer.from);
-        insert_descending(&lists[link->to], transfer.to);
+        Point to = link->edge ? link->edge->to->first : graph->fragments.items[link->to].first;
+        Point from = link->edge ? link->edge->departure : to - 1;
+        create_transfer(allocator, graph->piece->variable->register_class, from, to, link->edge);
+        ends[count] = (uint64_t)from << 32 | count;
+        ends[count + 1] = (uint64_t)to << 32 | (count + 1);
+        count += 2;
     }
-    return lists;
+    sort_keys(graph->arena, ends, count);
+    Mention *list = graph->piece->mentions;
+    Mention **place = &list;
+    for (uint32_t index = 0; index < count; index++) {
+        Transfer *transfer = allocator->transfers.items[first_new + (uint32_t)ends[index] / 2];
+        Mention *end = ends[index] & 1 ? &transfer->to : &transfer->from;
+        while (*place && (*place)->point < end->point) place = &(*place)->next;
+        end->next = *place;
+        *place = end;
+    }
+    return list;
 }
 
-Piece **assemble_groups(FragmentGraph *graph) {
+// `pieces` has the piece of each fragment.
+static void distribute_mentions(FragmentGraph *graph, Piece *const *pieces, Piece *rest) {
+    Mention *reversed = NULL;
+    for (Mention *mention = add_transfers(graph), *next; mention; reversed = mention, mention = next) {
+        next = mention->next;
+        mention->next = reversed;
+    }
+    const Fragment *fragments = graph->fragments.items;
+    uint32_t count = graph->fragments.count;
+    for (Mention *mention = reversed, *next; mention; mention = next) {
+        next = mention->next;
+        while (count && fragments[count - 1].first > mention->point) count--;
+        mention->piece = count && fragments[count - 1].last >= mention->point ? pieces[count - 1] : rest;
+        mention->next = mention->piece->mentions;
+        mention->piece->mentions = mention;
+    }
+}
+
+void assemble_groups(FragmentGraph *graph, Piece *rest) {
     Allocator *allocator = graph->allocator;
-    Variable *variable = graph->piece->variable;
-    uint32_t first_new = allocator->pieces.count;
-    Piece **pieces = NEW_ARRAY(graph->arena, Piece *, graph->fragments.count);
+    uint32_t first_new = is_memory(rest) ? allocator->pieces.count : rest->index;
+    Piece **pieces = NEW_UNINITIALIZED(graph->arena, Piece *, graph->fragments.count);
+    Range taken = {0};
     for (uint32_t index = 0; index < graph->fragments.count; index++) {
+        const Fragment *fragment = &graph->fragments.items[index];
         uint32_t group = group_of(graph, index);
-        if (group == IN_MEMORY) continue;
-        if (!pieces[group]) pieces[group] = create_piece(allocator, variable);
-        range_append(allocator->arena, &pieces[group]->range, graph->fragments.items[index].first,
-                     graph->fragments.items[index].last);
+        pieces[index] = group == REST ? rest : group == index ? create_piece(allocator, rest->variable) : pieces[group];
+        if (group == REST) continue;
+        range_append(allocator->arena, &pieces[index]->range, fragment->first, fragment->last);
+        if (!is_memory(rest)) range_append(graph->arena, &taken, fragment->first, fragment->last);
     }
-    Mention **lists = distribute_mentions(graph);
-    for (uint32_t index = graph->fragments.count; index--;) {
-        uint32_t group = group_of(graph, index);
-        for (Mention *mention = lists[index], *next; mention; mention = next) {
-            next = mention->next;
-            mention->piece = group == IN_MEMORY ? memory_of(allocator, variable) : pieces[group];
-            mention->next = mention->piece->mentions;
-            mention->piece->mentions = mention;
-        }
-    }
+    if (!is_memory(rest)) rest->range = range_difference(allocator->arena, &graph->piece->range, &taken);
+    distribute_mentions(graph, pieces, rest);
     graph->piece->is_split = true;
     for (uint32_t index = first_new; index < allocator->pieces.count; index++)
         measure_piece(allocator, allocator->pieces.items[index]);
-    return pieces;
 }

@@ -1,9 +1,11 @@
-// A piece cut at every point where it could be split: a graph whose parts the splitter sorts into groups.
+// A piece cut, within some of its blocks, at every point where it could be split. The splitter sorts the fragments
+// into groups.
 #pragma once
 
 #include "codegen/allocate/allocator.h"
 
-enum { IN_MEMORY = UINT32_MAX };
+// Stands for a fragment or a group: all of the piece outside the chosen blocks, and the fragments that join it.
+enum { REST = UINT32_MAX };
 
 typedef enum {
     FRAGMENT_GAP,
@@ -16,9 +18,9 @@ typedef enum {
 typedef struct {
     Point first, last;
     Mention *mentions; // the piece's list, from the first that is not before this fragment
-    FragmentKind kind;
+    uint8_t kind;
     bool continues;    // the value comes from the fragment before it
-    uint32_t group;    // a fragment of the same group, the fragment itself if it leads its group, or IN_MEMORY
+    uint32_t group;    // a fragment of the same group, the fragment itself if it leads its group, or REST
     RegisterMask free; // for the splitter
 } Fragment;
 
@@ -32,6 +34,8 @@ typedef struct {
     Allocator *allocator;
     Arena *arena;
     Piece *piece;
+    uint32_t stamp;             // of the chosen blocks
+    VECTOR(uint64_t) blocks;    // their first points
     VECTOR(Fragment) fragments; // by increasing point
     VECTOR(Link) links;
 } FragmentGraph;
@@ -40,11 +44,41 @@ typedef struct {
     for (Mention *mention = (fragment)->mentions; mention && mention->point <= (fragment)->last;                       \
          mention = mention->next)
 
+// A graph with no block chosen yet.
+static inline FragmentGraph start_fragments(Allocator *allocator, Arena *arena, Piece *piece) {
+    return (FragmentGraph){allocator, arena, piece, ++allocator->stamp};
+}
+
+// Returns whether the block is new to the graph.
+static inline bool choose_block(FragmentGraph *graph, BlockSpan *span) {
+    if (span->stamp == graph->stamp) return false;
+    span->stamp = graph->stamp;
+    vector_push(graph->arena, &graph->blocks, span->first);
+    return true;
+}
+
 // Each fragment starts as a group of its own.
-FragmentGraph cut_into_fragments(Allocator *allocator, Arena *arena, Piece *piece);
+void cut_into_fragments(FragmentGraph *graph);
 
-// The fragment that leads a fragment's group, or IN_MEMORY.
-uint32_t group_of(FragmentGraph *graph, uint32_t fragment);
+// The fragment that leads a fragment's group, or REST.
+static inline uint32_t group_of(FragmentGraph *graph, uint32_t fragment) {
+    Fragment *fragments = graph->fragments.items;
+    while (fragment != REST && fragments[fragment].group != fragment) {
+        uint32_t parent = fragments[fragment].group;
+        if (parent != REST) fragments[fragment].group = fragments[parent].group;
+        fragment = parent;
+    }
+    return fragment;
+}
 
-// Makes a piece of each group and a transfer of each link between groups. Returns the pieces by leading fragment.
-Piece **assemble_groups(FragmentGraph *graph);
+static inline void join_groups(FragmentGraph *graph, uint32_t a, uint32_t b) {
+    a = group_of(graph, a);
+    b = group_of(graph, b);
+    if (a > b) SWAP(a, b);
+    graph->fragments.items[b].group = a;
+    graph->fragments.items[a].free &= graph->fragments.items[b].free;
+}
+
+// Makes a piece of each group and a transfer of each link between groups. The rest goes to `rest`, which is a new
+// piece or the variable's memory.
+void assemble_groups(FragmentGraph *graph, Piece *rest);

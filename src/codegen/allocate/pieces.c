@@ -32,12 +32,12 @@ Variable *create_recomputed_twin(Allocator *allocator, const Variable *variable)
     return twin;
 }
 
-Transfer create_transfer(Allocator *allocator, unsigned register_class, Point from, Point to, FlowEdge *edge) {
-    Mention *ends = NEW_UNINITIALIZED(allocator->arena, Mention, 2);
+Transfer *create_transfer(Allocator *allocator, unsigned register_class, Point from, Point to, FlowEdge *edge) {
+    Transfer *transfer = NEW_UNINITIALIZED(allocator->arena, Transfer, 1);
     float weight = transfer_price(allocator, allocator->file->classes[register_class].move, edge, to);
-    ends[0] = (Mention){.other = &ends[1], from, MENTION_TRANSFER, .reads = true, .weight = weight};
-    ends[1] = (Mention){.other = &ends[0], to, MENTION_TRANSFER, .writes = true, .weight = weight};
-    Transfer transfer = {&ends[0], &ends[1], edge};
+    *transfer = (Transfer){{.other = &transfer->to, from, MENTION_TRANSFER, .reads = true, .weight = weight},
+                           {.other = &transfer->from, to, MENTION_TRANSFER, .writes = true, .weight = weight},
+                           edge};
     vector_push(allocator->arena, &allocator->transfers, transfer);
     return transfer;
 }

@@ -57,13 +57,14 @@ static void find_clean_pieces(Planner *planner) {
     FOR_EACH(piece, &allocator->pieces)
         if ((*piece)->reg && needs_slot((*piece)->variable))
             network->nodes[(*piece)->index].supply = store_definitions(allocator, *piece, false);
-    FOR_EACH(transfer, &allocator->transfers) {
-        if (!is_within_variable(transfer->from)) continue;
-        const Piece *from = transfer->from->piece;
-        const Piece *to = transfer->to->piece;
+    FOR_EACH(item, &allocator->transfers) {
+        const Transfer *transfer = *item;
+        if (!is_within_variable(&transfer->from)) continue;
+        const Piece *from = transfer->from.piece;
+        const Piece *to = transfer->to.piece;
         if (!from->reg || !needs_slot(from->variable)) continue;
         float price =
-            transfer_price(allocator, class_of_piece(allocator, from)->store, transfer->edge, transfer->to->point);
+            transfer_price(allocator, class_of_piece(allocator, from)->store, transfer->edge, transfer->to.point);
         if (to->reg)
             add_arc(network, from->index, to->index, price);
         else
@@ -80,9 +81,8 @@ static bool is_clean(const Planner *planner, const Piece *piece) {
 
 static void plan_transfer(Planner *planner, const Transfer *transfer) {
     Allocator *allocator = planner->allocator;
-    Move move = {transfer->from->point, transfer->to->point, transfer->edge, transfer->from->piece,
-                 transfer->to->piece};
-    bool is_within = is_within_variable(transfer->from);
+    Move move = {transfer->from.point, transfer->to.point, transfer->edge, transfer->from.piece, transfer->to.piece};
+    bool is_within = is_within_variable(&transfer->from);
     if (move.to->reg ? move.to->reg != move.from->reg : !is_within)
         vector_push(allocator->arena, &allocator->moves, move);
     if (is_within && needs_slot(move.to->variable) && !is_clean(planner, move.from) && is_clean(planner, move.to)) {
@@ -117,5 +117,5 @@ void plan_moves(Allocator *allocator) {
     Planner planner = {allocator};
     if (allocator->has_split) find_clean_pieces(&planner);
     FOR_EACH(transfer, &allocator->transfers)
-        if (transfer->from->kind != MENTION_DROPPED) plan_transfer(&planner, transfer);
+        if ((*transfer)->from.kind != MENTION_DROPPED) plan_transfer(&planner, *transfer);
 }

@@ -76,22 +76,31 @@ uint32_t range_length(const Range *range) {
     return length;
 }
 
-bool next_run(RunCursor *cursor) {
+Range range_difference(Arena *arena, const Range *range, const Range *other) {
+    Range result = {NEW_UNINITIALIZED(arena, Chunk, range->count), 0, range->count};
+    uint32_t index = 0;
+    FOR_EACH(chunk, range) {
+        index = find_word(other, index, chunk->word);
+        bool is_shared = index < other->count && other->items[index].word == chunk->word;
+        uint64_t bits = is_shared ? chunk->bits & ~other->items[index].bits : chunk->bits;
+        if (bits) result.items[result.count++] = (Chunk){bits, chunk->word};
+    }
+    return result;
+}
+
+bool find_run(RunCursor *cursor, Point from, Point limit) {
     const Range *range = cursor->range;
-    if (!cursor->rest) {
-        if (cursor->next_chunk == range->count) return false;
-        cursor->rest = range->items[cursor->next_chunk++].bits;
-    }
-    uint32_t word = range->items[cursor->next_chunk - 1].word;
-    cursor->first = word * 64 + count_trailing_zeros(cursor->rest);
-    for (;; word++) {
-        uint64_t carried = cursor->rest + (cursor->rest & -cursor->rest); // the carry stops just past the lowest run
-        cursor->last = word * 64 + count_trailing_zeros(carried) - 1;
-        cursor->rest &= carried;
-        if (carried || cursor->next_chunk == range->count) return true;
-        Chunk next = range->items[cursor->next_chunk];
-        if (next.word != word + 1 || !(next.bits & 1)) return true;
-        cursor->rest = next.bits;
-        cursor->next_chunk++;
-    }
+    cursor->chunk = find_word(range, cursor->chunk, from / 64);
+    const Chunk *end = range->items + range->count;
+    const Chunk *chunk = range->items + cursor->chunk;
+    uint64_t bits = 0;
+    for (; from <= limit && chunk < end && chunk->word <= limit / 64; chunk++)
+        if ((bits = chunk->bits & bits_between(chunk->word, from, limit))) break;
+    if (!bits) return false;
+    cursor->first = chunk->word * 64 + count_trailing_zeros(bits);
+    uint64_t carried = bits + (bits & -bits); // the carry stops just past the lowest run
+    while (!carried && chunk + 1 < end && chunk[1].word == chunk->word + 1 && chunk[1].word <= limit / 64)
+        carried = (++chunk)->bits + 1;
+    cursor->last = MIN(chunk->word * 64 + count_trailing_zeros(carried) - 1, limit);
+    return true;
 }

@@ -41,12 +41,15 @@ static inline Point range_last(const Range *range) {
     return vector_last(range).word * 64 + 63 - count_leading_zeros(vector_last(range).bits);
 }
 
-// Walks the maximal runs of consecutive points. Start it as `(RunCursor){range}`.
+// The points of `range` that are not in `other`.
+Range range_difference(Arena *arena, const Range *range, const Range *other);
+
+// Finds runs of consecutive points, from low to high. Start it as `(RunCursor){range}`.
 typedef struct {
     const Range *range;
-    uint32_t next_chunk;
-    uint64_t rest; // of the chunk before that
+    uint32_t chunk;
     Point first, last;
 } RunCursor;
 
-bool next_run(RunCursor *cursor);
+// Finds the first run from `from` to `limit`, cut off at both.
+bool find_run(RunCursor *cursor, Point from, Point limit);

@@ -235,7 +235,7 @@ static void scan_physical_copy(Scanner *scanner, MachineInstruction *copy, RunKi
     if (scanner->run != run || scanner->run_targets & units) begin_step(scanner, copy, run);
     Variable *to = variable_of(scanner, (Register)copy->mc.operands[0].value);
     Variable *from = variable_of(scanner, (Register)copy->mc.operands[1].value);
-    Transfer transfer =
+    Transfer *transfer =
         create_transfer(scanner->allocator, to->register_class, scanner->point, scanner->point + 1, NULL);
     if (run == RUN_TO_PHYSICAL) {
         write_physical(scanner, units, units, scanner->point + 1);
@@ -244,8 +244,8 @@ static void scan_physical_copy(Scanner *scanner, MachineInstruction *copy, RunKi
     } else {
         read_physical(scanner, units);
     }
-    add_mention(scanner, transfer.from, from);
-    add_mention(scanner, transfer.to, to);
+    add_mention(scanner, &transfer->from, from);
+    add_mention(scanner, &transfer->to, to);
     make_obsolete(scanner, copy);
 }
 
@@ -285,7 +285,7 @@ static void create_phi_transfers(Allocator *allocator, BlockSpan *span) {
     }
 }
 
-static Transfer phi_transfer(const Scanner *scanner, const FlowEdge *edge, uint32_t phi) {
+static Transfer *phi_transfer(const Scanner *scanner, const FlowEdge *edge, uint32_t phi) {
     uint32_t index = edge->to->first_transfer + phi * edge->to->block->predecessors.count + edge->position;
     return scanner->allocator->transfers.items[index];
 }
@@ -294,7 +294,7 @@ static void leave_along(Scanner *scanner, FlowEdge *edge) {
     edge->departure = scanner->point + 1;
     const MachineBlock *target = edge->to->block;
     for (uint32_t phi = 0; phi < target->phis.count; phi++) {
-        Mention *mention = phi_transfer(scanner, edge, phi).from;
+        Mention *mention = &phi_transfer(scanner, edge, phi)->from;
         Variable *input = variable_of(scanner, target->phis.items[phi].inputs[edge->position]);
         mention->point = edge->departure;
         if (!edge->is_critical && input->defined_at < scanner->span->first && is_better_recomputed(scanner, input))
@@ -312,7 +312,7 @@ static void scan_label(Scanner *scanner) {
     write_physical(scanner, block->live_in, block->live_in, scanner->point);
     for (uint32_t phi = 0; phi < block->phis.count; phi++) {
         for (uint32_t position = 0; position < block->predecessors.count; position++) {
-            Mention *mention = phi_transfer(scanner, &span->in[position], phi).to;
+            Mention *mention = &phi_transfer(scanner, &span->in[position], phi)->to;
             mention->point = span->first;
             add_mention(scanner, mention, variable_of(scanner, block->phis.items[phi].result));
         }

@@ -1,0 +1,86 @@
+// Splits a piece along the structure of the function, without regard to other pieces. The part in a loop is heavier
+// than the whole, and may evict others. The part before the prologue can stay out of callee-saved registers.
+#include "codegen/allocate/fragments.h"
+#include "codegen/allocate/occupancy.h"
+
+// A loop of up to this many points is split off even if it is nearly all of the piece.
+enum { SHORT_LOOP = 256 };
+
+// Makes a piece of each connected part of the fragments, and returns the one for the rest.
+static Piece *separate_fragments(FragmentGraph *graph) {
+    FOR_EACH(link, &graph->links)
+        if (group_of(graph, link->from) != REST && group_of(graph, link->to) != REST)
+            join_groups(graph, link->from, link->to);
+    Piece *rest = create_piece(graph->allocator, graph->piece->variable);
+    assemble_groups(graph, rest);
+    return rest;
+}
+
+static uint32_t depth_at(const Allocator *allocator, Point point) {
+    return span_at(allocator, point)->block->loop_depth;
+}
+
+// Widens the points from `first` to `last` by the neighbouring blocks that are at least `depth` deep, as the blocks
+// of a loop stand together. Returns false if that makes them more than `limit`.
+static bool widen_to_loop(const Allocator *allocator, Point *first, Point *last, uint32_t depth, uint32_t limit) {
+    while (*last - *first <= limit && *first && depth_at(allocator, *first - 1) >= depth)
+        *first = span_at(allocator, *first - 1)->first;
+    while (*last - *first <= limit && *last + 1 < 2 * allocator->steps.count && depth_at(allocator, *last + 1) >= depth)
+        *last = span_at(allocator, *last + 1)->last;
+    return *last - *first <= limit;
+}
+
+// Chooses the outermost loop around `point` that is deeper than `outer_depth` and short enough. Returns the
+// last point that it has settled.
+static Point choose_loop(FragmentGraph *graph, Point point, uint32_t outer_depth) {
+    Allocator *allocator = graph->allocator;
+    const Range *range = &graph->piece->range;
+    uint32_t limit = MAX((range_last(range) - range_first(range)) / 4 * 3, SHORT_LOOP);
+    Point first = span_at(allocator, point)->first;
+    Point last = span_at(allocator, point)->last;
+    Point chosen_first = 1;
+    Point chosen_last = 0;
+    for (uint32_t depth = depth_at(allocator, point);
+         depth > outer_depth && widen_to_loop(allocator, &first, &last, depth, limit); depth--) {
+        chosen_first = first;
+        chosen_last = last;
+    }
+    for (Point next = chosen_first; next <= chosen_last; next = span_at(allocator, next)->last + 1)
+        choose_block(graph, span_at(allocator, next));
+    return chosen_last ? chosen_last : span_at(allocator, point)->last;
+}
+
+bool split_off_loops(Allocator *allocator, Piece *piece) {
+    if (piece->generation || piece->is_outside_loops) return false;
+    ArenaMark mark = arena_mark(allocator->function->arena);
+    FragmentGraph graph = start_fragments(allocator, allocator->function->arena, piece);
+    uint32_t outer_depth =
+        MIN(depth_at(allocator, range_first(&piece->range)), depth_at(allocator, range_last(&piece->range)));
+    Point seen = 0;
+    for (const Mention *mention = piece->mentions; mention; mention = mention->next)
+        if (mention->point > seen && is_in_instruction(mention) && depth_at(allocator, mention->point) > outer_depth)
+            seen = choose_loop(&graph, mention->point, outer_depth);
+    if (graph.blocks.count) {
+        cut_into_fragments(&graph);
+        separate_fragments(&graph)->is_outside_loops = true;
+    }
+    arena_release(allocator->function->arena, mark);
+    return graph.blocks.count;
+}
+
+void split_at_prologue(Allocator *allocator, Piece *piece) {
+    const RegisterFile *file = allocator->file;
+    BlockSpan *prologue = &allocator->spans[file->prologue_block->index];
+    if (!range_contains(&piece->range, prologue->first + 2) || !range_contains(&piece->range, prologue->first) ||
+        piece->variable->definition ||
+        units_free_in(allocator->fixed, &piece->range, piece->allowed & ~file->callee_saved))
+        return;
+    FragmentGraph graph = start_fragments(allocator, allocator->arena, piece);
+    choose_block(&graph, prologue);
+    FOR_EACH(block, &allocator->function->blocks)
+        if ((*block)->is_frameless) choose_block(&graph, &allocator->spans[(*block)->index]);
+    cut_into_fragments(&graph);
+    FOR_EACH(fragment, &graph.fragments)
+        if (fragment->first > prologue->first && fragment->first <= prologue->last) fragment->group = REST;
+    separate_fragments(&graph)->saved_price = 0;
+}
