@@ -12,7 +12,8 @@
 #include "opt/scalar/equality.h"
 #include "opt/scalar/phis.h"
 
-enum { SEARCH_BUDGET = 250, STORE_BUDGET = 30, BLOCK_COST = 2, MOST_PREDECESSORS = 16, WIDEST_NOTED = 32 };
+// A value fetched from far away holds a register all that way, so a longer search would not even pay in the code.
+enum { SEARCH_BUDGET = 100, BUDGET_FOR_SIZE = 50, STORE_BUDGET = 30, BLOCK_COST = 2, MOST_PREDECESSORS = 16, WIDEST_NOTED = 32 };
 
 // What a search knows of the end of one block.
 typedef struct Visit {
@@ -257,7 +258,7 @@ static bool may_be_known_otherwise(const Function *function, const Address *addr
 bool forward_load(LoadForwarder *forwarder, Value load) {
     Function *function = forwarder->function;
     if (!access_is_plain(instruction_of(function, load))) return false;
-    Search search = {forwarder, function, load, type_of(function, load), SEARCH_BUDGET};
+    Search search = {forwarder, function, load, type_of(function, load), optimizes_for_size(function) ? BUDGET_FOR_SIZE : SEARCH_BUDGET};
     Location location = accessed_location(&forwarder->aliasing, load);
     if (location.size == UNKNOWN_SIZE ||
         !(note_access(forwarder, &location) || may_be_known_otherwise(function, &location.address)))

@@ -46,7 +46,7 @@ static unsigned cost_limit(const Function *function, Block block) {
     if (instruction_of(function, terminator_of(function, block))->flags & FLAG_UNPREDICTABLE) return 12;
     uint32_t rarer = MIN(edges[0].weight, edges[1].weight);
     if (rarer && MAX(edges[0].weight, edges[1].weight) / rarer >= PREDICTABLE_RATIO) return 1;
-    return function->target->has_conditional_execution ? 3 : 2;
+    return 2;
 }
 
 static Block arm_target(const Function *function, Block arm) {

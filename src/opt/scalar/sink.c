@@ -47,8 +47,8 @@ static Block choose_block(const Sinker *sinker, Value value, bool is_memory_unch
         return home;
     target = outside_new_loops(sinker, home, target);
     bool is_next = predecessor_count(function, target) == 1 && SAME(predecessor(function, target, 0), home);
-    if (is_next) return target;
-    return is_load || sinker->loops->is_irreducible || lengthens_lives(sinker, value, target) ? home : target;
+    if (lengthens_lives(sinker, value, target)) return home;
+    return is_next || !(is_load || sinker->loops->is_irreducible || optimizes_for_size(function)) ? target : home;
 }
 
 bool sink_instructions(Function *function) {

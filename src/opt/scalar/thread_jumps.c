@@ -8,7 +8,7 @@
 #include "ir/edges.h"
 #include "opt/scalar/duplicate.h"
 
-enum { DEEPEST_CONDITION = 3 };
+enum { DEEPEST_CONDITION = 3, LARGEST_COPY = 6 };
 
 typedef enum { VERDICT_OPEN, VERDICT_NO, VERDICT_YES } Verdict;
 
@@ -40,7 +40,7 @@ static bool is_worth_copying(const Threader *threader, Block block) {
     if (is_target_of_back_edge(function, threader->dominators, block)) return false;
     if (!may_be_decided(function, block, operand(function, terminator_of(function, block), 0), DEEPEST_CONDITION))
         return false;
-    return duplication_size(function, block, false, optimizes_for_size(function) ? 1 : 6) != CANNOT_DUPLICATE;
+    return duplication_size(function, block, false, optimizes_for_size(function) ? 0 : LARGEST_COPY) != CANNOT_DUPLICATE;
 }
 
 bool may_thread_through(Threader *threader, Block block) {
