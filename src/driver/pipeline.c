@@ -4,6 +4,7 @@
 
 #include "analysis/loops.h"
 #include "driver/passes.h"
+#include "opt/ipo/ipo.h"
 
 void clean_up_function(Worker *worker, Function *function) {
     run_pass(worker, function, PASS_PROMOTE);
@@ -12,20 +13,26 @@ void clean_up_function(Worker *worker, Function *function) {
     run_pass(worker, function, PASS_SIMPLIFY_FLOW);
 }
 
-void optimize_function(Worker *worker, Function *function) {
-    if (run_required_pass(worker, function, PASS_INLINE) || function->symbol->is_edited) {
-        function->symbol->is_edited = false;
-        run_pass(worker, function, PASS_SIMPLIFY_FLOW);
-        run_pass(worker, function, PASS_SPLIT_ALLOCAS);
-    }
+static void simplify_scalars(Worker *worker, Function *function) {
     run_pass(worker, function, PASS_TAIL_RECURSION);
     bool has_new_copies = run_pass(worker, function, PASS_FORWARD_COPIES);
     run_pass(worker, function, PASS_NUMBER_VALUES);
     run_pass(worker, function, PASS_CONDITIONS);
     if (run_pass(worker, function, PASS_DEAD_STORES) || has_new_copies) run_pass(worker, function, PASS_SPLIT_ALLOCAS);
-    run_pass(worker, function, PASS_DEAD_CODE);
     run_pass(worker, function, PASS_FLATTEN);
     run_pass(worker, function, PASS_COMBINE);
+}
+
+// A function that its only caller will absorb is simplified there. If it survives, the second walk makes up for that.
+void optimize_function(Worker *worker, Function *function) {
+    Symbol *symbol = function->symbol;
+    bool has_changed = run_required_pass(worker, function, PASS_INLINE) || symbol->is_edited;
+    if (has_changed) {
+        run_pass(worker, function, PASS_SIMPLIFY_FLOW);
+        run_pass(worker, function, PASS_SPLIT_ALLOCAS);
+    }
+    symbol->is_edited = will_be_absorbed(function);
+    if (!symbol->is_edited) simplify_scalars(worker, function);
     run_pass(worker, function, PASS_INFER_ATTRIBUTES);
 }
 
@@ -49,8 +56,8 @@ static void restructure_loops(Worker *worker, Function *function) {
 
 void tune_function(Worker *worker, Function *function) {
     if (run_required_pass(worker, function, PASS_LOWER_HINTS) || function->symbol->is_edited) {
-        run_pass(worker, function, PASS_COMBINE);
         run_pass(worker, function, PASS_SIMPLIFY_FLOW);
+        simplify_scalars(worker, function);
     }
     run_pass(worker, function, PASS_SWITCH_TABLES);
     if (has_loops(function)) restructure_loops(worker, function);

@@ -267,10 +267,19 @@ static bool can_vanish(const Symbol *callee) {
     return (symbol_is_local(callee) || callee->linkage == LINKAGE_LINKONCE_ODR) && !callee->is_address_taken;
 }
 
+static bool has_one_caller(const Symbol *symbol) {
+    return symbol_is_local(symbol) && can_vanish(symbol) && symbol->call_count == 1;
+}
+
+bool will_be_absorbed(const Function *function) {
+    return has_one_caller(function->symbol) && !function_has(function, FUNCTION_NOINLINE) &&
+           function->value_count <= LARGEST_SOLE_CALLEE / 4;
+}
+
 bool is_worth_inlining(Function *caller, Value call, const Symbol *callee, SiteHeat heat) {
     const InlineSummary *summary = callee->inline_summary;
     uint32_t limit = call_size(caller, call) + speed_allowance(caller, call, heat);
-    if (symbol_is_local(callee) && can_vanish(callee) && callee->call_count == 1 &&
+    if (has_one_caller(callee) &&
         summary->size <= LARGEST_SOLE_CALLEE)
         return true;
     if (can_vanish(callee) && callee->call_count > 1) limit += (summary->size + FUNCTION_OVERHEAD) / callee->call_count;

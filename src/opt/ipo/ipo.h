@@ -8,6 +8,9 @@
 // Inlines the calls that pay, or under GOAL_NONE those that must be inlined.
 bool inline_calls(Function *function);
 
+// Whether the function, as far as can be told before it is simplified, will be inlined into its only caller.
+bool will_be_absorbed(const Function *function);
+
 // Records in the symbol what callers may assume of the function: its effects, and those on its arguments.
 bool infer_attributes(Function *function);
 
