@@ -36,14 +36,18 @@ void optimize_function(Worker *worker, Function *function) {
     run_pass(worker, function, PASS_INFER_ATTRIBUTES);
 }
 
-static bool has_loops(Function *function) {
-    return function->goal != GOAL_NONE && loops_of(function)->all.count;
+// The function is compact, so its blocks are in reverse postorder, and a loop has an edge that goes back.
+static bool has_loops(const Function *function) {
+    FOR_EACH_BLOCK(block, function)
+        FOR_EACH(edge, &block_at(function, block)->successors)
+            if (edge->target.index <= block.index) return function->goal != GOAL_NONE;
+    return false;
 }
 
 static void restructure_loops(Worker *worker, Function *function) {
     enum { DEEPEST_UNROLLING = 3 };
     run_pass(worker, function, PASS_ROTATE);
-    run_pass(worker, function, PASS_HOIST);
+    if (function->goal != GOAL_MINIMUM_SIZE) run_pass(worker, function, PASS_HOIST);
     run_pass(worker, function, PASS_IDIOMS);
     run_pass(worker, function, PASS_INDUCTION);
     run_pass(worker, function, PASS_SPECIALIZE);
@@ -55,20 +59,24 @@ static void restructure_loops(Worker *worker, Function *function) {
 }
 
 void tune_function(Worker *worker, Function *function) {
+    bool had_loops = has_loops(function);
     if (run_required_pass(worker, function, PASS_LOWER_HINTS) || function->symbol->is_edited) {
         run_pass(worker, function, PASS_SIMPLIFY_FLOW);
         simplify_scalars(worker, function);
     }
     run_pass(worker, function, PASS_SWITCH_TABLES);
-    if (has_loops(function)) restructure_loops(worker, function);
-    run_pass(worker, function, PASS_NUMBER_VALUES);
-    run_pass(worker, function, PASS_CONDITIONS);
+    
+    if (had_loops) restructure_loops(worker, function);
+    if (had_loops || optimizes_for_size(function)) {
+        run_pass(worker, function, PASS_NUMBER_VALUES);
+        run_pass(worker, function, PASS_CONDITIONS);
+    }
     run_pass(worker, function, PASS_DEAD_CODE);
     run_pass(worker, function, PASS_SINK);
     run_pass(worker, function, PASS_MERGE_BLOCKS);
     run_pass(worker, function, PASS_FLATTEN);
     run_pass(worker, function, PASS_COMBINE);
-    if (!has_loops(function)) return;
+    if (!had_loops) return;
     run_pass(worker, function, PASS_UNROLL_PARTIALLY);
     run_pass(worker, function, PASS_REDUCE_STRENGTH);
 }
