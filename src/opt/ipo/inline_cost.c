@@ -17,8 +17,10 @@ enum {
     ARGUMENT_SIZE = 2,
     FUNCTION_OVERHEAD = 4, // entry and return
     // What a call may grow by when optimizing for speed.
-    ORDINARY_ALLOWANCE = 60,
-    LOOP_ALLOWANCE = 200,
+    ORDINARY_ALLOWANCE = 40,
+    LOOP_ALLOWANCE = 150,
+    LEAF_ALLOWANCE = 100,   // a call goes away for good, and the caller may keep its values in any register
+    SHARED_ALLOWANCE = 600, // for a leaf or a call in a loop, divided among all calls of the callee
     HINT_ALLOWANCE = 60,
     LOCAL_POINTER_ALLOWANCE = 24,    // an alloca that is passed may then be promoted
     LARGEST_INLINE_DEFINITION = 100, // C programs often lack the external definition of a small inline function
@@ -256,6 +258,10 @@ static uint32_t speed_allowance(const Function *caller, Value call, SiteHeat hea
     uint32_t flags = call_effects(caller, call).flags;
     if (caller->goal != GOAL_SPEED || heat == SITE_COLD || (flags & (FUNCTION_COLD | FUNCTION_NORETURN))) return 0;
     uint32_t allowance = heat == SITE_IN_LOOP ? LOOP_ALLOWANCE : ORDINARY_ALLOWANCE;
+    const Symbol *callee = direct_callee(caller, call);
+    bool is_leaf = !callee->inline_summary->has_calls;
+    if (is_leaf) allowance += LEAF_ALLOWANCE;
+    if (is_leaf || heat == SITE_IN_LOOP) allowance += SHARED_ALLOWANCE / MAX(callee->call_count, 1U);
     if (flags & FUNCTION_INLINEHINT) allowance += HINT_ALLOWANCE;
     for (uint32_t position = 0; position < call_argument_count(caller, call); position++)
         if (opcode_of(caller, call_argument(caller, call, position)) == OP_ALLOCA) allowance += LOCAL_POINTER_ALLOWANCE;
@@ -279,9 +285,7 @@ bool will_be_absorbed(const Function *function) {
 bool is_worth_inlining(Function *caller, Value call, const Symbol *callee, SiteHeat heat) {
     const InlineSummary *summary = callee->inline_summary;
     uint32_t limit = call_size(caller, call) + speed_allowance(caller, call, heat);
-    if (has_one_caller(callee) &&
-        summary->size <= LARGEST_SOLE_CALLEE)
-        return true;
+    if (has_one_caller(callee) && summary->size <= LARGEST_SOLE_CALLEE) return true;
     if (can_vanish(callee) && callee->call_count > 1) limit += (summary->size + FUNCTION_OVERHEAD) / callee->call_count;
     if (callee->linkage == LINKAGE_AVAILABLE_EXTERNALLY && (callee->call_count == 1 || !optimizes_for_size(caller)))
         limit += LARGEST_INLINE_DEFINITION;
