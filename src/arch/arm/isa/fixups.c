@@ -29,6 +29,7 @@ static const struct {
     [ARM_FIXUP_THUMB_BYTE] = {2, R_ARM_THM_ALU_ABS_G0_NC},
     [ARM_FIXUP_BRANCH] = {4, R_ARM_JUMP24, IS_BRANCH},
     [ARM_FIXUP_CALL] = {4, R_ARM_CALL, IS_BRANCH},
+    [ARM_FIXUP_CONDITIONAL_CALL] = {4, R_ARM_JUMP24, IS_BRANCH},
     [ARM_FIXUP_CALL_EXCHANGE] = {4, R_ARM_CALL, IS_BRANCH},
     [ARM_FIXUP_LITERAL8] = {4, R_ARM_LDRS_PC_G0},
     [ARM_FIXUP_LITERAL12] = {4, R_ARM_LDR_PC_G0},
@@ -104,7 +105,8 @@ bool arm_fixup_is_local(unsigned kind, const McSymbol *symbol, const McSection *
     if (!kinds[kind].relocation || !(kinds[kind].traits & IS_BRANCH)) return true;
     if (symbol->binding != ELF_BINDING_LOCAL) return false;
     // The linker changes instruction sets, and in A32 code turns bl and blx into each other.
-    if (kind == ARM_FIXUP_CALL_EXCHANGE || kind == ARM_FIXUP_THUMB_CALL_EXCHANGE) return !is_function(symbol);
+    if (kind == ARM_FIXUP_THUMB_CALL_EXCHANGE || (kind >= ARM_FIXUP_CALL && kind <= ARM_FIXUP_CALL_EXCHANGE))
+        return !is_function(symbol);
     return !is_function(symbol) || symbol->is_thumb == is_thumb_kind(kind);
 }
 
@@ -196,8 +198,7 @@ static McRelocation relocate_data(const McFixup *fixup, int32_t *addend) {
     } else if (fixup->is_relative && type != R_ARM_GOT_PREL && type != R_ARM_TLS_IE32 && type != R_ARM_PREL31) {
         refuse(fixup, "has no relative form");
     }
-    if (type == R_ARM_ABS32 || type == R_ARM_REL32 || type == R_ARM_PREL31)
-        return relocate_by_section(fixup, type, addend);
+    if (type == R_ARM_ABS32 || type == R_ARM_PREL31) return relocate_by_section(fixup, type, addend);
     if (type >= R_ARM_TLS_GD32 && type <= R_ARM_TLS_LE32 && fixup->symbol) fixup->symbol->type = ELF_SYMBOL_TLS;
     return (McRelocation){true, type, fixup->symbol};
 }

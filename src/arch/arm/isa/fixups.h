@@ -20,8 +20,9 @@ typedef enum {
     ARM_FIXUP_THUMB_MOVW,
     ARM_FIXUP_THUMB_MOVT,
     ARM_FIXUP_THUMB_BYTE, // one byte of an address, in movs or adds
-    ARM_FIXUP_BRANCH,     // b, and a conditional bl
+    ARM_FIXUP_BRANCH,
     ARM_FIXUP_CALL,
+    ARM_FIXUP_CONDITIONAL_CALL,
     ARM_FIXUP_CALL_EXCHANGE,
     ARM_FIXUP_LITERAL8,
     ARM_FIXUP_LITERAL12,
