@@ -1,4 +1,4 @@
-// Shapes branches for selection: splits compound conditions, and the edges on which constants reach phis. Linear.
+// Splits branches on compound conditions, so that each comparison has a branch of its own. Linear.
 #include "codegen/select/prepare.h"
 #include "ir/edges.h"
 #include "ir/effects.h"
@@ -13,16 +13,10 @@ typedef struct {
 static Compound compound_of(const Function *function, Value condition) {
     Opcode opcode = opcode_of(function, condition);
     if (use_count(function, condition) != 1) return (Compound){0};
-    if (opcode == OP_AND || opcode == OP_OR) {
-        Value first = operand(function, condition, 0), second = operand(function, condition, 1);
-        if (first.index > second.index) SWAP(first, second);
-        return (Compound){first, second, opcode == OP_AND};
-    }
-    if (opcode != OP_SELECT) return (Compound){0};
-    Value first = operand(function, condition, 0);
-    Value if_true = operand(function, condition, 1), if_false = operand(function, condition, 2);
-    if (is_constant_equal_to(function, if_false, 0)) return (Compound){first, if_true, true};
-    return is_constant_equal_to(function, if_true, 1) ? (Compound){first, if_false, false} : (Compound){0};
+    if (opcode != OP_AND && opcode != OP_OR) return (Compound){0};
+    Value first = operand(function, condition, 0), second = operand(function, condition, 1);
+    if (first.index > second.index) SWAP(first, second);
+    return (Compound){first, second, opcode == OP_AND};
 }
 
 // Moves to the start of `to` what `from` computes for the sake of `value` alone.
@@ -77,24 +71,4 @@ static bool simplify_branch(Function *function, Block block) {
 void split_branch_conditions(Function *function) {
     FOR_EACH_BLOCK(block, function)
         while (simplify_branch(function, block)) continue;
-}
-
-static bool brings_constant(const Function *function, Block block, uint32_t position) {
-    FOR_EACH_PHI(phi, function, block) {
-        Value input = operand(function, phi, position);
-        if (is_constant(function, input) && !is_undefined(function, input)) return true;
-    }
-    return false;
-}
-
-void split_constant_edges(Function *function) {
-    FOR_EACH_BLOCK(block, function) {
-        if (opcode_of(function, block_at(function, block)->first) != OP_PHI) continue;
-        for (uint32_t position = 0; position < predecessor_count(function, block); position++) {
-            Block from = predecessor(function, block, position);
-            if (opcode_of(function, terminator_of(function, from)) == OP_SWITCH &&
-                brings_constant(function, block, position))
-                split_edge(function, from, block);
-        }
-    }
 }

@@ -16,7 +16,7 @@ void split_branch_conditions(Function *function);
 
 // Gives an edge a block of its own where the constants that it brings to phis are better made there than before the
 // branch.
-void split_constant_edges(Function *function);
+void shape_constant_edges(Function *function);
 
 // Marks the calls that should leave the function directly, of those that `is_possible` accepts, and the returns that
 // they replace. Refuses a musttail call that cannot.

@@ -123,7 +123,8 @@ static void create_phis(Selector *selector, Block block) {
         if (!use_count(function, phi)) continue;
         Register *inputs = NEW_ARRAY(arena, Register, predecessor_count(function, block));
         FOR_EACH_OPERAND(input, function, phi)
-            if (!is_undefined(function, input)) inputs[input_at.index] = value_register(selector, input);
+            if (!is_undefined(function, input) || SAME(type_of(function, phi), TYPE_I1))
+                inputs[input_at.index] = value_register(selector, input);
         vector_push(arena, &selector->blocks[block.index]->phis,
                     (MachinePhi){result_register(selector, phi, 0), inputs});
     }

@@ -237,7 +237,9 @@ Register constant_register(Selector *selector, Value constant) {
     case OP_CONSTANT: return number_register(selector, instruction->low);
     case OP_GLOBAL: return global_register(selector, constant);
     case OP_UNDEF:
-    case OP_POISON: return undefined_register(selector, register_class);
+    case OP_POISON:
+        return SAME(instruction->type, TYPE_I1) ? number_register(selector, 0)
+                                                : undefined_register(selector, register_class);
     case OP_ALLOCA: find_frame_slot(selector, constant, &slot); return frame_address_register(selector, slot, 0);
     case OP_BLOCK_ADDRESS:
         return address_register(

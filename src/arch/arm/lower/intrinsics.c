@@ -120,7 +120,10 @@ static void select_prefetch(Selector *selector, Value call) {
                       : writes                                                     ? ARM_PLDW_IMMEDIATE
                                                                                    : ARM_PLD_IMMEDIATE;
     if (is_thumb1(selector) || arm_opcode_info[opcode].features & ~subtarget->features) return;
-    EMIT(selector, opcode, value_operand(selector, call_argument(function, call, 0)), immediate_operand(0));
+    Place place = place_of(selector, call_argument(function, call, 0), 1);
+    if (place.base.kind != OPERAND_REGISTER || !arm_is_access_offset(subtarget, TYPE_I8, false, place.offset))
+        place = (Place){use_of(place_register(selector, place))};
+    EMIT(selector, opcode, place.base, immediate_operand(place.offset));
 }
 
 // The hardware numbers the rounding modes one below C, cyclically.

@@ -34,7 +34,8 @@ static bool is_addition(const Function *function, Value value) {
 static bool has_foldable_offset(Selector *selector, Value address) {
     const Function *function = selector->function;
     return is_addition(function, address) && is_integer_constant(function, operand(function, address, 1)) &&
-           !(selector->values[address.index].uses & USE_PHI);
+           !(selector->values[address.index].uses & USE_PHI) &&
+           instruction_of(function, address)->detail != ANCHOR_DETAIL;
 }
 
 // Neighbouring fixed addresses, such as a peripheral's registers, share the base that this leaves.

@@ -66,7 +66,7 @@ static MachineInstruction *predicable_source(const Selector *selector, MachineBl
     unsigned forbidden =
         PROPERTY_LOADS | PROPERTY_STORES | PROPERTY_SIDE_EFFECTS | PROPERTY_UNPREDICABLE | PROPERTY_PSEUDO;
     if (info->definition_count != 1 || info->properties & forbidden || info->operands[0].tied != NOT_TIED ||
-        arm_flags_read(&source->mc) || arm_flags_written(&source->mc))
+        arm_flags_read(&source->mc) || info->flags_written || source->mc.flag_mode == FLAGS_SET)
         return NULL;
     for (unsigned position = 1; position < info->operand_count; position++) {
         Operand input = source->mc.operands[position];
@@ -81,6 +81,18 @@ static bool reads(const MachineInstruction *instruction, Operand operand) {
     return false;
 }
 
+// The operation changes the flags, and may need its result where an input is.
+static bool suits_thumb1(const MachineInstruction *source, const MachineInstruction *move, Operand old) {
+    for (unsigned position = 1; position < source->mc.operand_count; position++)
+        if (source->mc.operands[position].flags & OPERAND_TIED && !is_same_operand(source->mc.operands[position], old))
+            return false;
+    const MachineInstruction *next = move->next;
+    for (unsigned distance = 0; next && !arm_flags_read(&next->mc) && distance < SEARCH_DISTANCE;
+         distance++, next = next->next)
+        if (next->call || arm_flags_written(&next->mc)) return true;
+    return !next;
+}
+
 // An operation whose result is only moved under a condition runs under that condition itself.
 static void fold_into_move(Selector *selector, MachineBlock *block, MachineInstruction *move) {
     ArmCondition condition = move->mc.condition;
@@ -92,12 +104,13 @@ static void fold_into_move(Selector *selector, MachineBlock *block, MachineInstr
         old = chosen;
         condition = arm_invert_condition(condition);
     }
-    if (!source) return;
+    if (!source || (is_thumb1(selector) && !suits_thumb1(source, move, old))) return;
     Operand operands[MAX_FIXED_OPERANDS + 1] = {move->mc.operands[0]};
     unsigned count = source->mc.operand_count;
     memcpy(operands + 1, source->mc.operands + 1, (count - 1) * sizeof *operands);
     operands[count] = old;
-    replace_selected(selector, block, move, source->mc.opcode, operands, count + 1)->mc.condition = (uint8_t)condition;
+    MachineInstruction *made = replace_selected(selector, block, move, source->mc.opcode, operands, count + 1);
+    made->mc.condition = (uint8_t)condition;
     erase_selected(selector, block, source);
 }
 
@@ -209,6 +222,9 @@ void run_peepholes(Selector *selector) {
         for (MachineInstruction *instruction = (*block)->first; instruction; instruction = instruction->next)
             improve_instruction(selector, *block, instruction);
         reuse_flags(selector, *block);
+        // Thumb-1's operations end the life of the flags, so their reuse comes first.
+        for (MachineInstruction *move = (*block)->first; move && is_thumb1(selector); move = move->next)
+            if (move->mc.opcode == ARM_MOV_REGISTER && move->mc.condition) fold_into_move(selector, *block, move);
     }
     for (uint32_t position = blocks->count; position--;) {
         MachineBlock *block = blocks->items[position];

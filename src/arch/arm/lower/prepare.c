@@ -33,17 +33,21 @@ static void call_transfer_routine(Function *function, Value transfer) {
         make_runtime_call(function, clears ? "__aeabi_memclr" : opcode_name(opcode), arguments, 3 - clears, 0));
 }
 
-// The buffer holds the frame pointer, the place to resume at, and the stack pointer. Nothing else survives the jump.
+// The buffer holds the frame pointer, the place to resume at, the stack pointer, and r6, which a frame may need as its
+// base. Nothing else survives the jump.
 static void spell_out_jump(Function *function, Value call) {
     bool is_thumb = arm_is_thumb(arm_subtarget_of(function->target)), sets = !type_is_void(type_of(function, call));
-    const char *text =
-        !sets      ? "ldr r1, [r2]; mov r7, r1; mov r11, r1; ldr r1, [r2, #8]; ldr r3, [r2, #4]; mov sp, r1; bx r3"
-        : is_thumb ? "adr r1, 1f; adds r1, #1; str r1, [r2, #4]; movs r0, #0; b 2f; .p2align 2; 1: movs r0, #1; 2:"
-                   : "adr r1, 1f; str r1, [r2, #4]; mov r0, #0; b 2f; 1: mov r0, #1; 2:";
+    const char *text = "ldr r1, [r2]; mov r7, r1; mov r11, r1; ldr r1, [r2, #8]; ldr r3, [r2, #4]; mov sp, r1; bx r3";
+    if (sets && is_thumb)
+        text = "adr r1, 1f; adds r1, #1; str r1, [r2, #4]; str r6, [r2, #12]; movs r0, #0; b 2f; .p2align 2\n"
+               "1: ldr r6, [r2, #12]; movs r0, #1; 2:";
+    else if (sets)
+        text =
+            "adr r1, 1f; str r1, [r2, #4]; str r6, [r2, #12]; mov r0, #0; b 2f; 1: ldr r6, [r2, #12]; mov r0, #1; 2:";
     Buffer constraints = {.arena = function->scratch};
     buffer_append_text(&constraints, sets ? "={r0},{r2}" : "{r2}");
     for (unsigned reg = ARM_R1; sets && reg < ARM_Q0; reg++)
-        if (reg != arm_frame_pointer(arm_subtarget_of(function->target)))
+        if (reg != ARM_R6 && reg != arm_frame_pointer(arm_subtarget_of(function->target)))
             buffer_format(&constraints, ",~{%s}", arm_register_names[reg]);
     InlineAssembly assembly = {intern_string(function->module, string_from(text)),
                                intern_string(function->module, buffer_string(&constraints)), .has_side_effects = true};
@@ -104,6 +108,16 @@ static void compute_constants(Function *function, Value user) {
     }
 }
 
+// A truth value in a register is 0 or 1 even if it is poison, so a select is no longer needed to hold that back.
+static void spell_out_logic(Function *function, Value select) {
+    Value condition = operand(function, select, 0), if_true = operand(function, select, 1),
+          if_false = operand(function, select, 2);
+    if (is_constant_equal_to(function, if_false, 0))
+        rewrite_instruction(function, select, make_binary(OP_AND, TYPE_I1, condition, if_true));
+    else if (is_constant_equal_to(function, if_true, 1))
+        rewrite_instruction(function, select, make_binary(OP_OR, TYPE_I1, condition, if_false));
+}
+
 static void spell_out_operations(Function *function) {
     bool has_computed_constants = false;
     for (Value value = {function->value_count}; --value.index;) {
@@ -112,6 +126,8 @@ static void spell_out_operations(Function *function) {
             has_computed_constants |= is_computed_constant(function, value);
         } else if (opcode >= OP_MEMCPY && opcode <= OP_MEMSET && !is_inline_transfer(function, value)) {
             call_transfer_routine(function, value);
+        } else if (opcode == OP_SELECT && SAME(type_of(function, value), TYPE_I1)) {
+            spell_out_logic(function, value);
         } else if (opcode == OP_CALL) {
             uint32_t intrinsic = called_intrinsic(function, value);
             if (intrinsic == INTRINSIC_BUILTIN_SETJMP || intrinsic == INTRINSIC_BUILTIN_LONGJMP)
@@ -135,5 +151,6 @@ void prepare_for_selection(Function *function) {
     lower_switches(function, most_table_entries(arm_target(function->target)));
     choose_tail_calls(function, is_possible_tail_call);
     remove_unreachable_blocks(function);
-    split_constant_edges(function);
+    if (function->goal != GOAL_NONE) share_far_bases(function);
+    shape_constant_edges(function);
 }

@@ -15,6 +15,9 @@ enum { FPSCR = 1 };
 // Marks the alloca of the stack protector.
 enum { FLAG_GUARD = FLAG_VOLATILE };
 
+// Marks an addition that makes a base for several accesses, which must not undo it.
+enum { ANCHOR_DETAIL = 1 };
+
 typedef struct {
     Selector base;
     const ArmTarget *target;
@@ -225,6 +228,7 @@ Instruction make_runtime_call(Function *function, const char *name, const Value 
 
 void prepare_for_selection(Function *function);
 void protect_stack(Function *function);
+void share_far_bases(Function *function);
 void select_intrinsic(Selector *selector, Value call);
 void select_dynamic_alloca(Selector *selector, Value alloca);
 void select_target_intrinsic(Selector *selector, Value call);
