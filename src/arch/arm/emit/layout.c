@@ -42,7 +42,8 @@ static bool relax_branch(const Relaxation *relaxation, uint32_t index) {
     const Layout *layout = relaxation->layout;
     Item *branch = &layout->items.items[index];
     unsigned form = branch->form;
-    arm_stretch_branch(layout, branch, layout->offsets[index], label_offset(layout, branch->target), relaxation->margin);
+    arm_stretch_branch(layout, branch, layout->offsets[index], label_offset(layout, branch->target),
+                       relaxation->margin);
     return branch->form != form;
 }
 
@@ -130,7 +131,7 @@ static bool reuses_literal(const Relaxation *relaxation, uint32_t index) {
     if (!constant->literal || constant->search == relaxation->search) return false;
     if (load->form == LOAD_SHORT && (!can_widen(layout, load) || relaxation->is_loaded_again_soon[index])) return false;
     return arm_reaches(widest_fixup(layout, load), layout->offsets[index],
-                   layout->literals.items[constant->literal - 1].offset, relaxation->margin);
+                       layout->literals.items[constant->literal - 1].offset, relaxation->margin);
 }
 
 // The state of a search for the place of the next pool. Places are the indices of the items that would follow it.
@@ -274,8 +275,9 @@ static void localize_tail_branch(const Layout *layout, const IntegerMap *members
     const CodeConstant *callee = code_constant(layout->module, branch->target);
     uint32_t member = integer_map_get(members, callee->symbol);
     if (!member || callee->addend || !symbol_is_exact(symbol_at(layout->module, callee->symbol))) return;
-    *branch =
-        (Item){ITEM_BRANCH, .traits = branch->traits, .operation = {ARM_B}, .target = layout->functions[member - 1].entry_label};
+    *branch = (Item){ITEM_BRANCH, .traits = branch->traits, .operation = {ARM_B},
+                     .target = layout->functions[member - 1].entry_label};
+    layout->functions[member - 1].is_branched_to = true;
     // A function may run on into its callee, as long as the two do not start at one address.
     bool runs_on = branch[1].kind == ITEM_END && branch[1].target + 2 == member && branch[-1].size;
     arm_set_branch_form(branch, runs_on ? FORM_UNUSED : FORM_SHORT);
@@ -338,7 +340,7 @@ void arm_lay_out(Layout *layout) {
     layout->module = first->module;
     layout->subtarget = arm_subtarget_of(first->target);
     layout->is_for_size = first->goal >= GOAL_SIZE;
- gather_items(layout);
+    gather_items(layout);
     uint32_t count = layout->items.count;
     layout->offsets = NEW_UNINITIALIZED(layout->arena, uint32_t, count + 1);
     layout->loaded = NEW_UNINITIALIZED(layout->arena, uint32_t, count);
@@ -349,5 +351,6 @@ void arm_lay_out(Layout *layout) {
     index_items(&relaxation);
 
     settle(&relaxation);
-    if (layout->is_for_size && !first->code->has_assembly && arm_route_far_branches(layout, relaxation.variable_items)) settle(&relaxation);
+    if (layout->is_for_size && !first->code->has_assembly && arm_route_far_branches(layout, relaxation.variable_items))
+        settle(&relaxation);
 }

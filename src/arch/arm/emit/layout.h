@@ -20,6 +20,7 @@ typedef struct {
     const MachineFunction *function;
     uint32_t first_label; // the function's own labels are counted from here
     uint32_t entry_label;
+    bool is_branched_to; // by that label
 } LaidFunction;
 
 // The caller sets the fields up to `start`. Offsets count from a word boundary.

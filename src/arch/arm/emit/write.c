@@ -133,7 +133,10 @@ static void write_sized(CodeWriter *writer, McInstruction mc, ArmCondition condi
 
 static void align_data(CodeWriter *writer) {
     mark(writer, CONTENT_DATA);
-    stream_align(&writer->emitter->stream, 4);
+    if (writer->function->function->code->has_assembly)
+        stream_align(&writer->emitter->stream, 4);
+    else if (writer->offset % 4)
+        stream_integer(&writer->emitter->stream, 0, 2);
     writer->offset = (uint32_t)align_up(writer->offset, 4);
 }
 
@@ -183,7 +186,7 @@ static void write_test_and_branch(CodeWriter *writer, const Item *branch, ArmCon
 
 static void write_branch(CodeWriter *writer, const Item *branch) {
     if (branch->form == FORM_UNUSED) return;
- if (branch->own_label) define_place(writer, label_place(writer, branch->own_label));
+    if (branch->own_label) define_place(writer, label_place(writer, branch->own_label));
     BranchShape shape = arm_branch_shape(branch);
     Place target = label_place(writer, branch->target);
     ArmCondition condition = branch->operation.condition;
@@ -318,8 +321,10 @@ static void start_function(CodeWriter *writer, const LaidFunction *function) {
     symbol->is_thumb = is_thumb;
     if (text_of(writer) && is_thumb) buffer_append_text(text_of(writer), "\t.thumb_func\n");
     stream_label(&writer->emitter->stream, symbol);
-    define_place(writer, label_place(writer, function->entry_label)); mark_code(writer);
- if (writer->has_unwind_index) arm_begin_unwind_entry(writer);
+    if (function->is_branched_to || function->function->code->has_assembly)
+        define_place(writer, label_place(writer, function->entry_label));
+    mark_code(writer);
+    if (writer->has_unwind_index) arm_begin_unwind_entry(writer);
 }
 
 static void end_function(CodeWriter *writer) {
@@ -327,8 +332,8 @@ static void end_function(CodeWriter *writer) {
     // The literals of the assembly's own `ldr =` must be near it.
     if (function->code->has_assembly) buffer_append_text(text_of(writer), "\t.ltorg\n");
     stream_end_symbol(&writer->emitter->stream, object_symbol(writer->emitter, function->symbol));
- if (writer->has_unwind_index) arm_end_unwind_entry(writer);
- if (text_of(writer)) buffer_append_byte(text_of(writer), '\n');
+    if (writer->has_unwind_index) arm_end_unwind_entry(writer);
+    if (text_of(writer)) buffer_append_byte(text_of(writer), '\n');
 }
 
 static void write_item(CodeWriter *writer, uint32_t index) {
@@ -354,7 +359,8 @@ static void write_item(CodeWriter *writer, uint32_t index) {
 }
 
 uint32_t arm_write_code(Emitter *emitter, const Layout *layout, uint32_t first_label, bool has_unwind_index) {
-    CodeWriter writer = {emitter, layout, first_label, first_label + layout->label_count + 2 * layout->literals.count,
+    CodeWriter writer = {emitter,          layout,
+                         first_label,      first_label + layout->label_count + 2 * layout->literals.count,
                          has_unwind_index, .offset = layout->start};
     uint32_t next_pool = 0;
     for (uint32_t index = 0; index < layout->items.count; index++) {
