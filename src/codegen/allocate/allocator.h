@@ -177,7 +177,6 @@ typedef struct {
     uint32_t tenant_counts[64];
     RegisterMask saved; // the callee-saved units in use
     bool has_split;
-    uint64_t blocks_split; // in all splits so far
 
     VECTOR(Move) moves;
 } Allocator;

@@ -31,12 +31,11 @@ static void make_ready(Assigner *assigner, const Piece *piece) {
 
 // Takes a free register, unless saving it in the prologue costs more than the piece would in memory.
 static bool try_free_register(Allocator *allocator, Piece *piece) {
-    RegisterMask free = units_free_in(allocator->taken, &piece->range, piece->allowed);
-    Choice choice = choose_register(allocator, piece, free);
+    Choice choice = choose_register(allocator, piece, piece->allowed);
     RegisterMask unopened = allocator->file->callee_saved & ~allocator->saved;
     if (allocator->file->units[choice.reg] & unopened && !piece->is_minimal && !allocator->strategy.opens_freely &&
         opening_price(allocator, allocator->file->units[choice.reg]) > piece->spill_price)
-        choice = choose_register(allocator, piece, free & ~unopened);
+        choice = choose_register(allocator, piece, piece->allowed & ~unopened);
     if (choice.reg) occupy(allocator, piece, choice.reg);
     return choice.reg;
 }

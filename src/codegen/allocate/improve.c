@@ -52,8 +52,7 @@ static bool try_displacing(Improver *improver, Piece *piece, Register target) {
     uint32_t placed = 1;
     for (; placed < moved->count; placed++) {
         Piece *other = moved->items[placed];
-        Choice choice =
-            choose_register(allocator, other, units_free_in(allocator->taken, &other->range, other->allowed));
+        Choice choice = choose_register(allocator, other, other->allowed);
         if (!choice.reg) break;
         occupy(allocator, other, choice.reg);
     }
@@ -118,7 +117,7 @@ static bool improve_piece(Improver *improver, Piece *piece) {
     Allocator *allocator = improver->allocator;
     RegisterMask wanted = wanted_units(allocator, piece);
     if (!wanted) return false;
-    RegisterMask usable = units_free_in(allocator->fixed, &piece->range, piece->allowed);
+    RegisterMask usable = units_free_in(allocator->fixed, &piece->range, wanted);
     const RegisterClass *class = class_of_piece(allocator, piece);
     for (unsigned index = 0; index < class->count && wanted & usable; index++) {
         Register target = class->registers[index];

@@ -7,7 +7,7 @@ typedef struct {
     uint64_t *words;   // the range being built, as a plain bit vector
     uint64_t *summary; // a bit for each of those words that is not zero
     uint32_t word_count;
-    Point lowest, highest;
+    uint32_t lowest, highest;    // words
     VECTOR(BlockSpan *) live_in; // blocks whose predecessors are yet to be visited
 } RangeBuilder;
 
@@ -15,17 +15,20 @@ static bool is_marked(const RangeBuilder *builder, Point point) {
     return builder->words[point / 64] >> point % 64 & 1;
 }
 
-static void mark(RangeBuilder *builder, Point first, Point last) {
-    builder->lowest = MIN(builder->lowest, first);
-    builder->highest = MAX(builder->highest, last);
-    for (uint32_t word = first / 64; word <= last / 64; word++) {
-        builder->word_count += !builder->words[word];
-        builder->words[word] |= bits_between(word, first, last);
-        builder->summary[word / 64] |= UINT64_C(1) << word % 64;
+static inline void mark(RangeBuilder *builder, Point first, Point last) {
+    uint64_t bits = UINT64_MAX << first % 64;
+    for (uint32_t word = first / 64; word <= last / 64; word++, bits = UINT64_MAX) {
+        if (!builder->words[word]) {
+            builder->word_count++;
+            builder->summary[word / 64] |= UINT64_C(1) << word % 64;
+            builder->lowest = MIN(builder->lowest, word);
+            builder->highest = MAX(builder->highest, word);
+        }
+        builder->words[word] |= word == last / 64 ? bits & UINT64_MAX >> (63 - last % 64) : bits;
     }
 }
 
-static void mark_use(RangeBuilder *builder, const Variable *variable, BlockSpan *span, Point point) {
+static inline void mark_use(RangeBuilder *builder, const Variable *variable, BlockSpan *span, Point point) {
     if (is_marked(builder, point)) return;
     if (variable->defined_at && variable->defined_at >= span->first && variable->defined_at <= point) {
         mark(builder, variable->defined_at, point);
@@ -38,7 +41,7 @@ static void mark_use(RangeBuilder *builder, const Variable *variable, BlockSpan 
 // Leaves the builder empty.
 static Range take_range(RangeBuilder *builder) {
     Range range = {NEW_UNINITIALIZED(builder->allocator->arena, Chunk, builder->word_count), 0, builder->word_count};
-    for (uint32_t group = builder->lowest / 4096; group <= builder->highest / 4096; group++) {
+    for (uint32_t group = builder->lowest / 64; group <= builder->highest / 64; group++) {
         FOR_EACH_BIT(position, builder->summary[group]) {
             uint32_t word = group * 64 + (uint32_t)position;
             range.items[range.count++] = (Chunk){builder->words[word], word};

@@ -15,6 +15,13 @@ static RegisterMask units_free_in_word(const UnitWords words, uint64_t bits, Reg
     return units & ~taken;
 }
 
+static bool is_unit_free(UnitWords *table, const Range *range, unsigned unit) {
+    const Chunk *chunk = range->items;
+    for (const Chunk *end = chunk + range->count; chunk < end; chunk++)
+        if (table[chunk->word][unit] & chunk->bits) return false;
+    return true;
+}
+
 RegisterMask units_free_in(UnitWords *table, const Range *range, RegisterMask units) {
     for (uint32_t index = 0; index < range->count && units; index++)
         units = units_free_in_word(table[range->items[index].word], range->items[index].bits, units);
@@ -116,6 +123,7 @@ float assignment_price(const Allocator *allocator, const Piece *piece) {
 typedef struct {
     float total;
     RegisterMask units; // the lowest unit of each register that has a saving
+    RegisterMask whole_units;
     float savings[64];
 } Preferences;
 
@@ -123,13 +131,14 @@ static void add_preference(Preferences *preferences, RegisterMask units, float w
     unsigned unit = count_trailing_zeros(units);
     preferences->savings[unit] = weight + (preferences->units >> unit & 1 ? preferences->savings[unit] : 0);
     preferences->units |= UINT64_C(1) << unit;
+    preferences->whole_units |= units;
 }
 
 static void find_preferences(const Allocator *allocator, const Piece *piece, Preferences *preferences) {
     const RegisterFile *file = allocator->file;
     const RegisterClass *class = class_of_piece(allocator, piece);
     preferences->total = 0;
-    preferences->units = 0;
+    preferences->units = preferences->whole_units = 0;
     for (const Mention *mention = piece->mentions; mention; mention = mention->next) {
         Register wanted = partner_register(file, mention);
         if (!wanted) continue;
@@ -145,20 +154,24 @@ Choice choose_register(const Allocator *allocator, const Piece *piece, RegisterM
     const RegisterFile *file = allocator->file;
     const RegisterClass *class = class_of_piece(allocator, piece);
     Choice best = {0, UNAFFORDABLE};
-    if (!units) return best;
     Preferences preferences;
     find_preferences(allocator, piece, &preferences);
     for (unsigned index = 0; index < class->count; index++) {
         RegisterMask own = file->units[class->registers[index]];
         if (own & ~units) continue;
+        units &= ~own;
         unsigned unit = count_trailing_zeros(own);
+        if (!is_unit_free(allocator->taken, &piece->range, unit)) continue;
         float price = preferences.total - (preferences.units >> unit & 1 ? preferences.savings[unit] : 0);
         if (own & allocator->long_units) price += piece->long_price;
-        if (own & file->callee_saved) price += piece->saved_price;
-        if (price < best.price) price += opening_price(allocator, own);
-        if (price < best.price) best = (Choice){class->registers[index], price};
-        units &= ~own;
-        if (best.price <= preferences.total && !(preferences.units & units)) break;
+        if (own & file->callee_saved)
+            price += piece->saved_price + (price < best.price ? opening_price(allocator, own) : 0);
+        RegisterMask others = own & (own - 1);
+        if (price >= best.price || (others && units_free_in(allocator->taken, &piece->range, others) != others))
+            continue;
+        best = (Choice){class->registers[index], price};
+        // With nothing to pay on top, only a preference can do better.
+        if (price <= preferences.total && !(units &= preferences.whole_units)) break;
     }
     return best;
 }

@@ -45,5 +45,5 @@ typedef struct {
     float price;  // as assignment_price would give, with the opening price
 } Choice;
 
-// The cheapest register of the piece's class that lies within `units`.
+// The cheapest free register of the piece's class that lies within `units`.
 Choice choose_register(const Allocator *allocator, const Piece *piece, RegisterMask units);

@@ -53,12 +53,12 @@ static void describe_edges(Allocator *allocator) {
     }
 }
 
-static void begin_step(Scanner *scanner, MachineInstruction *first, RunKind run) {
+static inline void begin_step(Scanner *scanner, MachineInstruction *first, RunKind run) {
     Allocator *allocator = scanner->allocator;
     scanner->point = 2 * allocator->steps.count;
     scanner->run = run;
     scanner->run_targets = 0;
-    vector_push(allocator->arena, &allocator->steps, (Step){first, scanner->span});
+    allocator->steps.items[allocator->steps.count++] = (Step){first, scanner->span};
 }
 
 // Physical registers.
@@ -92,12 +92,12 @@ static Variable *physical_variable(Allocator *allocator, Register reg) {
 
 // Mentions.
 
-static Variable *variable_of(const Scanner *scanner, Register reg) {
+static inline Variable *variable_of(const Scanner *scanner, Register reg) {
     if (!is_virtual_register(reg)) return physical_variable(scanner->allocator, reg);
     return leader_of(&scanner->allocator->variables[reg - FIRST_VIRTUAL_REGISTER]);
 }
 
-static void add_mention(Scanner *scanner, Mention *mention, Variable *variable) {
+static inline void add_mention(Scanner *scanner, Mention *mention, Variable *variable) {
     Allocator *allocator = scanner->allocator;
     mention->variable = variable;
     vector_push(allocator->arena, &allocator->mentions, mention);
@@ -161,26 +161,6 @@ static void add_tie(Scanner *scanner, const MachineInstruction *instruction, Men
     vector_push(scanner->allocator->arena, &scanner->allocator->ties, tie);
 }
 
-// Adds the operands that the step reads first, or those that it writes last, so that mentions stay in order.
-static void scan_operands(Scanner *scanner, MachineInstruction *instruction, InstructionTraits traits, bool is_late,
-                          Mention **mentions) {
-    for (unsigned position = 0; position < instruction->mc.operand_count; position++) {
-        Operand *operand = &instruction->mc.operands[position];
-        if (((operand->flags & OPERAND_DEFINED) != 0) != is_late) continue;
-        mentions[position] = NULL;
-        if (operand->kind != OPERAND_REGISTER) continue;
-        if (is_virtual(*operand)) {
-            mentions[position] = add_operand(scanner, operand, position, traits);
-            continue;
-        }
-        RegisterMask units = scanner->file->units[operand->value];
-        if (is_late)
-            write_physical(scanner, units, units, scanner->point + !(operand->flags & OPERAND_EARLY));
-        else
-            read_physical(scanner, units);
-    }
-}
-
 static void leave_along(Scanner *scanner, FlowEdge *edge);
 
 static void scan_call(Scanner *scanner, const MachineInstruction *instruction) {
@@ -194,16 +174,39 @@ static void scan_call(Scanner *scanner, const MachineInstruction *instruction) {
         if (edge->to->block == call->landing_pad) leave_along(scanner, edge);
 }
 
+// Returns whether any operand is tied.
+static bool scan_operands(Scanner *scanner, MachineInstruction *instruction, InstructionTraits traits,
+                          Mention **mentions) {
+    unsigned flags = 0;
+    RegisterMask written = 0;
+    RegisterMask written_early = 0;
+    // Results come first in an instruction, and last in time.
+    for (unsigned position = instruction->mc.operand_count; position--;) {
+        Operand *operand = &instruction->mc.operands[position];
+        mentions[position] = NULL;
+        if (operand->kind != OPERAND_REGISTER) continue;
+        flags |= operand->flags;
+        if (is_virtual(*operand))
+            mentions[position] = add_operand(scanner, operand, position, traits);
+        else if (operand->flags & OPERAND_DEFINED)
+            *(operand->flags & OPERAND_EARLY ? &written_early : &written) |= scanner->file->units[operand->value];
+        else
+            read_physical(scanner, scanner->file->units[operand->value]);
+    }
+    if (instruction->call) scan_call(scanner, instruction);
+    if (written) write_physical(scanner, written, written, scanner->point + 1);
+    if (written_early) write_physical(scanner, written_early, written_early, scanner->point);
+    return flags & OPERAND_TIED;
+}
+
 static void scan_instruction(Scanner *scanner, MachineInstruction *instruction) {
     InstructionTraits traits = scanner->file->traits(scanner->allocator->function, instruction);
     if (scanner->run != RUN_TERMINATORS)
         begin_step(scanner, instruction, traits.is_terminator ? RUN_TERMINATORS : RUN_NONE);
     const Operand *operands = instruction->mc.operands;
     Mention *mentions[UINT8_MAX];
-    scan_operands(scanner, instruction, traits, false, mentions);
-    if (instruction->call) scan_call(scanner, instruction);
-    scan_operands(scanner, instruction, traits, true, mentions);
-    for (unsigned position = 1; position < instruction->mc.operand_count; position++)
+    bool has_tie = scan_operands(scanner, instruction, traits, mentions);
+    for (unsigned position = 1; has_tie && position < instruction->mc.operand_count; position++)
         if (operands[position].flags & OPERAND_TIED && mentions[position])
             add_tie(scanner, instruction, mentions, position, traits);
     FOR_EACH_BIT(position, traits.prefers_tie)
@@ -325,7 +328,10 @@ static void scan_block(Scanner *scanner) {
         unsigned opcode = instruction->mc.opcode;
         if (opcode == MACHINE_COPY)
             scan_copy(scanner, instruction);
-        else if (opcode != MACHINE_LIFETIME_START && opcode != MACHINE_LIFETIME_END)
+        else if (opcode == scanner->file->jump_opcode && scanner->run != RUN_TERMINATORS)
+            begin_step(scanner, instruction, RUN_TERMINATORS);
+        else if (opcode != scanner->file->jump_opcode && opcode != MACHINE_LIFETIME_START &&
+                 opcode != MACHINE_LIFETIME_END)
             scan_instruction(scanner, instruction);
     }
     if (scanner->run != RUN_TERMINATORS) begin_step(scanner, NULL, RUN_TERMINATORS);

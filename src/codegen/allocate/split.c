@@ -10,7 +10,7 @@
 #include "codegen/allocate/fragments.h"
 #include "codegen/allocate/occupancy.h"
 
-enum { LAST_GENERATION = 6, FIRST_REACH = 48, BLOCKS_PER_STEP = 16, NO_FRAGMENT = INT32_MAX };
+enum { LAST_GENERATION = 6, FIRST_REACH = 48, NEAR_BLOCKS = 32, NEAR_BLOCKS_PER_USE = 8, NO_FRAGMENT = INT32_MAX };
 
 static bool is_instruction(const Fragment *fragment) {
     return fragment->kind == FRAGMENT_OPERAND || fragment->kind == FRAGMENT_COPY;
@@ -37,15 +37,14 @@ static void choose_blocks(FragmentGraph *graph, RegisterMask usable) {
         if (choose_block(graph, span) && is_open(graph, span, MAX(mention->point & ~1U, span->first + 1) - 1, usable))
             vector_push(graph->arena, &open, span);
     }
-    // Once a function has had its share of work, values stay in registers only between neighbouring blocks.
-    bool has_budget = allocator->blocks_split < (uint64_t)BLOCKS_PER_STEP * allocator->steps.count;
-    while (open.count) {
-        const BlockSpan *span = vector_pop(&open);
+    // Far from every use a register gains little, so the search is breadth first and bounded.
+    uint32_t limit = NEAR_BLOCKS + NEAR_BLOCKS_PER_USE * graph->blocks.count;
+    for (uint32_t next = 0; next < open.count && graph->blocks.count < limit; next++) {
+        const BlockSpan *span = open.items[next];
         for (const FlowEdge *edge = span->in; edge < span->in + span->block->predecessors.count; edge++)
-            if (choose_block(graph, edge->from) && has_budget && is_open(graph, edge->from, edge->departure, usable))
+            if (choose_block(graph, edge->from) && is_open(graph, edge->from, edge->departure, usable))
                 vector_push(graph->arena, &open, edge->from);
     }
-    allocator->blocks_split += graph->blocks.count;
 }
 
 static void find_free_registers(FragmentGraph *graph, RegisterMask usable) {
@@ -147,12 +146,15 @@ static void join_around_free_registers(FragmentGraph *graph) {
     const Fragment *fragments = graph->fragments.items;
     uint64_t *order = NEW_UNINITIALIZED(graph->arena, uint64_t, graph->links.count);
     uint32_t count = 0;
+    RegisterMask common = UINT64_MAX;
+    FOR_EACH(fragment, &graph->fragments)
+        if (fragment->group != REST && fragment->free) common &= fragment->free;
     for (uint32_t index = 0; index < graph->links.count; index++) {
         const Link *link = &graph->links.items[index];
         if (group_of(graph, link->from) != REST && group_of(graph, link->to) != REST)
             order[count++] = (uint64_t)~float_key(link_price(graph, link)) << 32 | index;
     }
-    sort_keys(graph->arena, order, count);
+    if (!common) sort_keys(graph->arena, order, count);
     for (uint32_t index = 0; index < count; index++) {
         const Link *link = &graph->links.items[(uint32_t)order[index]];
         if (fragments[group_of(graph, link->from)].free & fragments[group_of(graph, link->to)].free)

@@ -153,17 +153,16 @@ static void lower_address(AccessLowering *lowering, MachineInstruction *instruct
 }
 
 // The operand that is a frame slot, or the stack pointer with an immediate offset; or null.
-static Operand *stack_base_of(const McInstruction *mc) {
+static inline Operand *stack_base_of(const McInstruction *mc) {
     const OpcodeInfo *info = &arm_opcode_info[mc->opcode];
-    for (unsigned position = 0; position + 1 < info->operand_count; position++) {
-        Operand *operand = &mc->operands[position];
-        if (operand->kind == OPERAND_FRAME_SLOT) return operand;
-        if (operand->value == ARM_SP && operand->kind == OPERAND_REGISTER && position + 2 == info->operand_count &&
-            operand[1].kind == OPERAND_IMMEDIATE && !(info->properties & PROPERTY_WRITEBACK) &&
-            (info->operands[position].type == ARM_TYPE_BASE || mc->opcode == ARM_ADD_IMMEDIATE))
-            return operand;
-    }
-    return NULL;
+    if (info->operand_count < 2) return NULL;
+    unsigned position = info->operand_count - 2U;
+    Operand *base = &mc->operands[position];
+    if (base->kind == OPERAND_FRAME_SLOT) return base;
+    bool is_address = base->value == ARM_SP && base->kind == OPERAND_REGISTER && base[1].kind == OPERAND_IMMEDIATE &&
+                      !(info->properties & PROPERTY_WRITEBACK) &&
+                      (info->operands[position].type == ARM_TYPE_BASE || mc->opcode == ARM_ADD_IMMEDIATE);
+    return is_address ? base : NULL;
 }
 
 // Spills, reloads and rematerialized values may be in a high register, which Thumb-1 reaches only by a move.
@@ -249,6 +248,7 @@ static void lower_copy(AccessLowering *lowering, MachineInstruction *copy) {
 
 void lower_frame_accesses(FramePlan *plan) {
     AccessLowering lowering = {plan};
+    bool is_thumb1 = arm_is_thumb1(plan->subtarget);
     FOR_EACH(block, &plan->function->blocks) {
         lowering.block = *block;
         FOR_EACH_MACHINE_INSTRUCTION(instruction, *block) {
@@ -257,7 +257,7 @@ void lower_frame_accesses(FramePlan *plan) {
             } else if (instruction->mc.opcode == MACHINE_UNDEFINED) {
                 plan->function->undefined |= arm_register_units[arm_operand(instruction, 0)];
                 remove_machine_instruction(*block, instruction);
-            } else {
+            } else if (is_thumb1 || stack_base_of(&instruction->mc)) {
                 lower_instruction(&lowering, instruction);
             }
         }

@@ -25,6 +25,8 @@ static void survey(FramePlan *plan) {
     plan->holds_values = function->blocks.items[0]->live_in;
     FOR_EACH(block, &function->blocks) {
         FOR_EACH_MACHINE_INSTRUCTION(instruction, *block) {
+            length++;
+            if (instruction->mc.opcode == ARM_B) continue;
             RegisterMask written = arm_effects(function, instruction).writes.registers;
             const CallInfo *call = instruction->call;
             if (arm_has_property(instruction, PROPERTY_RETURN)) {
@@ -33,7 +35,6 @@ static void survey(FramePlan *plan) {
             }
             plan->written |= written;
             plan->holds_values |= call ? (written & ~call->clobbers) | call->reads | call->results : written;
-            length++;
         }
     }
     plan->may_branch_by_call = arm_is_thumb1(plan->subtarget) && length > THUMB1_NEAR_INSTRUCTIONS;
