@@ -1,6 +1,7 @@
 // An `interrupt` handler may start with sp aligned to only four bytes, and must align it for the functions it calls.
-// RUN: %cc-m3 -O2 -I%root/examples/firmware -c %s -o %t.o && %cc-m3 -O2 -c %root/examples/firmware/board.c -o
-// %t.board.o RUN: %board-m3 %t.o %t.board.o
+// RUN: %cc-m3 -O2 -I%root/examples/firmware -c %s -o %t.o
+// RUN: %cc-m3 -O2 -c %root/examples/firmware/board.c -o %t.board.o
+// RUN: %board-m3 %t.o %t.board.o
 #include "board.h"
 
 static volatile uint32_t stack_seen;

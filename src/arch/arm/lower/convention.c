@@ -22,6 +22,8 @@ typedef struct {
     uint32_t taken_singles;
 } Assigner;
 
+enum { CONVENTION_SWIFT = 16, CONVENTION_SWIFT_TAIL = 20 };
+
 static bool is_vfp_variant(const Function *function, const Signature *signature) {
     const ArmSubtarget *subtarget = arm_subtarget_of(function->target);
     bool is_possible = arm_uses_vfp(subtarget) && !signature->is_variadic;
@@ -32,6 +34,8 @@ static bool is_vfp_variant(const Function *function, const Signature *signature)
     case CONVENTION_ARM_AAPCS_VFP: return is_possible;
     case CONVENTION_ARM_AAPCS: return false;
     case CONVENTION_ARM_APCS: fail_input("the calling convention arm_apcscc is not supported");
+    case CONVENTION_SWIFT:
+    case CONVENTION_SWIFT_TAIL: fail_input("Swift's calling conventions are not supported");
     default: fail_input("the calling convention numbered %u is not supported", signature->convention);
     }
 }

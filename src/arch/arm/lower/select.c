@@ -262,11 +262,27 @@ static bool has_unpredictable_choice(const Function *function) {
     return false;
 }
 
+// Each of these asks for a protection or an unwinder that would otherwise be left out silently.
+static void check_support(const Function *function, const ArmTarget *target) {
+    static const char *const PROTECTIONS[] = {"sanitize_", "safestack", "shadowcallstack",
+                                              "speculative_load_hardening"};
+    if (target->refusal) fail_input("%s is not supported", target->refusal);
+    const Symbol *symbol = function->symbol;
+    for (String rest = interned_string(function->module, symbol->signature->attributes.other); rest.length;) {
+        String name = string_split(&rest, ' ');
+        for (size_t index = 0; index < COUNT_OF(PROTECTIONS); index++)
+            if (string_starts_with(name, string_from(PROTECTIONS[index])))
+                fail_input("the attribute '%.*s' is not supported", STRING_ARGUMENTS(name));
+    }
+    if (symbol->personality && string_ends_with(symbol->personality->name, STRING("_sj0")))
+        fail_input("SjLj exceptions (%s) are not supported", symbol->personality->name.data);
+}
+
 MachineFunction *arm_select(Function *function) {
     static const SelectionHooks HOOKS = {register_class_of, constant_register, assign_parameters, select_instruction,
                                          select_arguments};
     const ArmTarget *target = arm_target(function->target);
-    if (target->refusal) fail_input("%s is not supported", target->refusal);
+    check_support(function, target);
     prepare_for_selection(function);
     ArmSelector selector = {.base = {.function = function, .hooks = &HOOKS},
                             .target = target,
