@@ -44,18 +44,20 @@ static bool has_loops(const Function *function) {
     return false;
 }
 
-static void restructure_loops(Worker *worker, Function *function) {
+// Returns whether any loop was copied.
+static bool restructure_loops(Worker *worker, Function *function) {
     enum { DEEPEST_UNROLLING = 3 };
     run_pass(worker, function, PASS_ROTATE);
     if (function->goal != GOAL_MINIMUM_SIZE) run_pass(worker, function, PASS_HOIST);
     run_pass(worker, function, PASS_IDIOMS);
     run_pass(worker, function, PASS_INDUCTION);
-    run_pass(worker, function, PASS_SPECIALIZE);
+    bool is_specialized = run_pass(worker, function, PASS_SPECIALIZE);
     unsigned depth = 0;
     while (depth < DEEPEST_UNROLLING && run_pass(worker, function, PASS_UNROLL_FULLY)) depth++;
-    if (!depth) return;
+    if (!depth) return is_specialized;
     run_pass(worker, function, PASS_SPLIT_ALLOCAS);
     run_pass(worker, function, PASS_HOIST);
+    return true;
 }
 
 void tune_function(Worker *worker, Function *function) {
@@ -65,15 +67,14 @@ void tune_function(Worker *worker, Function *function) {
         simplify_scalars(worker, function);
     }
     run_pass(worker, function, PASS_SWITCH_TABLES);
-    
-    if (had_loops) restructure_loops(worker, function);
-    if (had_loops || optimizes_for_size(function)) {
-        run_pass(worker, function, PASS_NUMBER_VALUES);
-        run_pass(worker, function, PASS_CONDITIONS);
-    }
-    run_pass(worker, function, PASS_DEAD_CODE);
+    bool has_copies = had_loops && restructure_loops(worker, function);
+    bool repeats = had_loops || optimizes_for_size(function);
+    if (repeats) run_pass(worker, function, PASS_NUMBER_VALUES);
+    if (has_copies || optimizes_for_size(function)) run_pass(worker, function, PASS_CONDITIONS);
+    if (repeats) run_pass(worker, function, PASS_DEAD_CODE);
     run_pass(worker, function, PASS_SINK);
     run_pass(worker, function, PASS_MERGE_BLOCKS);
+    if (!repeats) return;
     run_pass(worker, function, PASS_FLATTEN);
     run_pass(worker, function, PASS_COMBINE);
     if (!had_loops) return;

@@ -26,6 +26,8 @@ enum {
     LARGEST_INLINE_DEFINITION = 100, // C programs often lack the external definition of a small inline function
     LARGEST_SOLE_CALLEE = 12000,     // bounds the work of optimizing a chain of single calls again at each link
     LONGEST_WALK = 2000,
+    LARGEST_EXACT_SIZE = 2048,
+    AVERAGE_SIZE = 3,
 };
 
 static uint32_t words_in(const Function *function, Type type) {
@@ -104,8 +106,19 @@ static bool forbids_inlining(const Function *function, Value value) {
            (call_effects(function, value).flags & (FUNCTION_RETURNS_TWICE | FUNCTION_NODUPLICATE));
 }
 
+// Whether the callee goes away once all calls to it are inlined.
+static bool can_vanish(const Symbol *callee) {
+    return (symbol_is_local(callee) || callee->linkage == LINKAGE_LINKONCE_ODR) && !callee->is_address_taken;
+}
+
+static bool has_one_caller(const Symbol *symbol) {
+    return symbol_is_local(symbol) && can_vanish(symbol) && symbol->call_count == 1;
+}
+
 static void summarize_instruction(InlineSummary *summary, const Function *function, Value value) {
-    summary->size += instruction_size(function, value);
+    // Past any allowance the size matters only to a sole caller, and roughly.
+    bool is_rough = summary->size > LARGEST_EXACT_SIZE || has_one_caller(function->symbol);
+    summary->size += is_rough ? AVERAGE_SIZE : instruction_size(function, value);
     summary->is_inlinable &= !forbids_inlining(function, value);
     summary->has_calls |= is_call(function, value) && !called_intrinsic(function, value);
     if (is_static_alloca(function, value)) {
@@ -266,15 +279,6 @@ static uint32_t speed_allowance(const Function *caller, Value call, SiteHeat hea
     for (uint32_t position = 0; position < call_argument_count(caller, call); position++)
         if (opcode_of(caller, call_argument(caller, call, position)) == OP_ALLOCA) allowance += LOCAL_POINTER_ALLOWANCE;
     return caller->level >= 3 ? allowance * 2 : allowance;
-}
-
-// Whether the callee goes away once all calls to it are inlined.
-static bool can_vanish(const Symbol *callee) {
-    return (symbol_is_local(callee) || callee->linkage == LINKAGE_LINKONCE_ODR) && !callee->is_address_taken;
-}
-
-static bool has_one_caller(const Symbol *symbol) {
-    return symbol_is_local(symbol) && can_vanish(symbol) && symbol->call_count == 1;
 }
 
 bool will_be_absorbed(const Function *function) {

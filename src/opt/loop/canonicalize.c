@@ -1,13 +1,13 @@
 // Puts loops into the form that loop passes expect. Headers come first, and exits after the loops are found again, so
 // that every block met is one that the analysis knows. Linear in the edges.
-#include "analysis/loops.h"
+#include "opt/loop/canonicalize.h"
+
 #include "ir/annotations.h"
 #include "opt/loop/loop.h"
 #include "opt/scalar/duplicate.h"
 
-// The predecessors of `block` on one side of the loop; none if one of their edges cannot be moved.
-static BlockVector movable_predecessors(const Function *function, const Loops *loops, const Loop *loop, Block block,
-                                        bool are_inside) {
+BlockVector movable_predecessors(const Function *function, const Loops *loops, const Loop *loop, Block block,
+                                 bool are_inside) {
     BlockVector sources = {0};
     if (opcode_of(function, terminator_of(function, predecessor(function, block, 0))) == OP_INVOKE &&
         SAME(successor(function, predecessor(function, block, 0), 1), block))

@@ -4,16 +4,13 @@
 #include "analysis/loops.h"
 #include "ir/edges.h"
 #include "opt/combine/builder.h"
+#include "opt/loop/canonicalize.h"
 #include "opt/loop/loop.h"
 #include "opt/scalar/duplicate.h"
 #include "opt/scalar/phis.h"
 #include "opt/scalar/scalar.h"
 
 enum { LARGEST_HEADER = 16, LARGEST_HEADER_FOR_SIZE = 4 };
-
-typedef struct {
-    Block header, preheader, latch;
-} Rotation;
 
 // Whether the header's test, on constants, surely lets the first pass through, so that no guard would remain.
 static bool guard_folds(Function *function, Block header, Block preheader) {
@@ -22,35 +19,44 @@ static bool guard_folds(Function *function, Block header, Block preheader) {
     return decide_successor(&conditions, header) != NOT_FOUND;
 }
 
-static bool should_rotate(Function *function, const Loops *loops, const Loop *loop, Block preheader, Block latch) {
-    if (!preheader.index || !latch.index || exits_loop(function, loops, loop, latch)) return false;
-    if (opcode_of(function, terminator_of(function, loop->header)) != OP_BRANCH) return false;
-    if (!exits_loop(function, loops, loop, loop->header)) return false;
-    if (function->goal == GOAL_MINIMUM_SIZE) return guard_folds(function, loop->header, preheader);
+static bool should_rotate(Function *function, const Loops *loops, const Loop *loop) {
+    Block header = loop->header;
+    if (opcode_of(function, terminator_of(function, header)) != OP_BRANCH || !exits_loop(function, loops, loop, header))
+        return false;
+    Block latch = loop_latch(function, loops, loop);
+    if (latch.index ? exits_loop(function, loops, loop, latch) : has_edge(function, header, header)) return false;
+    BlockVector entries = movable_predecessors(function, loops, loop, header, false);
+    if (!entries.count) return false;
+    if (function->goal == GOAL_MINIMUM_SIZE)
+        return entries.count == 1 && guard_folds(function, header, entries.items[0]);
     unsigned limit = optimizes_for_size(function) ? LARGEST_HEADER_FOR_SIZE : LARGEST_HEADER;
-    return duplication_size(function, loop->header, true, limit) != CANNOT_DUPLICATE;
+    return duplication_size(function, header, true, limit) != CANNOT_DUPLICATE;
+}
+
+// Returns the guard.
+static Block rotate(Function *function, const Loops *loops, const Loop *loop, SsaRepair *repair) {
+    Block header = loop->header;
+    // The next block will head this loop, so it must not head another.
+    Block next = successor(function, header, !loop_contains(loops, loop, successor(function, header, 0)));
+    if (is_loop_header(loops, next)) split_edge(function, header, next);
+    Block guard =
+        duplicate_block(function, repair, header, movable_predecessors(function, loops, loop, header, false), NO_BLOCK);
+    // The loop's metadata belongs to the branch that will close it.
+    Value old_end = terminator_of(function, predecessor(function, header, 0));
+    origin_of(function, terminator_of(function, header))->annotations = origin_of(function, old_end)->annotations;
+    return guard;
 }
 
 bool rotate_loops(Function *function) {
-    bool changed = canonicalize_loops(function);
     const Loops *loops = loops_of(function);
-    VECTOR(Rotation) chosen = {0};
-    FOR_EACH(loop, &loops->all) {
-        Block preheader = loop_preheader(function, loops, loop);
-        Block latch = loop_latch(function, loops, loop);
-        if (should_rotate(function, loops, loop, preheader, latch))
-            vector_push(function->scratch, &chosen, (Rotation){loop->header, preheader, latch});
-    }
-    if (!chosen.count) return changed;
+    VECTOR(const Loop *) chosen = {0};
+    FOR_EACH(loop, &loops->all)
+        if (should_rotate(function, loops, loop)) vector_push(function->scratch, &chosen, loop);
+    if (!chosen.count) return false;
+    // Earlier and outer loops go first, so each new edge into a header that is still to come is an entry.
     SsaRepair repair = {0};
     BlockVector guards = {0};
-    FOR_EACH(loop, &chosen) {
-        vector_push(function->scratch, &guards,
-                    duplicate_block(function, &repair, loop->header, (BlockVector){&loop->preheader, 1}, NO_BLOCK));
-        // The loop's metadata belongs to the branch that will close it.
-        origin_of(function, terminator_of(function, loop->header))->annotations =
-            origin_of(function, terminator_of(function, loop->latch))->annotations;
-    }
+    while (chosen.count) vector_push(function->scratch, &guards, rotate(function, loops, vector_pop(&chosen), &repair));
     repair_ssa(function, &repair);
     FOR_EACH(guard, &guards) {
         simplify_phis(function, NULL, *guard);

@@ -7,7 +7,7 @@
 #include "opt/scalar/scalar.h"
 #include "opt/scalar/slices.h"
 
-enum { MOST_ROUNDS = 4 };
+enum { MOST_ROUNDS = 4, MOST_OFFSETS = 8 };
 
 typedef struct {
     Value alloca;
@@ -19,21 +19,11 @@ typedef struct {
 
 typedef struct {
     Function *function;
-    IndexVector numbers; // by value: the candidate, counted from 1, that it is or points into
+    IntegerMap numbers; // of candidates, counted from 1, by alloca
     VECTOR(Candidate) candidates;
     IndexVector queue;
     bool stores_pointers; // so that promotion may uncover more accesses
 } Splitter;
-
-static uint32_t candidate_number(const Splitter *splitter, Value pointer) {
-    return pointer.index < splitter->numbers.count ? splitter->numbers.items[pointer.index] : 0;
-}
-
-static void set_number(Splitter *splitter, Value pointer, uint32_t number) {
-    if (pointer.index >= splitter->numbers.count)
-        vector_resize(splitter->function->scratch, &splitter->numbers, splitter->function->value_count);
-    splitter->numbers.items[pointer.index] = number;
-}
 
 static void enqueue(Splitter *splitter, uint32_t number) {
     Candidate *candidate = &splitter->candidates.items[number - 1];
@@ -47,7 +37,7 @@ static void add_candidate(Splitter *splitter, Value alloca) {
     if (!size || size > INT32_MAX) return;
     vector_push(function->scratch, &splitter->candidates,
                 (Candidate){alloca, (uint32_t)size, use_count(function, alloca)});
-    set_number(splitter, alloca, splitter->candidates.count);
+    *integer_map_slot(function->scratch, &splitter->numbers, alloca.index) = splitter->candidates.count;
     enqueue(splitter, splitter->candidates.count);
 }
 
@@ -79,41 +69,51 @@ static Candidate *add_slice(Splitter *splitter, uint32_t number, Value access, u
     uint64_t size = slice_size(function, access, candidate);
     if (!SAME(address.root, candidate->alloca) || !size || size > candidate->size) return NULL;
     if ((uint64_t)address.offset > candidate->size - size) return NULL;
-    if (position && candidate_number(splitter, operand(function, access, 0)) == number) return NULL;
+    if (position && SAME(decompose_address(function, operand(function, access, 0)).root, candidate->alloca))
+        return NULL;
     uint32_t begin = (uint32_t)address.offset;
     vector_push(function->scratch, &candidate->slices, (Slice){access, position, begin, begin + (uint32_t)size});
     enqueue(splitter, number);
     return candidate;
 }
 
+// The candidate that `pointer` is a few constant offsets away from, or 0.
+static uint32_t pointed_candidate(const Splitter *splitter, Value pointer) {
+    const Function *function = splitter->function;
+    for (unsigned step = 0; step < MOST_OFFSETS && opcode_of(function, pointer) == OP_PTRADD; step++) {
+        if (!is_integer_constant(function, operand(function, pointer, 1))) return 0;
+        pointer = operand(function, pointer, 0);
+    }
+    return opcode_of(function, pointer) == OP_ALLOCA ? integer_map_get(&splitter->numbers, pointer.index) : 0;
+}
+
 static void survey_instruction(Splitter *splitter, Value value) {
     Function *function = splitter->function;
     Opcode opcode = opcode_of(function, value);
     if (opcode == OP_PTRADD) {
-        uint32_t number = candidate_number(splitter, operand(function, value, 0));
-        if (!number || !is_integer_constant(function, operand(function, value, 1))) return;
-        Candidate *candidate = &splitter->candidates.items[number - 1];
-        candidate->unexplained_uses += use_count(function, value) - 1;
-        set_number(splitter, value, number);
+        uint32_t number = pointed_candidate(splitter, value);
+        if (number) splitter->candidates.items[number - 1].unexplained_uses += use_count(function, value) - 1;
     }
     for (uint32_t position = 0; position < address_count(opcode); position++) {
-        uint32_t number = candidate_number(splitter, operand(function, value, position));
+        uint32_t number = pointed_candidate(splitter, operand(function, value, position));
         Candidate *candidate = number ? add_slice(splitter, number, value, position) : NULL;
         if (candidate) candidate->unexplained_uses--;
     }
-    if (opcode == OP_STORE && candidate_number(splitter, operand(function, value, 1))) splitter->stores_pointers = true;
+    if (opcode == OP_STORE && pointed_candidate(splitter, operand(function, value, 1)))
+        splitter->stores_pointers = true;
+}
+
+// The same at any distance, since rewriting adds offsets to those that the survey saw.
+static uint32_t candidate_below(const Splitter *splitter, Value pointer) {
+    while (opcode_of(splitter->function, pointer) == OP_PTRADD) pointer = operand(splitter->function, pointer, 0);
+    return pointed_candidate(splitter, pointer);
 }
 
 // Gives the slices of an instruction that rewriting made to the candidates that it touches.
 static void adopt_access(Splitter *splitter, Value access) {
     Function *function = splitter->function;
     for (uint32_t position = 0; position < address_count(opcode_of(function, access)); position++) {
-        Value pointer = operand(function, access, position);
-        Value root = pointer;
-        while (!candidate_number(splitter, root) && opcode_of(function, root) == OP_PTRADD &&
-               is_integer_constant(function, operand(function, root, 1)))
-            root = operand(function, root, 0);
-        uint32_t number = candidate_number(splitter, root);
+        uint32_t number = candidate_below(splitter, operand(function, access, position));
         if (!number || splitter->candidates.items[number - 1].unexplained_uses) continue;
         if (!add_slice(splitter, number, access, position)) splitter->candidates.items[number - 1].unexplained_uses = 1;
     }
@@ -141,6 +141,7 @@ static bool split_candidate(Splitter *splitter, uint32_t number, bool is_last_ch
     FOR_EACH(slice, &candidate->slices)
         if (block_of(function, slice->access).index) candidate->slices.items[kept++] = *slice;
     candidate->slices.count = kept;
+    if (!kept) return false;
     PieceVector pieces = choose_pieces(function, &candidate->slices, candidate->size, is_last_chance);
     if (!pieces.count) return false;
 
@@ -166,8 +167,7 @@ static bool split_once(Splitter *splitter) {
     FOR_EACH_INSTRUCTION(value, function, function->entry)
         if (is_static_alloca(function, value)) add_candidate(splitter, value);
     if (!splitter->candidates.count) return false;
-    FOR_EACH(block, &dominators_of(function)->order)
-        FOR_EACH_INSTRUCTION(value, function, *block) survey_instruction(splitter, value);
+    for (Value value = {1}; value.index < function->value_count; value.index++) survey_instruction(splitter, value);
     bool changed = drain_queue(splitter);
     for (uint32_t number = 1; number <= splitter->candidates.count; number++) {
         changed |= split_candidate(splitter, number, true);
@@ -183,7 +183,7 @@ bool split_allocas(Function *function) {
         if (!split_once(&splitter)) break;
         changed = true;
         promote_allocas(function);
-        remove_dead_code(function);
+
         if (!splitter.stores_pointers) break;
     }
     return changed;
