@@ -1,6 +1,7 @@
 """From C to a running program: clang as the front end, the peers, the ways through Thimble, linking and QEMU."""
 
 import functools
+import shlex
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from testbed.paths import ROOT, THIMBLE
 from testbed.process import Command, run
 from testbed.targets import Target
 
+FRONT_END = "clang-22"
 COMMON_FLAGS = ["-fomit-frame-pointer", "-ffp-contract=off"]
 UNOPTIMIZED_BITCODE = ["-Xclang", "-disable-llvm-passes", "-emit-llvm"]
 
@@ -31,10 +33,11 @@ class Source:
             f"{folder}/{self.name}{suffix}", inputs, lambda output: run([*command, "-o", output], self.path.parent)
         )
 
-    def bitcode(self, target: Target, level: str) -> Path:
-        return self.compiled(
-            [*target.clang, f"-{level}", *UNOPTIMIZED_BITCODE], f"bitcode/{target.name}-{level}", ".bc"
-        )
+    def bitcode(self, target: Target, level: str, front_end: str = FRONT_END) -> Path:
+        """`front_end` is a clang, with any flags after it."""
+        variant = "" if front_end == FRONT_END else "-" + digest([front_end])[:8]
+        command = [*shlex.split(front_end), *target.clang_flags, f"-{level}", *UNOPTIMIZED_BITCODE]
+        return self.compiled(command, f"bitcode/{target.name}-{level}{variant}", ".bc")
 
     def peer_object(self, peer: str, target: Target, level: str, *flags: str) -> Path:
         command = [*peer_compiler(peer, target, level), *flags]

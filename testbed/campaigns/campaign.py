@@ -12,7 +12,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
@@ -21,7 +21,7 @@ from testbed.paths import BUILD, CACHE
 from testbed.process import Failure, in_parallel
 from testbed.reduce import first_bad_step, reduce_input
 from testbed.targets import LEVELS, TARGETS, Target
-from testbed.toolchain import PIPELINES, Source, compile_bitcode, execute, link
+from testbed.toolchain import FRONT_END, PIPELINES, Source, compile_bitcode, execute, link
 
 
 class DoesNotCount(Exception):
@@ -35,6 +35,7 @@ class Case:
     name: str
     target: Target
     level: str
+    front_end: str = FRONT_END
     is_program: ClassVar[bool] = True
 
     @property
@@ -45,7 +46,7 @@ class Case:
         raise NotImplementedError
 
     def bitcode(self) -> Path:
-        return self.source().bitcode(self.target, self.level)
+        return self.source().bitcode(self.target, self.level, self.front_end)
 
     def companions(self) -> list[Path]:
         """Objects from other compilers to link with."""
@@ -95,6 +96,7 @@ def add_options(parser: argparse.ArgumentParser, default_levels: str) -> None:
     parser.add_argument("--stop", type=int, metavar="N", help="stop after N failures")
     parser.add_argument("--pipeline", choices=PIPELINES, default="thimble", help=pipelines)
     parser.add_argument("--flags", default="--verify", help="for Thimble, as in --flags='--verify --bisect=9'")
+    parser.add_argument("--front-end", default=FRONT_END, help="for C, as in --front-end='clang-14 -g'")
     parser.add_argument("--reduce", action="store_true", help="shrink or bisect one failure of each kind")
     parser.add_argument("--prepare", action="store_true", help="only fill the cache")
 
@@ -175,7 +177,7 @@ class Campaign:
             print(f"       {case.label} {self.explain(case, failure)}")
 
     def run(self, cases: list[Case]) -> int:
-        cases = self.select(cases)
+        cases = [replace(case, front_end=self.options.front_end) for case in self.select(cases)]
         if self.options.prepare:
             list(in_parallel(_prepare, cases, self.options.jobs))
             return 0
