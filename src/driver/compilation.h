@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/tasks.h"
+#include "codegen/emit/neighbours.h"
 #include "driver/compile.h"
 
 typedef struct Compilation Compilation;
@@ -28,6 +29,7 @@ struct Compilation {
     const Target *module_target;
     VECTOR(const Target *) targets;
     IntegerMap target_positions; // from a function's string attributes, counting from 1
+    Neighbours neighbours;       // found just before the optimized functions are compiled
     Buffer *log;
     uint64_t optional_steps; // counted for --bisect
     unsigned worker_count;

@@ -108,6 +108,7 @@ static void optimize_module(Compilation *compilation) {
     drop_available_externally(&compilation->module);
     read_reached_bodies(compilation, false, NULL);
     run_module_passes(compilation);
+    compilation->neighbours = find_neighbours(&compilation->module, &options->target, &compilation->module.arena);
     walk_bottom_up(compilation, writes_ir(options) ? tune_and_keep : tune_and_generate);
 }
 

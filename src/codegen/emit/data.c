@@ -18,7 +18,8 @@ static void emit_variable(Emitter *emitter, const Symbol *variable) {
     stream_section(stream, section_of(emitter, variable));
     if (!stream->text) mc_mark_content(stream->section, mc_section_size(stream->section), CONTENT_DATA);
     McSymbol *symbol = declare_symbol(emitter, variable);
-    stream_align(stream, (uint32_t)symbol_alignment(emitter->module, variable));
+    bool is_leader = neighbour_of(&emitter->neighbours, variable).leader == variable;
+    stream_align(stream, is_leader ? GROUP_ALIGNMENT : (uint32_t)symbol_alignment(emitter->module, variable));
     stream_label(stream, symbol);
     if (stream->section->description.type == ELF_SECTION_NOBITS)
         stream_zeros(stream, size);

@@ -2,6 +2,7 @@
 // A target calls plan_emission, writes the functions, and calls emit_data and then finish_emission.
 #pragma once
 
+#include "codegen/emit/neighbours.h"
 #include "codegen/emit/stream.h"
 #include "codegen/machine.h"
 #include "target/options.h"
@@ -31,6 +32,7 @@ typedef struct {
 
     SymbolVector order;     // of all that remain; it does not depend on threads
     EmittedSymbol *symbols; // by index
+    Neighbours neighbours;
     VECTOR(BlockLabel) block_labels;
     IntegerMap block_label_indices;
     uint32_t unique_sections;

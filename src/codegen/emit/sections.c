@@ -104,6 +104,7 @@ void plan_emission(Emitter *emitter) {
     *order = symbols_in_fixed_order(module, emitter->arena);
 
     emitter->symbols = NEW_ARRAY(emitter->arena, EmittedSymbol, module->symbols.count);
+    emitter->neighbours = find_neighbours(module, emitter->options, emitter->arena);
     mark_retained(emitter);
     for (uint32_t ordinal = 0; ordinal < order->count; ordinal++) {
         const Symbol *symbol = order->items[ordinal];
@@ -116,25 +117,31 @@ void plan_emission(Emitter *emitter) {
 
 typedef struct {
     uint64_t key;
+    uint32_t offset; // in its group of neighbours
     Symbol *symbol;
 } KeyedSymbol;
 
 static int compare_keys(const void *left, const void *right) {
-    uint64_t first = ((const KeyedSymbol *)left)->key, second = ((const KeyedSymbol *)right)->key;
-    return (first > second) - (first < second);
+    const KeyedSymbol *first = left, *second = right;
+    if (first->key != second->key) return first->key < second->key ? -1 : 1;
+    return (first->offset > second->offset) - (first->offset < second->offset);
 }
 
 // Variables go by falling alignment, which leaves the least padding. A named section keeps the program's order.
-static uint64_t sort_key(const Emitter *emitter, const Symbol *symbol) {
-    uint64_t rank = symbol->section.length ? 0 : count_leading_zeros(symbol_alignment(emitter->module, symbol));
-    return (uint64_t)section_of(emitter, symbol)->index << 38 | rank << 32 | emitter->symbols[symbol->index].ordinal;
+static KeyedSymbol with_sort_key(const Emitter *emitter, Symbol *symbol) {
+    Neighbour neighbour = neighbour_of(&emitter->neighbours, symbol);
+    uint64_t alignment = neighbour.leader ? GROUP_ALIGNMENT : symbol_alignment(emitter->module, symbol);
+    uint64_t rank = symbol->section.length ? 0 : count_leading_zeros(alignment);
+    uint32_t ordinal = emitter->symbols[(neighbour.leader ? neighbour.leader : symbol)->index].ordinal;
+    return (KeyedSymbol){(uint64_t)section_of(emitter, symbol)->index << 38 | rank << 32 | ordinal, neighbour.offset,
+                         symbol};
 }
 
 SymbolVector definitions_by_section(const Emitter *emitter, SymbolKind kind) {
     VECTOR(KeyedSymbol) keyed = {0};
     FOR_EACH(symbol, &emitter->order)
         if ((*symbol)->kind == kind && section_of(emitter, *symbol))
-            vector_push(emitter->arena, &keyed, (KeyedSymbol){sort_key(emitter, *symbol), *symbol});
+            vector_push(emitter->arena, &keyed, with_sort_key(emitter, *symbol));
     if (keyed.count) qsort(keyed.items, keyed.count, sizeof *keyed.items, compare_keys);
     SymbolVector definitions = {0};
     FOR_EACH(entry, &keyed) vector_push(emitter->arena, &definitions, entry->symbol);

@@ -7,7 +7,7 @@ target datalayout = "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64"
 ; CHECK: mul
 ; CHECK-NEXT: ret
 define i32 @needed_on_one_path(i1 %c, i32 %x) {
-  %y = mul i32 %x, %x
+  %y = mul i32 %x, 7
   br i1 %c, label %a, label %b
 a:
   ret i32 %y
