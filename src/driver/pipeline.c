@@ -74,12 +74,15 @@ void tune_function(Worker *worker, Function *function) {
     if (repeats) run_pass(worker, function, PASS_DEAD_CODE);
     run_pass(worker, function, PASS_SINK);
     run_pass(worker, function, PASS_MERGE_BLOCKS);
-    if (!repeats) return;
-    run_pass(worker, function, PASS_FLATTEN);
-    run_pass(worker, function, PASS_COMBINE);
-    if (!had_loops) return;
-    run_pass(worker, function, PASS_UNROLL_PARTIALLY);
-    run_pass(worker, function, PASS_REDUCE_STRENGTH);
+    if (repeats) {
+        run_pass(worker, function, PASS_FLATTEN);
+        run_pass(worker, function, PASS_COMBINE);
+    }
+    if (had_loops) {
+        run_pass(worker, function, PASS_UNROLL_PARTIALLY);
+        run_pass(worker, function, PASS_REDUCE_STRENGTH);
+    }
+    run_pass(worker, function, PASS_STRAIGHT_LINE);
 }
 
 void generate_code(Worker *worker, Function *function) {

@@ -5,7 +5,7 @@
 #include "ir/effects.h"
 #include "opt/loop/expand.h"
 #include "opt/loop/loop.h"
-#include "opt/loop/shape.h"
+#include "opt/loop/polynomials.h"
 #include "target/target.h"
 
 enum { COSTLIEST_SETUP = 8, SHORTEST_CALL = 32 };
@@ -171,7 +171,8 @@ bool recognize_idioms(Function *function) {
         if (loop->blocks.count != 1 || !find_loop_shape(function, loops, loop, &shape) ||
             opcode_of(function, terminator_of(function, shape.latch)) != OP_BRANCH)
             continue;
-        changed |= replace_bit_count(&shape) || (may_call_memory_routines(function) && replace_by_transfer(&shape));
+        changed |= replace_bit_count(&shape) || replace_polynomial_loop(&shape) ||
+                   (may_call_memory_routines(function) && replace_by_transfer(&shape));
     }
     return changed;
 }

@@ -18,7 +18,7 @@ bool hoist_invariants(Function *function);
 // the loops that then do nothing.
 bool simplify_induction(Function *function);
 
-// Replaces loops that fill or copy memory, or that count bits, by one operation.
+// Replaces loops that fill or copy memory, count bits or compute a CRC by one operation.
 bool recognize_idioms(Function *function);
 
 // Gives a loop with an invariant branch one version for each side, and peels a first pass that differs from the rest.
@@ -33,3 +33,6 @@ bool unroll_partially(Function *function);
 // Chooses each loop's induction variables for the target's addressing modes and registers. It comes last, since the
 // combiner would undo its forms.
 bool reduce_strength(Function *function);
+
+// Builds a product from an earlier one that differs from it by a multiple of one factor.
+bool reduce_straight_line(Function *function);

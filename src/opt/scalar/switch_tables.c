@@ -1,6 +1,7 @@
 // Replaces a switch that only chooses constants for the phis of one block by a range check and, for each phi, a
 // linear function, a shift of a word of packed entries, or a load from a table. Linear in the cases and phis.
 #include "analysis/range.h"
+#include "opt/scalar/constant_table.h"
 #include "opt/scalar/flow.h"
 #include "opt/scalar/scalar.h"
 #include "target/target.h"
@@ -133,20 +134,6 @@ static uint64_t entry_bits(const Table *table, const Column *column, uint32_t in
     return bits & low_mask(column->entry_width);
 }
 
-typedef struct {
-    const Function *function;
-    Value contents;
-    Symbol *model;
-} Definition;
-
-static void copy_into_module(void *argument) {
-    Definition *definition = argument;
-    Module *module = definition->function->module;
-    Function *pool = function_create(module, NULL, &module->shared_arena, &module->shared_arena);
-    definition->model->initializer =
-        (Initializer){pool, import_constant(pool, definition->function, definition->contents)};
-}
-
 static Value define_table(const Table *table, const Column *column, Type entry_type) {
     Function *function = table->function;
     Value *members = NEW_UNINITIALIZED(function->scratch, Value, table->size);
@@ -156,23 +143,9 @@ static Value define_table(const Table *table, const Column *column, Type entry_t
             entry = integer_constant(function, entry_type, entry_bits(table, column, index));
         members[index] = entry.index ? entry : zero_constant(function, entry_type);
     }
-    Symbol model = {.name = string_format(function->scratch, "switch.table.%u.%u.%u", function->symbol->index,
-                                          table->block.index, column->phi.index),
-                    .kind = SYMBOL_VARIABLE,
-                    .linkage = LINKAGE_PRIVATE,
-                    .address_significance = ADDRESS_UNNAMED,
-                    .is_definition = true,
-                    .is_constant = true,
-                    .is_dso_local = true,
-                    .is_address_taken = true,
-                    .comdat = function->symbol->comdat,
-                    .value_type = array_type(function->module, entry_type, table->size)};
-    Definition definition = {function, aggregate_constant(function, model.value_type, members, table->size), &model};
-    with_lock(&function->module->lock, copy_into_module, &definition);
-    // The input may hold a table of that name, from an earlier run of this pass.
-    while (find_symbol(function->module, model.name))
-        model.name = string_format(function->scratch, "%s.1", model.name.data);
-    return global_constant(function, add_symbol(function->module, &model), 0);
+    String name = string_format(function->scratch, "switch.table.%u.%u.%u", function->symbol->index, table->block.index,
+                                column->phi.index);
+    return define_constant_table(function, name, entry_type, members, table->size);
 }
 
 static Value build_entry(Builder *builder, const Table *table, const Column *column, Value index) {
