@@ -8,6 +8,7 @@
 #include "opt/ipo/ipo.h"
 #include "opt/loop/loop.h"
 #include "opt/scalar/scalar.h"
+#include "opt/vector/vector.h"
 #include "llvm/print.h"
 
 static const struct {

@@ -5,6 +5,7 @@
 #include "analysis/loops.h"
 #include "driver/passes.h"
 #include "opt/ipo/ipo.h"
+#include "target/target.h"
 
 void clean_up_function(Worker *worker, Function *function) {
     run_pass(worker, function, PASS_PROMOTE);
@@ -78,6 +79,7 @@ void tune_function(Worker *worker, Function *function) {
         run_pass(worker, function, PASS_FLATTEN);
         run_pass(worker, function, PASS_COMBINE);
     }
+    if (function->target->vector_bits && function->level >= 2 && function->goal != GOAL_MINIMUM_SIZE) run_pass(worker, function, PASS_VECTORIZE_LINES);
     if (had_loops) {
         run_pass(worker, function, PASS_UNROLL_PARTIALLY);
         run_pass(worker, function, PASS_REDUCE_STRENGTH);

@@ -1,4 +1,4 @@
-; RUN: thimble opt --verify -S -passes=flatten,dead-code %s | FileCheck %s
+; RUN: thimble opt --verify -S -passes=simplify-flow,flatten,dead-code %s | FileCheck %s
 
 target datalayout = "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64"
 

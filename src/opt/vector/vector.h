@@ -1,0 +1,7 @@
+// The vectorizers. Each returns whether it changed anything, and does nothing for a target with no vector unit.
+#pragma once
+
+#include "ir/function.h"
+
+// Joins like operations within a block, starting from adjoining stores and from reductions.
+bool vectorize_straight_lines(Function *function);
