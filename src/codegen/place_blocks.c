@@ -4,7 +4,6 @@
 // of the edges.
 #include "base/sort.h"
 #include "codegen/flow.h"
-
 // Below this share of its hottest predecessor's frequency, a chain goes to the end of the function.
 static const float COLD_SHARE = 1.0F / 64;
 
@@ -34,16 +33,26 @@ static uint32_t ordered_bits(float number) {
     return bits;
 }
 
-// For speed, the cycles that falling through saves: all of a jump, or the refill after a taken branch. For size, each
-// such edge saves one branch, so those go first that can keep no better choice from being made.
+// The cycles that falling through saves for each run of `from`. A jump takes three, and a branch two more if taken;
+// a block that falls through to neither successor branches to the likelier and jumps to the other.
+static float cycles_saved(const MachineBlock *from, const MachineBlock *to, bool is_only_way) {
+    if (is_only_way) return 3;
+    float chance = successor_chance(from, to);
+    return chance > 0.5F ? 1 + chance : 3 * chance;
+}
+
+// For size each such edge saves one branch, so those go first that can keep no better choice from being made.
 static uint32_t edge_value(const BlockPlacement *placement, const MachineBlock *from, const MachineBlock *to,
                            bool is_only_way) {
-    float frequency = from->frequency * (is_only_way ? 1 : successor_chance(from, to));
+    const MachineFunction *function = placement->function;
     uint32_t start = placement->links[from->index].position, end = placement->links[to->index].position;
-    if (placement->function->goal == GOAL_SPEED || (favours_speed(placement->function, from) && favours_speed(placement->function, to) && from->loop_depth))
-        return 1U << 31 | ordered_bits(frequency * (is_only_way ? 3 : 2)) | (end > start);
+    uint32_t speed = ordered_bits(from->frequency * cycles_saved(from, to, is_only_way));
+    if (function->goal == GOAL_SPEED ||
+        (from->loop_depth && favours_speed(function, from) && favours_speed(function, to)))
+        return 1U << 31 | (speed & ~1U) | (end > start);
     bool is_uncontested = is_only_way || to->predecessors.count == 1;
-    return (uint32_t)(end > start) << 30 | (uint32_t)is_uncontested << 29 | (uint32_t)(end == start + 1) << 28 | ordered_bits(frequency) >> 3;
+    return (uint32_t)(end > start) << 30 | (uint32_t)is_uncontested << 29 | (uint32_t)(end == start + 1) << 28 |
+           speed >> 3;
 }
 
 static void add_candidate(BlockPlacement *placement, MachineBlock *from, MachineBlock *to, bool is_only_way) {

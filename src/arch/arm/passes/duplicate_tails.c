@@ -10,19 +10,21 @@ enum { MOST_COPIED_EDGES = 256 };
 static unsigned byte_allowance(const MachineFunction *function, const MachineBlock *block) {
     unsigned jump_size = arm_is_thumb(arm_subtarget_of(function->target)) ? 2 : 4;
     if (function->goal == GOAL_MINIMUM_SIZE || !favours_speed(function, block)) return jump_size;
- if (function->goal == GOAL_SIZE) return jump_size * (block->frequency < 4 ? 1 : 3);
-    return jump_size * (block->frequency < 1 ? 4 : block->frequency < 8 ? 8 : 12);
+    if (function->goal == GOAL_SIZE) return jump_size * (block->frequency < 4 ? 1 : 3);
+    return jump_size * (block->frequency < 1 ? 4 : block->frequency < 8 ? 8 : 20);
 }
 
 static bool is_worth_copying(const MachineFunction *function, const MachineBlock *block, const MachineBlock *target,
                              const MachineBlock *after_target) {
     if (!target->last || target == block || jump_target(function, target) == after_target) return false;
     bool is_computed = target->last->mc.opcode == ARM_BX && target->successors.count <= MOST_COPIED_EDGES;
-    if (target->successors.count && !is_computed && !jump_target(function, target) && !arm_two_way_branch(function, target))
+    if (target->successors.count && !is_computed && !jump_target(function, target) &&
+        !arm_two_way_branch(function, target))
         return false;
     unsigned size = 0, allowance = byte_allowance(function, block);
     for (const MachineInstruction *instruction = target->first; instruction; instruction = instruction->next)
-        if (!arm_may_be_copied(instruction) || (size += arm_estimated_size(function, instruction)) > allowance) return false;
+        if (!arm_may_be_copied(instruction) || (size += arm_estimated_size(function, instruction)) > allowance)
+            return false;
     return true;
 }
 
@@ -47,7 +49,7 @@ static void orient_branch(const MachineFunction *function, const MachineBlock *b
     bool swaps = positions[taken->index] == next;
     if (!swaps && positions[other->index] != next)
         swaps = favours_speed(function, block) ? successor_chance(block, other) > 0.5F
-                                             : distance(positions, block, other) < distance(positions, block, taken);
+                                               : distance(positions, block, other) < distance(positions, block, taken);
     if (!swaps) return;
     branch->mc.condition = (uint8_t)arm_invert_condition(branch->mc.condition);
     SWAP(branch->mc.operands[0], block->last->mc.operands[0]);
@@ -67,7 +69,8 @@ void arm_duplicate_tails(MachineFunction *function) {
         MachineBlock *block = *place, *target = jump_target(function, block);
         if (!target || positions[target->index] == positions[block->index] + 1) continue;
         uint32_t after = positions[target->index] + 1;
-        if (!is_worth_copying(function, block, target, function->blocks.items[after % function->blocks.count])) continue;
+        if (!is_worth_copying(function, block, target, function->blocks.items[after % function->blocks.count]))
+            continue;
         replace_jump(function, block, target);
         has_copied = true;
     }
