@@ -19,7 +19,8 @@ PREFIX ?= /usr/local
 
 CROSS_PACKAGES = python3 clang-22 llvm-22 lld-22 gcc-arm-none-eabi libnewlib-arm-none-eabi gcc-arm-linux-gnueabihf \
                  libc6-dev-armhf-cross qemu-user xz-utils
-CORPUS_PACKAGES = binutils-source duktape-dev libstb-dev libxxhash-dev newlib-source fonts-dejavu-core time
+CORPUS_PACKAGES = binutils-source duktape-dev libstb-dev libxxhash-dev newlib-source fonts-dejavu-core time \
+                  ubertooth-firmware-source
 TEST_PACKAGES = ninja-build libcmocka-dev llvm-22-tools clang-14 picolibc-arm-none-eabi g++-arm-linux-gnueabihf \
                 qemu-system-arm gcc-12-source csmith libcsmith-dev googletest z3 ccache distcc pkgconf chromium
 LINT_PACKAGES = clang-format-14 clang-tidy-14 black flake8 mypy
@@ -55,7 +56,7 @@ demo: build-tools
 
 # The system tests and the campaigns use the shipped build. All other tests run under ASan and UBSan.
 test: build-tools
-	@scripts/install-packages $(CROSS_PACKAGES) $(CORPUS_PACKAGES) $(TEST_PACKAGES)
+	@scripts/install-packages $(CROSS_PACKAGES) binutils-source $(TEST_PACKAGES)
 	@$(MAKE) check BUILD=$(BUILD)/sanitize BUILD_TYPE=Sanitize TESTS="$(filter-out tests/system/,$(wildcard tests/*/))"
 	@$(MAKE) check TESTS=tests/system
 	python3 -m testbed torture -t m0,m4,a9,a9t -O0,2,z --sample 1500

@@ -20,7 +20,7 @@ from pathlib import Path
 from bench import functions, measures, speed
 from bench.builds import Settings
 from bench.chart import chart
-from bench.corpus import Program, programs
+from bench.corpus import FIRMWARE, UNSTUDIED, Program, programs
 from bench.tables import print_measure
 from testbed.process import Failure
 from testbed.targets import LEVELS, TARGETS
@@ -53,10 +53,12 @@ def parse_options() -> argparse.Namespace:
 
 
 def chosen_programs(command: str, options: argparse.Namespace, settings: Settings) -> list[Program]:
-    only_studied = options.studied or command in ("gaps", "show")
+    left_out = [UNSTUDIED] if options.studied or command in ("gaps", "show") else []
+    if options.cycles or command not in ("size", "gaps", "show"):
+        left_out.append(FIRMWARE)
     will_run = options.cycles or command in ("cycles", "whole")
     corpus = programs(settings.target, will_run and (settings.level in ("Os", "Oz") or settings.target.name == "m0"))
-    known = {program.name: program for program in corpus if program.is_studied or not only_studied}
+    known = {program.name: program for program in corpus if program.group not in left_out}
     if not set(options.names) <= set(known):
         raise SystemExit(f"choose from {', '.join(known)}")
     return [known[name] for name in options.names or known]

@@ -11,6 +11,9 @@ from testbed.targets import Target
 from testbed.toolchain import Source
 
 WORKLOADS = ROOT / "bench/workloads"
+# An unstudied program is measured, but nobody reads its code to tune Thimble. It shows whether gains are general.
+# Firmware needs its own hardware, so it has no workload.
+STUDIED, UNSTUDIED, FIRMWARE = GROUPS = "studied", "unstudied", "firmware"
 BINUTILS = "binutils/binutils-*.tar.xz"
 
 
@@ -20,8 +23,7 @@ class Program:
     files: list[Path]
     flags: tuple[str, ...]
     workload_flags: tuple[str, ...] = ()
-    # An unstudied program is measured, but nobody reads its code to tune Thimble. It shows whether gains are general.
-    is_studied: bool = True
+    group: str = STUDIED
     # Files that the workload finds in memory, by symbol.
     inputs: Callable[[], dict[str, Path]] = dict
     variant: str = ""
@@ -38,9 +40,9 @@ class Program:
         return Source(f"workloads/{self.name}", WORKLOADS / f"{self.name}.c", self.workload_flags, headers)
 
 
-def _stb(name: str, implementation: str, *flags: str, is_studied: bool = True) -> Program:
+def _stb(name: str, implementation: str, *flags: str, group: str = STUDIED) -> Program:
     flags = ("-xc", "-DNDEBUG", "-DSTBI_NO_THREAD_LOCALS", f"-D{implementation}_IMPLEMENTATION", *flags)
-    return Program(name, [Path(f"/usr/include/stb/{name}.h")], flags, ("-I/usr/include/stb",), is_studied)
+    return Program(name, [Path(f"/usr/include/stb/{name}.h")], flags, ("-I/usr/include/stb",), group)
 
 
 def _images() -> dict[str, Path]:
@@ -83,7 +85,7 @@ def _libiberty(name: str, files: list[str], *flags: str) -> Program:
     configuration = cached_file("sources/unconfigured/config.h", [], Path.touch)
     flags += (f"-I{folder}/include", "-DNDEBUG", "-DSTDC_HEADERS", "-DHAVE_STRING_H", "-DHAVE_STDLIB_H")
     flags += ("-DHAVE_STDINT_H", "-DHAVE_LIMITS_H", f"-I{configuration.parent}")
-    return Program(name, [folder / f"libiberty/{file}.c" for file in files], flags, flags, is_studied=False)
+    return Program(name, [folder / f"libiberty/{file}.c" for file in files], flags, flags, group=UNSTUDIED)
 
 
 def _stb_sprintf(must_align: bool) -> Program:
@@ -91,6 +93,17 @@ def _stb_sprintf(must_align: bool) -> Program:
     if must_align:
         return replace(_stb("stb_sprintf", "STB_SPRINTF", "-DSTB_SPRINTF_NOUNALIGNED"), variant="-aligned")
     return _stb("stb_sprintf", "STB_SPRINTF")
+
+
+def _ubertooth() -> Program:
+    folder = unpacked("ubertooth", "ubertooth-firmware-source.tar.gz", ["*/bluetooth_rxtx/*", "*/common/*"], 1)
+    usb = folder / "common/lpcusb/target"
+    files = [*sorted(folder.glob("bluetooth_rxtx/*.c")), folder / "common/ubertooth.c"]
+    files += [usb / f"{name}.c" for name in ("usbcontrol", "usbinit", "usbhw_lpc", "usbstdreq")]
+    flags = ["-std=gnu99", "-fno-builtin", "-DLPC17xx", "-DUBERTOOTH_ONE", "-DTX_ENABLE"]
+    flags += [f'-D{name}=""' for name in ("GIT_REVISION", "COMPILE_BY", "COMPILE_HOST", "TIMESTAMP")]
+    flags += [f"-I{path}" for path in (folder / "bluetooth_rxtx", folder / "common", usb, "/usr/include/ubertooth")]
+    return Program("ubertooth", files, tuple(flags), group=FIRMWARE)
 
 
 def programs(target: Target, must_align: bool = False) -> list[Program]:
@@ -108,6 +121,7 @@ def programs(target: Target, must_align: bool = False) -> list[Program]:
         _libiberty("demangle", ["cp-demangle"]),
         _libiberty("digests", ["md5", "sha1"]),
         _libiberty("regex", ["regex"], "-DREGEX_MALLOC"),
-        _stb("stb_dxt", "STB_DXT", "-includestring.h", is_studied=False),
-        _stb("stb_image_resize", "STB_IMAGE_RESIZE", is_studied=False),
+        _stb("stb_dxt", "STB_DXT", "-includestring.h", group=UNSTUDIED),
+        _stb("stb_image_resize", "STB_IMAGE_RESIZE", group=UNSTUDIED),
+        *([_ubertooth()] if target.name in ("m3", "m4") else []),
     ]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import geometric_mean
 
 from bench.builds import Settings, builds_of
-from bench.corpus import Program
+from bench.corpus import GROUPS, STUDIED, Program
 from bench.measures import Measure
 from testbed.process import Failure, in_parallel
 
@@ -29,21 +29,21 @@ def print_measure(title: str, measure: Measure, programs: list[Program], setting
             return failure
 
     print_heading(f"{title}, {settings.target.name} -{settings.level}", "Program", [*settings.compilers, "ratio"])
-    ratios: dict[bool, list[list[float]]] = {True: [], False: []}
+    ratios: dict[str, list[list[float]]] = {group: [] for group in GROUPS}
     results, failures = {}, []
     for program, figures in zip(programs, in_parallel(attempt, programs)):
         if isinstance(figures, Failure):
             failures.append(f"{program.name}: {figures.summary}\n  $ {figures.command}")
             continue
         row = [figure / min(figures[1:]) for figure in figures]
-        ratios[program.is_studied].append(row)
-        name = program.name + ("" if program.is_studied else " (unstudied)")
+        ratios[program.group].append(row)
+        name = program.name + ("" if program.group == STUDIED else f" ({program.group})")
         results[name] = row[0]
         print_row(name, [*(f"{figure:,}" for figure in figures), f"{row[0]:.3f}"])
-    for is_studied, rows in ratios.items():
-        if rows:
+    for group, rows in ratios.items():
+        if len(rows) > 1:
             means = [f"{geometric_mean(column):.3f}" for column in zip(*rows)]
-            print_row(f"Mean of {len(rows)} {'studied' if is_studied else 'unstudied'}", [*means, means[0]])
+            print_row(f"Mean of {len(rows)} {group}", [*means, means[0]])
     for failure in failures:
         print(f"FAILED {failure}")
     return results

@@ -16,6 +16,9 @@ static const struct {
     const char *names;
 } routes[] = {
     {TO_NOBODY, FORM_EXACT, "-mfpu=auto -mthumb-interwork -mno-thumb-interwork -pipe -ffat-lto-objects -mapcs-frame"},
+    // GCC's names for what Thimble always does, and for output that it does not give.
+    {TO_NOBODY, FORM_EXACT, "-mfix-cortex-m3-ldrd -mno-fix-cortex-m3-ldrd -fstrict-volatile-bitfields -fanalyzer"},
+    {TO_NOBODY, FORM_PREFIX, "-fdump- -fcallgraph-info -fcyclomatic-complexity"},
     {TO_FRONT_END, FORM_EXACT, "-undef"},
     {TO_FRONT_END, FORM_VALUE,
      "-I -D -U -include -imacros -isystem -idirafter -iquote -isysroot -iprefix -iwithprefixbefore -iwithprefix -MF "
@@ -34,13 +37,24 @@ static const struct {
     {TO_NOBODY, FORM_PREFIX,
      "-ftree- -fno-tree- -fipa- -fno-ipa- -fgcse -fno-gcse -fschedule- -fno-schedule- -finline-limit -fconserve-stack "
      "-freorder- -fno-reorder- -fno-move-loop-invariants -fuse-linker-plugin -fno-fat-lto-objects -flto- "
-     "-fno-inline-small-functions -fno-inline-functions-called-once -fno-partial-inlining -fno-peephole"},
+     "-fno-inline-small-functions -fno-inline-functions-called-once -fno-partial-inlining -fno-peephole "
+     "-msched-prolog -mno-sched-prolog -mslow-flash-data -fno-isolate-erroneous- -fno-aggressive-loop-optimizations"},
     {REFUSED, FORM_EXACT,
      "-pg -p --coverage -fropi -frwpi -mcmse -femulated-tls -fsjlj-exceptions -mbig-endian -mfdpic"},
     {REFUSED, FORM_PREFIX,
      "-fprofile-arcs -fprofile-generate -fprofile-instr- -fprofile-use -ftest-coverage -fsanitize-coverage "
      "-fno-zero-initialized-in-bss -fno-use-init-array -fpass-plugin -mllvm "
      "-gsplit-dwarf -mabi=apcs -meabi"},
+};
+
+// GCC's spellings, and clang's.
+static const char *const synonyms[][2] = {
+    {"-msoft-float", "-mfloat-abi=soft"},
+    {"-mhard-float", "-mfloat-abi=hard"},
+    {"-mword-relocations", "-mno-movt"},
+    {"-fno-hosted", "-ffreestanding"},
+    {"-fsingle-precision-constant", "-cl-single-precision-constant"},
+    {"-fno-strict-volatile-bitfields", "-fno-aapcs-bitfield-width"},
 };
 
 // Splits as GCC does: at white space, with quotes and backslashes.
@@ -203,6 +217,8 @@ void parse_job(Job *job) {
     expand_response_files(job, given, &parser.words, &file_count);
     while (parser.next < parser.words.count) {
         const char *word = parser.words.items[parser.next++];
+        for (size_t i = 0; i < COUNT_OF(synonyms); i++)
+            if (strcmp(word, synonyms[i][0]) == 0) word = synonyms[i][1];
         if (word[0] != '-' || !word[1]) {
             vector_push(job->arena, &job->items, (Item){kind_of_input(word, parser.language), word, parser.language});
         } else if (!apply_own_option(job, &parser, word)) {

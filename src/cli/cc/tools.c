@@ -51,6 +51,7 @@ static Words clang_command(Job *job) {
     add_word(job, &words, string_format(job->arena, "--target=%s", job->triple).data);
     add_word(job, &words, "-Qunused-arguments");
     add_word(job, &words, "-Wno-unknown-warning-option");
+    add_word(job, &words, "-Wno-ignored-optimization-argument");
     add_words(job, &words, job->machine_flags);
     return words;
 }

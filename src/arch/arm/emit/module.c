@@ -18,7 +18,7 @@ typedef struct {
     uint32_t next_label;
     uint32_t offset; // in the current section, from a word boundary if `is_offset_known`
     bool is_offset_known;
-bool has_unwind_index;
+    bool has_unwind_index;
     Arena arena, scratch;
 
     Module *module;
@@ -122,8 +122,10 @@ static void write_group(ModuleWriter *writer, const MachineFunction *const *memb
 static void write_functions(ModuleWriter *writer) {
     SymbolVector symbols = definitions_by_section(&writer->emitter, SYMBOL_FUNCTION);
     const MachineFunction **functions = NEW_UNINITIALIZED(&writer->arena, const MachineFunction *, symbols.count);
-    for (uint32_t index = 0; index < symbols.count; index++) {functions[index] = symbols.items[index]->machine_code;
- writer->has_unwind_index |= functions[index]->code->unwind != NULL;}
+    for (uint32_t index = 0; index < symbols.count; index++) {
+        functions[index] = symbols.items[index]->machine_code;
+        writer->has_unwind_index |= functions[index]->code->unwind != NULL;
+    }
     for (uint32_t first = 0, end; first < symbols.count; first = end) {
         uint64_t size = functions[first]->code_size;
         for (end = first + 1; end < symbols.count && can_follow(&writer->emitter, functions[first], functions[end]);
@@ -145,11 +147,18 @@ static void share_code(ModuleWriter *writer) {
     arm_outline(writer->module, functions, writer->emitter.options, &writer->arena, &writer->scratch);
 }
 
+// Without its folders: GNU ld takes a name that starts with ".." for a local label, and drops it.
+static String source_name_of(const Module *module) {
+    String name = module->source_filename;
+    for (String rest = name; rest.length;) name = string_split(&rest, '/');
+    return name;
+}
+
 static void print_preamble(ModuleWriter *writer, Buffer *text) {
     arm_attributes_print(&writer->attributes, writer->subtarget, text);
     if (writer->module->source_filename.length) {
         buffer_append_text(text, "\t.file\t");
-        print_quoted(text, writer->module->source_filename);
+        print_quoted(text, source_name_of(writer->module));
         buffer_append_byte(text, '\n');
     }
     print_instruction_set(text, writer->subtarget);
@@ -159,7 +168,7 @@ static void write_module(void *context) {
     ModuleWriter *writer = context;
     Stream *stream = &writer->emitter.stream;
     stream->object = mc_object_create(&writer->arena, &arm_object_target);
-    stream->object->source_name = writer->module->source_filename;
+    stream->object->source_name = source_name_of(writer->module);
     arm_attributes_set_module(&writer->attributes, writer->subtarget, arm_target(writer->target)->abi);
     if (stream->text) print_preamble(writer, stream->text);
 
