@@ -33,7 +33,7 @@ Opcode expression_opcode(const Expression *expression) {
     return OPCODES[expression->kind];
 }
 
-Range expression_range(Evolution *evolution, const Expression *expression) {
+static Range find_range(Evolution *evolution, const Expression *expression) {
     if (expression->kind == EXPRESSION_CONSTANT) return single_range(expression->number, expression->width);
     if (expression->kind == EXPRESSION_OPAQUE) return opaque_range(evolution, expression);
     if (expression->kind == EXPRESSION_RECURRENCE) return recurrence_range(evolution, expression);
@@ -44,6 +44,11 @@ Range expression_range(Evolution *evolution, const Expression *expression) {
         range = range_of_operation(opcode, 0, expression->width, range,
                                    expression_range(evolution, expression->operands[index]));
     return range;
+}
+
+Range expression_range(Evolution *evolution, const Expression *expression) {
+    if (!expression->range.width) node_of(evolution, expression)->range = find_range(evolution, expression);
+    return expression->range;
 }
 
 unsigned expression_trailing_zeros(Evolution *evolution, const Expression *expression) {

@@ -28,6 +28,21 @@ static bool is_same_node(const Expression *a, const Expression *b) {
     return !a->count || memcmp(a->operands, b->operands, a->count * sizeof(const Expression *)) == 0;
 }
 
+static Expression **find_slot(const Evolution *evolution, const Expression *wanted) {
+    for (uint32_t index = wanted->hash;; index++) {
+        Expression **slot = &evolution->table[index & (evolution->table_size - 1)];
+        if (!*slot || ((*slot)->hash == wanted->hash && is_same_node(wanted, *slot))) return slot;
+    }
+}
+
+static void grow_table(Evolution *evolution) {
+    Arena *scratch = evolution->function->scratch;
+    evolution->table_size = MAX(4 * evolution->table_size, 128U);
+    evolution->table = NEW_ARRAY(scratch, Expression *, evolution->table_size);
+    vector_reserve(scratch, &evolution->expressions, evolution->table_size / 2);
+    FOR_EACH(node, &evolution->expressions) *find_slot(evolution, *node) = *node;
+}
+
 const Expression *unique_expression(Evolution *evolution, Expression model) {
     uint64_t hash = hash_mix(model.number,
                              (uint64_t)(model.kind | model.width << 8 | model.no_wrap << 16 | model.is_pointer << 24));
@@ -40,15 +55,18 @@ const Expression *unique_expression(Evolution *evolution, Expression model) {
         model.latest = MAX(model.latest, operand->latest);
     }
     if (model.size > LARGEST_EXPRESSION) return NULL;
-    Arena *scratch = evolution->function->scratch;
-    uint32_t *slot;
-    for (; *(slot = integer_map_slot(scratch, &evolution->by_hash, hash)); hash++)
-        if (is_same_node(&model, evolution->expressions.items[*slot - 1]))
-            return evolution->expressions.items[*slot - 1];
-    model.operands = arena_copy(scratch, model.operands, model.count * sizeof(const Expression *));
-    model.serial = *slot = evolution->expressions.count + 1;
-    vector_push(scratch, &evolution->expressions, arena_copy(scratch, &model, sizeof model));
-    return vector_last(&evolution->expressions);
+    if (evolution->expressions.count >= evolution->table_size / 2) grow_table(evolution);
+    model.hash = (uint32_t)hash;
+    Expression **slot = find_slot(evolution, &model);
+    if (*slot) return *slot;
+    Expression *node = arena_allocate(evolution->function->scratch, sizeof model + model.count * sizeof(Expression *));
+    const Expression **operands = (const Expression **)(node + 1);
+    for (uint32_t index = 0; index < model.count; index++) operands[index] = model.operands[index];
+    *node = model;
+    node->operands = operands;
+    evolution->expressions.items[evolution->expressions.count++] = node;
+    node->serial = evolution->expressions.count;
+    return *slot = node;
 }
 
 const Expression *constant_expression(Evolution *evolution, unsigned width, uint64_t bits) {
@@ -179,7 +197,27 @@ static const Expression *fold_like_terms(Evolution *evolution, const Operands *t
     return sorted_node(evolution, EXPRESSION_SUM, &result);
 }
 
+// The commonest sum needs no search for like terms.
+static const Expression *add_constant(Evolution *evolution, const Expression *term, uint64_t number) {
+    if (!number) return term;
+    const Expression *constant = constant_expression(evolution, term->width, (uint64_t)constant_term(term) + number);
+    if (is_constant_expression(term)) return constant;
+    Operands terms;
+    flatten(&terms, EXPRESSION_SUM, &term, 1);
+    if (is_constant_expression(terms.items[0])) terms.items[0] = terms.items[--terms.count];
+    if (constant->number) add_operand(&terms, constant);
+    return sorted_node(evolution, EXPRESSION_SUM, &terms);
+}
+
+// Recurrences come last in a sum.
+static bool has_recurrence_term(const Expression *term) {
+    return (term->kind == EXPRESSION_SUM ? term->operands[term->count - 1] : term)->kind == EXPRESSION_RECURRENCE;
+}
+
 const Expression *sum_of_all(Evolution *evolution, const Expression *const *terms, uint32_t count) {
+    for (uint32_t index = 0; count == 2 && index < 2; index++)
+        if (is_constant_expression(terms[index]) && terms[!index] && !has_recurrence_term(terms[!index]))
+            return add_constant(evolution, terms[!index], terms[index]->number);
     Operands flat;
     flatten(&flat, EXPRESSION_SUM, terms, count);
     if (flat.has_failed) return NULL;
@@ -226,6 +264,9 @@ static bool absorb_factor(Evolution *evolution, const Loop *loop, Operands *fact
 }
 
 const Expression *product_of_all(Evolution *evolution, const Expression *const *factors, uint32_t count) {
+    if (count == 1 || (count == 2 && is_number(factors[0], 1))) return as_integer(evolution, factors[count - 1]);
+    if (count == 2 && is_constant_expression(factors[0]) && is_constant_expression(factors[1]))
+        return constant_expression(evolution, factors[0]->width, factors[0]->number * factors[1]->number);
     Operands flat;
     flatten(&flat, EXPRESSION_PRODUCT, factors, count);
     if (flat.has_failed) return NULL;
@@ -248,8 +289,7 @@ const Expression *product_of_all(Evolution *evolution, const Expression *const *
     return sorted_node(evolution, EXPRESSION_PRODUCT, &rest);
 }
 
-const Expression *as_integer(Evolution *evolution, const Expression *expression) {
-    if (!expression || !expression->is_pointer) return expression;
+static const Expression *without_provenance(Evolution *evolution, const Expression *expression) {
     if (expression->kind == EXPRESSION_OPAQUE)
         return opaque_expression(evolution, (Value){(uint32_t)expression->number}, expression->width, false);
     const Expression *operands[MOST_OPERANDS];
@@ -258,6 +298,12 @@ const Expression *as_integer(Evolution *evolution, const Expression *expression)
     if (expression->kind == EXPRESSION_SUM) return sum_of_all(evolution, operands, expression->count);
     return recurrence_of(evolution, recurrence_loop(evolution, expression), operands, expression->count,
                          expression->no_wrap);
+}
+
+const Expression *as_integer(Evolution *evolution, const Expression *expression) {
+    if (!expression || !expression->is_pointer) return expression;
+    if (!expression->integer) node_of(evolution, expression)->integer = without_provenance(evolution, expression);
+    return expression->integer;
 }
 
 static IntegerPredicate winning_predicate(ExpressionKind kind) {
@@ -318,4 +364,21 @@ const Expression *value_after(Evolution *evolution, const Expression *expression
 int64_t constant_term(const Expression *expression) {
     if (expression && expression->kind == EXPRESSION_SUM) expression = expression->operands[0];
     return is_constant_expression(expression) ? signed_number(expression) : 0;
+}
+
+// The terms of a sum but its constant; anything else is a sum of one term.
+static const Expression *const *variable_terms(const Expression *const *expression, uint32_t *count) {
+    bool is_sum = (*expression)->kind == EXPRESSION_SUM;
+    const Expression *const *terms = is_sum ? (*expression)->operands : expression;
+    bool has_constant = is_constant_expression(terms[0]);
+    *count = (is_sum ? (*expression)->count : 1) - has_constant;
+    return terms + has_constant;
+}
+
+bool differ_by_constant(const Expression *a, const Expression *b, uint64_t *distance) {
+    uint32_t counts[2];
+    const Expression *const *terms[] = {variable_terms(&a, &counts[0]), variable_terms(&b, &counts[1])};
+    *distance = (uint64_t)constant_term(a) - (uint64_t)constant_term(b);
+    return a->width == b->width && counts[0] == counts[1] &&
+           !memcmp(terms[0], terms[1], counts[0] * sizeof(Expression *));
 }

@@ -45,7 +45,11 @@ struct Expression {
     uint32_t serial; // the order of creation
     uint32_t size;   // of the tree
     uint32_t latest; // 1 + the position in the loops' order of the last block that it depends on; 0 for none
-    Value value;     // an instruction that computes it, or none
+    uint32_t hash;
+    Value value; // an instruction that computes it, or none
+    // Remembered once they have been asked for.
+    const Expression *integer;
+    Range range; // of width 0 until then
 };
 
 // Lives in the function's scratch arena, and lasts while the graph and the values that it has seen stay as they are.
@@ -54,8 +58,10 @@ typedef struct {
     const Loops *loops;
     const Loop *focus; // if set, only this loop's phis become recurrences
     VECTOR(Expression *) expressions;
-    IntegerMap by_hash;  // to a position in `expressions`, from 1
-    IntegerMap by_value; // the same
+    Expression **table; // a hash set of `expressions`
+    uint32_t table_size;
+    IntegerMap by_value;         // to a position in `expressions`, from 1
+    const struct Guards *guards; // of the loop last asked about
     IntegerMap trip_count_positions;
     VECTOR(struct TripCount *) trip_counts;
     unsigned nesting; // of trip counts asked for while another is being found
@@ -89,6 +95,11 @@ static inline bool is_affine(const Expression *expression, const Loop *loop) {
 
 static inline const Loop *recurrence_loop(const Evolution *evolution, const Expression *recurrence) {
     return &evolution->loops->all.items[recurrence->number];
+}
+
+// The node behind a result, for what it remembers.
+static inline Expression *node_of(const Evolution *evolution, const Expression *expression) {
+    return evolution->expressions.items[expression->serial - 1];
 }
 
 const Expression *constant_expression(Evolution *evolution, unsigned width, uint64_t bits);
@@ -136,6 +147,9 @@ const Expression *resized(Evolution *evolution, ExpressionKind extension, const 
 // The value of a recurrence of at most the second degree after `passes` passes; an invariant stays as it is.
 const Expression *value_after(Evolution *evolution, const Expression *expression, const Loop *loop,
                               const Expression *passes);
+
+// Whether `a` is `b` plus a constant, which is then in `*distance`. It makes no new expression.
+bool differ_by_constant(const Expression *a, const Expression *b, uint64_t *distance);
 
 // The constant term of a sum, and the rest.
 int64_t constant_term(const Expression *expression);

@@ -10,7 +10,8 @@ typedef struct {
     const Expression *left, *right;
 } Guard;
 
-typedef struct {
+typedef struct Guards {
+    const Loop *loop;
     Guard items[MOST_GUARDS];
     uint32_t count;
 } Guards;
@@ -30,10 +31,12 @@ static void add_guard(Evolution *evolution, Guards *guards, Block header, Value 
     if (guard.left && guard.right) guards->items[guards->count++] = guard;
 }
 
-static Guards find_guards(Evolution *evolution, const Loop *loop) {
+static const Guards *find_guards(Evolution *evolution, const Loop *loop) {
+    if (evolution->guards && evolution->guards->loop == loop) return evolution->guards;
     Function *function = evolution->function;
     const Dominators *dominators = dominators_of(function);
-    Guards guards = {.count = 0};
+    Guards *guards = NEW(function->scratch, Guards);
+    guards->loop = loop;
     Block block = loop->header;
     for (unsigned steps = 0; steps < MOST_BLOCKS && !SAME(block, function->entry); steps++) {
         Block above = immediate_dominator(dominators, block);
@@ -41,21 +44,20 @@ static Guards find_guards(Evolution *evolution, const Loop *loop) {
         uint32_t entries = predecessor_count(function, block) -
                            (SAME(block, loop->header) && loop_latch(function, evolution->loops, loop).index);
         if (entries == 1 && opcode_of(function, branch) == OP_BRANCH)
-            add_guard(evolution, &guards, loop->header, operand(function, branch, 0),
+            add_guard(evolution, guards, loop->header, operand(function, branch, 0),
                       SAME(successor(function, above, 0), block), 0);
         block = above;
     }
-    return guards;
+    return evolution->guards = guards;
 }
 
 static Range narrowed_by(Evolution *evolution, Range range, const Expression *expression, Guard guard) {
-    if (guard.left->width != expression->width) return range;
-    const Expression *offset = difference_of(evolution, expression, guard.left);
+    uint64_t offset;
     Range allowed;
-    if (!is_constant_expression(offset) ||
+    if (!differ_by_constant(expression, guard.left, &offset) ||
         !range_satisfying(guard.predicate, expression_range(evolution, guard.right), &allowed))
         return range;
-    return range_intersection(range, range_plus(allowed, offset->number));
+    return range_intersection(range, range_plus(allowed, offset));
 }
 
 static Guard mirrored(Guard guard) {
@@ -79,8 +81,8 @@ static Range guarded_range(Evolution *evolution, const Guards *guards, const Exp
 
 Range range_on_entry(Evolution *evolution, const Loop *loop, const Expression *expression) {
     if (is_constant_expression(expression)) return expression_range(evolution, expression);
-    Guards guards = find_guards(evolution, loop);
-    return guarded_range(evolution, &guards, expression);
+    expression = as_integer(evolution, expression);
+    return guarded_range(evolution, find_guards(evolution, loop), expression);
 }
 
 static bool implies(Guard known, Guard wanted) {
@@ -95,12 +97,13 @@ bool holds_on_entry(Evolution *evolution, const Loop *loop, IntegerPredicate pre
     Guard wanted = {predicate, as_integer(evolution, left), as_integer(evolution, right)};
     if (!wanted.left || !wanted.right) return false;
     if (wanted.left == wanted.right) return predicate & OUTCOME_EQUAL;
-    Guards guards = is_constant_expression(left) && is_constant_expression(right) ? (Guards){.count = 0}
-                                                                                  : find_guards(evolution, loop);
-    for (uint32_t index = 0; index < guards.count; index++)
-        if (implies(guards.items[index], wanted) || implies(mirrored(guards.items[index]), wanted)) return true;
-    return compare_ranges(predicate, guarded_range(evolution, &guards, wanted.left),
-                          guarded_range(evolution, &guards, wanted.right)) == TRUTH_TRUE;
+    static const Guards NONE = {0};
+    const Guards *guards =
+        is_constant_expression(left) && is_constant_expression(right) ? &NONE : find_guards(evolution, loop);
+    for (uint32_t index = 0; index < guards->count; index++)
+        if (implies(guards->items[index], wanted) || implies(mirrored(guards->items[index]), wanted)) return true;
+    return compare_ranges(predicate, guarded_range(evolution, guards, wanted.left),
+                          guarded_range(evolution, guards, wanted.right)) == TRUTH_TRUE;
 }
 
 Junction junction_of(const Function *function, Value condition) {

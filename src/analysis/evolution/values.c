@@ -288,7 +288,7 @@ static void finish(Evolution *evolution, Value value) {
     const Expression *expression = describe(evolution, value);
     if (!expression) expression = opaque(evolution, value);
     record(evolution, value, expression->serial);
-    Expression *node = evolution->expressions.items[expression->serial - 1];
+    Expression *node = node_of(evolution, expression);
     if (!node->value.index && node->count && node->is_pointer == type_is_pointer(type_of(evolution->function, value)))
         node->value = value;
 }

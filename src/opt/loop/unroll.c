@@ -63,16 +63,17 @@ static Block bounding_exit(LoopShape *shape) {
 
 static bool should_unroll_fully(LoopShape *shape) {
     const Function *function = shape->function;
-    uint64_t maximum = trip_count(shape)->maximum;
-    uint32_t requested = maximum < REQUESTED_BUDGET ? requested_factor(shape) : 1;
+    uint32_t requested = requested_factor(shape);
+    unsigned budget = requested ? REQUESTED_BUDGET : function->level >= 3 ? 2 * FULL_BUDGET : FULL_BUDGET;
+    unsigned size = requested == 1 ? CANNOT_COPY : loop_size(shape, requested ? budget : budget / 2);
+    uint64_t maximum = size == CANNOT_COPY ? UNBOUNDED : trip_count(shape)->maximum;
+    if (maximum >= budget || (requested && requested <= maximum)) return false;
     bool is_certain = bounding_exit(shape).index;
-    if (requested == 1 || (!is_certain && (maximum >= MOST_UNCERTAIN_PASSES || optimizes_for_size(function))))
-        return false;
-    unsigned budget = requested > maximum ? REQUESTED_BUDGET : function->level >= 3 ? 2 * FULL_BUDGET : FULL_BUDGET;
-    unsigned size = maximum < budget ? loop_size(shape, budget) : CANNOT_COPY;
-    if (size == CANNOT_COPY) return false;
-    if (requested <= maximum && optimizes_for_size(function)) budget = size + 1;
-    if (requested <= maximum && !optimizes_for_size(function) && (!is_certain || has_real_calls(shape))) budget /= 4;
+    if (!is_certain && (maximum >= MOST_UNCERTAIN_PASSES || optimizes_for_size(function))) return false;
+    if (!requested && optimizes_for_size(function))
+        budget = size + 1;
+    else if (!requested && (!is_certain || has_real_calls(shape)))
+        budget /= 4;
     unsigned folding = is_certain ? folding_size(shape) : 0;
     return (size > folding ? size - folding : 1) * (maximum + 1) <= budget;
 }
@@ -111,25 +112,33 @@ typedef struct {
     Value holder;    // in the preheader, of the number of passes; that wraps to 0 for the longest loop there can be
 } Unrolling;
 
+// The count of the latch's exit, if a counter can stand in for it.
+static const Expression *latch_count(LoopShape *shape) {
+    const Expression *count = exit_count_of(trip_count(shape), shape->latch);
+    return count && count->width >= 8 &&
+                   opcode_of(shape->function, terminator_of(shape->function, shape->latch)) == OP_BRANCH
+               ? count
+               : NULL;
+}
+
 static unsigned choose_factor(LoopShape *shape) {
     const Function *function = shape->function;
-    const Expression *count = exit_count_of(trip_count(shape), shape->latch);
-    if (!count || opcode_of(function, terminator_of(function, shape->latch)) != OP_BRANCH || count->width < 8) return 1;
     uint32_t requested = requested_factor(shape);
     if (requested && requested != UINT32_MAX) {
         unsigned factor = 1U << (bit_length(MIN(requested, 64U)) - 1);
-        return loop_size(shape, REQUESTED_BUDGET / factor) == CANNOT_COPY ? 1 : factor;
+        return latch_count(shape) && loop_size(shape, REQUESTED_BUDGET / factor) != CANNOT_COPY ? factor : 1;
     }
-    if (function->goal != GOAL_SPEED || function->level < 2 || trip_count(shape)->maximum < FEWEST_PASSES - 1) return 1;
-    if (count->width > function->target->word_bits || expansion_cost(&shape->evolution, count) > COSTLIEST_COUNT)
-        return 1;
+    if (function->goal != GOAL_SPEED || function->level < 2 || shape->loop->blocks.count > 3) return 1;
     unsigned budget = function->level >= 3 ? 2 * PARTIAL_BUDGET : PARTIAL_BUDGET;
     unsigned size = loop_size(shape, budget / 2 + LOOP_OVERHEAD);
-    if (size == CANNOT_COPY || has_real_calls(shape) || trip_count(shape)->exiting_blocks > 1 ||
-        shape->loop->blocks.count > 3)
+    const Expression *count = size == CANNOT_COPY || has_real_calls(shape) ? NULL : latch_count(shape);
+    if (!count || trip_count(shape)->maximum < FEWEST_PASSES - 1 || trip_count(shape)->exiting_blocks > 1) return 1;
+    if (count->width > function->target->word_bits || expansion_cost(&shape->evolution, count) > COSTLIEST_COUNT)
         return 1;
+    unsigned folding = folding_size(shape);
+    unsigned kept = size - MIN(size, folding);
     unsigned factor = LARGEST_FACTOR;
-    while ((size - MIN(size, folding_size(shape))) * factor > budget) factor /= 2;
+    while (kept * factor > budget) factor /= 2;
     return factor;
 }
 
