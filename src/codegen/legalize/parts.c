@@ -82,7 +82,8 @@ static void append_constant_parts(Legalizer *legalizer, Value constant, ValueVec
 }
 
 static bool is_abi_value(const Function *function, Value value) {
-    return opcode_of(function, value) == OP_ARGUMENT || is_call(function, value);
+    Opcode opcode = opcode_of(function, value);
+    return opcode == OP_ARGUMENT || opcode == OP_ATOMICRMW || is_call(function, value);
 }
 
 static void append_parts(Legalizer *legalizer, Value value, ValueVector *parts) {

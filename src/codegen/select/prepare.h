@@ -1,7 +1,10 @@
-// Rewrites of a legalized function's control flow that come directly before selection. No other pass may follow them.
+// Rewrites of a legalized function that come directly before selection. No other pass may follow them.
 #pragma once
 
 #include "ir/function.h"
+
+// Rewrites the values that loops carry so that they need fewer copies and extensions.
+void shape_loop_values(Function *function);
 
 // Turns switches into trees of comparisons, bit tests and tables of at most `most_entries`, which may be 0. A switch
 // that remains is a table: its operand is below jump_table_size, and its default serves the entries without a case.
@@ -14,8 +17,7 @@ static inline uint32_t jump_table_size(const Function *function, Value table) {
 // Turns a branch on `a and b` or `a or b` into two branches.
 void split_branch_conditions(Function *function);
 
-// Gives an edge a block of its own where the constants that it brings to phis are better made there than before the
-// branch.
+// Decides where the constants are made that conditional edges bring to phis.
 void shape_constant_edges(Function *function);
 
 // Marks the calls that should leave the function directly, of those that `is_possible` accepts, and the returns that

@@ -187,16 +187,29 @@ bool is_possible_tail_call(const Function *function, Value call) {
     if (!returns_alike(&own_results, &results)) return false;
     ArmAssignment arguments = arm_assign_parameters(function, signature, results.is_in_memory);
     FOR_EACH(piece, &arguments.pieces)
-        if (piece->kind == ARM_PIECE_BYVAL || piece->reg == ARM_R12) return false;
+        if ((piece->kind == ARM_PIECE_BYVAL && !is_forced) || piece->reg == ARM_R12) return false;
     if (!arguments.memory_size) return true;
     return (is_forced || function->goal == GOAL_SPEED) &&
            arguments.memory_size <= arm_assign_parameters(function, own, own_results.is_in_memory).memory_size;
 }
 
-static Place byval_source(Selector *selector, Value call, const ArmPiece *piece) {
+// Where each byval argument is, by parameter. A tail call may overwrite the originals, so it takes copies.
+static Place *find_byval_sources(Selector *selector, Value call, const ArmAssignment *arguments, bool is_tail) {
     const Function *function = selector->function;
-    uint32_t alignment = call_signature(function, call)->parameters[piece->parameter].alignment;
-    return place_of(selector, call_argument(function, call, piece->parameter), MAX(alignment, 1));
+    const Signature *signature = call_signature(function, call);
+    Place *sources = NULL;
+    FOR_EACH(piece, &arguments->pieces) {
+        if (piece->kind != ARM_PIECE_BYVAL) continue;
+        if (!sources) sources = NEW_ARRAY(function->scratch, Place, signature->count);
+        Place *source = &sources[piece->parameter];
+        *source = place_of(selector, call_argument(function, call, piece->parameter),
+                           MAX(signature->parameters[piece->parameter].alignment, 1));
+        if (!is_tail) continue;
+        Place copy = {create_frame_slot(selector->machine, (FrameSlot){SLOT_LOCAL, piece->size, 4}), 0, 4};
+        emit_block_copy(selector, copy, *source, piece->size);
+        *source = copy;
+    }
+    return sources;
 }
 
 // The area for stack arguments: the function's own for a tail call.
@@ -210,13 +223,14 @@ static Place argument_area(Selector *selector, uint32_t size, bool is_tail) {
     return (Place){use_of(ARM_SP), 0, 8};
 }
 
-static void store_arguments(Selector *selector, Value call, const ArmAssignment *arguments, Place area) {
+static void store_arguments(Selector *selector, Value call, const ArmAssignment *arguments, const Place *sources,
+                            Place area) {
     const Function *function = selector->function;
     FOR_EACH(piece, &arguments->pieces) {
         uint32_t in_registers = 4U * piece->register_count;
         if (piece->kind == ARM_PIECE_BYVAL && piece->size > in_registers) {
-            emit_block_copy(selector, place_at(area, piece->offset),
-                            place_at(byval_source(selector, call, piece), in_registers), piece->size - in_registers);
+            emit_block_copy(selector, place_at(area, piece->offset), place_at(sources[piece->parameter], in_registers),
+                            piece->size - in_registers);
         }
     }
     FOR_EACH(piece, &arguments->pieces) {
@@ -226,14 +240,15 @@ static void store_arguments(Selector *selector, Value call, const ArmAssignment 
     }
 }
 
-static void send_arguments(Selector *selector, Moves *moves, Value call, const ArmAssignment *arguments) {
+static void send_arguments(Selector *selector, Moves *moves, Value call, const ArmAssignment *arguments,
+                           const Place *sources) {
     FOR_EACH(piece, &arguments->pieces) {
         if (!piece->reg) continue;
         if (piece->kind != ARM_PIECE_BYVAL) {
             send_piece(selector, moves, piece, call_argument(selector->function, call, piece->parameter));
             continue;
         }
-        Place source = byval_source(selector, call, piece);
+        Place source = sources[piece->parameter];
         for (uint32_t word = 0; word < piece->register_count; word++) {
             add_move(moves, piece->reg + word,
                      emit_partial_load(selector, place_at(source, 4 * word), MIN(piece->size - 4 * word, 4)));
@@ -249,7 +264,10 @@ static RegisterMask callee_clobbers(const Function *function, const Symbol *call
 }
 
 static void receive_results(Selector *selector, Value call, const ArmAssignment *results, Operand slot) {
-    if (!results->is_in_memory) return receive_pieces(selector, &(Moves){0}, results, call);
+    if (!results->is_in_memory) {
+        receive_pieces(selector, &(Moves){0}, results, call);
+        return;
+    }
     FOR_EACH(piece, &results->pieces) {
         if (!is_piece_read(selector, piece, call)) continue;
         emit_load(selector, piece->type, result_register(selector, call, piece->part),
@@ -267,8 +285,9 @@ void select_call(Selector *selector, Value call) {
     bool is_tail = is_part_of_tail_call(function, call);
     ArmAssignment results = arm_assign_results(function, signature);
     ArmAssignment arguments = arm_assign_parameters(function, signature, results.is_in_memory);
+    const Place *sources = find_byval_sources(selector, call, &arguments, is_tail);
     if (arguments.memory_size)
-        store_arguments(selector, call, &arguments, argument_area(selector, arguments.memory_size, is_tail));
+        store_arguments(selector, call, &arguments, sources, argument_area(selector, arguments.memory_size, is_tail));
     Moves moves = {0};
     Operand slot = {0};
     if (results.is_in_memory && !is_tail)
@@ -276,7 +295,7 @@ void select_call(Selector *selector, Value call) {
     if (results.is_in_memory)
         add_move(&moves, ARM_R0,
                  is_tail ? arm_selector(selector)->result_address : frame_address_register(selector, slot, 0));
-    send_arguments(selector, &moves, call, &arguments);
+    send_arguments(selector, &moves, call, &arguments, sources);
 
     const Symbol *callee = named_target(function, call);
     Register target = callee ? 0 : value_register(selector, operand(function, call, 0));

@@ -169,11 +169,12 @@ static unsigned index_shift(Selector *selector, Value value, int limit) {
     return amount <= (unsigned)limit && is_cheaper ? (unsigned)amount : 0;
 }
 
-// An access adds an index itself only if that makes the addition go away.
+// An access adds an index itself if that makes the addition go away, or for speed lets it move to a colder place.
 static Indexed match_indexed(Selector *selector, Value address, Access access) {
     const Function *function = selector->function;
+    unsigned uses = USE_ADDRESS | (optimizes_for_size(function) ? 0 : USE_ARITHMETIC);
     int limit = arm_index_shift_limit(subtarget_of(selector), access.type, access.is_signed);
-    if (limit < 0 || !is_addition(function, address) || !has_only_uses(selector, address, USE_ADDRESS) ||
+    if (limit < 0 || !is_addition(function, address) || !has_only_uses(selector, address, uses) ||
         !is_same_loop(selector, address))
         return (Indexed){0};
     Indexed indexed = {operand(function, address, 0), operand(function, address, 1)};
@@ -182,7 +183,7 @@ static Indexed match_indexed(Selector *selector, Value address, Access access) {
         SWAP(indexed.base, indexed.index);
     indexed.shift = index_shift(selector, indexed.index, limit);
     if (indexed.shift) indexed.index = operand(function, indexed.index, 0);
-    uint32_t most_uses = optimizes_for_size(function) && indexed.shift ? 1 : 2;
+    uint32_t most_uses = !optimizes_for_size(function) ? 4 : indexed.shift ? 1 : 2;
     return use_count(function, address) <= most_uses ? indexed : (Indexed){0};
 }
 

@@ -17,20 +17,35 @@ Instruction make_runtime_call(Function *function, const char *name, const Value 
     return make_call(function, global_constant(function, callee, 0), signature, arguments);
 }
 
-// Only the C library's own routines are sure to exist, so the ABI's shorter call is kept for the smallest code.
+// The ABI's own routines are quicker or take fewer arguments. But only the C library's are sure to exist in
+// freestanding code, and on Linux the ABI's merely call those.
+static bool has_abi_routines(const Function *function) {
+    return function->goal != GOAL_NONE && !arm_subtarget_of(function->target)->is_linux &&
+           !function_has(function, FUNCTION_NO_BUILTINS);
+}
+
 static void call_transfer_routine(Function *function, Value transfer) {
-    Opcode opcode = opcode_of(function, transfer);
+    const Instruction *instruction = instruction_of(function, transfer);
+    Opcode opcode = instruction->opcode;
+    bool is_aligned =
+        destination_alignment(instruction) >= 4 && (opcode == OP_MEMSET || source_alignment(instruction) >= 4);
+    bool for_speed = has_abi_routines(function) && function->goal == GOAL_SPEED;
     Value arguments[] = {operand(function, transfer, 0), operand(function, transfer, 1),
                          operand(function, transfer, 2)};
+    const char *name = opcode_name(opcode);
+    uint32_t count = COUNT_OF(arguments);
     if (opcode == OP_MEMSET && is_integer_constant(function, arguments[1]))
         arguments[1] = integer_constant(function, TYPE_I32, constant_bits(function, arguments[1]));
-    bool clears = opcode == OP_MEMSET && is_constant_equal_to(function, arguments[1], 0) &&
-                  function->goal == GOAL_MINIMUM_SIZE && !arm_subtarget_of(function->target)->is_linux &&
-                  !function_has(function, FUNCTION_NO_BUILTINS);
-    if (clears) arguments[1] = arguments[2];
-    rewrite_instruction(
-        function, transfer,
-        make_runtime_call(function, clears ? "__aeabi_memclr" : opcode_name(opcode), arguments, 3 - clears, 0));
+    if (opcode == OP_MEMSET && has_abi_routines(function) && is_constant_equal_to(function, arguments[1], 0)) {
+        name = is_aligned && for_speed ? "__aeabi_memclr4" : "__aeabi_memclr";
+        arguments[1] = arguments[--count];
+    } else if (opcode == OP_MEMSET && for_speed) {
+        name = is_aligned ? "__aeabi_memset4" : "__aeabi_memset";
+        SWAP(arguments[1], arguments[2]);
+    } else if (opcode == OP_MEMMOVE && for_speed) {
+        name = is_aligned ? "__aeabi_memmove4" : "__aeabi_memmove";
+    }
+    rewrite_instruction(function, transfer, make_runtime_call(function, name, arguments, count, 0));
 }
 
 // The buffer holds the frame pointer, the place to resume at, the stack pointer, and r6, which a frame may need as its
@@ -145,6 +160,7 @@ static uint32_t most_table_entries(const ArmTarget *target) {
 }
 
 void prepare_for_selection(Function *function) {
+    if (function->goal != GOAL_NONE) shape_loop_values(function);
     protect_stack(function);
     spell_out_operations(function);
     if (function->goal != GOAL_NONE) split_branch_conditions(function);
