@@ -98,6 +98,7 @@ static void run_module_passes(Compilation *compilation) {
 
 static void optimize_module(Compilation *compilation) {
     const CompileOptions *options = compilation->options;
+    run_module_pass(compilation, "library", describe_library_functions);
     read_reached_bodies(compilation, false, clean_up_function);
     if (options->whole_program) {
         internalize(&compilation->module, options->kept_symbols);

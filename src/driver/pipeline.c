@@ -65,6 +65,7 @@ void tune_function(Worker *worker, Function *function) {
     bool had_loops = has_loops(function);
     if (run_required_pass(worker, function, PASS_LOWER_HINTS) || function->symbol->is_edited) {
         run_pass(worker, function, PASS_SIMPLIFY_FLOW);
+        run_pass(worker, function, PASS_SPLIT_ALLOCAS);
         simplify_scalars(worker, function);
     }
     run_pass(worker, function, PASS_SWITCH_TABLES);
@@ -79,7 +80,8 @@ void tune_function(Worker *worker, Function *function) {
         run_pass(worker, function, PASS_FLATTEN);
         run_pass(worker, function, PASS_COMBINE);
     }
-    if (function->target->vector_bits && function->level >= 2 && function->goal != GOAL_MINIMUM_SIZE) run_pass(worker, function, PASS_VECTORIZE_LINES);
+    if (function->target->vector_bits && function->level >= 2 && function->goal != GOAL_MINIMUM_SIZE)
+        run_pass(worker, function, PASS_VECTORIZE_LINES);
     if (had_loops) {
         run_pass(worker, function, PASS_UNROLL_PARTIALLY);
         run_pass(worker, function, PASS_REDUCE_STRENGTH);

@@ -281,11 +281,28 @@ static Value simplify_pow(const Call *call) {
     return power == -1 ? build_flagged(call->builder, OP_FDIV, flags, one, base) : NO_VALUE;
 }
 
+// Whether the number is not below zero; it may be a NaN.
+static bool is_never_negative(const Function *function, Value value, unsigned depth) {
+    Opcode opcode = opcode_of(function, value);
+    if (opcode == OP_FLOAT_CONSTANT) return constant_signed(function, value) >= 0;
+    if (opcode == OP_FABS || opcode == OP_UITOFP || opcode == OP_SQRT) return true;
+    if (!depth-- || !opcode_has(opcode, TRAIT_PURE)) return false;
+    Value left = operand(function, value, 0);
+    if (opcode == OP_FPEXT || opcode == OP_FPTRUNC) return is_never_negative(function, left, depth);
+    bool has_addend = opcode == OP_FMA || opcode == OP_FMULADD;
+    if (opcode != OP_FADD && opcode != OP_FMUL && !has_addend) return false;
+    if (has_addend && !is_never_negative(function, operand(function, value, 2), depth)) return false;
+    Value right = operand(function, value, 1);
+    return (SAME(left, right) && opcode != OP_FADD) ||
+           (is_never_negative(function, left, depth) && is_never_negative(function, right, depth));
+}
+
+// Only a negative argument sets errno.
 static Value simplify_sqrt(const Call *call) {
+    enum { DEEPEST_SUM = 5 };
     Value argument = call->arguments[0];
-    bool is_positive =
-        opcode_of(call->function, argument) == OP_FLOAT_CONSTANT && constant_signed(call->function, argument) >= 0;
-    if (!is_positive && may_write_memory(call->function, call->value)) return NO_VALUE;
+    if (may_write_memory(call->function, call->value) && !is_never_negative(call->function, argument, DEEPEST_SUM))
+        return NO_VALUE;
     return build_unary(call->builder, OP_SQRT, argument);
 }
 

@@ -22,8 +22,12 @@ void summarize_for_inlining(Function *compact);
 // Makes local variables that are never written constant, and removes the stores to those that are never read.
 void simplify_variables(Module *module, Arena *scratch);
 
-// In functions whose calls are all known, replaces constant arguments and results, and removes unused ones.
+// In functions whose calls are all known, replaces constant arguments and results, removes unused ones, and passes by
+// value what callers keep in an alloca only to have it read.
 void simplify_signatures(Module *module, Arena *scratch);
+
+// Adds to declarations of C library functions the attributes that the standard implies.
+void describe_library_functions(Module *module, Arena *scratch);
 
 // Makes every definition local but those that `kept`, separated by commas, names and those that must stay visible.
 void internalize(Module *module, String kept);

@@ -1,13 +1,18 @@
 // Simplifies the functions whose calls are all in sight. A parameter that gets the same constant from every call, also
 // by way of the callers' own parameters, is replaced by it; so is a constant result at the calls; and parameters and
-// results that are then unused are removed. Linear: each parameter's state changes at most twice.
+// results that are then unused are removed. A pointer that is only loaded from, and that always points into an alloca,
+// gives way to the loaded value. Linear: each parameter's state changes at most twice.
+#include "analysis/address.h"
 #include "ir/copy.h"
 #include "ir/effects.h"
 #include "opt/ipo/ipo.h"
 
+enum { MOST_LOADS = 4, LONGEST_SEARCH = 300 };
+
 typedef struct ParameterState {
     Instruction constant; // with the opcode OP_ERASED until a call gives one
     bool varies;
+    Type loaded;                               // if callers may load the value themselves; or else void
     uint32_t uses;                             // other than to pass it on to itself
     VECTOR(struct ParameterState *) followers; // the parameters that it is passed as
 } ParameterState;
@@ -18,6 +23,7 @@ typedef struct {
     uint32_t original_count;
     bool changes;
     bool gains_addresses; // a pointer parameter becomes a constant
+    bool gains_pointers;  // a loaded pointer becomes a parameter
 } Plan;
 
 typedef struct {
@@ -60,12 +66,21 @@ static Plan *plan_of_call(Plan *plans, const Function *body, Value value) {
     return callee && plans[callee->index].parameters ? &plans[callee->index] : NULL;
 }
 
+// Any other pointer would only move the load into every caller.
+static bool is_loadable_alloca(const Function *body, Value pointer, Type type) {
+    return is_static_alloca(body, pointer) &&
+           is_dereferenceable(body, &(Address){pointer}, type_store_size(body->module, type),
+                              type_alignment(body->module, type));
+}
+
 static void note_call(Analysis *analysis, const Function *body, Value call, Plan *plan) {
     ParameterState *own = analysis->plans[body->symbol->index].parameters;
     plan->result.uses += use_count(body, call);
     for (uint32_t position = 0; position < plan->original_count; position++) {
         ParameterState *state = &plan->parameters[position];
         Value argument = call_argument(body, call, position);
+        if (!type_is_void(state->loaded) && !is_loadable_alloca(body, argument, state->loaded))
+            state->loaded = TYPE_VOID;
         ParameterState *source = own && opcode_of(body, argument) == OP_ARGUMENT ? &own[argument.index - 1] : NULL;
         if (source == state)
             state->uses--;
@@ -98,6 +113,28 @@ static void note_body(Analysis *analysis, const Function *body) {
     }
 }
 
+// The type of all the uses of a pointer parameter, if they are loads of memory that is still as the caller left it.
+static Type loaded_type(const Function *body, Value argument) {
+    const Signature *signature = body->symbol->inferred ? body->symbol->inferred : body->symbol->signature;
+    uint32_t flags = signature->parameters[argument.index - 1].flags;
+    bool never_changes = (flags & PARAMETER_NOALIAS) || (signature->attributes.memory & NEVER_WRITES) == NEVER_WRITES;
+    uint32_t remaining = use_count(body, argument);
+    if (!type_is_pointer(type_of(body, argument)) || remaining > MOST_LOADS) return TYPE_VOID;
+    Type type = TYPE_VOID;
+    for (Value value = {1}; remaining && value.index < MIN(body->value_count, (uint32_t)LONGEST_SEARCH);
+         value.index++) {
+        Opcode opcode = opcode_of(body, value);
+        bool is_early = !block_of(body, value).index || SAME(block_of(body, value), body->entry);
+        if (!never_changes && (!is_early || may_write_memory(body, value))) break;
+        if (opcode != OP_LOAD || !SAME(operand(body, value, 0), argument)) continue;
+        if (!access_is_plain(instruction_of(body, value)) || (!type_is_void(type) && !SAME(type, type_of(body, value))))
+            break;
+        type = type_of(body, value);
+        remaining--;
+    }
+    return remaining || type_is_aggregate(type) || type_is_vector(type) ? TYPE_VOID : type;
+}
+
 static void start_plan(Analysis *analysis, const Symbol *symbol) {
     Plan *plan = &analysis->plans[symbol->index];
     plan->original_count = symbol->signature->count;
@@ -105,7 +142,10 @@ static void start_plan(Analysis *analysis, const Symbol *symbol) {
     for (uint32_t position = 0; position < plan->original_count; position++) {
         bool stays = is_fixed(&symbol->signature->parameters[position]);
         plan->parameters[position].uses = use_count(symbol->body, argument_value(position)) + stays;
-        if (stays) merge(analysis, &plan->parameters[position], NULL);
+        if (stays)
+            merge(analysis, &plan->parameters[position], NULL);
+        else
+            plan->parameters[position].loaded = loaded_type(symbol->body, argument_value(position));
     }
 }
 
@@ -117,6 +157,10 @@ static bool is_dropped(const ParameterState *state) {
     return !state->uses || is_known(state);
 }
 
+static bool is_promoted(const ParameterState *state) {
+    return !type_is_void(state->loaded) && !is_dropped(state);
+}
+
 static Interned reduced_signature(Module *module, const Plan *plan, const Signature *original, Arena *scratch) {
     Signature *signature = arena_copy(scratch, original, signature_size(original->count));
     bool drops_result = is_dropped(&plan->result);
@@ -125,7 +169,8 @@ static Interned reduced_signature(Module *module, const Plan *plan, const Signat
     for (uint32_t position = 0; position < original->count; position++) {
         if (is_dropped(&plan->parameters[position])) continue;
         Parameter *parameter = &signature->parameters[signature->count++];
-        *parameter = original->parameters[position];
+        *parameter = is_promoted(&plan->parameters[position]) ? (Parameter){plan->parameters[position].loaded}
+                                                              : original->parameters[position];
         if (drops_result) parameter->flags &= ~PARAMETER_RETURNED;
     }
     signature->fixed_count = signature->count;
@@ -134,14 +179,25 @@ static Interned reduced_signature(Module *module, const Plan *plan, const Signat
         signature->attributes.memory &= ~NEVER_READS_OTHER;
     if (!(signature->attributes.memory & NEVER_WRITES_ARGUMENTS) && plan->gains_addresses)
         signature->attributes.memory &= ~NEVER_WRITES_OTHER;
+    // And what a loaded pointer led to was other memory.
+    if (!(signature->attributes.memory & NEVER_READS_OTHER) && plan->gains_pointers)
+        signature->attributes.memory &= ~NEVER_READS_ARGUMENTS;
+    if (!(signature->attributes.memory & NEVER_WRITES_OTHER) && plan->gains_pointers)
+        signature->attributes.memory &= ~NEVER_WRITES_ARGUMENTS;
     return intern_signature(module, signature);
 }
 
 static void rewrite_call(Function *function, Value call, const Plan *plan) {
     Value *arguments = NEW_UNINITIALIZED(function->scratch, Value, plan->original_count);
     uint32_t count = 0;
-    for (uint32_t position = 0; position < plan->original_count; position++)
-        if (!is_dropped(&plan->parameters[position])) arguments[count++] = call_argument(function, call, position);
+    for (uint32_t position = 0; position < plan->original_count; position++) {
+        const ParameterState *state = &plan->parameters[position];
+        Value argument = call_argument(function, call, position);
+        if (is_promoted(state))
+            argument = insert_instruction(
+                function, call, make_load(state->loaded, argument, type_alignment(function->module, state->loaded)));
+        if (!is_dropped(state)) arguments[count++] = argument;
+    }
     Interned signature = reduced_signature(function->module, plan, call_signature(function, call), function->scratch);
     Instruction rewritten = make_call(function, operand(function, call, 0), signature, arguments);
     rewritten.opcode = opcode_of(function, call);
@@ -154,12 +210,23 @@ static void rewrite_call(Function *function, Value call, const Plan *plan) {
                       is_known(&plan->result) ? unique_constant(function, plan->result.constant) : replacement);
 }
 
+// Goes backward, so that a load through a loaded pointer is passed before that pointer becomes an argument.
+static void replace_promoted_loads(Function *function, const Plan *plan) {
+    for (Value value = {function->value_count - 1}; value.index; value.index--) {
+        Value address = opcode_of(function, value) == OP_LOAD ? operand(function, value, 0) : NO_VALUE;
+        if (opcode_of(function, address) == OP_ARGUMENT && is_promoted(&plan->parameters[address.index - 1]))
+            replace_value(function, value, address);
+    }
+}
+
 static void apply_plans(Function *function, const void *context) {
     Plan *plans = (Plan *)context;
     const Plan *own = &plans[function->symbol->index];
+    if (own->changes) replace_promoted_loads(function, own);
     for (Value value = {1}, end = {function->value_count}; value.index < end.index; value.index++) {
         const Plan *plan = plan_of_call(plans, function, value);
         if (plan && plan->changes) rewrite_call(function, value, plan);
+
         if (own->changes && is_dropped(&own->result) && opcode_of(function, value) == OP_RETURN)
             rewrite_instruction(function, value, (Instruction){OP_RETURN});
     }
@@ -170,6 +237,8 @@ static void apply_plans(Function *function, const void *context) {
             replace_value(function, argument, unique_constant(function, state->constant));
         else if (is_dropped(state))
             erase_instruction(function, argument);
+        else if (is_promoted(state))
+            instruction_of(function, argument)->type = state->loaded;
     }
 }
 
@@ -183,7 +252,8 @@ static void settle_plan(Plan *plan, const Signature *signature) {
     plan->changes = !type_is_void(signature->result.type) && is_dropped(&plan->result);
     for (uint32_t position = 0; position < plan->original_count; position++) {
         const ParameterState *state = &plan->parameters[position];
-        plan->changes |= is_dropped(state);
+        plan->changes |= is_dropped(state) || is_promoted(state);
+        plan->gains_pointers |= is_promoted(state) && type_is_pointer(state->loaded);
         plan->gains_addresses |= is_known(state) && type_has_pointers(state->constant.type);
     }
 }
