@@ -62,7 +62,10 @@ static inline uint32_t dwarf_begin_length(Buffer *out) {
     return out->count;
 }
 
+static inline void dwarf_store_word(Buffer *out, uint32_t offset, uint32_t word) {
+    for (unsigned index = 0; index < 4; index++) out->items[offset + index] = (char)(word >> 8 * index);
+}
+
 static inline void dwarf_end_length(Buffer *out, uint32_t start) {
-    for (unsigned index = 0; index < 4; index++)
-        out->items[start - 4 + index] = (char)((out->count - start) >> 8 * index);
+    dwarf_store_word(out, start - 4, out->count - start);
 }

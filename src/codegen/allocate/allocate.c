@@ -67,6 +67,7 @@ Allocator *run_allocation(MachineFunction *function, const RegisterFile *file) {
     Allocator *allocator =
         function->goal >= GOAL_SIZE ? plan_for_size(function, file) : plan_allocation(function, file, FOR_SPEED);
     assign_slots(allocator);
+    if (function->debug) place_debug_bindings(allocator);
     rewrite_function(allocator);
     return allocator;
 }

@@ -260,6 +260,7 @@ void improve_assignment(Allocator *allocator);
 void plan_moves(Allocator *allocator);
 float price_of_plan(Allocator *allocator);
 void assign_slots(Allocator *allocator);
+void place_debug_bindings(Allocator *allocator);
 void rewrite_function(Allocator *allocator);
 
 // Makes each landing pad that has gained an ordinary predecessor an ordinary block, behind a new landing pad.

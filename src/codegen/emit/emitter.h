@@ -36,6 +36,7 @@ typedef struct {
     VECTOR(BlockLabel) block_labels;
     IntegerMap block_label_indices;
     uint32_t unique_sections;
+    struct DebugWriter *debug; // null without debug information
 } Emitter;
 
 // Orders the module's symbols, and gives each definition its section.

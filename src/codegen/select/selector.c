@@ -143,11 +143,13 @@ static void select_block(Selector *selector, Block block) {
     const Function *function = selector->function;
     selector->block = selector->blocks[block.index];
     for (Value value = terminator_of(function, block); value.index; value = previous_instruction(function, value)) {
-        if (!needs_code(selector, value)) continue;
-        selector->root = value;
-        selector->before = selector->block->first;
-        selector->location = origin_of(function, value)->location;
-        selector->hooks->select(selector, value);
+        if (needs_code(selector, value)) {
+            selector->root = value;
+            selector->before = selector->block->first;
+            selector->location = origin_of(function, value)->location;
+            selector->hooks->select(selector, value);
+        }
+        if (selector->code_starts) selector->code_starts[value.index] = selector->block->first;
     }
 }
 
@@ -159,6 +161,8 @@ void select_function(Selector *selector) {
     selector->values = NEW_ARRAY(function->scratch, SelectedValue, function->value_count);
     vector_reserve(function->scratch, &selector->registers, function->value_count);
     vector_reserve(function->arena, &selector->machine->registers, function->value_count);
+    if (function->debug_records.count)
+        selector->code_starts = NEW_ARRAY(function->scratch, const MachineInstruction *, function->value_count);
     create_blocks(selector);
     selector->hooks->start(selector);
     const BlockVector *order = &selector->loops->order;
@@ -172,4 +176,5 @@ void select_function(Selector *selector) {
     selector->location = (Interned){0};
     selector->hooks->select_arguments(selector);
     finish_registers(selector);
+    if (selector->code_starts) bind_debug_records(selector);
 }

@@ -25,6 +25,9 @@ typedef struct {
 
     // Defines the parts of the arguments that are read. It runs last, and its code goes first.
     void (*select_arguments)(Selector *selector);
+
+    // One more than the frame slot that has been made for a value, or 0.
+    uint32_t (*existing_slot)(const Selector *selector, Value value);
 } SelectionHooks;
 
 // The ways in which a value is used.
@@ -70,6 +73,7 @@ struct Selector {
     SelectedValue *values;
     VECTOR(SelectedRegister) registers;
     IntegerMap recipes;
+    const MachineInstruction **code_starts; // with debug records: by value, the first instruction at or after it
 
     Value root;                 // the instruction that is being selected, or recomputed for a user
     MachineBlock *block;        // new instructions go here,
@@ -79,6 +83,9 @@ struct Selector {
 
 // Fills in `selector`, which is zeroed but for its function and hooks, and makes `selector->machine`.
 void select_function(Selector *selector);
+
+// Gives the machine function the bindings of its source's variables, once all code is selected.
+void bind_debug_records(Selector *selector);
 
 // Registers.
 

@@ -3,6 +3,7 @@
 // and finds its scope, and one that rewrites.
 #include "ir/edges.h"
 #include "ir/effects.h"
+#include "opt/scalar/declarations.h"
 #include "opt/scalar/scalar.h"
 #include "opt/scalar/variables.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     const Dominators *dominators;
     Variables variables;
     VECTOR(Candidate) candidates; // by variable number
+    Declarations declarations;
 } Promoter;
 
 static bool is_slot_access(Opcode opcode) {
@@ -78,6 +80,11 @@ static bool survey(Promoter *promoter) {
     return found;
 }
 
+static void declare_phi(void *context, uint32_t number, Value phi) {
+    const Promoter *promoter = context;
+    declare_value(&promoter->declarations, promoter->candidates.items[number].alloca, phi, phi);
+}
+
 static void rewrite_block(void *context, Block block) {
     Promoter *promoter = context;
     Function *function = promoter->function;
@@ -89,6 +96,9 @@ static void rewrite_block(void *context, Block block) {
             replace_value(function, value, read_variable(&promoter->variables, number));
             continue;
         }
+        if (opcode == OP_STORE && promoter->variables.note_phi)
+            declare_value(&promoter->declarations, promoter->candidates.items[number].alloca,
+                          operand(function, value, 1), value);
         if (opcode != OP_LIFETIME_END)
             write_variable(&promoter->variables, number, opcode == OP_STORE ? operand(function, value, 1) : NO_VALUE);
         erase_instruction(function, value);
@@ -105,8 +115,11 @@ bool promote_allocas(Function *function) {
         vector_push(function->scratch, &promoter.candidates, (Candidate){value});
     }
     if (promoter.candidates.count == 1 || !survey(&promoter)) return changed;
+    promoter.declarations = find_declarations(function);
+    if (promoter.declarations.first.count) promoter.variables.note_phi = declare_phi;
     rename_variables(&promoter.variables, rewrite_block, &promoter);
     FOR_EACH(candidate, &promoter.candidates)
         if (variable_number(&promoter.variables, candidate->alloca)) erase_instruction(function, candidate->alloca);
+    drop_erased_declarations(&promoter.declarations);
     return true;
 }

@@ -4,6 +4,7 @@
 #include "analysis/address.h"
 #include "ir/effects.h"
 #include "opt/scalar/bytes.h"
+#include "opt/scalar/declarations.h"
 #include "opt/scalar/scalar.h"
 #include "opt/scalar/slices.h"
 
@@ -23,6 +24,7 @@ typedef struct {
     VECTOR(Candidate) candidates;
     IndexVector queue;
     bool stores_pointers; // so that promotion may uncover more accesses
+    Declarations declarations;
 } Splitter;
 
 static void enqueue(Splitter *splitter, uint32_t number) {
@@ -128,6 +130,7 @@ static void create_piece_allocas(Splitter *splitter, Value whole, PieceVector *p
         alloca.detail = (uint8_t)count_trailing_zeros(alignment_at_offset(access_alignment(&alloca), piece->begin));
         alloca.operands[0] = integer_constant(function, size_type, piece->end - piece->begin);
         piece->alloca = insert_instruction(function, whole, alloca);
+        declare_piece(&splitter->declarations, whole, piece->alloca, piece->begin, piece->end - piece->begin);
         if (type_is_void(piece->type)) add_candidate(splitter, piece->alloca);
     }
 }
@@ -167,6 +170,7 @@ static bool split_once(Splitter *splitter) {
     FOR_EACH_INSTRUCTION(value, function, function->entry)
         if (is_static_alloca(function, value)) add_candidate(splitter, value);
     if (!splitter->candidates.count) return false;
+    splitter->declarations = find_declarations(function);
     for (Value value = {1}; value.index < function->value_count; value.index++) survey_instruction(splitter, value);
     bool changed = drain_queue(splitter);
     for (uint32_t number = 1; number <= splitter->candidates.count; number++) {

@@ -128,8 +128,10 @@ static void walk_tree(Renamer *renamer, void (*visit)(void *, Block), void *cont
             variables->table.items[saved.number].current = saved.value;
         }
         for (Value phi = block_at(function, block)->first; phi_variable(renamer, phi);
-             phi = next_instruction(function, phi))
+             phi = next_instruction(function, phi)) {
             write_variable(variables, phi_variable(renamer, phi), phi);
+            if (variables->note_phi) variables->note_phi(context, phi_variable(renamer, phi), phi);
+        }
         visit(context, block);
         marks[depth + 1] = variables->saved.count;
         ArrivalVector edges = arrivals_from(&arrivals, block);

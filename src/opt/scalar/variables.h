@@ -22,6 +22,7 @@ typedef struct {
     VECTOR(Variable) table; // index 0 is unused
     VECTOR(struct Assignment) assignments;
     VECTOR(struct SavedValue) saved;
+    void (*note_phi)(void *context, uint32_t number, Value phi); // if set, told of each new phi
 } Variables;
 
 Variables create_variables(Function *function);

@@ -69,10 +69,11 @@ typedef struct {
     };
     uint32_t target; // constants are interned, so equal ones have equal numbers in all functions
     uint32_t size;
+    uint32_t note; // for the debugger; 0 where it continues the item before
     union {
         const McInstruction *instruction; // kept only if the function is to be printed
         const char *text;
- uint32_t own_label; // of a branch that others are routed through; 0 if none are
+        uint32_t own_label; // of a branch that others are routed through; 0 if none are
     };
 } Item;
 
@@ -96,7 +97,8 @@ typedef struct FinishedCode {
     uint32_t label_count;
     bool has_assembly; // then its size is only bounded, and it is assembled from text
     bool has_literals;
-    struct UnwindInfo *unwind; // null if nothing may unwind through it
+    struct UnwindInfo *unwind;   // null if nothing may unwind through it
+    struct FunctionNotes *notes; // null without debug information
 } FinishedCode;
 
 static inline BranchForm arm_shortest_thumb_form(ItemOperation branch) {

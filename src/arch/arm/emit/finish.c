@@ -2,6 +2,7 @@
 // to the next block are dropped, and only the blocks that something names get a label.
 #include "arch/arm/assembler/assembler.h"
 #include "arch/arm/emit/code.h"
+#include "arch/arm/emit/debug_notes.h"
 #include "arch/arm/emit/emit.h"
 #include "arch/arm/emit/unwind.h"
 #include "arch/arm/isa/printer.h"
@@ -20,7 +21,8 @@ typedef struct {
     uint32_t *relays; // by block index: the label of its relay in the latest table
     unsigned glued;   // how many of the next items are
     unsigned it_slots;
- unsigned block_traits; // of all items of the current block
+    unsigned block_traits; // of all items of the current block
+    const uint32_t *notes; // with debug information: those of the instructions from the current one on
 } Finisher;
 
 static Item *add_item(Finisher *finisher, Item item) {
@@ -28,6 +30,7 @@ static Item *add_item(Finisher *finisher, Item item) {
         item.traits |= ITEM_IS_GLUED;
         finisher->glued--;
     }
+    if (finisher->notes && item.kind != ITEM_LABEL && item.kind != ITEM_BLOCK_ADDRESS) item.note = *finisher->notes;
     vector_push(finisher->function->scratch, &finisher->items, item);
     return &vector_last(&finisher->items);
 }
@@ -57,7 +60,7 @@ static Item *add_encoded(Finisher *finisher, const MachineInstruction *origin, c
     ArmEncoded encoded = arm_encode(finisher->subtarget, mc);
     if (UNLIKELY(!encoded.size)) arm_fail_on(function, origin, "the processor has no such instruction");
     Item item = {ITEM_INSTRUCTION, .fixup = encoded.fixup, .bits = encoded.bits, .size = encoded.size};
- if (origin && function->goal >= GOAL_SIZE) item.traits = (uint16_t)origin->number;
+    if (origin && function->goal >= GOAL_SIZE) item.traits = (uint16_t)origin->number;
     if (encoded.fixup) {
         Operand value = mc->operands[arm_opcode_info[mc->opcode].operand_count - 1];
         if (value.kind != OPERAND_EXPRESSION && value.kind != OPERAND_LITERAL)
@@ -87,9 +90,12 @@ static Item *add_renamed(Finisher *finisher, const MachineInstruction *origin, u
 
 static Item branch_item(const Finisher *finisher, const MachineBlock *target, ArmCondition condition, Register tested) {
     ItemOperation operation = {ARM_B, (uint8_t)tested, (uint8_t)condition};
- BranchForm form = arm_is_thumb(finisher->subtarget) ? arm_shortest_thumb_form(operation) : FORM_A32;
-    unsigned traits = finisher->block_traits | (condition ? 0 : ITEM_IS_BARRIER) | (target->live_in & ARM_LR_UNIT ? 0 : ITEM_LR_IS_DEAD);
-    return (Item){ITEM_BRANCH, form, .traits = (uint16_t)traits,
+    BranchForm form = arm_is_thumb(finisher->subtarget) ? arm_shortest_thumb_form(operation) : FORM_A32;
+    unsigned traits = finisher->block_traits | (condition ? 0 : ITEM_IS_BARRIER) |
+                      (target->live_in & ARM_LR_UNIT ? 0 : ITEM_LR_IS_DEAD);
+    return (Item){ITEM_BRANCH,
+                  form,
+                  .traits = (uint16_t)traits,
                   .operation = operation,
                   .target = label_of(finisher, target),
                   .size = form == FORM_A32 ? 4 : 2};
@@ -155,7 +161,8 @@ static void add_table(Finisher *finisher, const MachineInstruction *jump) {
             *relay = finisher->code->label_count++;
             vector_push(finisher->function->scratch, &distinct, *target);
         }
-        add_item(finisher, (Item){ITEM_ENTRY, .traits = ITEM_IS_GLUED, .bits = *relay, .target = label_of(finisher, *target)});
+        add_item(finisher,
+                 (Item){ITEM_ENTRY, .traits = ITEM_IS_GLUED, .bits = *relay, .target = label_of(finisher, *target)});
     }
     FOR_EACH(target, &distinct) {
         add_item(finisher, (Item){ITEM_LABEL, .traits = ITEM_IS_GLUED, .target = finisher->relays[(*target)->index]});
@@ -228,8 +235,9 @@ static void add_instruction(Finisher *finisher, const MachineInstruction *instru
     if (arm_is_thumb(finisher->subtarget) && (mc->condition != ARM_ALWAYS) != (finisher->it_slots > 0))
         arm_fail_on(finisher->function, instruction, "a condition and its IT block do not agree");
     if (finisher->it_slots) finisher->it_slots--;
-    if (instruction->call && finisher->code->unwind && !arm_has_property(instruction, PROPERTY_RETURN)) mark_call_site(finisher, instruction->call);
- switch (mc->opcode) {
+    if (instruction->call && finisher->code->unwind && !arm_has_property(instruction, PROPERTY_RETURN))
+        mark_call_site(finisher, instruction->call);
+    switch (mc->opcode) {
     case MACHINE_INLINE_ASSEMBLY: add_assembly(finisher, instruction); break;
     case ARM_RETURN: add_renamed(finisher, instruction, ARM_BX, use_of(ARM_LR)); break;
     case ARM_POP_RETURN: add_renamed(finisher, instruction, ARM_POP, mc->operands[0]); break;
@@ -245,7 +253,8 @@ static void add_instruction(Finisher *finisher, const MachineInstruction *instru
     }
 }
 
-static unsigned outlining_traits(const MachineFunction *function, const MachineInstruction *instruction, ResourceEffects effects) {
+static unsigned outlining_traits(const MachineFunction *function, const MachineInstruction *instruction,
+                                 ResourceEffects effects) {
     const CallInfo *call = instruction->call;
     RegisterMask touched = effects.reads.registers | effects.writes.registers;
     if (instruction->mc.attributes & ATTRIBUTE_FRAME_SETUP || arm_has_property(instruction, PROPERTY_BRANCH) ||
@@ -254,11 +263,13 @@ static unsigned outlining_traits(const MachineFunction *function, const MachineI
     if (arm_has_property(instruction, PROPERTY_RETURN)) return ITEM_LEAVES_FRAME;
     unsigned traits = effects.writes.registers & ARM_CORE_BIT(ARM_R7) ? ITEM_NEEDS_STACK : 0;
     if (!call) {
-        bool leaves = touched & ARM_LR_UNIT || effects.writes.registers & ARM_SP_UNIT || instruction->mc.attributes & ATTRIBUTE_FRAME_TEARDOWN;
+        bool leaves = touched & ARM_LR_UNIT || effects.writes.registers & ARM_SP_UNIT ||
+                      instruction->mc.attributes & ATTRIBUTE_FRAME_TEARDOWN;
         return traits | (leaves ? ITEM_LEAVES_FRAME : 0) | (touched & ARM_SP_UNIT ? ITEM_NEEDS_STACK : 0);
     }
     return traits | ITEM_IS_CALL | (function->frame.outgoing_size ? ITEM_NEEDS_STACK : 0) |
-           (effects.reads.registers & ARM_LR_UNIT ? ITEM_IS_FIXED : 0) | (arm_needs_unwind_table(function) ? ITEM_MAY_THROW : 0);
+           (effects.reads.registers & ARM_LR_UNIT ? ITEM_IS_FIXED : 0) |
+           (arm_needs_unwind_table(function) ? ITEM_MAY_THROW : 0);
 }
 
 // Leaves each instruction's traits in its `number`.
@@ -277,14 +288,17 @@ static void add_block(Finisher *finisher, const MachineBlock *block, const Machi
     add_item(finisher, (Item){ITEM_LABEL, .target = block->index});
     if (block->address_label) add_item(finisher, (Item){ITEM_BLOCK_ADDRESS, .target = block->address_label});
     uint32_t start = finisher->items.count;
- finisher->block_traits = favours_speed(finisher->function, block) ? ITEM_IS_FIXED : 0;
- if (finisher->function->goal >= GOAL_SIZE) find_outlining_traits(finisher->function, block, finisher->block_traits);
+    finisher->block_traits = favours_speed(finisher->function, block) ? ITEM_IS_FIXED : 0;
+    if (finisher->function->goal >= GOAL_SIZE) find_outlining_traits(finisher->function, block, finisher->block_traits);
     for (const MachineInstruction *instruction = block->first; instruction; instruction = instruction->next) {
         unsigned opcode = instruction->mc.opcode;
+        const MachineInstruction *last = instruction;
         if (opcode == ARM_B || opcode == ARM_CBZ || opcode == ARM_CBNZ)
-            instruction = add_branch(finisher, instruction, next);
+            last = add_branch(finisher, instruction, next);
         else
             add_instruction(finisher, instruction);
+        if (finisher->notes) finisher->notes += last == instruction ? 1 : 2;
+        instruction = last;
     }
     // Assembly in a block that has no successors may run on, as that of a naked function does.
     if (finisher->items.count > start && block->last->mc.opcode != ARM_B &&
@@ -330,7 +344,8 @@ MachineFunction *arm_finish(MachineFunction *function, OutputKind kind, Arena *a
                          .is_named = NEW_ARRAY(function->scratch, bool, block_count),
                          .relays = NEW_ARRAY(function->scratch, uint32_t, block_count)};
     finisher.code->label_count = block_count;
- finisher.code->unwind = arm_start_unwind_info(function, arena);
+    finisher.code->unwind = arm_start_unwind_info(function, arena);
+    finisher.code->notes = arm_take_debug_notes(function, arena, &finisher.notes);
     uint32_t expected = survey(function, &finisher.code->has_assembly) + block_count;
     vector_reserve(function->scratch, &finisher.items, expected);
     finisher.is_printed = kind == OUTPUT_ASSEMBLY || finisher.code->has_assembly;
@@ -338,6 +353,7 @@ MachineFunction *arm_finish(MachineFunction *function, OutputKind kind, Arena *a
     MachineBlock **blocks = function->blocks.items;
     for (uint32_t position = 0; position < function->blocks.count; position++)
         add_block(&finisher, blocks[position], position + 1 < function->blocks.count ? blocks[position + 1] : NULL);
+    finisher.notes = NULL;
     // Even a function that does nothing has an address of its own.
     bool is_empty = true;
     FOR_EACH(item, &finisher.items) is_empty &= item->kind == ITEM_LABEL || item->kind == ITEM_BLOCK_ADDRESS;
@@ -345,7 +361,7 @@ MachineFunction *arm_finish(MachineFunction *function, OutputKind kind, Arena *a
 
     if (finisher.code->unwind) arm_finish_unwind_info(finisher.code->unwind, function);
 
- MachineFunction *finished = NEW(arena, MachineFunction);
+    MachineFunction *finished = NEW(arena, MachineFunction);
     *finished = (MachineFunction){function->module,
                                   function->symbol,
                                   .target = function->target,

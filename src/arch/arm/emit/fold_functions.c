@@ -16,18 +16,19 @@ static uint64_t hash_code(const FinishedCode *code) {
 
 // Equal code has equal prologues.
 static bool unwind_alike(const UnwindInfo *left, const UnwindInfo *right) {
-return left && right ? !left->has_landing_pads && !right->has_landing_pads : left == right;
+    return left && right ? !left->has_landing_pads && !right->has_landing_pads : left == right;
 }
 
 static bool have_same_code(const MachineFunction *left, const MachineFunction *right) {
     const ItemVector *first = &left->code->items, *second = &right->code->items;
-    if (first->count != second->count || arm_subtarget_of(left->target)->features != arm_subtarget_of(right->target)->features ||
+    if (first->count != second->count ||
+        arm_subtarget_of(left->target)->features != arm_subtarget_of(right->target)->features ||
         left->symbol->alignment != right->symbol->alignment || !unwind_alike(left->code->unwind, right->code->unwind))
         return false;
     for (uint32_t index = 0; index < first->count; index++) {
         const Item *one = &first->items[index], *other = &second->items[index];
-        if (one->kind != other->kind || one->bits != other->bits || one->target != other->target || one->kind == ITEM_BLOCK_ADDRESS ||
-            (one->traits ^ other->traits) & ITEM_IS_RELATIVE)
+        if (one->kind != other->kind || one->bits != other->bits || one->target != other->target ||
+            one->kind == ITEM_BLOCK_ADDRESS || (one->traits ^ other->traits) & ITEM_IS_RELATIVE)
             return false;
     }
     return true;
@@ -37,16 +38,19 @@ static bool have_same_code(const MachineFunction *left, const MachineFunction *r
 static bool fold(Module *module, Symbol *copy, const Symbol *original, Arena *arena) {
     MachineFunction *function = copy->machine_code;
     const ArmSubtarget *subtarget = arm_subtarget_of(function->target);
-    if (copy->address_significance == ADDRESS_UNNAMED || (symbol_is_local(copy) && !copy->is_address_taken && !copy->is_used)) {
+    if (copy->address_significance == ADDRESS_UNNAMED ||
+        (symbol_is_local(copy) && !copy->is_address_taken && !copy->is_used)) {
         copy->kind = SYMBOL_ALIAS;
         copy->initializer = (Initializer){module->pool, global_constant(module->pool, original, 0)};
         return true;
     }
-    if (!arm_has_long_jump(subtarget) || function->code_size <= 4 || arm_target(function->target)->interrupt) return false;
+    if (!arm_has_long_jump(subtarget) || function->code_size <= 4 || arm_target(function->target)->interrupt)
+        return false;
     function->code->items.items[0] = arm_transfer_item(subtarget, arm_symbol_constant(module, original), true, arena);
     function->code->items.count = 1;
     function->code_size = 4;
- function->code->unwind = NULL;
+    function->code->unwind = NULL;
+    function->code->notes = NULL;
     return true;
 }
 
@@ -68,9 +72,11 @@ void arm_fold_functions(Module *module, SymbolVector functions, Arena *arena) {
             uint32_t *first = integer_map_slot(arena, &originals, hash_code(function->machine_code->code));
             if (!*first) *first = function->index;
             const Symbol *original = symbol_at(module, *first);
-            if (original == function || !have_same_code(function->machine_code, original->machine_code) || !fold(module, function, original, arena))
+            if (original == function || !have_same_code(function->machine_code, original->machine_code) ||
+                !fold(module, function, original, arena))
                 continue;
-            *integer_map_slot(arena, &replacements, arm_symbol_constant(module, function)) = arm_symbol_constant(module, original);
+            *integer_map_slot(arena, &replacements, arm_symbol_constant(module, function)) =
+                arm_symbol_constant(module, original);
         }
         if (!replacements.count) return;
         redirect_calls(functions, &replacements);

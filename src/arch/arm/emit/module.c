@@ -1,9 +1,11 @@
 // Writes a whole module: attributes, the module's assembly, the functions section by section, and the data.
 #include "arch/arm/assembler/assembler.h"
+#include "arch/arm/emit/debug_notes.h"
 #include "arch/arm/emit/emit.h"
 #include "arch/arm/emit/share.h"
 #include "arch/arm/emit/write.h"
 #include "arch/arm/lower/target.h"
+#include "codegen/debug/writer.h"
 #include "ir/symbol_order.h"
 
 // Functions are laid out together up to about this many bytes, so that every branch between them reaches.
@@ -104,6 +106,9 @@ static void write_group(ModuleWriter *writer, const MachineFunction *const *memb
     }
 
     stream_section(stream, section);
+    for (uint32_t index = 0; writer->emitter.debug && index < count; index++)
+        if (!members[index]->code->notes)
+            members[index]->code->notes = arm_note_outlined_function(members[index]->code, &writer->arena);
     Layout layout = {&writer->scratch, members, count};
     align_group(writer, &layout, starts_section);
     layout.start = writer->offset;
@@ -175,8 +180,10 @@ static void write_module(void *context) {
     share_code(writer);
     plan_emission(&writer->emitter);
     write_module_assembly(writer);
+    writer->emitter.debug = create_debug_writer(&writer->emitter, ARM_SPECIFIER_TLSLDO);
     write_functions(writer);
     emit_data(&writer->emitter);
+    if (writer->emitter.debug) finish_debug_information(writer->emitter.debug);
     finish_emission(&writer->emitter);
     // This empty section tells a Linux linker that the code needs no executable stack.
     SectionDescription note = {STRING(".note.GNU-stack"), ELF_SECTION_PROGBITS};

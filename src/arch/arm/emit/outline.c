@@ -37,10 +37,12 @@ static Shape shape_of(const Outliner *outliner, Item *const *run, uint32_t lengt
     for (uint32_t index = 0; index + 1 < length; index++) inner |= run[index]->traits;
     unsigned all = inner | last->traits;
     if (run[0]->traits & ITEM_IS_GLUED || inner & (ITEM_IS_BARRIER | ITEM_MAY_THROW)) return SHAPE_NONE;
-    if (last->traits & ITEM_LEAVES_FRAME && last->traits & ITEM_IS_BARRIER) return inner & ITEM_IS_CALL ? SHAPE_NONE : SHAPE_TAIL;
+    if (last->traits & ITEM_LEAVES_FRAME && last->traits & ITEM_IS_BARRIER)
+        return inner & ITEM_IS_CALL ? SHAPE_NONE : SHAPE_TAIL;
     if (all & ITEM_LEAVES_FRAME) return SHAPE_NONE;
     if (!(all & ITEM_IS_CALL)) return SHAPE_LEAF;
-    bool can_jump = last->fixup == ARM_FIXUP_CALL || (last->fixup == ARM_FIXUP_THUMB_CALL && arm_has_long_jump(outliner->subtarget));
+    bool can_jump = last->fixup == ARM_FIXUP_CALL ||
+                    (last->fixup == ARM_FIXUP_THUMB_CALL && arm_has_long_jump(outliner->subtarget));
     if (!(inner & ITEM_IS_CALL) && can_jump && !(last->traits & ITEM_IS_GLUED)) return SHAPE_THUNK;
     return all & (ITEM_NEEDS_STACK | ITEM_MAY_THROW) ? SHAPE_NONE : SHAPE_FRAMED;
 }
@@ -81,7 +83,9 @@ static ItemVector outlined_body(const Outliner *outliner, Item *const *run, uint
     Arena *arena = outliner->arena;
     ItemVector body = {0};
     if (shape == SHAPE_FRAMED) {
-        vector_push(arena, &body, arm_simple_item(subtarget, ARM_PUSH, register_list_operand(ARM_CORE_BIT(ARM_R7) | ARM_CORE_BIT(ARM_LR)), arena));
+        vector_push(arena, &body,
+                    arm_simple_item(subtarget, ARM_PUSH,
+                                    register_list_operand(ARM_CORE_BIT(ARM_R7) | ARM_CORE_BIT(ARM_LR)), arena));
         body.items[0].traits = ITEM_IS_FIXED;
     }
     // What is live here is whatever is live at any of the places, but lr now matters unless it has been saved.
@@ -93,9 +97,11 @@ static ItemVector outlined_body(const Outliner *outliner, Item *const *run, uint
         vector_push(arena, &body, item);
     }
     if (shape == SHAPE_TAIL) return body;
-    Item exit = shape == SHAPE_THUNK  ? arm_transfer_item(subtarget, vector_pop(&body).target, true, arena)
-                : shape == SHAPE_LEAF ? arm_simple_item(subtarget, ARM_BX, register_operand(ARM_LR), arena)
-                                      : arm_simple_item(subtarget, ARM_POP, register_list_operand(ARM_CORE_BIT(ARM_R7) | ARM_CORE_BIT(ARM_PC)), arena);
+    Item exit = shape == SHAPE_THUNK ? arm_transfer_item(subtarget, vector_pop(&body).target, true, arena)
+                : shape == SHAPE_LEAF
+                    ? arm_simple_item(subtarget, ARM_BX, register_operand(ARM_LR), arena)
+                    : arm_simple_item(subtarget, ARM_POP,
+                                      register_list_operand(ARM_CORE_BIT(ARM_R7) | ARM_CORE_BIT(ARM_PC)), arena);
     exit.traits |= ITEM_IS_BARRIER | ITEM_LEAVES_FRAME | ITEM_SCRATCH_IS_LIVE;
     vector_push(arena, &body, exit);
     return body;
@@ -106,11 +112,16 @@ static Symbol *add_function(Outliner *outliner, ItemVector body) {
     do name = string_format(outliner->arena, "outlined.%u", outliner->name_count++);
     while (find_symbol(outliner->module, name));
     const MachineFunction *model = outliner->model;
-    Symbol *symbol = add_symbol(outliner->module, &(Symbol){name, .kind = SYMBOL_FUNCTION, .linkage = LINKAGE_INTERNAL, .is_definition = true,
-                                                            .signature = model->symbol->signature});
+    Symbol *symbol =
+        add_symbol(outliner->module, &(Symbol){name, .kind = SYMBOL_FUNCTION, .linkage = LINKAGE_INTERNAL,
+                                               .is_definition = true, .signature = model->symbol->signature});
     MachineFunction *function = symbol->machine_code = NEW(outliner->arena, MachineFunction);
-    *function = (MachineFunction){outliner->module, symbol, .target = model->target, .goal = model->goal,
-                                  .code = NEW(outliner->arena, FinishedCode), .has_odd_address = model->has_odd_address};
+    *function = (MachineFunction){outliner->module,
+                                  symbol,
+                                  .target = model->target,
+                                  .goal = model->goal,
+                                  .code = NEW(outliner->arena, FinishedCode),
+                                  .has_odd_address = model->has_odd_address};
     function->code->items = body;
     FOR_EACH(item, &body) {
         function->code_size += item->size;
@@ -125,12 +136,15 @@ static void outline_run(void *context, const uint32_t *starts, uint32_t count, u
     Item *const *model = outliner->items + starts[0];
     Shape shape = shape_of(outliner, model, length);
     const Symbol *function = add_function(outliner, outlined_body(outliner, model, length, shape));
-    Item call = arm_transfer_item(outliner->subtarget, arm_symbol_constant(outliner->module, function), shape == SHAPE_TAIL, outliner->arena);
-    for (uint32_t index = 0; index < length; index++) call.traits |= model[index]->traits & (ITEM_NEEDS_STACK | ITEM_MAY_THROW | ITEM_IS_BARRIER);
+    Item call = arm_transfer_item(outliner->subtarget, arm_symbol_constant(outliner->module, function),
+                                  shape == SHAPE_TAIL, outliner->arena);
+    for (uint32_t index = 0; index < length; index++)
+        call.traits |= model[index]->traits & (ITEM_NEEDS_STACK | ITEM_MAY_THROW | ITEM_IS_BARRIER);
 
     for (uint32_t place = 0; place < count; place++) {
         Item *const *run = outliner->items + starts[place];
         unsigned context_traits = run[0]->traits & (ITEM_LR_IS_DEAD | ITEM_SCRATCH_IS_LIVE);
+        call.note = run[0]->note;
         *run[0] = call;
         run[0]->traits |= context_traits;
         for (uint32_t index = 1; index < length; index++) run[index]->kind = ITEM_GONE;
@@ -142,7 +156,8 @@ static uint32_t token_of(const Item *item, IntegerMap *tokens, Arena *scratch) {
     bool is_plain = item->kind == ITEM_INSTRUCTION || item->kind == ITEM_LITERAL_LOAD || item->kind == ITEM_TAIL_BRANCH;
     if (!is_plain || item->traits & ITEM_IS_FIXED || item->target >> TOKEN_TARGET_BITS) return 0;
     uint64_t nature = (uint64_t)(item->traits & ITEM_OWN_TRAITS) << 2 | item->kind;
-    uint32_t *token = integer_map_slot(scratch, tokens, (nature << TOKEN_TARGET_BITS | item->target) << 32 | item->bits);
+    uint32_t *token =
+        integer_map_slot(scratch, tokens, (nature << TOKEN_TARGET_BITS | item->target) << 32 | item->bits);
     if (!*token) *token = tokens->count;
     return *token;
 }
@@ -151,8 +166,10 @@ static void drop_replaced(MachineFunction *function) {
     ItemVector *items = &function->code->items;
     uint32_t kept = 0;
     FOR_EACH(item, items) {
-        if (item->kind != ITEM_GONE) items->items[kept++] = *item;
-        else function->code_size -= MIN(item->size, function->code_size);
+        if (item->kind != ITEM_GONE)
+            items->items[kept++] = *item;
+        else
+            function->code_size -= MIN(item->size, function->code_size);
     }
     items->count = kept;
 }
@@ -173,7 +190,8 @@ static bool outline_once(Outliner *outliner, Arena *scratch) {
         tokens[count++] = 0;
     }
     outliner->made_count = 0;
-    share_repeats(&(RepeatSearch){tokens, count, known.count + 1, LONGEST_RUN, outliner, saving_of, outline_run}, scratch);
+    share_repeats(&(RepeatSearch){tokens, count, known.count + 1, LONGEST_RUN, outliner, saving_of, outline_run},
+                  scratch);
     FOR_EACH(function, &outliner->functions) drop_replaced((*function)->machine_code);
     arena_reset(scratch);
     return outliner->made_count;
@@ -189,7 +207,8 @@ void arm_outline(Module *module, SymbolVector functions, const TargetOptions *op
             if ((*function)->kind != SYMBOL_FUNCTION || (*function)->is_used) continue;
             if (!outliner.functions.count) outliner.model = (*function)->machine_code;
             outliner.subtarget = arm_subtarget_of(outliner.model->target);
-            bool is_alike = arm_subtarget_of((*function)->machine_code->target)->features == outliner.subtarget->features;
+            bool is_alike =
+                arm_subtarget_of((*function)->machine_code->target)->features == outliner.subtarget->features;
             vector_push(arena, is_alike ? &outliner.functions : &others, *function);
         }
         if (!outliner.functions.count) return;

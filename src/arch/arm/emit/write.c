@@ -8,6 +8,7 @@
 #include "arch/arm/emit/unwind.h"
 #include "arch/arm/isa/printer.h"
 #include "arch/arm/lower/target.h"
+#include "codegen/debug/writer.h"
 
 static Buffer *text_of(const CodeWriter *writer) {
     return writer->emitter->stream.text;
@@ -325,12 +326,14 @@ static void start_function(CodeWriter *writer, const LaidFunction *function) {
         define_place(writer, label_place(writer, function->entry_label));
     mark_code(writer);
     if (writer->has_unwind_index) arm_begin_unwind_entry(writer);
+    if (writer->emitter->debug) begin_debug_function(writer->emitter->debug, function->function->code->notes);
 }
 
 static void end_function(CodeWriter *writer) {
     const MachineFunction *function = writer->function->function;
     // The literals of the assembly's own `ldr =` must be near it.
     if (function->code->has_assembly) buffer_append_text(text_of(writer), "\t.ltorg\n");
+    if (writer->emitter->debug) end_debug_function(writer->emitter->debug);
     stream_end_symbol(&writer->emitter->stream, object_symbol(writer->emitter, function->symbol));
     if (writer->has_unwind_index) arm_end_unwind_entry(writer);
     if (text_of(writer)) buffer_append_byte(text_of(writer), '\n');
@@ -338,6 +341,7 @@ static void end_function(CodeWriter *writer) {
 
 static void write_item(CodeWriter *writer, uint32_t index) {
     const Item *item = &writer->layout->items.items[index];
+    if (item->note) reach_debug_note(writer->emitter->debug, item->note);
     switch ((ItemKind)item->kind) {
     case ITEM_INSTRUCTION:
     case ITEM_TAIL_BRANCH: write_encoded(writer, item); break;

@@ -1,0 +1,12 @@
+// What a debugger needs to know of ARM code: the depth of the stack at each instruction, and how values move.
+#pragma once
+
+#include "arch/arm/emit/code.h"
+#include "codegen/debug/notes.h"
+
+// The notes of a finished function, in `arena`; null if the module has no debug information. `numbers` then gives
+// each instruction, counted through the blocks in their order, the index of its note.
+FunctionNotes *arm_take_debug_notes(const MachineFunction *function, Arena *arena, const uint32_t **numbers);
+
+// The notes of a function that outlining has made. They are given to its items.
+FunctionNotes *arm_note_outlined_function(FinishedCode *code, Arena *arena);

@@ -1,0 +1,238 @@
+// Finds where each variable is at each finished instruction. A value is followed through moves, spills and reloads
+// until its last copy is overwritten; where paths meet, only the copies that all of them have remain.
+//
+// It is a forward data-flow problem whose facts only shrink. Both the facts at a point and the rounds are bounded, so
+// it takes linear time, and past the bounds variables are only lost, never wrong.
+#include "codegen/debug/bindings.h"
+
+enum { MOST_FACTS = 128, MOST_ROUNDS = 12, COPIES = 3 };
+
+// All the places that hold a subject's value.
+typedef struct {
+    uint32_t subject;
+    uint8_t registers[COPIES]; // the oldest first, then zeros
+    bool is_in_memory;
+    Where where; // WHERE_REGISTER stands for the places above, and then `number` is the offset
+} Fact;
+
+typedef struct {
+    Fact *items;
+    uint32_t count;
+    bool is_reached;
+} Facts;
+
+typedef struct {
+    const MachineFunction *function;
+    const TrackingTarget *target;
+    Arena *scratch, *arena;
+    IntegerMap after;   // by instruction: one more than its first binding, or NO_BINDING
+    uint32_t *at_start; // the same, by block
+    uint32_t *next;     // by binding
+    Facts *entries;     // by block
+    Fact facts[MOST_FACTS];
+    uint32_t count;
+
+    bool is_reporting;
+    uint32_t position;
+    DebugChanges changes;
+} Tracker;
+
+#define NO_BINDING UINT32_MAX
+
+static Where best_place(const Fact *fact) {
+    Where where = fact->where;
+    if (where.kind != WHERE_REGISTER) return where;
+    where.reg = fact->registers[0];
+    if (where.reg)
+        where.number = 0;
+    else
+        where.kind = fact->is_in_memory ? WHERE_MEMORY : WHERE_UNKNOWN;
+    return where;
+}
+
+static void report(Tracker *tracker, uint32_t subject, Where where) {
+    if (tracker->is_reporting)
+        vector_push(tracker->arena, &tracker->changes, (DebugChange){tracker->position, subject, where});
+}
+
+static void drop_fact(Tracker *tracker, uint32_t index) {
+    report(tracker, tracker->facts[index].subject, (Where){0});
+    memmove(&tracker->facts[index], &tracker->facts[index + 1], (--tracker->count - index) * sizeof(Fact));
+}
+
+static bool overlap(const DebugSubject *a, const DebugSubject *b) {
+    if (!SAME(a->variable, b->variable) || !SAME(a->inlined_at, b->inlined_at)) return false;
+    return !a->bit_size || !b->bit_size ||
+           (a->bit_offset < b->bit_offset + b->bit_size && b->bit_offset < a->bit_offset + a->bit_size);
+}
+
+static void bind(Tracker *tracker, const DebugBinding *binding) {
+    const DebugSubject *subjects = tracker->function->debug->subjects.items;
+    for (uint32_t index = tracker->count; index--;)
+        if (overlap(&subjects[tracker->facts[index].subject], &subjects[binding->subject])) drop_fact(tracker, index);
+    Fact fact = {binding->subject, {(uint8_t)binding->where.reg}, binding->where.kind == WHERE_MEMORY, binding->where};
+    if (fact.where.kind == WHERE_UNKNOWN) return;
+    if (fact.is_in_memory) fact.where.kind = WHERE_REGISTER;
+    if (tracker->count == MOST_FACTS) drop_fact(tracker, 0);
+    tracker->facts[tracker->count++] = fact;
+    report(tracker, fact.subject, best_place(&fact));
+}
+
+static void bind_all(Tracker *tracker, uint32_t number) {
+    for (; number && number != NO_BINDING; number = tracker->next[number - 1])
+        bind(tracker, &tracker->function->debug->bindings.items[number - 1]);
+}
+
+static bool is_held_in(const Fact *fact, Register reg) {
+    return reg && memchr(fact->registers, (int)reg, COPIES);
+}
+
+static void apply_effect(const Tracker *tracker, Fact *fact, const DebugEffect *effect) {
+    bool is_copied = is_held_in(fact, effect->source);
+    bool is_loaded = effect->is_reload && fact->is_in_memory && fact->where.number == effect->offset;
+    uint8_t kept[COPIES] = {0};
+    unsigned count = 0;
+    for (unsigned index = 0; index < COPIES; index++)
+        if (fact->registers[index] && !(tracker->target->units[fact->registers[index]] & effect->written))
+            kept[count++] = fact->registers[index];
+    if ((is_copied || is_loaded) && effect->destination) kept[MIN(count, COPIES - 1)] = (uint8_t)effect->destination;
+    memcpy(fact->registers, kept, COPIES);
+    if ((uint64_t)(fact->where.number - effect->offset) < effect->stored_size) fact->is_in_memory = false;
+    if (!is_copied || !effect->is_spill) return;
+    fact->is_in_memory = true;
+    fact->where.number = effect->offset;
+}
+
+static void step(Tracker *tracker, const MachineInstruction *instruction) {
+    DebugEffect effect = tracker->count ? tracker->target->effect_of(tracker->function, instruction) : (DebugEffect){0};
+    tracker->position++;
+    for (uint32_t index = tracker->count; index--;) {
+        Fact *fact = &tracker->facts[index];
+        if (fact->where.kind != WHERE_REGISTER) continue;
+        Where before = best_place(fact);
+        apply_effect(tracker, fact, &effect);
+        Where after = best_place(fact);
+        if (after.kind == WHERE_UNKNOWN)
+            drop_fact(tracker, index);
+        else if (after.reg != before.reg || after.number != before.number)
+            report(tracker, fact->subject, after);
+    }
+    bind_all(tracker, integer_map_get(&tracker->after, (uintptr_t)instruction));
+}
+
+static void run_block(Tracker *tracker, const MachineBlock *block) {
+    const Facts *entry = &tracker->entries[block->index];
+    while (tracker->count) drop_fact(tracker, tracker->count - 1);
+    for (; tracker->count < entry->count; tracker->count++) {
+        const Fact *fact = &entry->items[tracker->count];
+        tracker->facts[tracker->count] = *fact;
+        report(tracker, fact->subject, best_place(fact));
+    }
+    bind_all(tracker, tracker->at_start[block->index]);
+    for (const MachineInstruction *instruction = block->first; instruction; instruction = instruction->next)
+        step(tracker, instruction);
+}
+
+// Keeps what `fact` has in common with the tracker's own. Returns whether anything is left.
+static bool meet(const Tracker *tracker, Fact *fact, bool *has_changed) {
+    const Fact *other = tracker->facts;
+    while (other < tracker->facts + tracker->count && other->subject != fact->subject) other++;
+    if (other == tracker->facts + tracker->count || other->where.kind != fact->where.kind ||
+        other->where.is_indirect != fact->where.is_indirect || !SAME(other->where.expression, fact->where.expression))
+        return false;
+    bool has_same_number = other->where.number == fact->where.number;
+    if (fact->where.kind != WHERE_REGISTER) return has_same_number;
+    uint8_t kept[COPIES] = {0};
+    for (unsigned index = 0, count = 0; index < COPIES; index++)
+        if (is_held_in(other, fact->registers[index])) kept[count++] = fact->registers[index];
+    bool is_in_memory = fact->is_in_memory && other->is_in_memory && has_same_number;
+    *has_changed |= is_in_memory != fact->is_in_memory || memcmp(kept, fact->registers, COPIES) != 0;
+    memcpy(fact->registers, kept, COPIES);
+    fact->is_in_memory = is_in_memory;
+    return kept[0] || is_in_memory;
+}
+
+// Returns whether the facts at the start of `block` have changed.
+static bool flow_into(Tracker *tracker, const MachineBlock *block) {
+    Facts *entry = &tracker->entries[block->index];
+    if (!entry->is_reached) {
+        *entry =
+            (Facts){arena_copy(tracker->scratch, tracker->facts, tracker->count * sizeof(Fact)), tracker->count, true};
+        return true;
+    }
+    bool has_changed = false;
+    uint32_t kept = 0;
+    for (uint32_t index = 0; index < entry->count; index++)
+        if (meet(tracker, &entry->items[index], &has_changed)) entry->items[kept++] = entry->items[index];
+    has_changed |= kept != entry->count;
+    entry->count = kept;
+    return has_changed;
+}
+
+static void solve(Tracker *tracker) {
+    const MachineFunction *function = tracker->function;
+    bool *is_stale = NEW_ARRAY(tracker->scratch, bool, function->blocks_by_index.count);
+    is_stale[function->blocks.items[0]->index] = tracker->entries[function->blocks.items[0]->index].is_reached = true;
+    for (unsigned round = 0, is_changing = true; is_changing; round++) {
+        is_changing = false;
+        // Past the limit nothing is assumed at a block's start, which is always right.
+        if (round == MOST_ROUNDS) {
+            memset(tracker->entries, 0, function->blocks_by_index.count * sizeof(Facts));
+            return;
+        }
+        FOR_EACH(block, &function->blocks) {
+            if (!is_stale[(*block)->index]) continue;
+            is_stale[(*block)->index] = false;
+            run_block(tracker, *block);
+            FOR_EACH(edge, &(*block)->successors)
+                if (flow_into(tracker, edge->target)) is_changing = is_stale[edge->target->index] = true;
+        }
+    }
+}
+
+// A removed instruction still knows the one that was before it. If it made the value, the value is gone with it.
+static uint32_t *list_for(Tracker *tracker, DebugBinding *binding) {
+    enum { LONGEST_SEARCH = 64 };
+    const MachineInstruction *instruction = binding->instruction;
+    for (unsigned steps = 0; instruction && steps < LONGEST_SEARCH; instruction = instruction->previous, steps++) {
+        if (integer_map_get(&tracker->after, (uintptr_t)instruction))
+            return integer_map_slot(tracker->scratch, &tracker->after, (uintptr_t)instruction);
+        if (binding->needs_instruction) binding->where = (Where){0};
+    }
+    if (instruction) binding->where = (Where){0};
+    return &tracker->at_start[binding->block->index];
+}
+
+static void index_bindings(Tracker *tracker) {
+    const MachineFunction *function = tracker->function;
+    FOR_EACH(block, &function->blocks)
+        for (const MachineInstruction *instruction = (*block)->first; instruction; instruction = instruction->next)
+            *integer_map_slot(tracker->scratch, &tracker->after, (uintptr_t)instruction) = NO_BINDING;
+    for (uint32_t number = function->debug->bindings.count; number; number--) {
+        DebugBinding *binding = &function->debug->bindings.items[number - 1];
+        uint32_t *first = list_for(tracker, binding);
+        if (binding->where.kind == WHERE_MEMORY || binding->where.kind == WHERE_ADDRESS)
+            binding->where.number = slot_offset_from_base(function, (uint32_t)binding->where.number);
+        tracker->next[number - 1] = *first;
+        *first = number;
+    }
+}
+
+DebugChanges track_variables(const MachineFunction *function, const TrackingTarget *target, Arena *arena) {
+    if (!function->debug || !function->debug->bindings.count) return (DebugChanges){0};
+    Arena *scratch = function->scratch;
+    uint32_t block_count = function->blocks_by_index.count;
+    Tracker tracker = {function,
+                       target,
+                       scratch,
+                       arena,
+                       .at_start = NEW_ARRAY(scratch, uint32_t, block_count),
+                       .next = NEW_ARRAY(scratch, uint32_t, function->debug->bindings.count),
+                       .entries = NEW_ARRAY(scratch, Facts, block_count)};
+    index_bindings(&tracker);
+    solve(&tracker);
+    tracker.count = tracker.position = 0;
+    tracker.is_reporting = true;
+    FOR_EACH(block, &function->blocks) run_block(&tracker, *block);
+    return tracker.changes;
+}
