@@ -75,7 +75,8 @@ bench: build-tools
 
 prove: all
 	@scripts/install-packages python3 z3
-	THIMBLE_BUILD=$(abspath $(BUILD)) python3 -m prove
+	@$(COMPILE) --target fire_rules
+	THIMBLE_BUILD=$(abspath $(BUILD)) python3 -m prove --fire $(BUILD)/fire_rules
 
 soak: all
 	python3 -m testbed soak --minutes $(MINUTES)

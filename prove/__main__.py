@@ -13,6 +13,7 @@ from pathlib import Path
 
 from .claims import claims_of
 from .encoder import Json
+from .firing import unfired_rules
 from .solver import Solver
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -40,15 +41,17 @@ def judge(rule: Json, widths: list[int], solver: Solver) -> Verdict:
     verdict, applies = Verdict(rule), False
     at_word = {claim.label for claim in claims_of(rule, [32])} if 32 in widths else set()
     for claim in claims_of(rule, widths):
-        refutation = f"{claim.premises}\n(assert (not {claim.conclusion}))"
         # What is too hard at 32 bits is so above.
-        answer = "unknown" if verdict.is_open_at_word else solver.check(refutation)
-        if answer == "sat":
-            verdict.fault = f"is wrong at widths {claim.label}: {solver.example(refutation)}"
-            return verdict
+        answer = "unknown" if verdict.is_open_at_word else "unsat"
+        for conclusion in claim.conclusions:
+            refutation = f"{claim.premises}\n(assert (not {conclusion}))"
+            answer = solver.check(refutation) if answer == "unsat" else answer
+            if answer == "sat":
+                verdict.fault = f"is wrong at widths {claim.label}: {solver.example(refutation)}"
+                return verdict
         (verdict.proved if answer == "unsat" else verdict.too_hard).append(claim.label)
         verdict.is_open_at_word |= answer == "unknown" and claim.label in at_word
-        applies = applies or solver.check(f"{claim.premises}\n(assert {claim.matches})") == "sat"
+        applies = applies or solver.check(claim.matches) == "sat"
     if not applies and 64 in widths:
         verdict.fault = "never applies"
     return verdict
@@ -68,9 +71,10 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("names", nargs="*", help="patterns for the names of rules or of their files (default: all)")
     parser.add_argument("--folder", type=Path, action="append", help="a folder of rule files (default: all in src)")
     parser.add_argument("--widths", default=WIDTHS, help=f"default: {WIDTHS}")
-    parser.add_argument("--effort", type=int, default=20, help="millions of Z3's steps for one question (default: 20)")
+    parser.add_argument("--effort", type=int, default=4, help="millions of Z3's steps for one question (default: 4)")
     parser.add_argument("--cache", type=Path, default=build / "cache" / "proofs", help="the file of earlier answers")
     parser.add_argument("--generator", type=Path, default=build / "generate_rules")
+    parser.add_argument("--fire", type=Path, help="the fire_rules program, to try each rule on an example too")
     parser.add_argument("-j", "--jobs", type=int, default=os.cpu_count())
     return parser.parse_args()
 
@@ -88,12 +92,16 @@ def main() -> int:
     if not rules:
         sys.exit("no rule has such a name")
     widths = [int(width) for width in arguments.widths.split(",")]
-    solver = Solver(arguments.cache, arguments.effort * 1_000_000)
+    solver = Solver(arguments.cache, arguments.effort)
     verdicts = []
     with ThreadPoolExecutor(arguments.jobs) as pool:
         for verdict in pool.map(lambda rule: judge(rule, widths, solver), rules):
             report(verdict)
             verdicts.append(verdict)
+    silent = unfired_rules(rules, solver, arguments.fire) if arguments.fire else []
+    for rule in silent:
+        verdicts.append(Verdict(rule, "does not fire in the compiler"))
+        report(verdicts[-1])
     faulty = sum(bool(verdict.fault) for verdict in verdicts)
     hard = sum(bool(verdict.too_hard) for verdict in verdicts)
     hard_at_word = sum(verdict.is_open_at_word for verdict in verdicts)

@@ -16,15 +16,15 @@ REAL_OPERATORS = {"FADD": "+", "FSUB": "-", "FMUL": "*", "FDIV": "/", "FNEG": "-
 class Claim:
     label: str  # the widths
     premises: str  # an SMT-LIB script
-    matches: str  # that the rule applies, and what it matched is not poison
-    conclusion: str
+    matches: str  # a script: that the rule applies, and unless it gives poison, to something that is not
+    conclusions: list[str]
 
 
 def has_flag(node: Json, *flags: str) -> bool:
     return any(modifier["name"] in flags and not modifier["optional"] for modifier in node["modifiers"])
 
 
-def refinement(encoder: Encoder) -> str:
+def refinement(encoder: Encoder) -> list[str]:
     """The result has no undefined behaviour, and equals the source unless that is poison."""
     rule, source = encoder.rule, encoder.source
     result = [encoder.result(step) for step in rule["steps"]][-1]
@@ -34,10 +34,10 @@ def refinement(encoder: Encoder) -> str:
         equal = floats.are_alike(source.bits, result.bits, has_flag(rule["pattern"], "nsz"))
     else:
         equal = source.bits.equals(result.bits)
-    return all_of(negation(any_of(*encoder.undefined)), any_of(source.poison, all_of(negation(result.poison), equal)))
+    return [all_of(negation(any_of(*encoder.undefined)), any_of(source.poison, all_of(negation(result.poison), equal)))]
 
 
-def facts_hold(encoder: Encoder) -> str:
+def facts_hold(encoder: Encoder) -> list[str]:
     encoder.define(encoder.rule["steps"])
     source = encoder.source
     claims = [
@@ -45,10 +45,10 @@ def facts_hold(encoder: Encoder) -> str:
         for name, claim in encoder.definitions.items()
         if name in FACTS.values() and isinstance(claim, Bits)
     ]
-    return any_of(source.poison, all_of(*claims))
+    return [any_of(source.poison, claim) for claim in claims]
 
 
-def demands_suffice(encoder: Encoder) -> str:
+def demands_suffice(encoder: Encoder) -> list[str]:
     """Changing the other bits of the operands changes no demanded bit."""
     encoder.define(encoder.rule["steps"])
     root, source = encoder.rule["pattern"], encoder.source
@@ -61,7 +61,7 @@ def demands_suffice(encoder: Encoder) -> str:
         operands.append(value)
     other = encoder.operate(root, operands, True)
     equal = ((source.bits ^ other.bits) & encoder.script.variable("demanded", source.bits.width)).equals(0)
-    return any_of(source.poison, all_of(negation(other.poison), equal))
+    return [any_of(source.poison, all_of(negation(other.poison), equal))]
 
 
 def real_claim(rule: Json) -> Claim:
@@ -81,7 +81,7 @@ def real_claim(rule: Json) -> Claim:
         return apply(REAL_OPERATORS[node["spelling"]], *operands)
 
     conclusion = apply("=", term(rule["pattern"]), term(rule["steps"][-1]))
-    return Claim("reals", "\n".join(script.lines), "true", conclusion)
+    return Claim("reals", "\n".join(script.lines), "", [conclusion])
 
 
 def is_well_typed(node: Json, widths: list[int], is_pattern: bool) -> bool:
@@ -144,17 +144,17 @@ def width_choices(rule: Json, width: int) -> list[list[int]]:
 
 
 def claim_at(rule: Json, widths: list[int]) -> Claim:
+    gives_poison = rule["steps"][-1]["kind"] == "poison"
     encoder = Encoder(rule, widths)
     conclude = {"fact": facts_hold, "demand": demands_suffice}.get(rule["kind"], refinement)
     conclusion = conclude(encoder)
-    gives_poison = rule["steps"][-1]["kind"] == "poison"
     label = ",".join(map(str, widths))
-    return Claim(
-        label,
-        "\n".join(encoder.script.lines),
-        any_of(negation(encoder.source.poison), str(gives_poison).lower()),
-        conclusion,
-    )
+    if gives_poison:
+        return Claim(
+            label, "\n".join(encoder.script.lines), "\n".join(Encoder(rule, widths, True).script.lines), conclusion
+        )
+    premises = "\n".join(encoder.script.lines)
+    return Claim(label, premises, f"{premises}\n(assert {negation(encoder.source.poison)})", conclusion)
 
 
 def claims_of(rule: Json, widths: list[int]) -> list[Claim]:

@@ -33,7 +33,7 @@ def walk(node: Json) -> list[Json]:
 
 
 class Encoder:
-    def __init__(self, rule: Json, widths: list[int]) -> None:
+    def __init__(self, rule: Json, widths: list[int], allows_undefined: bool = False) -> None:
         self.rule, self.widths = rule, widths
         self.script = smt.Script()
         self.nodes = walk(rule["pattern"])
@@ -48,7 +48,8 @@ class Encoder:
         for node in self.nodes:
             if node["kind"] == "number":
                 self.script.assume(self.values[node["number"]].bits.equals(self.constant(node)))
-        self.script.assume(negation(any_of(*self.undefined)))
+        if not allows_undefined:
+            self.script.assume(negation(any_of(*self.undefined)))
         self.undefined = []
         self.define(rule["lets"])
         if "guard" in rule:
@@ -70,7 +71,7 @@ class Encoder:
     def predicate(self, node: Json) -> Bits:
         if "literal" in node["expression"]:
             return number(node["expression"]["literal"], PLAIN)
-        predicate = self.script.variable(node["expression"]["name"], 4)
+        predicate = self.script.variable("predicate " + node["expression"]["name"], 4)
         if node["spelling"] == "ICMP":
             self.script.assume(any_of(*map(predicate.equals, INTEGER_PREDICATES)))
         return predicate.resize(PLAIN)

@@ -49,6 +49,11 @@ def fits_float(bits: Bits) -> str:
     return any_of((bits << 1).equals(0), is_normal)
 
 
+def is_moderate(bits: Bits) -> str:
+    exponent, digits = FORMATS[bits.width]
+    return within(bits.field(digits - 1, exponent).resize(PLAIN) - (2 ** (exponent - 1) - 1), -60, 60)
+
+
 # These take their arguments at one width, extended as the function's signature says.
 TESTS: dict[str, Callable[..., str]] = {
     "is_power_of_two": is_power_of_two,
@@ -59,6 +64,7 @@ TESTS: dict[str, Callable[..., str]] = {
     "is_signed": lambda p: p.bit(3),
     "is_unsigned": lambda p: within(p, 2, 5),
     "fits_float": fits_float,
+    "is_moderate": is_moderate,
 }
 NUMBERS: dict[str, Callable[..., Bits]] = {
     "~": lambda a: ~a,

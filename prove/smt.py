@@ -120,21 +120,20 @@ def reverse(bits: Bits, group: int) -> Bits:
     return concatenate([bits.field(low, group) for low in range(0, bits.width, group)])
 
 
-def count_zeros(bits: Bits, positions: range) -> Bits:
-    """How many of `positions` come before the first set bit."""
-    width = bits.width.bit_length()
-    count = number(bits.width, width)
-    for index, position in reversed(list(enumerate(positions))):
-        count = choose(bits.bit(position), number(index, width), count)
+def count_leading(conditions: list[str]) -> Bits:
+    """How many of the conditions hold before one fails."""
+    count = number(len(conditions), len(conditions).bit_length())
+    for index, condition in reversed(list(enumerate(conditions))):
+        count = choose(condition, count, index)
     return count
 
 
 def trailing_zeros(bits: Bits) -> Bits:
-    return count_zeros(bits, range(bits.width))
+    return count_leading([bits.field(0, position + 1).equals(0) for position in range(bits.width)])
 
 
 def leading_zeros(bits: Bits) -> Bits:
-    return count_zeros(bits, range(bits.width - 1, -1, -1))
+    return count_leading([bits.less(2**position) for position in reversed(range(bits.width))])
 
 
 def count_ones(bits: Bits) -> Bits:

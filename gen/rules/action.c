@@ -288,7 +288,9 @@ static void write_rewrite(Buffer *out, const Rule *rule) {
         plan.slots[index] = plan_node(&plan, out, rule->steps.items[index]);
     if (plan.slots[rule->steps.count - 1] != plan.step_count) REJECT(rule, "the last step is not used");
     if (plan.step_count > MOST_RULE_STEPS) REJECT(rule, "the result has over %d parts", MOST_RULE_STEPS);
-    buffer_format(out, "static const struct { RuleStep steps[%u]; char name[%zu]; } RULE = {{%.*s}, \"\\000%s\"};\n",
+    buffer_format(out,
+                  "static const struct { RuleStep steps[%u]; char name[%zu]; } RULE __attribute__((aligned(4))) = "
+                  "{{%.*s}, \"\\000%s\"};\n",
                   plan.step_count, strlen(rule->name) + 2, STRING_ARGUMENTS(buffer_string(&plan.steps)), rule->name);
     buffer_format(out, "return apply_rule(context, root, RULE.steps, %s",
                   plan.input_count ? "(const Value[]){" : "NULL");
@@ -370,7 +372,8 @@ void write_rule_function(Buffer *out, const Rule *rule, unsigned number) {
     const Interface *interface = &INTERFACES[rule->kind];
     buffer_format(out, "// %s, from %s:%u\n", rule->name, rule->file, rule->position.line);
     // Only the shallow rules are tried often.
-    if (rule->nodes.count > rule->pattern->operands.count + 1) buffer_append_text(out, "__attribute__((noinline)) ");
+    if (rule->nodes.count > rule->pattern->operands.count + 1)
+        buffer_append_text(out, "__attribute__((noinline, cold)) ");
     buffer_format(out, "static %s rule%u(%s *context, %s", interface->result, number, interface->context,
                   interface->parameters);
     FOR_EACH(node, &rule->nodes) {

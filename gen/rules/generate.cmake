@@ -17,3 +17,6 @@ endforeach()
 
 # Nearly all of the combiner's matcher seldom runs, and optimizing it harder only makes it larger.
 set_source_files_properties(src/opt/combine/matcher.c PROPERTIES COMPILE_OPTIONS "-O1;-g0;-fno-lto;-fno-asynchronous-unwind-tables")
+
+add_executable(fire_rules EXCLUDE_FROM_ALL prove/fire_rules.c)
+target_link_libraries(fire_rules PRIVATE thimble_library)

@@ -2,6 +2,7 @@
 // Turns rule files into C, or if OUTPUT ends in .json, into one line of JSON for each rule.
 #include <stdio.h>
 
+#include "base/map.h"
 #include "base/system.h"
 #include "rules.h"
 
@@ -27,9 +28,12 @@ static void generate(void *argument) {
     Arena *arena = &job->arena;
     RuleTextVector texts = read_rule_files(arena, job->inputs, job->input_count);
     RuleVector rules = {0};
+    StringMap names = {0};
     FOR_EACH(text, &texts) {
         Rule *rule = parse_rule(arena, *text);
         check_rule(arena, rule);
+        uint32_t *is_taken = string_map_slot(arena, &names, string_from(rule->name));
+        if (rule->kind <= RULE_TRIM && (*is_taken)++) REJECT(rule, "another rule has that name");
         vector_push(arena, &rules, rule);
     }
     Buffer out = {.arena = arena};

@@ -20,8 +20,8 @@ struct Builder {
     // If set, no rule applies whose result holds an instruction that this refuses. The operands that it sees have the
     // right types, but may be stand-ins. It is not asked about what the caller builds.
     bool (*may_create)(const Builder *builder, const Instruction *instruction);
-    void (*on_rule)(const Builder *builder, const char *name); // if set, hears of each rule that applies
-    void *context;                                             // for those two
+    bool (*may_apply)(const Builder *builder, const char *rule); // if set, has the last word on each rule
+    void *context;                                               // for those two
 
     struct ValueTable *table; // see builder_start_sweep
     struct FactCache *facts;  // set by a pass during which the graph is whole; see analysis/value_facts.h

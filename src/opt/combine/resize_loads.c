@@ -94,7 +94,7 @@ static BitField field_of(const Function *function, Value value) {
                       .extension = opcode == OP_ASHR || opcode == OP_SEXT ? OP_SEXT : OP_ZEXT};
     if (opcode == OP_LSHR || opcode == OP_ASHR) {
         field.start = (unsigned)constant_of(function, value, opcode);
-        field.width = word - field.start;
+        field.width = field.start ? word - field.start : 0;
         return field;
     }
     if (opcode == OP_AND && rule_is_mask(constant_of(function, value, OP_AND)))

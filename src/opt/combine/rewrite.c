@@ -67,7 +67,7 @@ Value apply_rule(Builder *builder, const Instruction *root, const RuleStep *step
                  const uint64_t *numbers) {
     Match match = {root->type, steps, values, numbers};
     if (builder->may_create && !run_steps(builder, &match, true).index) return NO_VALUE;
-    if (builder->on_rule) builder->on_rule(builder, rule_name(steps));
+    if (builder->may_apply && !builder->may_apply(builder, rule_name(steps))) return NO_VALUE;
     const Symbol *symbol = builder->function->symbol;
     if (UNLIKELY(symbol && symbol->rule_log)) buffer_format(symbol->rule_log, "; rule %s\n", rule_name(steps));
     // The instruction being replaced still holds its uses, so within the result they are not true.
