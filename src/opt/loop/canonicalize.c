@@ -5,6 +5,7 @@
 #include "ir/annotations.h"
 #include "opt/loop/loop.h"
 #include "opt/scalar/duplicate.h"
+#include "opt/scalar/flow.h"
 
 BlockVector movable_predecessors(const Function *function, const Loops *loops, const Loop *loop, Block block,
                                  bool are_inside) {
@@ -65,6 +66,7 @@ bool canonicalize_loops(Function *function) {
     FOR_EACH(loop, &loops->all) changed |= shape_header(function, loops, loop);
     loops = loops_of(function);
     FOR_EACH(block, &loops->order)
-        if (predecessor_count(function, *block) > 1) changed |= dedicate_exits(function, loops, *block);
+        if (predecessor_count(function, *block) > 1 && !is_wide(function, *block))
+            changed |= dedicate_exits(function, loops, *block);
     return changed;
 }

@@ -4,7 +4,8 @@
 
 #include "ir/function.h"
 
-// Gives each loop a preheader, one latch, and exit blocks that only it reaches, but where an edge cannot be moved.
+// Gives each loop a preheader, one latch, and exit blocks that only it reaches, but where an edge cannot be moved
+// or an exit has very many edges.
 // The other loop passes call it; simplify_control_flow removes the blocks that stay empty.
 bool canonicalize_loops(Function *function);
 

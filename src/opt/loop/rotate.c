@@ -7,6 +7,7 @@
 #include "opt/loop/canonicalize.h"
 #include "opt/loop/loop.h"
 #include "opt/scalar/duplicate.h"
+#include "opt/scalar/flow.h"
 #include "opt/scalar/phis.h"
 #include "opt/scalar/scalar.h"
 
@@ -27,6 +28,8 @@ static bool should_rotate(Function *function, const Loops *loops, const Loop *lo
     if (latch.index ? exits_loop(function, loops, loop, latch) : has_edge(function, header, header)) return false;
     BlockVector entries = movable_predecessors(function, loops, loop, header, false);
     if (!entries.count) return false;
+    FOR_EACH(edge, &block_at(function, header)->successors)
+        if (is_wide(function, edge->target)) return false;
     if (function->goal == GOAL_MINIMUM_SIZE)
         return entries.count == 1 && guard_folds(function, header, entries.items[0]);
     unsigned limit = optimizes_for_size(function) ? LARGEST_HEADER_FOR_SIZE : LARGEST_HEADER;
@@ -54,7 +57,7 @@ bool rotate_loops(Function *function) {
         if (should_rotate(function, loops, loop)) vector_push(function->scratch, &chosen, loop);
     if (!chosen.count) return false;
     // Earlier and outer loops go first, so each new edge into a header that is still to come is an entry.
-    SsaRepair repair = {0};
+    SsaRepair repair = start_local_repair(function);
     BlockVector guards = {0};
     while (chosen.count) vector_push(function->scratch, &guards, rotate(function, loops, vector_pop(&chosen), &repair));
     repair_ssa(function, &repair);

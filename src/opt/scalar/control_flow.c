@@ -53,7 +53,7 @@ static Value input_through(const Function *function, Value phi, Block passage, u
 
 static bool bypass_from(Function *function, Block passage, uint32_t position, Block target) {
     Block from = predecessor(function, passage, position);
-    if (!can_redirect_from(function, from)) return false;
+    if (!can_redirect_from(function, from) || is_wide(function, from)) return false;
     if (has_edge(function, from, target)) {
         Value terminator = terminator_of(function, from);
         if (is_call(function, terminator)) return false;
@@ -80,7 +80,7 @@ static bool bypass_block(Simplifier *simplifier, Block block, Block target) {
     uint32_t count = predecessor_count(function, block);
     if (!count || SAME(block, target) || block_at(function, block)->address_label) return false;
     if (is_header(simplifier, block) || (count > 1 && is_header(simplifier, target))) return false;
-    if (!is_passage(function, block, target)) return false;
+    if (is_wide(function, target) || !is_passage(function, block, target)) return false;
     bool has_phis = opcode_of(function, block_at(function, target)->first) == OP_PHI;
     if (has_phis && (uint64_t)count * predecessor_count(function, target) > MOST_BYPASS_WORK) return false;
     for (uint32_t position = count; position--;) {
@@ -94,6 +94,7 @@ static bool bypass_block(Simplifier *simplifier, Block block, Block target) {
 
 static bool move_code(const Simplifier *simplifier, Block block) {
     Function *function = simplifier->function;
+    if (is_wide(function, block)) return false;
     if (!is_header(simplifier, block) && sink_common_code(function, block)) return true;
     if (successor_count(function, block) < 2) return false;
     return hoist_common_code(function, block) || join_tests(function, block) || branch_to_selects(function, block);

@@ -35,6 +35,13 @@ bool sink_common_code(Function *function, Block block);
 
 // Helpers.
 
+// Editing an edge takes time in proportion to the edges beside it, so optional steps leave such a block alone.
+static inline bool is_wide(const Function *function, Block block) {
+    enum { MOST_EDGES = 1024 };
+    const BasicBlock *record = block_at(function, block);
+    return record->predecessors.count > MOST_EDGES || record->cases.count > MOST_EDGES;
+}
+
 // Whether the phis of `target` give the same for both predecessors.
 bool phis_agree(const Function *function, Block target, Block one, Block other);
 

@@ -38,6 +38,7 @@ static uint64_t hash_block(Merger *merger, Block block) {
         }
     }
     FOR_EACH(edge, &block_at(function, block)->successors) {
+        if (is_wide(function, edge->target)) return 0;
         hash = hash_mix(hash, edge->target.index);
         if (opcode_of(function, block_at(function, edge->target)->first) != OP_PHI) continue;
         uint32_t position = predecessor_position(function, edge->target, block);
@@ -73,7 +74,7 @@ static bool are_identical(const Merger *merger, Block a, Block b) {
 
 static bool can_move_edges(const Function *function, Block block) {
     FOR_EACH(from, &block_at(function, block)->predecessors)
-        if (!can_redirect_from(function, *from) || SAME(*from, block)) return false;
+        if (!can_redirect_from(function, *from) || SAME(*from, block) || is_wide(function, *from)) return false;
     return predecessor_count(function, block) != 0;
 }
 

@@ -103,7 +103,9 @@ bool branch_to_selects(Function *function, Block block) {
     unsigned cost = 0;
     for (unsigned side = 0; side < 2; side++)
         if (!SAME(sides[side], block)) cost += arm_cost(function, sides[side]);
-    if (cost >= TOO_COSTLY || cost + selects_cost(function, join, sides) > cost_limit(function, block)) return false;
+    if (cost >= TOO_COSTLY || is_wide(function, join) ||
+        cost + selects_cost(function, join, sides) > cost_limit(function, block))
+        return false;
     convert(function, block, join, sides);
     return true;
 }

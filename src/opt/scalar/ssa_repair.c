@@ -46,12 +46,15 @@ static void rename_block(void *context, Block block) {
 void repair_ssa(Function *function, SsaRepair *repair) {
     Repairer repairer = {function, create_variables(function), repair->stand_ins.items,
                          NEW_ARRAY(function->scratch, uint32_t, function->blocks.count)};
+    repairer.variables.earlier_dominators = repair->before;
+    repairer.variables.earlier_block_count = repair->block_count;
     FOR_EACH(stand_in, &repair->stand_ins) {
         Value original = stand_in->original;
         uint32_t number = variable_number(&repairer.variables, original);
         if (!number) {
             number = add_variable(&repairer.variables, original, type_of(function, original));
             repairer.variables.table.items[number].needs_phis = true;
+            if (repair->before) repairer.variables.table.items[number].scope = block_of(function, original);
             note_assignment(&repairer.variables, number, block_of(function, original));
         }
         note_assignment(&repairer.variables, number, stand_in->block);

@@ -5,12 +5,20 @@
 // that reaches it.
 #pragma once
 
-#include "ir/function.h"
+#include "ir/dominators.h"
 
 // A zeroed one is empty.
 typedef struct {
     VECTOR(struct StandIn) stand_ins;
+    const Dominators *before; // see start_local_repair
+    uint32_t block_count;
 } SsaRepair;
+
+// For a pass that will use an original only where its block dominates now, and in copies of those blocks. Phis are
+// then tried in fewer places.
+static inline SsaRepair start_local_repair(Function *function) {
+    return (SsaRepair){.before = dominators_of(function), .block_count = function->blocks.count};
+}
 
 // Says that from the end of `block`, `value` stands for `original`, an instruction of another block. The stand-ins of
 // one block take effect together, so `value` may itself be an original.

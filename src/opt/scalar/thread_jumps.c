@@ -7,6 +7,7 @@
 #include "ir/constant.h"
 #include "ir/edges.h"
 #include "opt/scalar/duplicate.h"
+#include "opt/scalar/flow.h"
 
 enum { DEEPEST_CONDITION = 3, LARGEST_COPY = 6 };
 
@@ -36,11 +37,14 @@ static bool may_be_decided(const Function *function, Block block, Value value, u
 static bool is_worth_copying(const Threader *threader, Block block) {
     const Function *function = threader->function;
     Opcode ending = opcode_of(function, terminator_of(function, block));
-    if ((ending != OP_BRANCH && ending != OP_SWITCH) || predecessor_count(function, block) < 2) return false;
+    if ((ending != OP_BRANCH && ending != OP_SWITCH) || predecessor_count(function, block) < 2 ||
+        is_wide(function, block))
+        return false;
     if (is_target_of_back_edge(function, threader->dominators, block)) return false;
     if (!may_be_decided(function, block, operand(function, terminator_of(function, block), 0), DEEPEST_CONDITION))
         return false;
-    return duplication_size(function, block, false, optimizes_for_size(function) ? 0 : LARGEST_COPY) != CANNOT_DUPLICATE;
+    return duplication_size(function, block, false, optimizes_for_size(function) ? 0 : LARGEST_COPY) !=
+           CANNOT_DUPLICATE;
 }
 
 bool may_thread_through(Threader *threader, Block block) {
@@ -84,7 +88,7 @@ bool thread_noted_edges(Threader *threader) {
     Function *function = threader->function;
     if (!threader->threads.count) return false;
     qsort(threader->threads.items, threader->threads.count, sizeof(Thread), compare_threads);
-    SsaRepair repair = {0};
+    SsaRepair repair = start_local_repair(function);
     BlockVector sources = {0};
     const Thread *last = &vector_last(&threader->threads);
     FOR_EACH(thread, &threader->threads) {

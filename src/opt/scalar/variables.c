@@ -78,20 +78,27 @@ static void find_frontiers(Renamer *renamer) {
     }
 }
 
+static bool is_below_scope(const Renamer *renamer, Block scope, Block block) {
+    const Variables *variables = renamer->variables;
+    if (!scope.index) return true;
+    if (!variables->earlier_dominators) return !SAME(scope, block) && dominates(renamer->dominators, scope, block);
+    return block.index >= variables->earlier_block_count ||
+           (!SAME(scope, block) && dominates(variables->earlier_dominators, scope, block));
+}
+
 static void place_phis(Renamer *renamer, uint32_t number) {
     Function *function = renamer->function;
     const Variable *variable = &renamer->variables->table.items[number];
     const BlockLink *assignments = renamer->variables->assignments.items;
     for (uint32_t link = variable->last_assignment; link; link = assignments[link].next)
-        if (!SAME(assignments[link].block, variable->scope))
+        if (!SAME(assignments[link].block, variable->scope) || renamer->variables->earlier_dominators)
             vector_push(function->scratch, &renamer->pending, assignments[link].block);
     if (renamer->pending.count && !renamer->frontiers) find_frontiers(renamer);
     while (renamer->pending.count) {
         Block block = vector_pop(&renamer->pending);
         for (uint32_t link = renamer->frontiers[block.index]; link; link = renamer->links.items[link].next) {
             Block join = renamer->links.items[link].block;
-            if (renamer->has_phi[join.index] == number || SAME(join, variable->scope)) continue;
-            if (variable->scope.index && !dominates(renamer->dominators, variable->scope, join)) continue;
+            if (renamer->has_phi[join.index] == number || !is_below_scope(renamer, variable->scope, join)) continue;
             renamer->has_phi[join.index] = number;
             insert_phi(function, join, variable->type);
             vector_push(function->scratch, &renamer->phi_variables, number);

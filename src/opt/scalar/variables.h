@@ -23,6 +23,9 @@ typedef struct {
     VECTOR(struct Assignment) assignments;
     VECTOR(struct SavedValue) saved;
     void (*note_phi)(void *context, uint32_t number, Value phi); // if set, told of each new phi
+    // If set, scopes are as they were in an earlier graph, and hold all blocks made since.
+    const Dominators *earlier_dominators;
+    uint32_t earlier_block_count;
 } Variables;
 
 Variables create_variables(Function *function);
