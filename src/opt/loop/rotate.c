@@ -27,9 +27,7 @@ static bool should_rotate(Function *function, const Loops *loops, const Loop *lo
     Block latch = loop_latch(function, loops, loop);
     if (latch.index ? exits_loop(function, loops, loop, latch) : has_edge(function, header, header)) return false;
     BlockVector entries = movable_predecessors(function, loops, loop, header, false);
-    if (!entries.count) return false;
-    FOR_EACH(edge, &block_at(function, header)->successors)
-        if (is_wide(function, edge->target)) return false;
+    if (!entries.count || is_beside_wide_block(function, header)) return false;
     if (function->goal == GOAL_MINIMUM_SIZE)
         return entries.count == 1 && guard_folds(function, header, entries.items[0]);
     unsigned limit = optimizes_for_size(function) ? LARGEST_HEADER_FOR_SIZE : LARGEST_HEADER;

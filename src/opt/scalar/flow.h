@@ -42,6 +42,12 @@ static inline bool is_wide(const Function *function, Block block) {
     return record->predecessors.count > MOST_EDGES || record->cases.count > MOST_EDGES;
 }
 
+static inline bool is_beside_wide_block(const Function *function, Block block) {
+    FOR_EACH(edge, &block_at(function, block)->successors)
+        if (is_wide(function, edge->target)) return true;
+    return is_wide(function, block);
+}
+
 // Whether the phis of `target` give the same for both predecessors.
 bool phis_agree(const Function *function, Block target, Block one, Block other);
 

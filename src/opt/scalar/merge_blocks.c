@@ -23,7 +23,9 @@ static uint64_t operand_key(const Merger *merger, Block block, Value value) {
 // 0 if the block cannot be merged: its values may be used only in it, and in its successors' phis.
 static uint64_t hash_block(Merger *merger, Block block) {
     const Function *function = merger->function;
-    if (block_at(function, block)->address_label || successor_count(function, block) > 2) return 0;
+    if (block_at(function, block)->address_label || successor_count(function, block) > 2 ||
+        is_beside_wide_block(function, block))
+        return 0;
     uint64_t hash = 1;
     uint32_t rank = 0;
     uint32_t uses = 0;
@@ -38,7 +40,7 @@ static uint64_t hash_block(Merger *merger, Block block) {
         }
     }
     FOR_EACH(edge, &block_at(function, block)->successors) {
-        if (is_wide(function, edge->target)) return 0;
+
         hash = hash_mix(hash, edge->target.index);
         if (opcode_of(function, block_at(function, edge->target)->first) != OP_PHI) continue;
         uint32_t position = predecessor_position(function, edge->target, block);

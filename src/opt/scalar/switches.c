@@ -206,7 +206,9 @@ bool join_tests(Function *function, Block block) {
         Block next = successor(function, block, position);
         Test second;
         if (!is_private_successor(function, next) || !match_test(function, next, &second)) continue;
-        if (!SAME(first.value, second.value) || !is_bare_test(function, &second)) continue;
+        if (!SAME(first.value, second.value) || is_beside_wide_block(function, next) ||
+            !is_bare_test(function, &second))
+            continue;
         if (first.range.width && second.range.width && join_ranges(function, &first, &second)) return true;
         if (join_into_switch(function, &first, &second)) return true;
     }

@@ -38,7 +38,7 @@ static bool is_worth_copying(const Threader *threader, Block block) {
     const Function *function = threader->function;
     Opcode ending = opcode_of(function, terminator_of(function, block));
     if ((ending != OP_BRANCH && ending != OP_SWITCH) || predecessor_count(function, block) < 2 ||
-        is_wide(function, block))
+        is_beside_wide_block(function, block))
         return false;
     if (is_target_of_back_edge(function, threader->dominators, block)) return false;
     if (!may_be_decided(function, block, operand(function, terminator_of(function, block), 0), DEEPEST_CONDITION))
