@@ -3,6 +3,7 @@
   all        every figure below, on every target (the default)
   size       code bytes, at -Oz unless told
   cycles     model cycles on m4 and executed instructions elsewhere, at -O2 unless told
+  schedule   llvm-mca's cycles for the hot blocks, on m7 or a9
   whole      whole-program bytes, beside the peers' link-time optimization
   image      bytes of the linked workload, with a section for each function and unused sections dropped
   speed      compile time, beside LLVM's time from the cache; then peak memory
@@ -17,7 +18,7 @@ import signal
 import sys
 from pathlib import Path
 
-from bench import functions, measures, speed
+from bench import functions, measures, schedules, speed
 from bench.builds import Settings
 from bench.chart import chart
 from bench.corpus import FIRMWARE, UNSTUDIED, Program, programs
@@ -31,7 +32,7 @@ SECTION_FLAGS = ("-ffunction-sections", "-fdata-sections")
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(usage=__doc__)
-    commands = ["all", "size", "cycles", "whole", "image", "speed", "scaling", "gaps", "show"]
+    commands = ["all", "size", "cycles", "schedule", "whole", "image", "speed", "scaling", "gaps", "show"]
     parser.add_argument("command", nargs="?", default="all", choices=commands, help=argparse.SUPPRESS)
     parser.add_argument("names", nargs="*", help=argparse.SUPPRESS)
     parser.add_argument("-t", dest="target", default="m4", choices=[name for name in TARGETS if TARGETS[name].is_arm])
@@ -56,7 +57,7 @@ def chosen_programs(command: str, options: argparse.Namespace, settings: Setting
     left_out = [UNSTUDIED] if options.studied or command in ("gaps", "show") else []
     if options.cycles or command not in ("size", "gaps", "show"):
         left_out.append(FIRMWARE)
-    will_run = options.cycles or command in ("cycles", "whole")
+    will_run = options.cycles or command in ("cycles", "schedule", "whole")
     corpus = programs(settings.target, will_run and (settings.level in ("Os", "Oz") or settings.target.name == "m0"))
     known = {program.name: program for program in corpus if program.group not in left_out}
     if not set(options.names) <= set(known):
@@ -73,6 +74,7 @@ def run_command(
     tables = {
         "size": ("Code bytes", measures.code_bytes),
         "cycles": (settings.cost_name.capitalize(), measures.cycles),
+        "schedule": ("Cycles by llvm-mca", schedules.rated_cycles),
         "whole": ("Whole-program bytes", measures.whole_program_bytes),
         "image": ("Image bytes", measures.image_bytes),
     }
@@ -96,7 +98,7 @@ def run_command(
 def main() -> int:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     options = parse_options()
-    is_about_time = options.cycles or options.command in ("cycles", "speed", "scaling")
+    is_about_time = options.cycles or options.command in ("cycles", "schedule", "speed", "scaling")
     steps = [(options.command, options.target, "O" + (options.level or ("2" if is_about_time else "z")))]
     if options.command == "all":
         steps = [("speed", "m4", "O2"), ("size", "m4", "Oz"), ("size", "m0", "Oz"), ("whole", "m4", "Oz")]

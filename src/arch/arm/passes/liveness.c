@@ -135,4 +135,9 @@ void arm_prepare_late_passes(MachineFunction *function) {
     FOR_EACH(block, &function->blocks) remove_markers(function, *block);
     refresh_machine_graph(function);
     function->has_frame = true;
+    // Floating-point latencies are long, and hiding them takes more registers than allocation needed.
+    RegisterMask singles = low_mask(16) << 16;
+    if (arm_is_scheduled(function) && count_ones(function->clobbers & singles) > 2 &&
+        !arm_target(function->target)->interrupt)
+        function->clobbers |= singles;
 }

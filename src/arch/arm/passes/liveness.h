@@ -76,19 +76,26 @@ static inline bool arm_are_independent(ResourceEffects left, ResourceEffects rig
 
 static inline void arm_add_effects(ResourceEffects *sum, ResourceEffects effects) {
     sum->reads = (Resources){sum->reads.registers | effects.reads.registers, sum->reads.flags | effects.reads.flags};
-    sum->writes = (Resources){sum->writes.registers | effects.writes.registers, sum->writes.flags | effects.writes.flags};
+    sum->writes =
+        (Resources){sum->writes.registers | effects.writes.registers, sum->writes.flags | effects.writes.flags};
 }
 
 // Whether all that the instruction does is to compute registers and flags from others.
 static inline bool arm_is_computation(const MachineInstruction *instruction) {
     unsigned effects = PROPERTY_LOADS | PROPERTY_STORES | PROPERTY_CALL | PROPERTY_TERMINATOR | PROPERTY_SIDE_EFFECTS;
-    return instruction->mc.opcode >= FIRST_TARGET_OPCODE && !arm_has_property(instruction, effects) && !instruction->call &&
+    return instruction->mc.opcode >= FIRST_TARGET_OPCODE && !arm_has_property(instruction, effects) &&
+           !instruction->call &&
            !(instruction->mc.attributes & (ATTRIBUTE_VOLATILE | ATTRIBUTE_FRAME_SETUP | ATTRIBUTE_FRAME_TEARDOWN)) &&
            !(arm_info(instruction)->definition_count && arm_operand(instruction, 0) == ARM_SP);
 }
 
 // Brings a block's own live_in and live_flags up to date with its instructions and successors.
 void arm_update_live_in(const MachineFunction *function, MachineBlock *block);
+
+static inline bool arm_is_scheduled(const MachineFunction *function) {
+    const ArmSubtarget *subtarget = arm_subtarget_of(function->target);
+    return function->goal == GOAL_SPEED && subtarget->tuning >= ARM_TUNE_M7 && !arm_is_thumb1(subtarget);
+}
 
 // The registers that a pass may overwrite where they are not live.
 RegisterMask arm_scratch_registers(const MachineFunction *function);

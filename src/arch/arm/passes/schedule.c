@@ -5,6 +5,7 @@
 // with the longest path ahead, as far as the core's units allow; ties keep the original order.
 #include "arch/arm/passes/costs.h"
 #include "arch/arm/passes/passes.h"
+#include "arch/arm/passes/rename.h"
 
 enum { LARGEST_REGION = 64, ISSUE_WIDTH = 2 };
 
@@ -41,6 +42,8 @@ typedef struct {
     ResourceEffects effects;
     unsigned properties;
     uint8_t unit, latency;
+    RegisterMask early_inputs;      // addresses and shifted operands, which it needs a cycle before it issues
+    bool is_late;                   // its result comes from the last stage, and so is not ready for those
     uint64_t successors, consumers; // the nodes that must come after it, and those of them that read its results
     unsigned waiting;               // for how many nodes
     unsigned ready, height;         // in cycles
@@ -81,6 +84,28 @@ static bool conflict_in_memory(const Node *earlier, const Node *later) {
            second < first + arm_info(earlier->first)->access_size;
 }
 
+// The Cortex-M7 has one shifter, and computes addresses and shifts a stage before plain arithmetic.
+static void refine_for_m7(Node *node, const MachineInstruction *instruction, RegisterMask inputs) {
+    const OpcodeInfo *info = arm_info(instruction);
+    unsigned opcode = instruction->mc.opcode;
+    if (opcode == ARM_LSL_IMMEDIATE || opcode == ARM_LSR_IMMEDIATE || opcode == ARM_ASR_IMMEDIATE ||
+        opcode == ARM_ROR_IMMEDIATE || opcode == ARM_UBFX || opcode == ARM_SBFX || opcode == ARM_UXTB ||
+        opcode == ARM_UXTH || opcode == ARM_SXTB || opcode == ARM_SXTH)
+        node->unit = UNIT_SHIFTER;
+    if (node->unit == UNIT_SHIFTER) node->latency = 1;
+    if (info->properties & PROPERTY_STORES && instruction->mc.operands[0].kind == OPERAND_REGISTER)
+        inputs &= ~arm_register_units[arm_operand(instruction, 0)];
+    if (node->unit == UNIT_SHIFTER || node->unit == UNIT_MEMORY || node->unit == UNIT_MULTIPLIER)
+        node->early_inputs |= inputs;
+    node->is_late =
+        info->schedule <= ARM_SCHEDULE_ALU_SHIFT || (info->properties & PROPERTY_LOADS && info->access_size < 4);
+}
+
+// The cycles from one node's issue to that of another that reads its result.
+static unsigned latency_between(const Node *producer, const Node *consumer) {
+    return producer->latency + (producer->is_late && producer->effects.writes.registers & consumer->early_inputs);
+}
+
 static void absorb(const Region *region, Node *node, MachineInstruction *instruction) {
     const OpcodeInfo *info = arm_info(instruction);
     bool is_literal = instruction->mc.operand_count > 1 && instruction->mc.operands[1].kind == OPERAND_LITERAL;
@@ -93,6 +118,7 @@ static void absorb(const Region *region, Node *node, MachineInstruction *instruc
     node->properties |= is_literal ? 0 : info->properties & (PROPERTY_LOADS | PROPERTY_STORES);
     node->unit = CLASSES[class].unit;
     node->latency = MAX(node->latency, CLASSES[class].latencies[region->core]);
+    if (region->core == 0) refine_for_m7(node, instruction, effects.reads.registers);
 }
 
 static void link_nodes(Region *region) {
@@ -107,7 +133,7 @@ static void link_nodes(Region *region) {
             node->successors |= UINT64_C(1) << after;
             node->consumers |= (uint64_t)is_consumer << after;
             later->waiting++;
-            node->height = MAX(node->height, later->height + (is_consumer ? node->latency : 0U));
+            node->height = MAX(node->height, later->height + (is_consumer ? latency_between(node, later) : 0U));
         }
     }
 }
@@ -144,7 +170,7 @@ static void schedule_region(Region *region, MachineBlock *block, MachineInstruct
         candidates &= ~(UINT64_C(1) << chosen);
         FOR_EACH_BIT(index, node->successors) {
             Node *later = &region->nodes[index];
-            if (node->consumers >> index & 1) later->ready = MAX(later->ready, cycle + node->latency);
+            if (node->consumers >> index & 1) later->ready = MAX(later->ready, cycle + latency_between(node, later));
             if (!--later->waiting) candidates |= UINT64_C(1) << index;
         }
         if (node->unit != UNIT_INTEGER) unit_free[node->unit] = cycle + 1;
@@ -174,10 +200,13 @@ static void schedule_block(Region *region, MachineBlock *block) {
 
 void arm_schedule(MachineFunction *function) {
     const ArmSubtarget *subtarget = arm_subtarget_of(function->target);
-    if (function->goal != GOAL_SPEED || subtarget->tuning < ARM_TUNE_M7 || arm_is_thumb1(subtarget)) return;
+    if (!arm_is_scheduled(function)) return;
     Region *region = NEW_UNINITIALIZED(function->scratch, Region, 1);
     region->function = function;
     region->core = subtarget->tuning - ARM_TUNE_M7;
-    FOR_EACH(block, &function->blocks)
-        if ((*block)->frequency > 0.05F) schedule_block(region, *block);
+    FOR_EACH(block, &function->blocks) {
+        if (!favours_speed(function, *block)) continue;
+        if ((*block)->frequency > 0.5F) arm_rename_registers(function, *block);
+        schedule_block(region, *block);
+    }
 }
