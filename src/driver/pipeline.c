@@ -69,6 +69,7 @@ void tune_function(Worker *worker, Function *function) {
         simplify_scalars(worker, function);
     }
     run_pass(worker, function, PASS_SWITCH_TABLES);
+    run_pass(worker, function, PASS_SQUARE_ROOTS);
     bool has_copies = had_loops && restructure_loops(worker, function);
     bool repeats = had_loops || optimizes_for_size(function);
     if (repeats) run_pass(worker, function, PASS_NUMBER_VALUES);

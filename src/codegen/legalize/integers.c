@@ -32,6 +32,7 @@ ValueVector extended_words(Legalizer *legalizer, Value value, Extension extensio
     Value *top = &vector_last(&words);
     bool is_promised = opcode_of(function, *top) == OP_PART && instruction_of(function, *top)->detail == extension &&
                        width_of(legalizer, operand(function, *top, 0)) <= width;
+    is_promised |= opcode_of(function, value) == OP_BUNDLE && instruction_of(function, value)->detail == extension;
     if (!is_promised) *top = extend_in_word(legalizer, *top, (width - 1) % legalizer->word_bits + 1, extension);
     return words;
 }

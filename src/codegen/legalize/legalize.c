@@ -4,6 +4,7 @@
 // the bundles are dead at the end. Only phis need a second step. A legal instruction costs one test.
 #include "codegen/legalize/legalize.h"
 
+#include "analysis/value_facts.h"
 #include "codegen/legalize/legalizer.h"
 #include "ir/edges.h"
 #include "ir/effects.h"
@@ -13,6 +14,7 @@
 typedef struct {
     Value inputs; // a phi in no block, which holds the original operands
     ValueVector parts;
+    Extension extension; // of a narrow integer
 } SplitPhi;
 
 typedef struct {
@@ -52,6 +54,28 @@ static bool is_legal_type(const Function *function, Type type) {
     return SAME(type, TYPE_I1) || is_register_type(function, type);
 }
 
+// Whether a narrow value is likely to have zeros above it anyway. One from a back edge is not lowered yet.
+static bool is_freely_extended(Function *function, Value value) {
+    Opcode opcode = opcode_of(function, value);
+    if (opcode == OP_BUNDLE && instruction_of(function, value)->detail == EXTENSION_ZERO) return true;
+    if (opcode == OP_BUNDLE || opcode == OP_TRUNC)
+        return value_facts(function, operand(function, value, 0)).highest <=
+                   low_mask(type_width(type_of(function, value))) &&
+               type_width(type_of(function, operand(function, value, 0))) <= 64;
+    return is_constant(function, value) || opcode == OP_LOAD || opcode == OP_PHI || opcode == OP_ZEXT ||
+           opcode == OP_LSHR;
+}
+
+// If all inputs are zero-extended, the users of the phi need not extend it.
+static Extension phi_extension(const Legalizer *legalizer, Value phi) {
+    Function *function = legalizer->function;
+    if (!type_is_integer(type_of(function, phi)) || width_of(legalizer, phi) >= legalizer->word_bits)
+        return EXTENSION_NONE;
+    FOR_EACH_OPERAND(input, function, phi)
+        if (!is_freely_extended(function, input)) return EXTENSION_NONE;
+    return EXTENSION_ZERO;
+}
+
 static Value lower_phi(Walk *walk, Value phi) {
     Legalizer *legalizer = &walk->legalizer;
     Function *function = legalizer->function;
@@ -59,12 +83,15 @@ static Value lower_phi(Walk *walk, Value phi) {
     if (is_legal_type(function, type)) return phi;
     TypeVector types = {0};
     type_parts(function, type, &types);
-    SplitPhi split = {create_value(function, *instruction_of(function, phi))};
+    SplitPhi split = {create_value(function, *instruction_of(function, phi)),
+                      .extension = phi_extension(legalizer, phi)};
     FOR_EACH(part, &types)
         vector_push(function->scratch, &split.parts, insert_phi(function, block_of(function, phi), *part));
     vector_push(function->scratch, &walk->split_phis, split);
     builder_move_before(legalizer->builder, first_insertion_point(function, block_of(function, phi)));
-    return from_parts(legalizer, type, split.parts.items, split.parts.count);
+    Value bundle = from_parts(legalizer, type, split.parts.items, split.parts.count);
+    if (split.extension) instruction_of(function, bundle)->detail = (uint8_t)split.extension;
+    return bundle;
 }
 
 static void finish_phi(Legalizer *legalizer, const SplitPhi *split) {
@@ -72,7 +99,9 @@ static void finish_phi(Legalizer *legalizer, const SplitPhi *split) {
     for (uint32_t position = 0; split->parts.count && position < operand_count(function, split->inputs); position++) {
         Block from = predecessor(function, block_of(function, split->parts.items[0]), position);
         builder_move_before(legalizer->builder, terminator_of(function, from));
-        ValueVector inputs = parts_of(legalizer, operand(function, split->inputs, position));
+        Value input = operand(function, split->inputs, position);
+        ValueVector inputs =
+            split->extension ? extended_words(legalizer, input, split->extension) : parts_of(legalizer, input);
         for (uint32_t index = 0; index < inputs.count; index++)
             set_operand(function, split->parts.items[index], position, inputs.items[index]);
     }

@@ -7,3 +7,6 @@
 // exchange a branch's two, and passes over unreachable blocks. In a legalized function it makes only what is legal.
 // Returns whether it changed anything.
 bool combine(Function *function);
+
+// Takes square roots by the target's instruction, and calls the library only to report a negative argument.
+bool inline_square_roots(Function *function);

@@ -403,6 +403,11 @@ static const LibraryFunction *library_function(const Function *function, Value c
     return entry;
 }
 
+bool is_library_square_root(const Function *function, Value call) {
+    const LibraryFunction *entry = library_function(function, call);
+    return entry && entry->simplify == simplify_sqrt;
+}
+
 int64_t allocated_size(const Function *function, Value call) {
     const LibraryFunction *entry = library_function(function, call);
     if (!entry || !string_ends_with(string_from(entry->name), STRING("alloc"))) return -1;

@@ -37,3 +37,6 @@ static inline Instruction resolved_instruction(const Function *function, Value v
         instruction.operands[position] = resolve(function, instruction.operands[position]);
     return instruction;
 }
+
+// Whether a call is of the C library's sqrt or sqrtf.
+bool is_library_square_root(const Function *function, Value call);

@@ -182,9 +182,13 @@ void set_phi_inputs(Cloner *cloner, const LoopShape *shape, Block header, Block 
     }
 }
 
+void close_new_loop(Cloner *cloner, const LoopShape *shape, Block header, Block latch) {
+    append_jump(shape->function, latch, header);
+    set_phi_inputs(cloner, shape, header, latch);
+}
+
 void enter_original_loop(Cloner *cloner, const LoopShape *shape, Block block) {
-    append_jump(shape->function, block, shape->loop->header);
-    set_phi_inputs(cloner, shape, shape->loop->header, block);
+    close_new_loop(cloner, shape, shape->loop->header, block);
 }
 
 Block open_new_loop(Cloner *cloner, const LoopShape *shape, Block block) {

@@ -41,5 +41,8 @@ Block open_new_loop(Cloner *cloner, const LoopShape *shape, Block block);
 // Gives the phis of a new header, for the edge from `from`, the values that the original's stand for.
 void set_phi_inputs(Cloner *cloner, const LoopShape *shape, Block header, Block from);
 
+// Ends `latch` with a jump back to a new header.
+void close_new_loop(Cloner *cloner, const LoopShape *shape, Block header, Block latch);
+
 // Forgets what the loop's values stand for, before the cloner goes to the next loop.
 void finish_copying(Cloner *cloner, const LoopShape *shape);

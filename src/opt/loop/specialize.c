@@ -92,8 +92,7 @@ static void unswitch(Cloner *cloner, const LoopShape *shape, Value branch) {
     set_operand(function, branch, 0, truths[0]);
     if (!latch.index) return;
     advance_phis(cloner, shape);
-    append_jump(function, latch, header);
-    set_phi_inputs(cloner, shape, header, latch);
+    close_new_loop(cloner, shape, header, latch);
 }
 
 bool specialize_loops(Function *function) {

@@ -52,13 +52,20 @@ static Variable anchor_at_access(const Rewriter *rewriter, const UseGroup *group
                       .order = chosen->order + !steps_first};
 }
 
-// Lagging, and stepping early, are free only if no other use wants the variable just as it is.
-static bool serves_values(const Reduction *reduction, uint32_t candidate) {
-    for (uint32_t group = 0; group < reduction->groups.count; group++)
-        if (reduction->choices[group] == candidate && reduction->groups.items[group].kind != GROUP_ADDRESS &&
-            !chosen_formula(reduction, group)->limit)
-            return true;
-    return false;
+// Whether stepping beside an access would make a use in the loop compute the value that the variable was chosen for.
+static bool disturbs_values(const Reduction *reduction, uint32_t candidate, Variable variable) {
+    bool counts_bytes = optimizes_for_size(reduction->shape->function);
+    for (uint32_t index = 0; index < reduction->groups.count; index++) {
+        const UseGroup *group = &reduction->groups.items[index];
+        const Formula *formula = chosen_formula(reduction, index);
+        if (reduction->choices[index] != candidate || group->kind == GROUP_ADDRESS || formula->limit) continue;
+        FOR_EACH(use, &group->uses) {
+            bool wants_old =
+                is_number(formula->ratio, 1) && is_number(formula->rest, -use->offset) && use->order >= variable.order;
+            if ((variable.lag || wants_old) && (use->weight > 0 || counts_bytes)) return true;
+        }
+    }
+    return variable.lag && counts_bytes;
 }
 
 static Variable place_step(const Rewriter *rewriter, uint32_t candidate) {
@@ -71,9 +78,7 @@ static Variable place_step(const Rewriter *rewriter, uint32_t candidate) {
         const Formula *formula = chosen_formula(reduction, index);
         if (reduction->choices[index] != candidate) continue;
         Variable beside_access = formula->updates_base ? anchor_at_access(rewriter, group, formula) : (Variable){0};
-        if (formula->updates_base &&
-            !(beside_access.lag && (serves_values(reduction, candidate) || optimizes_for_size(function))))
-            return beside_access;
+        if (formula->updates_base && !disturbs_values(reduction, candidate, beside_access)) return beside_access;
         FOR_EACH(use, &group->uses) {
             bool wants_next = formula->limit
                                   ? SAME(block_of(function, use->before), shape->latch)
@@ -171,8 +176,9 @@ static void rewrite_uses(Rewriter *rewriter, const UseGroup *group, const Formul
             sum_of(evolution, rest, times_number(evolution, product_of(evolution, formula->ratio, step), -1));
         bool is_direct =
             is_number(formula->ratio, 1) && (is_constant_expression(rest) || is_constant_expression(rest_after));
-        bool takes_next = sees_next(rewriter, variable, use) && !(is_number(rest, 0) && group->kind != GROUP_ADDRESS) &&
-                          rest_after && (is_constant_expression(step) || is_constant_expression(rest_after));
+        bool takes_next = sees_next(rewriter, variable, use) &&
+                          !(is_number(rest, 0) && group->kind != GROUP_ADDRESS && use->weight > 0) && rest_after &&
+                          (is_constant_expression(step) || is_constant_expression(rest_after));
         bool shares =
             shared && use->order != UINT32_MAX &&
             dominates(dominators_of(function), block_of(function, shared->before), block_of(function, use->before)) &&
@@ -226,8 +232,24 @@ static void erase_old_variables(const Reduction *reduction) {
     FOR_EACH(input, &inputs) erase_if_dead(function, *input);
 }
 
+// What an exit's phi takes from the loop can then be computed on the way out, and not in every pass.
+static void give_exits_their_own_blocks(Function *function) {
+    const Loops *loops = loops_of(function);
+    FOR_EACH(block, &loops->order) {
+        if (opcode_of(function, block_at(function, *block)->first) != OP_PHI) continue;
+        for (uint32_t position = 0; position < predecessor_count(function, *block); position++) {
+            Block from = predecessor(function, *block, position);
+            const Loop *loop = loop_of(loops, from);
+            if (loop && !loop->height && !loop_contains(loops, loop, *block) &&
+                opcode_of(function, terminator_of(function, from)) == OP_BRANCH)
+                split_edge(function, from, *block);
+        }
+    }
+}
+
 bool reduce_strength(Function *function) {
     if (!loops_of(function)->all.count) return false;
+    if (!optimizes_for_size(function)) give_exits_their_own_blocks(function);
     canonicalize_loops(function);
     const Loops *loops = loops_of(function);
     UseFinder finder = {find_users(function)};

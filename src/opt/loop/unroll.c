@@ -18,6 +18,8 @@ enum {
     LARGEST_FACTOR = 4,
     COSTLIEST_COUNT = 6,
     FEWEST_PASSES = 8,
+    MOST_BLOCKS = 4,
+    UNCOUNTED_BUDGET = 16,
 };
 
 // What the source asks for: 1 for no unrolling, UINT32_MAX for all, or 0 if it says nothing.
@@ -128,11 +130,11 @@ static unsigned choose_factor(LoopShape *shape) {
         unsigned factor = 1U << (bit_length(MIN(requested, 64U)) - 1);
         return latch_count(shape) && loop_size(shape, REQUESTED_BUDGET / factor) != CANNOT_COPY ? factor : 1;
     }
-    if (function->goal != GOAL_SPEED || function->level < 2 || shape->loop->blocks.count > 3) return 1;
+    if (function->goal != GOAL_SPEED || function->level < 2 || shape->loop->blocks.count > MOST_BLOCKS) return 1;
     unsigned budget = function->level >= 3 ? 2 * PARTIAL_BUDGET : PARTIAL_BUDGET;
     unsigned size = loop_size(shape, budget / 2 + LOOP_OVERHEAD);
     const Expression *count = size == CANNOT_COPY || has_real_calls(shape) ? NULL : latch_count(shape);
-    if (!count || trip_count(shape)->maximum < FEWEST_PASSES - 1 || trip_count(shape)->exiting_blocks > 1) return 1;
+    if (!count || trip_count(shape)->maximum < FEWEST_PASSES - 1) return 1;
     if (count->width > function->target->word_bits || expansion_cost(&shape->evolution, count) > COSTLIEST_COUNT)
         return 1;
     unsigned folding = folding_size(shape);
@@ -219,6 +221,26 @@ static void add_unrolled_loop(Cloner *cloner, LoopShape *shape, Unrolling unroll
     finish_copying(cloner, shape);
 }
 
+// With no count, every copy keeps its tests, and only the taken branch and the steps of induction variables are saved.
+static unsigned choose_uncounted_factor(LoopShape *shape) {
+    const Function *function = shape->function;
+    if (function->goal != GOAL_SPEED || function->level < 2 || requested_factor(shape)) return 1;
+    unsigned size = loop_size(shape, UNCOUNTED_BUDGET / 2);
+    if (size == CANNOT_COPY || has_real_calls(shape) || trip_count(shape)->maximum < FEWEST_PASSES - 1) return 1;
+    return size * LARGEST_FACTOR <= UNCOUNTED_BUDGET ? LARGEST_FACTOR : 2;
+}
+
+static void repeat_body(Cloner *cloner, const LoopShape *shape, unsigned factor) {
+    Block header = open_new_loop(cloner, shape, detach_loop(cloner, shape));
+    Block block = header;
+    for (unsigned pass = 0; pass < factor && block.index; pass++) {
+        block = copy_pass(cloner, shape, block, (DecidedExit){0});
+        if (block.index) advance_phis(cloner, shape);
+    }
+    if (block.index) close_new_loop(cloner, shape, header, block);
+    finish_copying(cloner, shape);
+}
+
 bool unroll_partially(Function *function) {
     canonicalize_loops(function);
     const Loops *loops = loops_of(function);
@@ -226,17 +248,21 @@ bool unroll_partially(Function *function) {
     VECTOR(Unrolling) plans = {0};
     FOR_EACH(loop, &loops->all) {
         LoopShape shape;
-        unsigned factor = !loop->height && !loops->is_irreducible && find_loop_shape(function, loops, loop, &shape)
-                              ? choose_factor(&shape)
-                              : 1;
-        if (factor == 1) continue;
-        vector_push(function->scratch, &plans, prepare_unrolling(&shape, factor));
+        if (loop->height || loops->is_irreducible || !find_loop_shape(function, loops, loop, &shape)) continue;
+        unsigned factor = choose_factor(&shape);
+        Unrolling plan = factor > 1 ? prepare_unrolling(&shape, factor) : (Unrolling){choose_uncounted_factor(&shape)};
+        if (plan.factor == 1) continue;
+        vector_push(function->scratch, &plans, plan);
         vector_push(function->scratch, &chosen, shape);
     }
     if (!chosen.count) return false;
     Cloner cloner = start_copying(function, &chosen);
-    for (uint32_t index = 0; index < chosen.count; index++)
-        add_unrolled_loop(&cloner, &chosen.items[index], plans.items[index]);
+    for (uint32_t index = 0; index < chosen.count; index++) {
+        if (plans.items[index].holder.index)
+            add_unrolled_loop(&cloner, &chosen.items[index], plans.items[index]);
+        else
+            repeat_body(&cloner, &chosen.items[index], plans.items[index].factor);
+    }
     simplify_control_flow(function);
     return true;
 }
