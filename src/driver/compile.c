@@ -109,6 +109,7 @@ static void optimize_module(Compilation *compilation) {
     drop_available_externally(&compilation->module);
     read_reached_bodies(compilation, false, NULL);
     run_module_passes(compilation);
+    if (!writes_ir(options)) run_module_pass(compilation, "resident", choose_resident_parameters);
     compilation->neighbours = find_neighbours(&compilation->module, &options->target, &compilation->module.arena);
     walk_bottom_up(compilation, writes_ir(options) ? tune_and_keep : tune_and_generate);
 }

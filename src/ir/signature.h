@@ -24,6 +24,7 @@ typedef enum {
     PARAMETER_WRITABLE = 1 << 16,
     PARAMETER_DEAD_ON_UNWIND = 1 << 17,
     PARAMETER_DEAD_ON_RETURN = 1 << 18,
+    PARAMETER_RESIDENT = 1 << 19, // passed in a callee-saved register; set on the function alone, and never in IR
 } ParameterFlag;
 
 // The numbers from `lower` up to but excluding `upper`, wrapping, for a type of at most 64 bits.

@@ -56,7 +56,7 @@ static bool is_computed_goto(const MachineInstruction *terminator) {
 }
 
 static const RegisterFile FILE_OF_TOY = {
-    UNITS, CLASSES, 0xfff,       0xfff & ~CLOBBERED, 0,        SHORT,      {2, 0},          JUMP,
+    UNITS, CLASSES, 0xfff,       0xfff & ~CLOBBERED, 0,        0,          SHORT,           {2, 0}, JUMP,
     NULL,  traits,  saving_cost, sub_register,       class_of, jump_table, is_computed_goto};
 
 static uint32_t random_below(uint64_t *state, uint32_t bound) {

@@ -29,6 +29,7 @@ static Allocator *plan_allocation(MachineFunction *function, const RegisterFile 
     allocator->arena = function->scratch;
     allocator->strategy = strategy;
     allocator->byte_price = byte_price(function->goal);
+    allocator->given = file->always_saved | file->holds_argument;
     allocator->long_units = long_units(file);
     scan_function(allocator);
     find_live_ranges(allocator);
@@ -40,8 +41,8 @@ static Allocator *plan_allocation(MachineFunction *function, const RegisterFile 
 }
 
 static bool could_differ(const Allocator *first, Strategy strategy) {
-    if (strategy.shuns_long_saved) return first->saved & ~first->file->always_saved & first->long_units;
-    return first->has_split || (strategy.takes_heaviest_first && first->saved & ~first->file->always_saved);
+    if (strategy.shuns_long_saved) return first->saved & ~first->given & first->long_units;
+    return first->has_split || (strategy.takes_heaviest_first && first->saved & ~first->given);
 }
 
 static Allocator *plan_for_size(MachineFunction *function, const RegisterFile *file) {

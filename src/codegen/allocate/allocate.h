@@ -42,10 +42,11 @@ typedef struct {
     const RegisterMask *units; // of each physical register
     const RegisterClass *classes;
     RegisterMask allocatable;
-    RegisterMask callee_saved; // the registers that the prologue must save if they are used
-    RegisterMask always_saved; // those that it saves in any case
-    uint8_t short_class;       // the registers that short encodings reach; 0 if all encodings are alike
-    Cost long_encoding;        // what it costs to miss a short encoding
+    RegisterMask callee_saved;   // the registers that the prologue must save if they are used
+    RegisterMask always_saved;   // those that it saves in any case
+    RegisterMask holds_argument; // those that need no saving while they keep the value that they arrive with
+    uint8_t short_class;         // the registers that short encodings reach; 0 if all encodings are alike
+    Cost long_encoding;          // what it costs to miss a short encoding
     uint16_t jump_opcode;
     const MachineBlock *prologue_block; // if not null, callee-saved registers are best left alone before it
 

@@ -176,6 +176,7 @@ typedef struct {
     Tenancy *spare_tenancies;
     uint32_t tenant_counts[64];
     RegisterMask saved; // the callee-saved units in use
+    RegisterMask given; // those that count as in use from the start
     bool has_split;
 
     VECTOR(Move) moves;

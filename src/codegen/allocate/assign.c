@@ -23,17 +23,22 @@ static Piece *pop_piece(Assigner *assigner, KeyHeap *heap) {
     return assigner->allocator->pieces.items[~(uint32_t)heap_pop(heap)];
 }
 
+static bool has_one_choice(const Piece *piece) {
+    return is_power_of_two(piece->allowed);
+}
+
 static void make_ready(Assigner *assigner, const Piece *piece) {
     bool is_by_weight = assigner->allocator->strategy.takes_heaviest_first;
-    push_piece(assigner, &assigner->ready, piece,
-               is_by_weight ? float_key(piece->weight) : range_length(&piece->range));
+    uint32_t priority = is_by_weight ? float_key(piece->weight) : range_length(&piece->range);
+    push_piece(assigner, &assigner->ready, piece, (uint32_t)has_one_choice(piece) << 31 | priority);
 }
 
 // Takes a free register, unless saving it in the prologue costs more than the piece would in memory.
 static bool try_free_register(Allocator *allocator, Piece *piece) {
     Choice choice = choose_register(allocator, piece, piece->allowed);
     RegisterMask unopened = allocator->file->callee_saved & ~allocator->saved;
-    if (allocator->file->units[choice.reg] & unopened && !piece->is_minimal && !allocator->strategy.opens_freely &&
+    if (allocator->file->units[choice.reg] & unopened && !piece->is_minimal && !has_one_choice(piece) &&
+        !allocator->strategy.opens_freely &&
         opening_price(allocator, allocator->file->units[choice.reg]) > piece->spill_price)
         choice = choose_register(allocator, piece, piece->allowed & ~unopened);
     if (choice.reg) occupy(allocator, piece, choice.reg);
@@ -172,7 +177,7 @@ void assign_registers(Allocator *allocator) {
         if (piece->is_split) continue;
         if (is_unused_constant(piece))
             piece->mentions->piece = memory_of(allocator, piece->variable);
-        else if (allocator->strategy.takes_heaviest_first ||
+        else if (allocator->strategy.takes_heaviest_first || has_one_choice(piece) ||
                  range_last(&piece->range) > span_at(allocator, range_first(&piece->range))->last)
             make_ready(&assigner, piece);
         else

@@ -6,7 +6,7 @@ void create_occupancy(Allocator *allocator) {
     uint32_t word_count = allocator->steps.count / 32 + 1;
     allocator->taken = arena_copy(allocator->arena, allocator->fixed, word_count * sizeof(UnitWords));
     allocator->tenants = arena_allocate_zeroed(allocator->arena, word_count * sizeof *allocator->tenants);
-    allocator->saved = allocator->file->always_saved;
+    allocator->saved = allocator->given;
 }
 
 static RegisterMask units_free_in_word(const UnitWords words, uint64_t bits, RegisterMask units) {
@@ -55,8 +55,7 @@ void occupy(Allocator *allocator, Piece *piece, Register reg) {
 
 void vacate(Allocator *allocator, Piece *piece) {
     FOR_EACH_BIT(unit, allocator->file->units[piece->reg]) {
-        if (!--allocator->tenant_counts[unit])
-            allocator->saved &= ~(UINT64_C(1) << unit) | allocator->file->always_saved;
+        if (!--allocator->tenant_counts[unit]) allocator->saved &= ~(UINT64_C(1) << unit) | allocator->given;
         FOR_EACH(chunk, &piece->range) {
             Tenancy **place = &allocator->tenants[chunk->word][unit];
             while ((*place)->piece != piece) place = &(*place)->next;
@@ -91,12 +90,15 @@ bool find_tenants(Allocator *allocator, const Range *range, RegisterMask units, 
 float opening_price(const Allocator *allocator, RegisterMask units) {
     RegisterMask added = units & allocator->file->callee_saved & ~allocator->saved;
     if (!added) return 0;
-    return price_at(allocator, allocator->file->saving_cost(allocator->function, allocator->saved, added), 0);
+    return price_at(
+        allocator,
+        allocator->file->saving_cost(allocator->function, allocator->saved & ~allocator->file->holds_argument, added),
+        0);
 }
 
 float saving_price(const Allocator *allocator) {
     const RegisterFile *file = allocator->file;
-    RegisterMask added = allocator->saved & ~file->always_saved;
+    RegisterMask added = allocator->saved & ~allocator->given;
     return added ? price_at(allocator, file->saving_cost(allocator->function, file->always_saved, added), 0) : 0;
 }
 

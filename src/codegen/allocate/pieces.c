@@ -80,7 +80,8 @@ void measure_piece(Allocator *allocator, Piece *piece) {
         if (mention->prefers_short || (mention->kind == MENTION_TRANSFER && is_memory(mention->other->piece)))
             piece->long_price += price_at(allocator, file->long_encoding, mention->point);
     }
-    if (file->prologue_block && span_at(allocator, range_first(&piece->range))->block->is_frameless)
+    if (file->prologue_block && !(tested & file->holds_argument) &&
+        span_at(allocator, range_first(&piece->range))->block->is_frameless)
         piece->saved_price = price_at(allocator, EARLY_PROLOGUE, 0);
     piece->is_minimal = has_operand && range_first(&piece->range) / 2 == range_last(&piece->range) / 2;
     RegisterMask shunned = allocator->long_units & file->callee_saved & ~file->always_saved;

@@ -72,7 +72,7 @@ void split_at_prologue(Allocator *allocator, Piece *piece) {
     const RegisterFile *file = allocator->file;
     BlockSpan *prologue = &allocator->spans[file->prologue_block->index];
     if (!range_contains(&piece->range, prologue->first + 2) || !range_contains(&piece->range, prologue->first) ||
-        piece->variable->definition ||
+        piece->variable->definition || piece->saved_price == 0 ||
         units_free_in(allocator->fixed, &piece->range, piece->allowed & ~file->callee_saved))
         return;
     FragmentGraph graph = start_fragments(allocator, allocator->arena, piece);

@@ -1,8 +1,7 @@
 // Hides the symbols of a whole program, so that the other passes may assume that they see every use.
 #include "opt/ipo/ipo.h"
 
-// Calls to these may appear as late as instruction selection, or in the libraries that the program is linked with.
-static bool is_runtime_routine(const Symbol *symbol) {
+bool is_runtime_routine(const Symbol *symbol) {
     static const char *const PREFIXES[] = {"__", "_Unwind_"};
     static const char *const NAMES[] = {
         "memcpy", "memmove",   "memset", "memcmp",    "bcmp",  "memchr", "strlen", "strcpy", "puts", "putchar",

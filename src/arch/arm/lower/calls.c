@@ -107,7 +107,8 @@ static bool has_long_calls(Selector *selector) {
 }
 
 // Goes to `symbol`, or if that is null to the address in `target`.
-static CallInfo *emit_transfer(Selector *selector, const Symbol *symbol, Register target, Moves *moves, bool is_tail) {
+static MachineInstruction *emit_transfer(Selector *selector, const Symbol *symbol, Register target, Moves *moves,
+                                         bool is_tail) {
     if (symbol && (has_long_calls(selector) || (is_tail && is_thumb1(selector))))
         target = symbol_register(selector, symbol, 0);
     if (target && is_tail) add_move(moves, ARM_R12, target);
@@ -123,7 +124,7 @@ static CallInfo *emit_transfer(Selector *selector, const Symbol *symbol, Registe
     selector->machine->frame.has_calls |= !is_tail;
     made->call = NEW(selector->machine->arena, CallInfo);
     *made->call = (CallInfo){.reads = moves->units, .clobbers = ARM_CALLER_SAVED, .callee = symbol};
-    return made->call;
+    return made;
 }
 
 static Symbol *runtime_symbol(Module *module, const char *name) {
@@ -135,7 +136,7 @@ Register emit_runtime_call(Selector *selector, const char *name, const Register 
                            RegisterMask clobbers) {
     Moves moves = {0};
     for (unsigned index = 0; index < count; index++) add_move(&moves, ARM_R0 + index, arguments[index]);
-    CallInfo *info = emit_transfer(selector, runtime_symbol(selector->function->module, name), 0, &moves, false);
+    CallInfo *info = emit_transfer(selector, runtime_symbol(selector->function->module, name), 0, &moves, false)->call;
     info->results = ARM_CORE_BIT(ARM_R0);
     info->clobbers = clobbers | info->results | VENEER_CLOBBERS;
     info->function_flags = FUNCTION_NOUNWIND;
@@ -173,9 +174,37 @@ static Symbol *named_target(const Function *function, Value call) {
     return symbol->kind == SYMBOL_VARIABLE ? NULL : symbol;
 }
 
+// The position of the resident parameter, or the count if there is none.
+static uint32_t resident_position(const Signature *signature) {
+    uint32_t position = 0;
+    while (position < signature->count && !(signature->parameters[position].flags & PARAMETER_RESIDENT)) position++;
+    return position;
+}
+
+// The signature that says where the arguments go.
+static const Signature *passing_signature(const Function *function, Value call) {
+    const Symbol *callee = direct_callee(function, call);
+    bool has_resident = callee && resident_position(callee->signature) < callee->signature->count;
+    return has_resident ? callee->signature : call_signature(function, call);
+}
+
+// An epilogue leaves the resident register as the function found it.
+static bool survives_epilogue(const Function *function, Value argument) {
+    const Signature *own = function->symbol->signature;
+    return resident_position(own) < own->count && SAME(argument, argument_value(resident_position(own)));
+}
+
+// The argument stays in its register, so it is an operand of the call and no part of the parallel move.
+static void add_resident_operand(Selector *selector, MachineInstruction *call, Register resident) {
+    McInstruction *mc = &call->mc;
+    size_t size = mc->operand_count * sizeof(Operand);
+    mc->operands = arena_grow(selector->machine->arena, mc->operands, size, size + sizeof(Operand));
+    mc->operands[mc->operand_count++] = use_of(resident);
+}
+
 bool is_possible_tail_call(const Function *function, Value call) {
     const ArmTarget *target = arm_target(function->target);
-    const Signature *signature = call_signature(function, call), *own = function->symbol->signature;
+    const Signature *signature = passing_signature(function, call), *own = function->symbol->signature;
     const Symbol *callee = named_target(function, call);
     bool is_forced = instruction_of(function, call)->flags & FLAG_MUST_TAIL;
     if (target->interrupt || own->attributes.stack_alignment || (is_forced && own->is_variadic)) return false;
@@ -187,7 +216,10 @@ bool is_possible_tail_call(const Function *function, Value call) {
     if (!returns_alike(&own_results, &results)) return false;
     ArmAssignment arguments = arm_assign_parameters(function, signature, results.is_in_memory);
     FOR_EACH(piece, &arguments.pieces)
-        if ((piece->kind == ARM_PIECE_BYVAL && !is_forced) || piece->reg == ARM_R12) return false;
+        if ((piece->kind == ARM_PIECE_BYVAL && !is_forced) || piece->reg == ARM_R12 ||
+            (piece->reg == ARM_RESIDENT_REGISTER &&
+             !survives_epilogue(function, call_argument(function, call, piece->parameter))))
+            return false;
     if (!arguments.memory_size) return true;
     return (is_forced || function->goal == GOAL_SPEED) &&
            arguments.memory_size <= arm_assign_parameters(function, own, own_results.is_in_memory).memory_size;
@@ -243,7 +275,7 @@ static void store_arguments(Selector *selector, Value call, const ArmAssignment 
 static void send_arguments(Selector *selector, Moves *moves, Value call, const ArmAssignment *arguments,
                            const Place *sources) {
     FOR_EACH(piece, &arguments->pieces) {
-        if (!piece->reg) continue;
+        if (!piece->reg || piece->reg == ARM_RESIDENT_REGISTER) continue;
         if (piece->kind != ARM_PIECE_BYVAL) {
             send_piece(selector, moves, piece, call_argument(selector->function, call, piece->parameter));
             continue;
@@ -283,6 +315,7 @@ void select_call(Selector *selector, Value call) {
         string_attribute(function->module, &signature->attributes, STRING("cmse_nonsecure_call")).data)
         fail_input("TrustZone (cmse_nonsecure_call) is not supported");
     bool is_tail = is_part_of_tail_call(function, call);
+    signature = passing_signature(function, call);
     ArmAssignment results = arm_assign_results(function, signature);
     ArmAssignment arguments = arm_assign_parameters(function, signature, results.is_in_memory);
     const Place *sources = find_byval_sources(selector, call, &arguments, is_tail);
@@ -299,7 +332,12 @@ void select_call(Selector *selector, Value call) {
 
     const Symbol *callee = named_target(function, call);
     Register target = callee ? 0 : value_register(selector, operand(function, call, 0));
-    CallInfo *info = emit_transfer(selector, callee, target, &moves, is_tail);
+    uint32_t position = resident_position(signature);
+    Register resident = position < signature->count && !is_tail ? new_register(selector, ARM_CLASS_RESIDENT) : 0;
+    if (resident) emit_copy(selector, resident, value_register(selector, call_argument(function, call, position)));
+    MachineInstruction *made = emit_transfer(selector, callee, target, &moves, is_tail);
+    if (resident) add_resident_operand(selector, made, resident);
+    CallInfo *info = made->call;
     info->results = assigned_units(&results);
     info->clobbers = callee_clobbers(function, callee) | info->results;
     info->function_flags = call_effects(function, call).flags;

@@ -202,6 +202,8 @@ static void place_parameter(Assigner *assigner, const Parameter *parameter) {
         place_byval(assigner, parameter);
     else if (parameter->flags & PARAMETER_NEST)
         add_piece(assigner, TYPE_I32, (ArmPiece){.reg = ARM_R12});
+    else if (parameter->flags & PARAMETER_RESIDENT)
+        add_piece(assigner, TYPE_I32, (ArmPiece){.reg = ARM_RESIDENT_REGISTER});
     else if (is_homogeneous(assigner))
         place_in_vfp(assigner, assigner->scalars.items, assigner->scalars.count, parameter->stack_alignment);
     else

@@ -50,6 +50,9 @@ static inline uint32_t arm_frame_pointer(const ArmSubtarget *subtarget) {
 // The units that AAPCS lets a callee change: r0-r3, r12, lr, the flags, d0-d7 and d16-d31.
 #define ARM_CALLER_SAVED (UINT64_C(0xffff0000ffff000f) | ARM_CORE_BIT(ARM_R12) | ARM_CORE_BIT(ARM_LR) | ARM_FLAGS_UNIT)
 
+// Holds a PARAMETER_RESIDENT, and is a class of its own to the allocator.
+enum { ARM_RESIDENT_REGISTER = ARM_R5, ARM_CLASS_RESIDENT = ARM_CLASS_COUNT };
+
 // Backend.data_layout and Backend.configure.
 const char *arm_data_layout(String triple);
 const Target *arm_configure(Module *module, const TargetOptions *options, const FunctionAttributes *function);

@@ -246,6 +246,12 @@ static void lower_copy(AccessLowering *lowering, MachineInstruction *copy) {
     remove_machine_instruction(lowering->block, copy);
 }
 
+// A resident argument is an extra operand up to here, and from here on like any other.
+static void fold_resident_operand(MachineInstruction *call) {
+    if (call->mc.operand_count > arm_info(call)->operand_count)
+        call->call->reads |= arm_register_units[arm_operand(call, --call->mc.operand_count)];
+}
+
 void lower_frame_accesses(FramePlan *plan) {
     AccessLowering lowering = {plan};
     bool is_thumb1 = arm_is_thumb1(plan->subtarget);
@@ -257,6 +263,8 @@ void lower_frame_accesses(FramePlan *plan) {
             } else if (instruction->mc.opcode == MACHINE_UNDEFINED) {
                 plan->function->undefined |= arm_register_units[arm_operand(instruction, 0)];
                 remove_machine_instruction(*block, instruction);
+            } else if (arm_has_property(instruction, PROPERTY_CALL)) {
+                fold_resident_operand(instruction);
             } else if (is_thumb1 || stack_base_of(&instruction->mc)) {
                 lower_instruction(&lowering, instruction);
             }

@@ -22,7 +22,7 @@ RegisterMask preserved_units(const MachineFunction *function) {
 static void survey(FramePlan *plan) {
     MachineFunction *function = plan->function;
     uint32_t length = 0;
-    plan->holds_values = function->blocks.items[0]->live_in;
+    plan->holds_values = plan->arguments = function->blocks.items[0]->live_in;
     FOR_EACH(block, &function->blocks) {
         FOR_EACH_MACHINE_INSTRUCTION(instruction, *block) {
             length++;

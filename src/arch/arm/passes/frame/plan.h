@@ -39,6 +39,7 @@ typedef struct {
     VECTOR(FrameExit) exits;
     RegisterMask written;      // by the function's own code and by its callees
     RegisterMask holds_values; // the registers that are operands or that calls take or give
+    RegisterMask arguments;    // the registers that hold a value on entry
     bool may_branch_by_call;   // in Thumb-1, where that overwrites lr
     bool is_handler;           // an A- or R-profile exception handler, which must change no register
 

@@ -53,7 +53,8 @@ static MachineInstruction *move_stack_pointer(const FramePlan *plan, const Inser
 
 // Thumb-1 pushes and pops r8-r11 through low registers that are saved already.
 static uint32_t carriers(const FramePlan *plan) {
-    return plan->first_push & LOW_SAVED_REGISTERS & (uint32_t)~arm_register_units[plan->function->frame.pointer];
+    return plan->first_push & LOW_SAVED_REGISTERS &
+           (uint32_t) ~(arm_register_units[plan->function->frame.pointer] | plan->arguments);
 }
 
 static void move_lists(const Insertion *insertion, uint32_t to, uint32_t from) {

@@ -18,9 +18,11 @@ static const uint8_t QUAD_ORDER[] = {EIGHT(ARM_Q0 + 8), EIGHT(ARM_Q0)};
 #define UNITS(first, count) (((UINT64_C(1) << (count)) - 1) << (first))
 
 // The costs are those of a move, a load and a store, in Thumb code on a Cortex-M4.
-static const RegisterClass CLASSES[ARM_CLASS_COUNT] = {
+static const RegisterClass CLASSES[] = {
     [ARM_CLASS_CORE] = {CORE_ORDER, 14, 4, ARM_CLASS_CORE, CORE_REGISTERS, {2, 1}, {2, 2}, {2, 1}},
     [ARM_CLASS_LOW] = {CORE_ORDER, 8, 4, ARM_CLASS_CORE, LOW_REGISTERS},
+    [ARM_CLASS_RESIDENT] = {CORE_ORDER + ARM_RESIDENT_REGISTER - ARM_R0, 1, 4, ARM_CLASS_CORE,
+                            ARM_CORE_BIT(ARM_RESIDENT_REGISTER)},
     [ARM_CLASS_SINGLE] = {SINGLE_ORDER, 32, 4, ARM_CLASS_SINGLE, UNITS(16, 32), {4, 1}, {4, 2}, {4, 2}},
     [ARM_CLASS_DOUBLE] = {DOUBLE_ORDER, 32, 8, ARM_CLASS_DOUBLE, UNITS(16, 48), {4, 1}, {4, 3}, {4, 3}},
     [ARM_CLASS_QUAD] = {QUAD_ORDER, 16, 16, ARM_CLASS_QUAD, UNITS(16, 48), {4, 2}, {8, 6}, {8, 6}},
@@ -197,7 +199,8 @@ static void choose_frame_registers(MachineFunction *function) {
     RegisterMask named = units_of_assembly(function);
     if (frame->has_variable_size)
         frame->base = frame->needs_frame_pointer || frame->realignment ? ARM_R6 : frame->pointer;
-    if (frame->base == ARM_R6 && named & ARM_CORE_BIT(ARM_R6)) frame->base = ARM_R5;
+    if (frame->base == ARM_R6 && named & ARM_CORE_BIT(ARM_R6) && !arm_is_thumb1(arm_subtarget_of(function->target)))
+        frame->base = ARM_R8;
     FOR_EACH_BIT(unit, named & (ARM_CORE_BIT(frame->pointer) | ARM_CORE_BIT(frame->base)) & ~ARM_CORE_BIT(ARM_SP))
         fail_input("inline assembly changes %s, which this function needs to reach its stack frame",
                    arm_register_names[ARM_R0 + unit]);
@@ -214,6 +217,7 @@ void arm_allocate_registers(MachineFunction *function) {
         .allocatable = ~target->reserved & ~frame_units,
         .callee_saved = preserved_units(function),
         .always_saved = frame->has_calls || frame->pointer ? LINK_REGISTER : 0,
+        .holds_argument = function->blocks.items[0]->live_in & ARM_CORE_BIT(ARM_RESIDENT_REGISTER),
         .short_class = arm_is_thumb(&target->subtarget) ? ARM_CLASS_LOW : ARM_CLASS_NONE,
         .long_encoding = arm_is_thumb1(&target->subtarget) ? (Cost){4, 2} : (Cost){2, 0},
         .jump_opcode = ARM_B,
