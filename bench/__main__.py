@@ -8,6 +8,7 @@
   image      bytes of the linked workload, with a section for each function and unused sections dropped
   speed      compile time, beside LLVM's time from the cache; then peak memory
   scaling    SHAPE...: how time and memory grow with generated inputs
+  kernels    executed instructions of small loops, on a9 at -O3 unless told; see one by `show kernels NAME`
   gaps       the functions that lose the most bytes, or with --cycles the most cycles
   show       PROGRAM FUNCTION: the compilers' code side by side, with --cycles also how often each line ran
 """
@@ -21,7 +22,7 @@ from pathlib import Path
 from bench import functions, measures, schedules, speed
 from bench.builds import Settings
 from bench.chart import chart
-from bench.corpus import FIRMWARE, UNSTUDIED, Program, programs
+from bench.corpus import FIRMWARE, UNSTUDIED, Program, kernels, programs
 from bench.tables import print_measure
 from testbed.process import Failure
 from testbed.targets import LEVELS, TARGETS
@@ -32,10 +33,10 @@ SECTION_FLAGS = ("-ffunction-sections", "-fdata-sections")
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(usage=__doc__)
-    commands = ["all", "size", "cycles", "schedule", "whole", "image", "speed", "scaling", "gaps", "show"]
+    commands = ["all", "size", "cycles", "schedule", "whole", "image", "speed", "scaling", "kernels", "gaps", "show"]
     parser.add_argument("command", nargs="?", default="all", choices=commands, help=argparse.SUPPRESS)
     parser.add_argument("names", nargs="*", help=argparse.SUPPRESS)
-    parser.add_argument("-t", dest="target", default="m4", choices=[name for name in TARGETS if TARGETS[name].is_arm])
+    parser.add_argument("-t", dest="target", choices=[name for name in TARGETS if TARGETS[name].is_arm])
     parser.add_argument("-O", dest="level", choices=[level[1] for level in LEVELS])
     parser.add_argument("--pipeline", choices=PIPELINES, default="thimble", help="cross Thimble with LLVM")
     parser.add_argument("--flags", default="", help="for Thimble, as in --flags=--verify")
@@ -50,10 +51,15 @@ def parse_options() -> argparse.Namespace:
         if len(options.names) != 2:
             parser.error("show takes a program and a function")
         options.function = options.names.pop()
+    is_about_kernels = "kernels" in (options.command, *options.names)
+    options.target = options.target or ("a9" if is_about_kernels else "m4")
+    options.level = options.level or ("3" if is_about_kernels else None)
     return options
 
 
 def chosen_programs(command: str, options: argparse.Namespace, settings: Settings) -> list[Program]:
+    if options.names == ["kernels"]:
+        return [kernels()]
     left_out = [UNSTUDIED] if options.studied or command in ("gaps", "show") else []
     if options.cycles or command not in ("size", "gaps", "show"):
         left_out.append(FIRMWARE)
@@ -70,6 +76,9 @@ def run_command(
 ) -> bool:
     if command == "scaling":
         return speed.print_scaling(options.names, options.size, settings)
+    if command == "kernels":
+        functions.print_kernels(kernels(), settings)
+        return True
     chosen = chosen_programs(command, options, settings)
     tables = {
         "size": ("Code bytes", measures.code_bytes),
@@ -103,6 +112,7 @@ def main() -> int:
     if options.command == "all":
         steps = [("speed", "m4", "O2"), ("size", "m4", "Oz"), ("size", "m0", "Oz"), ("whole", "m4", "Oz")]
         steps += [("cycles", target, "O2") for target in ("m4", "m0", "a9", "a9t")]
+        steps.append(("kernels", "a9", "O3"))
     flags = tuple(shlex.split(options.flags))
     section_flags = SECTION_FLAGS if options.sections or options.command == "image" else ()
     panels: dict[str, dict[str, float]] = {}

@@ -106,6 +106,11 @@ def _ubertooth() -> Program:
     return Program("ubertooth", files, tuple(flags), group=FIRMWARE)
 
 
+def kernels() -> Program:
+    """Every function is measured by itself. -ffast-math touches only the file of floats."""
+    return Program("kernels", sorted((ROOT / "bench/kernels").glob("*.c")), ("-ffast-math",))
+
+
 def programs(target: Target, must_align: bool = False) -> list[Program]:
     duktape = Path("/usr/share/duktape")
     xxhash = ("-xc", "-DXXH_STATIC_LINKING_ONLY", "-DXXH_IMPLEMENTATION")

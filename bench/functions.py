@@ -11,7 +11,8 @@ from typing import NamedTuple
 from bench.builds import Build, Settings, builds_of
 from bench.corpus import Program
 from bench.elf import Elf
-from bench.tables import print_heading, print_row
+from bench.measures import cycles
+from bench.tables import print_heading, print_means, print_row
 from testbed.process import in_parallel, run
 
 COLUMN_WIDTH = 50
@@ -122,3 +123,21 @@ def print_side_by_side(program: Program, name: str, settings: Settings, with_cou
         *(_listing(build, name, with_counts) for build in builds_of(program, settings)), fillvalue=""
     ):
         print("".join(f"{cell:<{COLUMN_WIDTH}} " for cell in row).rstrip())
+
+
+def print_kernels(program: Program, settings: Settings) -> None:
+    builds = builds_of(program, settings)
+    cycles(builds)
+    tallies = [_tally_costs(build) for build in builds]
+    names = [function.name for path in builds[-1].objects for function in Elf(path).functions()]
+    print_heading(
+        f"{settings.cost_name.capitalize()}, {settings.target.name} -{settings.level}",
+        "Kernel",
+        [*settings.compilers, "ratio"],
+    )
+    ratios = []
+    for name in names:
+        figures = [_fold_into_callers(tally, set(names))[name] for tally in tallies]
+        ratios.append([figure / min(figures[1:]) for figure in figures])
+        print_row(name, [*(f"{figure:,.0f}" for figure in figures), f"{ratios[-1][0]:.3f}"])
+    print_means(f"Mean of {len(ratios)}", ratios)

@@ -19,6 +19,11 @@ def print_heading(title: str, first_column: str, columns: Sequence[str]) -> None
     print(f"|{'-' * 30}|" + f"{'-' * 12}:|" * len(columns))
 
 
+def print_means(name: str, ratios: list[list[float]]) -> None:
+    means = [f"{geometric_mean(column):.3f}" for column in zip(*ratios)]
+    print_row(name, [*means, means[0]])
+
+
 def print_measure(title: str, measure: Measure, programs: list[Program], settings: Settings) -> dict[str, float]:
     """Returns the ratio of each program that could be measured, under its label."""
 
@@ -42,8 +47,7 @@ def print_measure(title: str, measure: Measure, programs: list[Program], setting
         print_row(name, [*(f"{figure:,}" for figure in figures), f"{row[0]:.3f}"])
     for group, rows in ratios.items():
         if len(rows) > 1:
-            means = [f"{geometric_mean(column):.3f}" for column in zip(*rows)]
-            print_row(f"Mean of {len(rows)} {group}", [*means, means[0]])
+            print_means(f"Mean of {len(rows)} {group}", rows)
     for failure in failures:
         print(f"FAILED {failure}")
     return results
