@@ -96,6 +96,7 @@ static void expect(void (*pass)(MachineFunction *), const char *expected) {
 static void finish(void *unused) {
     (void)unused;
     arm_prepare_late_passes(function);
+    arm_find_liveness(function);
     arm_finish(function, OUTPUT_OBJECT, &arena);
 }
 

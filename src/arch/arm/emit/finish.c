@@ -335,7 +335,7 @@ static uint32_t survey(const MachineFunction *function, bool *has_assembly) {
 }
 
 MachineFunction *arm_finish(MachineFunction *function, OutputKind kind, Arena *arena) {
-    arm_verify_flow(function);
+    arm_verify_flow(function, true);
     uint32_t block_count = function->blocks_by_index.count;
     Finisher finisher = {function,
                          arm_subtarget_of(function->target),

@@ -38,8 +38,9 @@ static bool have_same_code(const MachineFunction *left, const MachineFunction *r
 static bool fold(Module *module, Symbol *copy, const Symbol *original, Arena *arena) {
     MachineFunction *function = copy->machine_code;
     const ArmSubtarget *subtarget = arm_subtarget_of(function->target);
-    if (copy->address_significance == ADDRESS_UNNAMED ||
-        (symbol_is_local(copy) && !copy->is_address_taken && !copy->is_used)) {
+    bool needs_no_address =
+        copy->address_significance == ADDRESS_UNNAMED || (symbol_is_local(copy) && !copy->is_address_taken);
+    if (needs_no_address && !copy->is_used) {
         copy->kind = SYMBOL_ALIAS;
         copy->initializer = (Initializer){module->pool, global_constant(module->pool, original, 0)};
         return true;

@@ -36,19 +36,24 @@ typedef struct {
 
 static bool is_joinable(const MachineInstruction *instruction) {
     const McInstruction *mc = &instruction->mc;
-    if (mc->opcode != ARM_LDR_IMMEDIATE && mc->opcode != ARM_STR_IMMEDIATE && mc->opcode != ARM_VLDR_F32 && mc->opcode != ARM_VSTR_F32)
+    if (mc->opcode != ARM_LDR_IMMEDIATE && mc->opcode != ARM_STR_IMMEDIATE && mc->opcode != ARM_VLDR_F32 &&
+        mc->opcode != ARM_VSTR_F32)
         return false;
     bool is_aligned = (mc->attributes & ATTRIBUTE_ALIGNMENT) >= WORD_ALIGNMENT || arm_operand(instruction, 1) == ARM_SP;
-    return is_aligned && arm_operand(instruction, 2) % 4 == 0 && !mc->condition && arm_operand(instruction, 0) != ARM_SP &&
+    return is_aligned && arm_operand(instruction, 2) % 4 == 0 && !mc->condition &&
+           arm_operand(instruction, 0) != ARM_SP &&
            !(mc->attributes & (ATTRIBUTE_VOLATILE | ATTRIBUTE_FRAME_SETUP | ATTRIBUTE_FRAME_TEARDOWN));
 }
 
 static bool add_access(Run *run, MachineInstruction *instruction) {
     Access access = {instruction, (int32_t)arm_operand(instruction, 2), arm_operand(instruction, 0), run->count};
     for (unsigned index = 0; index < run->count; index++)
-        if (run->accesses[index].offset == access.offset || (run->is_load && run->accesses[index].value == access.value)) return false;
+        if (run->accesses[index].offset == access.offset ||
+            (run->is_load && run->accesses[index].value == access.value))
+            return false;
     unsigned place = run->count++;
-    for (; place && run->accesses[place - 1].offset > access.offset; place--) run->accesses[place] = run->accesses[place - 1];
+    for (; place && run->accesses[place - 1].offset > access.offset; place--)
+        run->accesses[place] = run->accesses[place - 1];
     run->accesses[place] = access;
     return true;
 }
@@ -57,15 +62,18 @@ static bool add_access(Run *run, MachineInstruction *instruction) {
 static void find_run(Run *run, MachineInstruction *first) {
     RegisterMask base = arm_register_units[run->base], touched = 0, stored = 0;
     MachineInstruction *instruction = first;
-    for (unsigned steps = 0; instruction && steps < WINDOW && run->count < LONGEST_RUN; steps++, instruction = instruction->next) {
+    for (unsigned steps = 0; instruction && steps < WINDOW && run->count < LONGEST_RUN;
+         steps++, instruction = instruction->next) {
         ResourceEffects effects = arm_effects(run->function, instruction);
-        if (instruction->mc.opcode == first->mc.opcode && arm_operand(instruction, 1) == run->base && is_joinable(instruction)) {
+        if (instruction->mc.opcode == first->mc.opcode && arm_operand(instruction, 1) == run->base &&
+            is_joinable(instruction)) {
             if (effects.writes.registers & touched || !add_access(run, instruction)) return;
             stored |= run->is_load ? 0 : effects.reads.registers;
         } else {
-            bool is_harmless_load = run->is_load && !instruction->call && !(instruction->mc.attributes & ATTRIBUTE_VOLATILE) &&
-                                    (arm_info(instruction)->properties & (PROPERTY_LOADS | PROPERTY_STORES | PROPERTY_SIDE_EFFECTS |
-                                                                          PROPERTY_TERMINATOR)) == PROPERTY_LOADS;
+            bool is_harmless_load =
+                run->is_load && !instruction->call && !(instruction->mc.attributes & ATTRIBUTE_VOLATILE) &&
+                (arm_info(instruction)->properties &
+                 (PROPERTY_LOADS | PROPERTY_STORES | PROPERTY_SIDE_EFFECTS | PROPERTY_TERMINATOR)) == PROPERTY_LOADS;
             if ((!is_harmless_load && !arm_is_computation(instruction)) || effects.writes.registers & stored) return;
             touched |= effects.reads.registers | effects.writes.registers;
         }
@@ -96,22 +104,26 @@ static Joined join_pair(const Run *run, const Access *part) {
     if (run->is_float) {
         uint32_t single = part[0].value - ARM_S0;
         if (single % 2 || part[1].value != part[0].value + 1) return (Joined){0};
-        return (Joined){.access = MACHINE_INSTRUCTION(function, run->is_load ? ARM_VLDR_F64 : ARM_VSTR_F64, value_operand(ARM_D0 + single / 2), base, offset)};
+        return (Joined){.access = MACHINE_INSTRUCTION(function, run->is_load ? ARM_VLDR_F64 : ARM_VSTR_F64,
+                                                      value_operand(ARM_D0 + single / 2), base, offset)};
     }
     // Some Cortex-M3 cores resume an interrupted ldrd wrongly if it loads its base first. Before ARMv6 it needs
     // eight-byte alignment.
     bool may_be_m3 = ARM_HAS(run->subtarget, M_PROFILE) && !ARM_HAS(run->subtarget, DSP);
-    if (arm_is_thumb1(run->subtarget) || !ARM_HAS(run->subtarget, V6) || (may_be_m3 && run->is_load && part[0].value == run->base))
+    if (arm_is_thumb1(run->subtarget) || !ARM_HAS(run->subtarget, V6) ||
+        (may_be_m3 && run->is_load && part[0].value == run->base))
         return (Joined){0};
-    return (Joined){.access = MACHINE_INSTRUCTION(function, run->is_load ? ARM_LDRD_IMMEDIATE : ARM_STRD_IMMEDIATE,
-                                                  value_operand(part[0].value), value_operand(part[1].value), base, offset)};
+    return (Joined){.access =
+                        MACHINE_INSTRUCTION(function, run->is_load ? ARM_LDRD_IMMEDIATE : ARM_STRD_IMMEDIATE,
+                                            value_operand(part[0].value), value_operand(part[1].value), base, offset)};
 }
 
 // The registers as a list, or 0 if they are not in the order that one needs.
 static uint32_t register_list(const Run *run, const Access *part, unsigned count) {
     uint32_t list = 0;
     for (unsigned index = 0; index < count; index++) {
-        if (index && (part[index].value <= part[index - 1].value || (run->is_float && part[index].value != part[index - 1].value + 1)))
+        if (index && (part[index].value <= part[index - 1].value ||
+                      (run->is_float && part[index].value != part[index - 1].value + 1)))
             return 0;
         list |= 1U << (part[index].value - (run->is_float ? ARM_S0 : ARM_R0));
     }
@@ -119,16 +131,20 @@ static uint32_t register_list(const Run *run, const Access *part, unsigned count
 }
 
 static MachineInstruction *multiple(const Run *run, Register base, uint32_t list, bool updates) {
-    static const uint16_t OPCODES[2][2][2] = {{{ARM_STM, ARM_STM_UPDATE}, {ARM_LDM, ARM_LDM_UPDATE}},
-                                              {{ARM_VSTM_F32, ARM_VSTM_UPDATE_F32}, {ARM_VLDM_F32, ARM_VLDM_UPDATE_F32}}};
+    static const uint16_t OPCODES[2][2][2] = {
+        {{ARM_STM, ARM_STM_UPDATE}, {ARM_LDM, ARM_LDM_UPDATE}},
+        {{ARM_VSTM_F32, ARM_VSTM_UPDATE_F32}, {ARM_VLDM_F32, ARM_VLDM_UPDATE_F32}}};
     unsigned opcode = OPCODES[run->is_float][run->is_load][updates];
-    if (updates) return MACHINE_INSTRUCTION(run->function, opcode, definition_of(base), use_of(base), register_list_operand(list));
+    if (updates)
+        return MACHINE_INSTRUCTION(run->function, opcode, definition_of(base), use_of(base),
+                                   register_list_operand(list));
     return MACHINE_INSTRUCTION(run->function, opcode, use_of(base), register_list_operand(list));
 }
 
 static bool advances_base(const Run *run, const MachineInstruction *instruction, unsigned count) {
-    return instruction && instruction->mc.opcode == ARM_ADD_IMMEDIATE && arm_is_computation(instruction) && !instruction->mc.condition &&
-           instruction->mc.flag_mode != FLAGS_SET && arm_operand(instruction, 0) == run->base && arm_operand(instruction, 1) == run->base &&
+    return instruction && instruction->mc.opcode == ARM_ADD_IMMEDIATE && arm_is_computation(instruction) &&
+           !instruction->mc.condition && instruction->mc.flag_mode != FLAGS_SET &&
+           arm_operand(instruction, 0) == run->base && arm_operand(instruction, 1) == run->base &&
            arm_operand(instruction, 2) == 4 * count;
 }
 
@@ -137,7 +153,8 @@ static MachineInstruction *end_of_adjacent(const Access *part, unsigned count) {
     MachineInstruction *last = NULL;
     for (const Access *access = part; access < part + count; access++) {
         bool is_followed = false;
-        for (const Access *other = part; other < part + count; other++) is_followed |= access->instruction->next == other->instruction;
+        for (const Access *other = part; other < part + count; other++)
+            is_followed |= access->instruction->next == other->instruction;
         if (!is_followed && last) return NULL;
         if (!is_followed) last = access->instruction;
     }
@@ -148,11 +165,13 @@ static Joined join_list(const Run *run, const Access *part, unsigned count) {
     uint32_t list = register_list(run, part, count), core_list = run->is_float ? 0 : list;
     if (!list) return (Joined){0};
     // Stores meet at the last one, but for loads what is live is known only if they stand together.
-    MachineInstruction *last = run->is_load ? end_of_adjacent(part, count) : meeting_place(run, part, count)->instruction;
+    MachineInstruction *last =
+        run->is_load ? end_of_adjacent(part, count) : meeting_place(run, part, count)->instruction;
     bool is_short = arm_is_thumb(run->subtarget) && !run->is_float && list <= ARM_LOW_UNITS;
     if (!part[0].offset) {
         bool may_update = last && run->base != ARM_SP && !(core_list & ARM_CORE_BIT(run->base));
-        if (may_update && advances_base(run, last->next, count)) return (Joined){NULL, multiple(run, run->base, list, true), last->next};
+        if (may_update && advances_base(run, last->next, count))
+            return (Joined){NULL, multiple(run, run->base, list, true), last->next};
         bool updates = may_update && is_short && dead_registers(run, last, ARM_CORE_BIT(run->base) & ARM_LOW_UNITS);
         MachineInstruction *access = multiple(run, run->base, list, updates);
         if (count > 1 && fits(run, access)) return (Joined){NULL, access};
@@ -160,10 +179,12 @@ static Joined join_list(const Run *run, const Access *part, unsigned count) {
     if (count < 3 || run->is_float || part[0].offset < 0) return (Joined){0};
 
     // Another register holds the address: one of those loaded, or a dead one.
-    RegisterMask free = run->is_load ? list : dead_registers(run, last, (is_short ? ARM_LOW_UNITS : 0x1fff) & ~(RegisterMask)list);
+    RegisterMask free =
+        run->is_load ? list : dead_registers(run, last, (is_short ? ARM_LOW_UNITS : 0x1fff) & ~(RegisterMask)list);
     if (!free) return (Joined){0};
     Register base = ARM_R0 + count_trailing_zeros(free);
-    MachineInstruction *address = MACHINE_INSTRUCTION(run->function, ARM_ADD_IMMEDIATE, definition_of(base), use_of(run->base), immediate_operand(part[0].offset));
+    MachineInstruction *address = MACHINE_INSTRUCTION(run->function, ARM_ADD_IMMEDIATE, definition_of(base),
+                                                      use_of(run->base), immediate_operand(part[0].offset));
     if (!fits(run, address)) return (Joined){0};
     return (Joined){address, multiple(run, base, list, is_short && !run->is_load)};
 }
@@ -173,7 +194,9 @@ static int cost_of(const Run *run, const MachineInstruction *instruction) {
     if (!instruction) return 0;
     unsigned size = arm_estimated_size(run->function, instruction);
     unsigned cycles = run->subtarget->tuning == ARM_TUNE_M4 ? arm_estimated_cycles(instruction) : 1;
-    return (int)(run->function->goal != GOAL_MINIMUM_SIZE && favours_speed(run->function, run->block) ? 64 * cycles + size : 64 * size + cycles);
+    return (int)(run->function->goal != GOAL_MINIMUM_SIZE && favours_speed(run->function, run->block)
+                     ? 64 * cycles + size
+                     : 64 * size + cycles);
 }
 
 static int gain_of(const Run *run, const Access *part, unsigned count, Joined joined) {
@@ -186,13 +209,15 @@ static int gain_of(const Run *run, const Access *part, unsigned count, Joined jo
 // A load of the base itself can move up only if no other load of the run is left behind it.
 static bool keeps_base(const Run *run, const Access *part, unsigned count) {
     for (unsigned index = 0; index < count && run->is_load; index++)
-        if (part[index].value == run->base && run->count - meeting_place(run, part, count)->position != count) return false;
+        if (part[index].value == run->base && run->count - meeting_place(run, part, count)->position != count)
+            return false;
     return true;
 }
 
 // Returns false if the part is best left as it is.
 static bool join_part(const Run *run, const Access *part, unsigned count) {
-    if (part[count - 1].offset - part[0].offset != 4 * ((int32_t)count - 1) || !keeps_base(run, part, count)) return false;
+    if (part[count - 1].offset - part[0].offset != 4 * ((int32_t)count - 1) || !keeps_base(run, part, count))
+        return false;
     Joined best = join_list(run, part, count), pair = count == 2 ? join_pair(run, part) : (Joined){0};
     if (gain_of(run, part, count, pair) > gain_of(run, part, count, best)) best = pair;
     if (gain_of(run, part, count, best) <= 0) return false;
@@ -207,15 +232,32 @@ static bool join_part(const Run *run, const Access *part, unsigned count) {
     return true;
 }
 
+// A quick test that most accesses fail.
+static bool has_neighbour(const MachineInstruction *first) {
+    const MachineInstruction *other = first->next;
+    for (unsigned steps = 1; other && steps < WINDOW; steps++, other = other->next)
+        if (other->mc.opcode == first->mc.opcode && arm_operand(other, 1) == arm_operand(first, 1) &&
+            (arm_operand(other, 2) == arm_operand(first, 2) + 4 || arm_operand(other, 2) == arm_operand(first, 2) - 4))
+            return true;
+    return false;
+}
+
 // Joins the longest part that holds `first`. Only Thumb-1, which has no other way to update a base, joins one alone.
 static bool join_from(MachineFunction *function, MachineBlock *block, MachineInstruction *first) {
-    Run run = {function, arm_subtarget_of(function->target), block, arm_has_property(first, PROPERTY_LOADS),
-               !arm_is_core_register(arm_operand(first, 0)), arm_operand(first, 1)};
+    if (!has_neighbour(first) && (arm_operand(first, 2) || !arm_is_thumb1(arm_subtarget_of(function->target))))
+        return false;
+    Run run = {function,
+               arm_subtarget_of(function->target),
+               block,
+               arm_has_property(first, PROPERTY_LOADS),
+               !arm_is_core_register(arm_operand(first, 0)),
+               arm_operand(first, 1)};
     find_run(&run, first);
     unsigned own = 0, shortest = arm_is_thumb1(run.subtarget) ? 1 : 2;
     while (run.accesses[own].instruction != first) own++;
     for (unsigned count = run.count; count >= shortest; count--)
-        for (unsigned start = own + 1 > count ? own + 1 - count : 0; start <= own && start + count <= run.count; start++)
+        for (unsigned start = own + 1 > count ? own + 1 - count : 0; start <= own && start + count <= run.count;
+             start++)
             if (join_part(&run, run.accesses + start, count)) return true;
     return false;
 }
@@ -225,8 +267,10 @@ void arm_join_accesses(MachineFunction *function) {
         MachineBlock *block = *place;
         for (MachineInstruction *instruction = block->first; instruction;) {
             MachineInstruction *previous = instruction->previous;
-            if (is_joinable(instruction) && join_from(function, block, instruction)) instruction = previous ? previous->next : block->first;
-            else instruction = instruction->next;
+            if (is_joinable(instruction) && join_from(function, block, instruction))
+                instruction = previous ? previous->next : block->first;
+            else
+                instruction = instruction->next;
         }
     }
 }

@@ -48,7 +48,8 @@ void arm_verify(MachineFunction *function);
 void arm_print(const MachineFunction *function, Buffer *output);
 
 // The part of arm_verify that follows code with a frame. Every function goes through it, after the last pass.
-void arm_verify_flow(const MachineFunction *function);
+// Trusting the blocks' liveness is quicker, and if that is wrong can hide only a read of a destroyed register.
+void arm_verify_flow(const MachineFunction *function, bool trusts_liveness);
 
 // Reports a bug in Thimble that shows in `instruction`.
 _Noreturn void arm_fail_on(const MachineFunction *function, const MachineInstruction *instruction, const char *fault);

@@ -64,8 +64,9 @@ static void set_slot(Knowledge *known, int32_t offset, Content content) {
 
 static bool is_word_spill(const MachineInstruction *instruction) {
     unsigned opcode = instruction->mc.opcode;
-    return instruction->mc.attributes & ATTRIBUTE_SPILL && (opcode == ARM_LDR_IMMEDIATE || opcode == ARM_STR_IMMEDIATE) &&
-           arm_operand(instruction, 1) == ARM_SP && is_tracked(arm_operand(instruction, 0)) && !instruction->mc.condition;
+    return instruction->mc.attributes & ATTRIBUTE_SPILL &&
+           (opcode == ARM_LDR_IMMEDIATE || opcode == ARM_STR_IMMEDIATE) && arm_operand(instruction, 1) == ARM_SP &&
+           is_tracked(arm_operand(instruction, 0)) && !instruction->mc.condition;
 }
 
 // The lowest register that holds `content`, or none.
@@ -96,7 +97,8 @@ static bool moved_content(Numbering *numbering, const MachineInstruction *instru
     case ARM_LDR_IMMEDIATE: {
         if (!is_word_spill(instruction)) return false;
         int32_t offset = (int32_t)arm_operand(instruction, 2);
-        if (find_slot(numbering->known, offset) == TRACKED_SLOTS) set_slot(numbering->known, offset, unknown(numbering));
+        if (find_slot(numbering->known, offset) == TRACKED_SLOTS)
+            set_slot(numbering->known, offset, unknown(numbering));
         *content = numbering->known->slots[find_slot(numbering->known, offset)];
         return true;
     }
@@ -105,7 +107,8 @@ static bool moved_content(Numbering *numbering, const MachineInstruction *instru
 }
 
 static void replace(Numbering *numbering, MachineBlock *block, MachineInstruction *old, McInstruction mc) {
-    MachineInstruction *replacement = create_machine_instruction(numbering->function, mc.opcode, mc.operands, mc.operand_count);
+    MachineInstruction *replacement =
+        create_machine_instruction(numbering->function, mc.opcode, mc.operands, mc.operand_count);
     replacement->location = old->location;
     insert_machine_instruction(block, old, replacement);
     remove_machine_instruction(block, old);
@@ -114,13 +117,17 @@ static void replace(Numbering *numbering, MachineBlock *block, MachineInstructio
 // An add or subtract from a register that holds a near constant. Thumb-1 has none that keeps the flags.
 static void derive_constant(Numbering *numbering, MachineBlock *block, MachineInstruction *move, Content content) {
     bool is_literal = move->mc.opcode == ARM_LOAD_CONSTANT;
-    if (arm_is_thumb1(numbering->subtarget) || content >= OPAQUE || (!is_literal && numbering->function->goal == GOAL_SPEED)) return;
+    if (arm_is_thumb1(numbering->subtarget) || content >= OPAQUE ||
+        (!is_literal && numbering->function->goal == GOAL_SPEED))
+        return;
     for (Register reg = ARM_R0; reg <= ARM_R12; reg++) {
         Content other = *content_of(numbering, reg);
         int32_t difference = (int32_t)((uint32_t)content - (uint32_t)other);
         if (other >> 32 != content >> 32 || difference < -4095 || difference > 4095) continue;
-        Operand operands[] = {move->mc.operands[0], use_of(reg), immediate_operand(difference < 0 ? -difference : difference)};
-        McInstruction sum = {difference < 0 ? ARM_SUB_IMMEDIATE : ARM_ADD_IMMEDIATE, .flag_mode = FLAGS_ANY, 3, .operands = operands};
+        Operand operands[] = {move->mc.operands[0], use_of(reg),
+                              immediate_operand(difference < 0 ? -difference : difference)};
+        McInstruction sum = {difference < 0 ? ARM_SUB_IMMEDIATE : ARM_ADD_IMMEDIATE, .flag_mode = FLAGS_ANY, 3,
+                             .operands = operands};
         unsigned size = arm_instruction_size(numbering->subtarget, &sum);
         if (size == 2 || (size && is_literal && (content >> 32 == 0 || numbering->function->goal == GOAL_SPEED)))
             return replace(numbering, block, move, sum);
@@ -130,13 +137,16 @@ static void derive_constant(Numbering *numbering, MachineBlock *block, MachineIn
 static void visit_move(Numbering *numbering, MachineBlock *block, MachineInstruction *move, Content content) {
     Register result = arm_operand(move, 0);
     if (*content_of(numbering, result) == content) return remove_machine_instruction(block, move);
-    bool is_cheapest = move->mc.opcode == ARM_MOV_REGISTER || (content < 256 && arm_is_low_register(result) && move->mc.opcode != ARM_LDR_IMMEDIATE);
+    bool is_cheapest = move->mc.opcode == ARM_MOV_REGISTER ||
+                       (content < 256 && arm_is_low_register(result) && move->mc.opcode != ARM_LDR_IMMEDIATE);
     if (!is_cheapest) {
         Register holder = find_holder(numbering, content);
         Operand operands[] = {definition_of(result), use_of(holder)};
         McInstruction copy = {ARM_MOV_REGISTER, .operand_count = 2, .operands = operands};
-        if (holder && arm_instruction_size(numbering->subtarget, &copy)) replace(numbering, block, move, copy);
-        else if (content >= 256) derive_constant(numbering, block, move, content);
+        if (holder && arm_instruction_size(numbering->subtarget, &copy))
+            replace(numbering, block, move, copy);
+        else if (content >= 256)
+            derive_constant(numbering, block, move, content);
     }
     *content_of(numbering, result) = content;
 }
@@ -177,11 +187,15 @@ static void prefer_low_registers(const Numbering *numbering, MachineInstruction 
 static void visit_other(Numbering *numbering, const MachineInstruction *instruction) {
     Knowledge *known = numbering->known;
     ResourceEffects effects = arm_effects(numbering->function, instruction);
-    FOR_EACH_BIT(unit, effects.writes.registers & low_mask(TRACKED_REGISTERS)) known->registers[unit] = unknown(numbering);
+    // A reserved register may be a global variable.
+    if (instruction->call) effects.writes.registers |= arm_target(numbering->function->target)->reserved;
+    FOR_EACH_BIT(unit, effects.writes.registers & low_mask(TRACKED_REGISTERS))
+        known->registers[unit] = unknown(numbering);
     if (effects.writes.flags & FLAG_NZCV) known->has_comparison = false;
     if (instruction->mc.opcode == ARM_STR_IMMEDIATE && is_word_spill(instruction))
         set_slot(known, (int32_t)arm_operand(instruction, 2), *content_of(numbering, arm_operand(instruction, 0)));
-    else if (effects.writes.registers & ARM_SP_UNIT || instruction->call || arm_has_property(instruction, PROPERTY_STORES))
+    else if (effects.writes.registers & ARM_SP_UNIT || instruction->call ||
+             arm_has_property(instruction, PROPERTY_STORES))
         forget_slots(known);
 }
 
@@ -193,7 +207,8 @@ static void visit(Numbering *numbering, MachineBlock *block, MachineInstruction 
     if (known->has_comparison && (mc->flag_mode == FLAGS_ANY || arm_needs_dead_flags(numbering->function, instruction)))
         known->has_comparison = false;
     if (arm_is_thumb2(numbering->subtarget)) prefer_low_registers(numbering, instruction);
-    if (!mc->condition && mc->flag_mode != FLAGS_SET && !(mc->attributes & (ATTRIBUTE_FRAME_SETUP | ATTRIBUTE_FRAME_TEARDOWN))) {
+    if (!mc->condition && mc->flag_mode != FLAGS_SET &&
+        !(mc->attributes & (ATTRIBUTE_FRAME_SETUP | ATTRIBUTE_FRAME_TEARDOWN))) {
         Content content;
         if (moved_content(numbering, instruction, &content) && is_tracked(arm_operand(instruction, 0)))
             return visit_move(numbering, block, instruction, content);
@@ -220,7 +235,8 @@ static void meet(Numbering *numbering, const Knowledge *other, bool are_equal, u
     Knowledge *known = numbering->known;
     for (unsigned unit = 0; unit < TRACKED_REGISTERS; unit++)
         *disagreeing |= (unsigned)(known->registers[unit] != content_on_edge(other, are_equal, unit)) << unit;
-    known->has_comparison &= other->has_comparison && known->compared[0] == other->compared[0] && known->compared[1] == other->compared[1];
+    known->has_comparison &=
+        other->has_comparison && known->compared[0] == other->compared[0] && known->compared[1] == other->compared[1];
     for (unsigned slot = 0; slot < TRACKED_SLOTS; slot++)
         if (known->slot_offsets[slot] != other->slot_offsets[slot] || known->slots[slot] != other->slots[slot])
             known->slot_offsets[slot] = -1;
@@ -242,7 +258,8 @@ static void enter_block(Numbering *numbering, const MachineBlock *block) {
             continue;
         }
         *known = *other;
-        for (unsigned unit = 0; are_equal && unit < TRACKED_REGISTERS; unit++) known->registers[unit] = content_on_edge(other, true, unit);
+        for (unsigned unit = 0; are_equal && unit < TRACKED_REGISTERS; unit++)
+            known->registers[unit] = content_on_edge(other, true, unit);
     }
     if (!inherits) {
         *known = (Knowledge){0};

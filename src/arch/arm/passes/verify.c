@@ -1,5 +1,5 @@
 // The machine verifier. At every stage it checks the shape of the graph and of instructions. Once there is a frame,
-// it follows the code forward, trusting no pass's liveness, and checks IT blocks, flags, lr, sp, and reads of what a
+// it follows the code forward, and checks IT blocks, flags, lr, sp, and reads of what a
 // call has destroyed. A block is walked again only when less is known on entry, so the cost is about one walk.
 //
 // Two more checks come where their facts are: finishing refuses an instruction that the processor lacks, and the
@@ -47,6 +47,7 @@ typedef struct {
 
 typedef struct {
     const MachineFunction *function;
+    bool trusts_liveness; // it then forgets what is not live, which spares most second walks
     RegisterMask writable;
     State *states; // at the start of each block, by index
     MachineBlockVector pending;
@@ -138,6 +139,10 @@ static void check_it_block(const MachineFunction *function, const MachineInstruc
 static void reach(Verifier *verifier, MachineBlock *block, State state) {
     State *known = &verifier->states[block->index];
     if (block->is_landing_pad) state.destroyed = 0;
+    if (verifier->trusts_liveness) {
+        state.defined_flags &= block->live_flags;
+        state.destroyed &= block->live_in;
+    }
     if (known->is_reached) {
         state.destroyed &= known->destroyed;
         state.defined_flags &= known->defined_flags;
@@ -184,8 +189,9 @@ static void follow_block(Verifier *verifier, const MachineBlock *block) {
     FOR_EACH(edge, &block->successors) reach(verifier, edge->target, state);
 }
 
-void arm_verify_flow(const MachineFunction *function) {
-    Verifier verifier = {function, .states = NEW_ARRAY(function->scratch, State, function->blocks_by_index.count)};
+void arm_verify_flow(const MachineFunction *function, bool trusts_liveness) {
+    Verifier verifier = {function, trusts_liveness,
+                         .states = NEW_ARRAY(function->scratch, State, function->blocks_by_index.count)};
     // A function that never returns need save nothing.
     bool returns = false;
     FOR_EACH(block, &function->blocks) returns |= (*block)->last && arm_has_property((*block)->last, PROPERTY_RETURN);
@@ -202,5 +208,5 @@ void arm_verify_flow(const MachineFunction *function) {
 
 void arm_verify(MachineFunction *function) {
     FOR_EACH(block, &function->blocks) check_shape(function, *block);
-    if (function->has_frame) arm_verify_flow(function);
+    if (function->has_frame) arm_verify_flow(function, false);
 }
