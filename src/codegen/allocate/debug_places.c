@@ -46,12 +46,11 @@ static void find_place(Allocator *allocator, Where *where, Point point) {
     if (!range_contains(&own->range, point)) return;
     for (const Piece *piece = variable->pieces; piece && !where->reg; piece = piece->next)
         if (!piece->is_split && range_contains(&piece->range, point)) where->reg = piece->reg;
-    if (where->reg) {
-        where->kind = WHERE_REGISTER;
-    } else if (variable->slot) {
-        where->kind = WHERE_MEMORY;
-        where->number = variable->slot - 1;
-    }
+    where->is_spilled =
+        variable->slot &&
+        (!where->reg || (range_contains(&variable->memory->range, point) && own->defined_at / 2 != point / 2));
+    where->kind = where->reg ? WHERE_REGISTER : where->is_spilled ? WHERE_MEMORY : WHERE_UNKNOWN;
+    where->number = where->is_spilled ? variable->slot - 1 : 0;
 }
 
 static void place_binding(Allocator *allocator, const IntegerMap *steps, DebugBinding *binding) {
@@ -73,7 +72,27 @@ static void place_binding(Allocator *allocator, const IntegerMap *steps, DebugBi
     find_place(allocator, &binding->where, precedes_moves ? span->in->departure : 2 * step + 1);
 }
 
+// A value may be made later than its assignment, since code sinks towards its users. A subject that only ever has that
+// one value is then bound where it is made.
+static void bind_at_definition(Allocator *allocator, DebugBinding *binding, Register reg) {
+    uint32_t step = allocator->variables[reg - FIRST_VIRTUAL_REGISTER].defined_at / 2;
+    if (!step || !allocator->steps.items[step].first || is_copy_step(&allocator->steps.items[step])) return;
+    binding->block = allocator->steps.items[step].span->block;
+    binding->instruction = allocator->steps.items[step].first;
+    binding->needs_instruction = true;
+    binding->where.reg = reg;
+    find_place(allocator, &binding->where, 2 * step + 1);
+}
+
 void place_debug_bindings(Allocator *allocator) {
+    DebugBindings *debug = allocator->function->debug;
     IntegerMap steps = number_steps(allocator);
-    FOR_EACH(binding, &allocator->function->debug->bindings) place_binding(allocator, &steps, binding);
+    uint32_t *counts = NEW_ARRAY(allocator->arena, uint32_t, debug->subjects.count);
+    FOR_EACH(binding, &debug->bindings) counts[binding->subject]++;
+    FOR_EACH(binding, &debug->bindings) {
+        Register reg = binding->where.reg;
+        place_binding(allocator, &steps, binding);
+        if (reg && binding->where.kind == WHERE_UNKNOWN && counts[binding->subject] == 1)
+            bind_at_definition(allocator, binding, reg);
+    }
 }

@@ -23,9 +23,12 @@ typedef enum {
 typedef struct {
     uint8_t kind;
     bool is_indirect; // the value is the variable's address
+    bool is_spilled;  // a register's value is in the frame slot `number` too
     Register reg;
+    int32_t addend;      // is added to the value first
     Metadata expression; // none if it has no operations
     int64_t number;
+    int32_t offset; // in the frame slot
 } Where;
 
 // From some point on, a subject has a new value.
@@ -54,7 +57,9 @@ typedef struct DebugBindings {
 typedef struct {
     RegisterMask written;
     Register source, destination; // of a move; of a spill or a reload, one of them
+    Register second;              // of a spill or reload of two words
     bool is_spill, is_reload;
+    bool is_constant;     // it sets the destination to `offset`
     int32_t offset;       // in the frame, from its base
     uint32_t stored_size; // there
 } DebugEffect;

@@ -42,7 +42,7 @@ static void append_frame_address(Buffer *out, const FunctionNotes *notes, int64_
 }
 
 static void append_place(const DebugUnit *unit, const FunctionNotes *notes, Where where, Buffer *out) {
-    bool is_itself = !where.is_indirect && !where.expression.index;
+    bool is_itself = !where.is_indirect && !where.addend && !where.expression.index;
     if (where.kind == WHERE_REGISTER && is_itself) {
         append_register(out, DW_OP_reg0, DW_OP_regx, where.reg);
         return;
@@ -61,6 +61,11 @@ static void append_place(const DebugUnit *unit, const FunctionNotes *notes, Wher
         append_frame_address(out, notes, where.number);
         if (where.kind == WHERE_MEMORY && is_itself) return;
         if (where.kind == WHERE_MEMORY) buffer_append_byte(out, DW_OP_deref);
+    }
+    if (where.addend) {
+        buffer_append_byte(out, DW_OP_consts);
+        buffer_append_sleb128(out, where.addend);
+        buffer_append_byte(out, DW_OP_plus);
     }
     append_operations(unit->module, where.expression, out);
     if (!where.is_indirect) buffer_append_byte(out, (char)DW_OP_stack_value);

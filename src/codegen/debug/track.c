@@ -5,14 +5,16 @@
 // it takes linear time, and past the bounds variables are only lost, never wrong.
 #include "codegen/debug/bindings.h"
 
-enum { MOST_FACTS = 128, MOST_ROUNDS = 12, COPIES = 3 };
+enum { MOST_FACTS = 128, MOST_ROUNDS = 12, COPIES = 3, WORD_SIZE = 4 };
 
-// All the places that hold a subject's value.
+// All that is known of a subject's value. A constant is also followed into registers, so that it can meet a path on
+// which the value is none.
 typedef struct {
     uint32_t subject;
     uint8_t registers[COPIES]; // the oldest first, then zeros
     bool is_in_memory;
-    Where where; // WHERE_REGISTER stands for the places above, and then `number` is the offset
+    int32_t offset;
+    Where where; // a constant or an address, if the value is one; otherwise of the kind WHERE_UNKNOWN
 } Fact;
 
 typedef struct {
@@ -41,12 +43,10 @@ typedef struct {
 
 static Where best_place(const Fact *fact) {
     Where where = fact->where;
-    if (where.kind != WHERE_REGISTER) return where;
+    if (where.kind != WHERE_UNKNOWN) return where;
     where.reg = fact->registers[0];
-    if (where.reg)
-        where.number = 0;
-    else
-        where.kind = fact->is_in_memory ? WHERE_MEMORY : WHERE_UNKNOWN;
+    where.number = where.reg ? 0 : fact->offset;
+    where.kind = where.reg ? WHERE_REGISTER : fact->is_in_memory ? WHERE_MEMORY : WHERE_UNKNOWN;
     return where;
 }
 
@@ -66,14 +66,25 @@ static bool overlap(const DebugSubject *a, const DebugSubject *b) {
            (a->bit_offset < b->bit_offset + b->bit_size && b->bit_offset < a->bit_offset + a->bit_size);
 }
 
+// The oldest fact about an inlined call, which is likely to be over; failing that, the oldest of all.
+static uint32_t least_needed(const Tracker *tracker) {
+    for (uint32_t index = 0; index < tracker->count; index++)
+        if (tracker->function->debug->subjects.items[tracker->facts[index].subject].inlined_at.index) return index;
+    return 0;
+}
+
 static void bind(Tracker *tracker, const DebugBinding *binding) {
     const DebugSubject *subjects = tracker->function->debug->subjects.items;
     for (uint32_t index = tracker->count; index--;)
         if (overlap(&subjects[tracker->facts[index].subject], &subjects[binding->subject])) drop_fact(tracker, index);
-    Fact fact = {binding->subject, {(uint8_t)binding->where.reg}, binding->where.kind == WHERE_MEMORY, binding->where};
+    Fact fact = {binding->subject,
+                 {(uint8_t)binding->where.reg},
+                 binding->where.is_spilled,
+                 (int32_t)binding->where.number,
+                 binding->where};
     if (fact.where.kind == WHERE_UNKNOWN) return;
-    if (fact.is_in_memory) fact.where.kind = WHERE_REGISTER;
-    if (tracker->count == MOST_FACTS) drop_fact(tracker, 0);
+    if (fact.is_in_memory || fact.where.reg) fact.where.kind = WHERE_UNKNOWN;
+    if (tracker->count == MOST_FACTS) drop_fact(tracker, least_needed(tracker));
     tracker->facts[tracker->count++] = fact;
     report(tracker, fact.subject, best_place(&fact));
 }
@@ -89,7 +100,9 @@ static bool is_held_in(const Fact *fact, Register reg) {
 
 static void apply_effect(const Tracker *tracker, Fact *fact, const DebugEffect *effect) {
     bool is_copied = is_held_in(fact, effect->source);
-    bool is_loaded = effect->is_reload && fact->is_in_memory && fact->where.number == effect->offset;
+    bool is_loaded = effect->is_reload && fact->is_in_memory && fact->offset == effect->offset;
+    is_loaded |=
+        effect->is_constant && fact->where.kind == WHERE_CONSTANT && fact->where.number == (uint32_t)effect->offset;
     uint8_t kept[COPIES] = {0};
     unsigned count = 0;
     for (unsigned index = 0; index < COPIES; index++)
@@ -97,20 +110,23 @@ static void apply_effect(const Tracker *tracker, Fact *fact, const DebugEffect *
             kept[count++] = fact->registers[index];
     if ((is_copied || is_loaded) && effect->destination) kept[MIN(count, COPIES - 1)] = (uint8_t)effect->destination;
     memcpy(fact->registers, kept, COPIES);
-    if ((uint64_t)(fact->where.number - effect->offset) < effect->stored_size) fact->is_in_memory = false;
+    if ((uint32_t)fact->offset - (uint32_t)effect->offset < effect->stored_size) fact->is_in_memory = false;
     if (!is_copied || !effect->is_spill) return;
     fact->is_in_memory = true;
-    fact->where.number = effect->offset;
+    fact->offset = effect->offset;
 }
 
 static void step(Tracker *tracker, const MachineInstruction *instruction) {
     DebugEffect effect = tracker->count ? tracker->target->effect_of(tracker->function, instruction) : (DebugEffect){0};
+    DebugEffect second = {
+        .is_spill = effect.is_spill, .is_reload = effect.is_reload, .offset = effect.offset + WORD_SIZE};
+    *(effect.is_spill ? &second.source : &second.destination) = effect.second;
     tracker->position++;
     for (uint32_t index = tracker->count; index--;) {
         Fact *fact = &tracker->facts[index];
-        if (fact->where.kind != WHERE_REGISTER) continue;
         Where before = best_place(fact);
         apply_effect(tracker, fact, &effect);
+        if (effect.second) apply_effect(tracker, fact, &second);
         Where after = best_place(fact);
         if (after.kind == WHERE_UNKNOWN)
             drop_fact(tracker, index);
@@ -137,19 +153,21 @@ static void run_block(Tracker *tracker, const MachineBlock *block) {
 static bool meet(const Tracker *tracker, Fact *fact, bool *has_changed) {
     const Fact *other = tracker->facts;
     while (other < tracker->facts + tracker->count && other->subject != fact->subject) other++;
-    if (other == tracker->facts + tracker->count || other->where.kind != fact->where.kind ||
-        other->where.is_indirect != fact->where.is_indirect || !SAME(other->where.expression, fact->where.expression))
+    if (other == tracker->facts + tracker->count || other->where.is_indirect != fact->where.is_indirect ||
+        other->where.addend != fact->where.addend || !SAME(other->where.expression, fact->where.expression))
         return false;
-    bool has_same_number = other->where.number == fact->where.number;
-    if (fact->where.kind != WHERE_REGISTER) return has_same_number;
     uint8_t kept[COPIES] = {0};
     for (unsigned index = 0, count = 0; index < COPIES; index++)
         if (is_held_in(other, fact->registers[index])) kept[count++] = fact->registers[index];
-    bool is_in_memory = fact->is_in_memory && other->is_in_memory && has_same_number;
-    *has_changed |= is_in_memory != fact->is_in_memory || memcmp(kept, fact->registers, COPIES) != 0;
+    bool is_in_memory = fact->is_in_memory && other->is_in_memory && fact->offset == other->offset;
+    uint8_t kind = other->where.kind == fact->where.kind && other->where.number == fact->where.number ? fact->where.kind
+                                                                                                      : WHERE_UNKNOWN;
+    *has_changed |=
+        is_in_memory != fact->is_in_memory || kind != fact->where.kind || memcmp(kept, fact->registers, COPIES) != 0;
     memcpy(fact->registers, kept, COPIES);
     fact->is_in_memory = is_in_memory;
-    return kept[0] || is_in_memory;
+    fact->where.kind = kind;
+    return best_place(fact).kind != WHERE_UNKNOWN;
 }
 
 // Returns whether the facts at the start of `block` have changed.
@@ -211,8 +229,9 @@ static void index_bindings(Tracker *tracker) {
     for (uint32_t number = function->debug->bindings.count; number; number--) {
         DebugBinding *binding = &function->debug->bindings.items[number - 1];
         uint32_t *first = list_for(tracker, binding);
-        if (binding->where.kind == WHERE_MEMORY || binding->where.kind == WHERE_ADDRESS)
-            binding->where.number = slot_offset_from_base(function, (uint32_t)binding->where.number);
+        if (binding->where.is_spilled || binding->where.kind == WHERE_ADDRESS)
+            binding->where.number =
+                slot_offset_from_base(function, (uint32_t)binding->where.number) + binding->where.offset;
         tracker->next[number - 1] = *first;
         *first = number;
     }

@@ -24,7 +24,7 @@ static uint32_t subject_number(Binder *binder, DebugSubject subject) {
 }
 
 // Where one part of a value is. Only a full part will do, or the low bits of one.
-static Where find_part(const Selector *selector, Value value, uint32_t part) {
+static Where find_plain_part(const Selector *selector, Value value, uint32_t part) {
     const Function *function = selector->function;
     for (Opcode opcode;
          (opcode = opcode_of(function, value)) == OP_BUNDLE || opcode == OP_PART || opcode == OP_TRUNC;) {
@@ -40,7 +40,39 @@ static Where find_part(const Selector *selector, Value value, uint32_t part) {
     Register reg = selector->values[value.index].first;
     if (!reg) return (Where){0};
     for (reg += part; selected_register(selector, reg)->alias;) reg = selected_register(selector, reg)->alias;
-    return selected_register(selector, reg)->recipe ? (Where){0} : (Where){WHERE_REGISTER, .reg = reg};
+    const SelectedRegister *selected = selected_register(selector, reg);
+    const MachineInstruction *definition = selected->recipe ? selected->recipe->model : selected->definition;
+    // An argument on the stack stays there, whether it is loaded or not.
+    if (definition && definition->mc.attributes & ATTRIBUTE_INVARIANT && definition->mc.operand_count == 3 &&
+        definition->mc.operands[1].kind == OPERAND_FRAME_SLOT)
+        return (Where){WHERE_MEMORY, .is_spilled = true, .number = definition->mc.operands[1].value,
+                       .offset = definition->mc.operands[2].value};
+    return selected->recipe ? (Where){0} : (Where){WHERE_REGISTER, .reg = reg};
+}
+
+// An addition of a constant that its users have absorbed is left to the debugger.
+static Where find_part(const Selector *selector, Value value, uint32_t part) {
+    const Function *function = selector->function;
+    Where where = find_plain_part(selector, value, part);
+    if (where.kind != WHERE_UNKNOWN || opcode_of(function, value) != OP_ADD ||
+        type_width(type_of(function, value)) != function->target->word_bits ||
+        !is_integer_constant(function, operand(function, value, 1)))
+        return where;
+    where = find_plain_part(selector, operand(function, value, 0), 0);
+    where.addend = (int32_t)constant_bits(function, operand(function, value, 1));
+    return where;
+}
+
+// Constants are placed before their users afterwards, and belong to those.
+static const MachineInstruction *before_constants(const MachineInstruction *instruction, Register value) {
+    for (const MachineInstruction *previous; (previous = instruction->previous); instruction = previous) {
+        const McInstruction *mc = &previous->mc;
+        if (previous->call || mc->operand_count < 2 || !(mc->operands[0].flags & OPERAND_DEFINED) ||
+            (Register)mc->operands[0].value == value)
+            break;
+        if (mc->operands[1].kind == OPERAND_REGISTER || mc->operands[1].kind == OPERAND_FRAME_SLOT) break;
+    }
+    return instruction;
 }
 
 static void add_binding(Binder *binder, const DebugRecord *record, DebugSubject subject, Where where) {
@@ -56,7 +88,7 @@ static void add_binding(Binder *binder, const DebugRecord *record, DebugSubject 
     Value before = skip_erased(function, record->before);
     if (!before.index || !selector->code_starts[before.index]) return;
     DebugBinding binding = {number, where, selector->blocks[block_of(function, before).index],
-                            selector->code_starts[before.index]};
+                            before_constants(selector->code_starts[before.index], where.reg)};
     vector_push(function->arena, &binder->debug->bindings, binding);
 }
 

@@ -58,13 +58,31 @@ static Metadata import_access_tag(Module *module, Metadata tag) {
     return canonical_metadata(module, tag);
 }
 
+// A loop's own source range is dropped, since inlining would have to rewrite it.
+static Metadata import_loop(Importer *importer, Metadata loop) {
+    Module *module = importer->module;
+    uint32_t count = metadata_count(module, loop), kept = 1;
+    if (count < 2 || metadata_at(module, metadata_operand(module, loop, 1))->kind != DI_LOCATION) return loop;
+    uint32_t *known = integer_map_slot(importer->scratch, &importer->loops, loop.index);
+    if (*known) return (Metadata){*known};
+    uint64_t *fields = NEW_UNINITIALIZED(importer->scratch, uint64_t, count);
+    for (uint32_t position = 1; position < count; position++) {
+        Metadata property = metadata_operand(module, loop, position);
+        if (metadata_at(module, property)->kind != DI_LOCATION) fields[kept++] = property.index;
+    }
+    if (kept == 1) return NO_METADATA;
+    fields[0] = *known = reserve_metadata(module, 1).index;
+    define_metadata(module, (Metadata){*known}, &(MetadataNode){METADATA_TUPLE, true, kept}, fields);
+    return (Metadata){*known};
+}
+
 static void annotate(Importer *importer, Value value, AttachmentKind kind, Metadata node) {
     Module *module = importer->module;
     Function *function = importer->function;
     Opcode opcode = opcode_of(function, value);
     Annotations annotations = annotations_of(function, value);
     if (kind == ATTACHMENT_LOOP && opcode_has(opcode, TRAIT_TERMINATOR))
-        annotations.loop = node;
+        annotations.loop = import_loop(importer, node);
     else if (!opcode_has(opcode, TRAIT_READS | TRAIT_WRITES))
         return;
     switch (kind) {

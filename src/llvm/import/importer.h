@@ -55,6 +55,7 @@ struct Importer {
     bool has_expressions;
     bool has_stray_lifetime;
     IntegerMap locations; // from a DILocation to its interned SourceLocation
+    IntegerMap loops;     // from a loop's node to the one without locations
 };
 
 static inline Importer make_importer(const Input *input, Function *function, Arena *scratch) {

@@ -1,6 +1,7 @@
 // Rewrites the debug records that declare allocas. A function without records pays one test for each call.
 #include "opt/scalar/declarations.h"
 
+#include "ir/constant.h"
 #include "ir/debug_info.h"
 
 enum { LLVM_FRAGMENT = 0x1000, FRAGMENT_FIELDS = 4 };
@@ -46,8 +47,9 @@ void declare_piece(const Declarations *declarations, Value alloca, Value piece, 
         const MetadataNode *whole = metadata_at(function->module, record.expression);
         uint64_t start = whole->count == FRAGMENT_FIELDS ? whole->fields[2] : 0;
         const uint64_t fields[FRAGMENT_FIELDS] = {0, LLVM_FRAGMENT, start + UINT64_C(8) * offset, UINT64_C(8) * size};
-        record.expression =
-            add_metadata(function->module, &(MetadataNode){DI_EXPRESSION, .count = FRAGMENT_FIELDS}, fields);
+        if (size != constant_bits(function, operand(function, alloca, 0)))
+            record.expression =
+                add_metadata(function->module, &(MetadataNode){DI_EXPRESSION, .count = FRAGMENT_FIELDS}, fields);
         record.value = piece;
         vector_push(function->arena, &function->debug_records, record);
     }
@@ -58,8 +60,9 @@ void drop_erased_declarations(const Declarations *declarations) {
     uint32_t kept = 0;
     FOR_EACH(record, &function->debug_records) {
         Value place = resolve(function, record->value);
-        bool is_gone =
-            record->kind == DEBUG_DECLARE && first_declaration(declarations, place) && !block_of(function, place).index;
+        bool is_of_phi = record->kind == DEBUG_VALUE && SAME(record->before, record->value);
+        bool is_of_alloca = record->kind == DEBUG_DECLARE && first_declaration(declarations, place);
+        bool is_gone = (is_of_phi || is_of_alloca) && opcode_of(function, place) == OP_ERASED;
         if (!is_gone) function->debug_records.items[kept++] = *record;
     }
     function->debug_records.count = kept;

@@ -19,5 +19,5 @@ void declare_value(const Declarations *declarations, Value alloca, Value value, 
 // `size` bytes of `alloca`, from `offset` on, now live in the alloca `piece`.
 void declare_piece(const Declarations *declarations, Value alloca, Value piece, uint32_t offset, uint32_t size);
 
-// Drops the declarations of the allocas that have been erased.
+// Drops the declarations of the allocas that have been erased, and the values of the phis that were not needed.
 void drop_erased_declarations(const Declarations *declarations);

@@ -18,6 +18,10 @@ static DebugEffect effect_of(const MachineFunction *function, const MachineInstr
     if (is_move && !mc->condition)
         return (DebugEffect){effect.written, arm_operand(instruction, 1), arm_operand(instruction, 0)};
 
+    if (opcode == ARM_MOV_IMMEDIATE && !mc->condition && mc->operands[1].kind == OPERAND_IMMEDIATE)
+        return (DebugEffect){effect.written, .destination = arm_operand(instruction, 0), .is_constant = true,
+                             .offset = mc->operands[1].value};
+
     unsigned count = info->operand_count;
     if (count < 3 || info->operands[count - 1].type != ARM_TYPE_OFFSET ||
         arm_operand(instruction, count - 2) != function->frame.base || info->properties & PROPERTY_WRITEBACK)
@@ -27,6 +31,7 @@ static DebugEffect effect_of(const MachineFunction *function, const MachineInstr
     if (!(mc->attributes & ATTRIBUTE_SPILL) || mc->condition || info->access_size < 4) return effect;
     effect.is_spill = effect.stored_size;
     effect.is_reload = !effect.is_spill;
+    effect.second = count == 4 ? arm_operand(instruction, 1) : 0;
     *(effect.is_spill ? &effect.source : &effect.destination) = arm_operand(instruction, 0);
     return effect;
 }
