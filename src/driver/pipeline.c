@@ -92,7 +92,8 @@ void tune_function(Worker *worker, Function *function) {
 
 void generate_code(Worker *worker, Function *function) {
     run_required_pass(worker, function, PASS_LOWER_HINTS);
-    if (run_required_pass(worker, function, PASS_LEGALIZE)) run_pass(worker, function, PASS_COMBINE);
+    run_required_pass(worker, function, PASS_LEGALIZE);
+    run_pass(worker, function, PASS_COMBINE);
     if (function->goal != GOAL_NONE) address_by_leaders(function, &worker->compilation->neighbours);
     run_machine_passes(worker, function);
 }
