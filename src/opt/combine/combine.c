@@ -135,7 +135,7 @@ static Value visit(Builder *builder, Value value) {
     switch (opcode) {
     case OP_PHI: return combine_phi(builder, value);
     case OP_LOAD: return combine_load(builder, value);
-    case OP_STORE: return combine_store(builder, value);
+    case OP_STORE: return function->is_legalized ? merge_stores(builder, value) : combine_store(builder, value);
     case OP_MEMCPY:
     case OP_MEMMOVE:
     case OP_MEMSET: return combine_transfer(builder, value);

@@ -53,7 +53,7 @@ Value combine_load(Builder *builder, Value load) {
 
 Value combine_store(Builder *builder, Value store) {
     Function *function = builder->function;
-    if (!access_is_plain(instruction_of(function, store)) || function->is_legalized) return NO_VALUE;
+    if (!access_is_plain(instruction_of(function, store))) return NO_VALUE;
     Value value = operand(function, store, 1);
     if (is_undefined(function, value)) return discard(function, store);
     if (!is_plain_bitcast(function, value)) return raise_alignment(builder, store, type_of(function, value));

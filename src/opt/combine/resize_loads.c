@@ -81,29 +81,24 @@ typedef struct {
     Opcode extension;
 } BitField;
 
-// The constant second operand of an instruction with that opcode, or 0.
-static uint64_t constant_of(const Function *function, Value value, Opcode opcode) {
-    bool matches = opcode_of(function, value) == opcode && is_integer_constant(function, operand(function, value, 1));
-    return matches ? constant_bits(function, operand(function, value, 1)) : 0;
-}
-
 static BitField field_of(const Function *function, Value value) {
     unsigned word = type_width(type_of(function, value));
     Opcode opcode = opcode_of(function, value);
     BitField field = {operand(function, value, 0),
                       .extension = opcode == OP_ASHR || opcode == OP_SEXT ? OP_SEXT : OP_ZEXT};
     if (opcode == OP_LSHR || opcode == OP_ASHR) {
-        field.start = (unsigned)constant_of(function, value, opcode);
+        field.start = (unsigned)constant_operand(function, value, opcode);
         field.width = field.start ? word - field.start : 0;
         return field;
     }
-    if (opcode == OP_AND && rule_is_mask(constant_of(function, value, OP_AND)))
-        field.width = count_ones(constant_of(function, value, OP_AND));
+    if (opcode == OP_AND && rule_is_mask(constant_operand(function, value, OP_AND)))
+        field.width = count_ones(constant_operand(function, value, OP_AND));
     if (opcode == OP_SEXT && opcode_of(function, field.source) == OP_TRUNC && use_count(function, field.source) == 1) {
         field.width = type_width(type_of(function, field.source));
         field.source = operand(function, field.source, 0);
     }
-    field.start = use_count(function, field.source) == 1 ? (unsigned)constant_of(function, field.source, OP_LSHR) : 0;
+    field.start =
+        use_count(function, field.source) == 1 ? (unsigned)constant_operand(function, field.source, OP_LSHR) : 0;
     if (field.start) field.source = operand(function, field.source, 0);
     return field;
 }
@@ -120,7 +115,7 @@ Value narrow_load(Builder *builder, Value value) {
     if ((field.width != 8 && field.width != 16) || field.width > available || field.start % field.width)
         return NO_VALUE;
     Value address = operand(function, load, 0);
-    int64_t offset = (int32_t)constant_of(function, address, OP_ADD);
+    int64_t offset = (int32_t)constant_operand(function, address, OP_ADD);
     Type type = integer_type(field.width);
     // The new offset must not cost what the narrow load saves.
     if (field.start && !offset && (opcode_of(function, address) == OP_ADD || opcode_of(function, address) == OP_GLOBAL))

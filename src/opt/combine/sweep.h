@@ -19,6 +19,7 @@ Value combine_over_choice(Builder *builder, Value value);
 
 Value combine_load(Builder *builder, Value load);
 Value combine_store(Builder *builder, Value store);
+Value merge_stores(Builder *builder, Value store);
 Value combine_transfer(Builder *builder, Value transfer);
 
 Value combine_intrinsic(Builder *builder, Value call);
@@ -40,3 +41,9 @@ static inline Instruction resolved_instruction(const Function *function, Value v
 
 // Whether a call is of the C library's sqrt or sqrtf.
 bool is_library_square_root(const Function *function, Value call);
+
+// The constant second operand of an instruction with that opcode, or 0.
+static inline uint64_t constant_operand(const Function *function, Value value, Opcode opcode) {
+    bool matches = opcode_of(function, value) == opcode && is_integer_constant(function, operand(function, value, 1));
+    return matches ? constant_bits(function, operand(function, value, 1)) : 0;
+}

@@ -6,7 +6,7 @@
 #include "opt/scalar/flow.h"
 #include "target/target.h"
 
-enum { TOO_COSTLY = 1000, LONGEST_ARM = 8, PREDICTABLE_RATIO = 64 };
+enum { TOO_COSTLY = 1000, LONGEST_ARM = 8, PREDICTABLE_RATIO = 64, COMBINING_ALLOWANCE = 2 };
 
 static unsigned speculation_cost(Function *function, Value value) {
     Opcode opcode = opcode_of(function, value);
@@ -47,6 +47,24 @@ static unsigned cost_limit(const Function *function, Block block) {
     uint32_t rarer = MIN(edges[0].weight, edges[1].weight);
     if (rarer && MAX(edges[0].weight, edges[1].weight) / rarer >= PREDICTABLE_RATIO) return 1;
     return 2;
+}
+
+static Value tested_value(const Function *function, Value condition) {
+    if (opcode_of(function, condition) != OP_ICMP || !is_constant(function, operand(function, condition, 1)))
+        return NO_VALUE;
+    Value tested = operand(function, condition, 0);
+    bool is_adjusted = opcode_of(function, tested) == OP_AND || opcode_of(function, tested) == OP_ADD;
+    return is_adjusted && is_constant(function, operand(function, tested, 1)) ? operand(function, tested, 0) : tested;
+}
+
+// Whether the arm only tests or bounds `tested` again. Such tests of ranges and masks, and clamps, combine into one.
+static bool tests_again(const Function *function, Block arm, Value tested) {
+    FOR_EACH_INSTRUCTION(value, function, arm) {
+        Opcode opcode = opcode_of(function, value);
+        bool bounds = opcode >= OP_SMIN && opcode <= OP_UMAX && SAME(operand(function, value, 0), tested);
+        if (bounds || (opcode == OP_ICMP && SAME(tested_value(function, value), tested))) return true;
+    }
+    return false;
 }
 
 static Block arm_target(const Function *function, Block arm) {
@@ -101,10 +119,15 @@ bool branch_to_selects(Function *function, Block block) {
         return false;
     }
     unsigned cost = 0;
-    for (unsigned side = 0; side < 2; side++)
-        if (!SAME(sides[side], block)) cost += arm_cost(function, sides[side]);
-    if (cost >= TOO_COSTLY || is_wide(function, join) ||
-        cost + selects_cost(function, join, sides) > cost_limit(function, block))
+    unsigned limit = cost_limit(function, block);
+    Value tested = tested_value(function, operand(function, terminator_of(function, block), 0));
+    for (unsigned side = 0; side < 2; side++) {
+        if (SAME(sides[side], block)) continue;
+        cost += arm_cost(function, sides[side]);
+        if (cost < TOO_COSTLY && tested.index && tests_again(function, sides[side], tested))
+            limit += COMBINING_ALLOWANCE;
+    }
+    if (cost >= TOO_COSTLY || is_wide(function, join) || cost + selects_cost(function, join, sides) > limit)
         return false;
     convert(function, block, join, sides);
     return true;
