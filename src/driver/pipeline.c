@@ -14,26 +14,44 @@ void clean_up_function(Worker *worker, Function *function) {
     run_pass(worker, function, PASS_SIMPLIFY_FLOW);
 }
 
+static bool has_allocas(const Function *function) {
+    FOR_EACH_INSTRUCTION(value, function, function->entry)
+        if (opcode_of(function, value) == OP_ALLOCA) return true;
+    return false;
+}
+
 static void simplify_scalars(Worker *worker, Function *function) {
     run_pass(worker, function, PASS_TAIL_RECURSION);
-    bool has_new_copies = run_pass(worker, function, PASS_FORWARD_COPIES);
+    run_pass(worker, function, PASS_FORWARD_COPIES);
     run_pass(worker, function, PASS_NUMBER_VALUES);
     run_pass(worker, function, PASS_CONDITIONS);
-    if (run_pass(worker, function, PASS_DEAD_STORES) || has_new_copies) run_pass(worker, function, PASS_SPLIT_ALLOCAS);
+    run_pass(worker, function, PASS_DEAD_STORES);
     run_pass(worker, function, PASS_FLATTEN);
+    if (has_allocas(function)) run_pass(worker, function, PASS_SPLIT_ALLOCAS);
     run_pass(worker, function, PASS_COMBINE);
+}
+
+// Returns whether any call was inlined.
+static bool inline_and_tidy(Worker *worker, Function *function, bool is_edited) {
+    bool has_inlined = run_required_pass(worker, function, PASS_INLINE);
+    if (has_inlined || is_edited) {
+        run_pass(worker, function, PASS_SIMPLIFY_FLOW);
+        run_pass(worker, function, PASS_SPLIT_ALLOCAS);
+    }
+    return has_inlined;
 }
 
 // A function that its only caller will absorb is simplified there. If it survives, the second walk makes up for that.
 void optimize_function(Worker *worker, Function *function) {
     Symbol *symbol = function->symbol;
-    bool has_changed = run_required_pass(worker, function, PASS_INLINE) || symbol->is_edited;
-    if (has_changed) {
-        run_pass(worker, function, PASS_SIMPLIFY_FLOW);
-        run_pass(worker, function, PASS_SPLIT_ALLOCAS);
-    }
+    inline_and_tidy(worker, function, symbol->is_edited);
     symbol->is_edited = will_be_absorbed(function);
-    if (!symbol->is_edited) simplify_scalars(worker, function);
+    if (!symbol->is_edited) {
+        ValueVector indirect_calls = find_indirect_calls(function);
+        simplify_scalars(worker, function);
+        if (has_gained_callee(function, indirect_calls) && inline_and_tidy(worker, function, false))
+            simplify_scalars(worker, function);
+    }
     run_pass(worker, function, PASS_INFER_ATTRIBUTES);
 }
 

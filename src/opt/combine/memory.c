@@ -62,9 +62,9 @@ Value combine_store(Builder *builder, Value store) {
     return store;
 }
 
-// Whether one access moves `size` bytes at that alignment, or two words do.
+// Whether one access moves `size` bytes at that alignment. A wider integer would hide the pointers that it holds.
 static bool is_one_access(const Function *function, uint64_t size, uint64_t alignment) {
-    return is_power_of_two(size) && size <= 8 &&
+    return is_power_of_two(size) && size * 8 <= function->target->word_bits &&
            (alignment >= MIN(size, 4) || function->target->allows_unaligned_access);
 }
 

@@ -32,7 +32,7 @@ static bool is_candidate(const Function *function, Value value) {
     return function->goal != GOAL_NONE && !(call_effects(function, value).flags & FUNCTION_NOINLINE);
 }
 
-// The function is still compact, so its values are in running order. The first site comes last.
+// In a compact function the values are in running order. The first site comes last.
 static SiteVector find_sites(Function *function) {
     SiteVector sites = {0};
     for (Value value = {function->value_count - 1}; value.index; value.index--)
@@ -75,4 +75,18 @@ bool inline_calls(Function *function) {
     }
     if (changed) remove_unreachable_blocks(function);
     return changed;
+}
+
+ValueVector find_indirect_calls(const Function *function) {
+    ValueVector calls = {0};
+    for (Value value = {1}; value.index < function->value_count; value.index++)
+        if (is_call(function, value) && !is_constant(function, operand(function, value, 0)))
+            vector_push(function->arena, &calls, value);
+    return calls;
+}
+
+bool has_gained_callee(const Function *function, ValueVector indirect_calls) {
+    FOR_EACH(call, &indirect_calls)
+        if (is_call(function, *call) && direct_callee(function, *call)) return true;
+    return false;
 }

@@ -8,6 +8,8 @@ typedef struct InlineSummary {
     uint32_t size;
     uint32_t frame_size;        // of its static allocas
     uint64_t folding_arguments; // by position: those that a constant would simplify something for
+    // By position: what goes away if the argument is an alloca, which can then be split; 0 if it cannot.
+    uint16_t local_savings[8];
     bool is_inlinable;
     bool has_dynamic_allocas;
     bool is_irreducible;

@@ -22,12 +22,15 @@ enum {
     LEAF_ALLOWANCE = 100,   // a call goes away for good, and the caller may keep its values in any register
     SHARED_ALLOWANCE = 600, // for a leaf or a call in a loop, divided among all calls of the callee
     HINT_ALLOWANCE = 60,
-    LOCAL_POINTER_ALLOWANCE = 24,    // an alloca that is passed may then be promoted
+
     LARGEST_INLINE_DEFINITION = 100, // C programs often lack the external definition of a small inline function
     LARGEST_SOLE_CALLEE = 12000,     // bounds the work of optimizing a chain of single calls again at each link
     LONGEST_WALK = 2000,
     LARGEST_EXACT_SIZE = 2048,
     AVERAGE_SIZE = 3,
+    LARGEST_SAVER = 600,         // of callees whose accesses through pointers are counted
+    LOCAL_OVERHEAD = 4,          // for filling an alloca or reading it back
+    SHARED_DEFINITION_SIZE = 40, // what dropping a definition counts for at most, if other objects may hold it too
 };
 
 static uint32_t words_in(const Function *function, Type type) {
@@ -133,6 +136,38 @@ static void summarize_instruction(InlineSummary *summary, const Function *functi
             summary->folding_arguments |= UINT64_C(1) << (input.index - 1);
 }
 
+// Whether a pointer that is used so still lets scalar replacement see all accesses.
+static bool keeps_alloca_splittable(const Function *function, Value user, uint32_t position) {
+    Opcode opcode = opcode_of(function, user);
+    if (opcode == OP_PTRADD) return is_constant(function, operand(function, user, 1));
+    if (opcode == OP_RETURN || opcode == OP_SELECT || opcode == OP_ICMP) return true;
+    if (opcode != OP_LOAD && opcode != OP_STORE && (opcode < OP_MEMCPY || opcode > OP_MEMSET)) return false;
+    if (opcode >= OP_MEMCPY && !is_constant(function, operand(function, user, 2))) return false;
+    return access_is_plain(instruction_of(function, user)) && (opcode != OP_STORE || !position);
+}
+
+static void find_local_savings(InlineSummary *summary, const Function *compact) {
+    uint8_t *roots = NEW_ARRAY(compact->scratch, uint8_t, compact->value_count); // an argument's Value index
+    uint32_t escaped = 0;
+    uint32_t count = MIN(compact->argument_count, COUNT_OF(summary->local_savings));
+    for (uint32_t position = 0; position < count; position++) {
+        if (!type_is_pointer(type_of(compact, argument_value(position)))) continue;
+        roots[position + 1] = (uint8_t)(position + 1);
+        summary->local_savings[position] = LOCAL_OVERHEAD;
+    }
+    for (Value user = {compact->argument_count + 1}; user.index < compact->value_count; user.index++) {
+        FOR_EACH_OPERAND(input, compact, user) {
+            uint8_t root = roots[input.index];
+            if (!root) continue;
+            if (!keeps_alloca_splittable(compact, user, input_at.index)) escaped |= 1U << (root - 1);
+            if (opcode_of(compact, user) == OP_PTRADD) roots[user.index] = root;
+            if (opcode_has(opcode_of(compact, user), TRAIT_READS | TRAIT_WRITES))
+                summary->local_savings[root - 1] += operation_size(compact, user);
+        }
+    }
+    FOR_EACH_BIT(position, escaped) summary->local_savings[position] = 0;
+}
+
 void summarize_for_inlining(Function *compact) {
     Symbol *symbol = compact->symbol;
     bool may_be_inlined = symbol->call_count || symbol->is_address_taken;
@@ -145,6 +180,7 @@ void summarize_for_inlining(Function *compact) {
         FOR_EACH(edge, &block_at(compact, block)->successors) has_cycle |= edge->target.index <= block.index;
         FOR_EACH_INSTRUCTION(value, compact, block) summarize_instruction(summary, compact, value);
     }
+    if (summary->size <= LARGEST_SAVER && !has_one_caller(symbol)) find_local_savings(summary, compact);
     Function view = *compact; // so that the analysis does not stay in memory
     view.arena = view.scratch;
     summary->is_irreducible = has_cycle && loops_of(&view)->is_irreducible;
@@ -276,8 +312,7 @@ static uint32_t speed_allowance(const Function *caller, Value call, SiteHeat hea
     if (is_leaf) allowance += LEAF_ALLOWANCE;
     if (is_leaf || heat == SITE_IN_LOOP) allowance += SHARED_ALLOWANCE / MAX(callee->call_count, 1U);
     if (flags & FUNCTION_INLINEHINT) allowance += HINT_ALLOWANCE;
-    for (uint32_t position = 0; position < call_argument_count(caller, call); position++)
-        if (opcode_of(caller, call_argument(caller, call, position)) == OP_ALLOCA) allowance += LOCAL_POINTER_ALLOWANCE;
+
     return caller->level >= 3 ? allowance * 2 : allowance;
 }
 
@@ -286,18 +321,37 @@ bool will_be_absorbed(const Function *function) {
            function->value_count <= LARGEST_SOLE_CALLEE / 4;
 }
 
+static uint32_t local_savings(const Function *caller, Value call, const InlineSummary *summary) {
+    uint32_t savings = 0;
+    for (uint32_t position = 0; position < MIN(call_argument_count(caller, call), COUNT_OF(summary->local_savings));
+         position++) {
+        Value argument = call_argument(caller, call, position);
+        if (opcode_of(caller, argument) == OP_PTRADD && is_constant(caller, operand(caller, argument, 1)))
+            argument = operand(caller, argument, 0);
+        if (opcode_of(caller, argument) == OP_ALLOCA) savings += summary->local_savings[position];
+    }
+    return savings;
+}
+
+// This call's share of what the callee's definition takes.
+static uint32_t definition_share(const Function *caller, const Symbol *callee) {
+    // In C++ the external definition is sure to exist.
+    if (callee->linkage == LINKAGE_AVAILABLE_EXTERNALLY && !string_starts_with(callee->name, STRING("_Z")))
+        return callee->call_count == 1 || !optimizes_for_size(caller) ? LARGEST_INLINE_DEFINITION : 0;
+    if (!can_vanish(callee)) return 0;
+    uint32_t size = callee->inline_summary->size + FUNCTION_OVERHEAD;
+    return (symbol_is_local(callee) ? size : MIN(size, (uint32_t)SHARED_DEFINITION_SIZE)) / MAX(callee->call_count, 1U);
+}
+
 bool is_worth_inlining(Function *caller, Value call, const Symbol *callee, SiteHeat heat) {
     const InlineSummary *summary = callee->inline_summary;
-    uint32_t limit = call_size(caller, call) + speed_allowance(caller, call, heat);
-    if (has_one_caller(callee) && summary->size <= LARGEST_SOLE_CALLEE) return true;
-    if (can_vanish(callee) && callee->call_count > 1) limit += (summary->size + FUNCTION_OVERHEAD) / callee->call_count;
-    if (callee->linkage == LINKAGE_AVAILABLE_EXTERNALLY && (callee->call_count == 1 || !optimizes_for_size(caller)))
-        limit += LARGEST_INLINE_DEFINITION;
-    if (summary->size <= limit) return true;
+    if (has_one_caller(callee)) return summary->size <= LARGEST_SOLE_CALLEE;
+    uint32_t limit =
+        call_size(caller, call) + speed_allowance(caller, call, heat) + local_savings(caller, call, summary);
+    if (summary->size <= limit + definition_share(caller, callee)) return true;
     if (callee->body->value_count > LONGEST_WALK || !has_folding_constant(caller, call, summary)) return false;
     ArenaMark mark = arena_mark(caller->scratch);
-    bool fits =
-        fits_with_constants(caller, call, callee->body, call_size(caller, call) + speed_allowance(caller, call, heat));
+    bool fits = fits_with_constants(caller, call, callee->body, limit);
     arena_release(caller->scratch, mark);
     return fits;
 }

@@ -8,6 +8,10 @@
 // Inlines the calls that pay, or under GOAL_NONE those that must be inlined.
 bool inline_calls(Function *function);
 
+// The calls through pointers, in the function's own arena, and later whether any of them has become direct.
+ValueVector find_indirect_calls(const Function *function);
+bool has_gained_callee(const Function *function, ValueVector indirect_calls);
+
 // Whether the function, as far as can be told before it is simplified, will be inlined into its only caller.
 bool will_be_absorbed(const Function *function);
 

@@ -6,7 +6,9 @@
 
 enum {
     MOST_MEMBERS = 32, // at all depths together, which also bounds the recursion
-    MOST_CHOICES = 8
+    MOST_CHOICES = 8,
+    DEEPEST_CHOICE = 3,
+    LARGEST_SLOT = 16,
 };
 
 static bool has_few_members(const Module *module, Type type, uint64_t *budget) {
@@ -55,18 +57,20 @@ static bool unpack_aggregate(Function *function, Value access) {
     return true;
 }
 
-// Whether `load` may read each pointer that `choice` picks from, one of them being in an alloca.
-static bool may_load_all(Function *function, Value load, Value choice) {
-    uint64_t size = type_store_size(function->module, type_of(function, load));
-    bool has_alloca = false;
-    for (uint32_t position = opcode_of(function, choice) == OP_SELECT; position < operand_count(function, choice);
-         position++) {
-        Address address = decompose_address(function, operand(function, choice, position));
-        if (!is_dereferenceable(function, &address, size, access_alignment(instruction_of(function, load))))
-            return false;
-        has_alloca |= opcode_of(function, address.root) == OP_ALLOCA;
+// Whether `load` may read each place that `pointer` may be. Sets `has_slot` if one is a small alloca.
+static bool may_load_all(Function *function, Value load, Value pointer, unsigned depth, bool *has_slot) {
+    Opcode opcode = opcode_of(function, pointer);
+    if (depth && (opcode == OP_SELECT || (opcode == OP_PHI && depth == DEEPEST_CHOICE))) {
+        for (uint32_t position = opcode == OP_SELECT; position < operand_count(function, pointer); position++)
+            if (!may_load_all(function, load, operand(function, pointer, position), depth - 1, has_slot)) return false;
+        return true;
     }
-    return has_alloca && !type_is_scalable(type_of(function, load));
+    uint64_t size = type_store_size(function->module, type_of(function, load));
+    Address address = decompose_address(function, pointer);
+    if (!is_dereferenceable(function, &address, size, access_alignment(instruction_of(function, load)))) return false;
+    *has_slot |= opcode_of(function, address.root) == OP_ALLOCA &&
+                 constant_bits(function, operand(function, address.root, 0)) <= LARGEST_SLOT;
+    return true;
 }
 
 static bool can_load_in_predecessors(const Function *function, Value load, Value phi) {
@@ -92,7 +96,10 @@ static bool choose_after_loading(Function *function, Value load) {
     Value choice = operand(function, load, 0);
     Opcode opcode = opcode_of(function, choice);
     if (opcode != OP_SELECT && (opcode != OP_PHI || !can_load_in_predecessors(function, load, choice))) return false;
-    if (use_count(function, choice) != 1 || !may_load_all(function, load, choice)) return false;
+    bool has_slot = false;
+    if (type_is_scalable(type_of(function, load)) || !may_load_all(function, load, choice, DEEPEST_CHOICE, &has_slot) ||
+        !has_slot)
+        return false;
     Value chosen;
     if (opcode == OP_SELECT) {
         Value if_true = load_choice(function, load, choice, 1, load);
@@ -108,13 +115,13 @@ static bool choose_after_loading(Function *function, Value load) {
         }
     }
     replace_value(function, load, chosen);
-    erase_instruction(function, choice);
+    erase_if_dead(function, choice);
     return true;
 }
 
 bool expose_accesses(Function *function) {
     bool changed = false;
-    for (Value access = {1}, end = {function->value_count}; access.index < end.index; access.index++) {
+    for (Value access = {1}; access.index < function->value_count; access.index++) {
         Opcode opcode = opcode_of(function, access);
         if ((opcode != OP_LOAD && opcode != OP_STORE) || !access_is_plain(instruction_of(function, access))) continue;
         changed |= unpack_aggregate(function, access) || (opcode == OP_LOAD && choose_after_loading(function, access));
