@@ -16,6 +16,7 @@ COMMANDS = {
     "stress": "testbed.campaigns.stress",
     "soak": "testbed.campaigns.soak",
     "abi": "testbed.campaigns.abi",
+    "loops": "testbed.campaigns.loops",
     "fuzz": "testbed.campaigns.fuzz",
     "round-trip": "testbed.campaigns.round_trip",
 }

@@ -99,6 +99,7 @@ void tune_function(Worker *worker, Function *function) {
         run_pass(worker, function, PASS_FLATTEN);
         run_pass(worker, function, PASS_COMBINE);
     }
+    if (had_loops && run_pass(worker, function, PASS_VECTORIZE_LOOPS)) run_pass(worker, function, PASS_COMBINE);
     if (function->target->vector_bits && function->level >= 2 && function->goal != GOAL_MINIMUM_SIZE)
         run_pass(worker, function, PASS_VECTORIZE_LINES);
     if (had_loops) {

@@ -202,6 +202,38 @@ Block open_new_loop(Cloner *cloner, const LoopShape *shape, Block block) {
     return header;
 }
 
+Block guard_front_loop(Cloner *cloner, const LoopShape *shape, Block block, Value enters) {
+    Block entry = create_block(shape->function);
+    Block bypass = create_block(shape->function);
+    append_branch(shape->function, block, enters, entry, bypass);
+    enter_original_loop(cloner, shape, bypass);
+    return entry;
+}
+
+static Block latch_exit(const LoopShape *shape) {
+    return successor(shape->function, shape->latch, staying_condition(shape, shape->latch));
+}
+
+ValueVector exit_results(Cloner *cloner, const LoopShape *shape) {
+    Function *function = shape->function;
+    ValueVector results = {0};
+    FOR_EACH_PHI(phi, function, latch_exit(shape))
+        vector_push(function->scratch, &results, cloned(cloner, phi_input(function, phi, shape->latch)));
+    return results;
+}
+
+void finish_front_loop(Cloner *cloner, const LoopShape *shape, Block block, Value remains, const ValueVector *results) {
+    Function *function = shape->function;
+    instruction_of(function, terminator_of(function, shape->latch))->detail = true;
+    Block rest = remains.index ? create_block(function) : block;
+    enter_original_loop(cloner, shape, rest);
+    if (!remains.index) return;
+    Block exit = latch_exit(shape);
+    append_branch(function, block, remains, rest, exit);
+    const Value *result = results->items;
+    FOR_EACH_PHI(phi, function, exit) set_operand(function, phi, predecessor_count(function, exit) - 1, *result++);
+}
+
 void finish_copying(Cloner *cloner, const LoopShape *shape) {
     FOR_EACH(block, &shape->loop->blocks)
         FOR_EACH_INSTRUCTION(value, shape->function, *block) cloner->values[value.index] = NO_VALUE;

@@ -44,5 +44,21 @@ void set_phi_inputs(Cloner *cloner, const LoopShape *shape, Block header, Block 
 // Ends `latch` with a jump back to a new header.
 void close_new_loop(Cloner *cloner, const LoopShape *shape, Block header, Block latch);
 
+// A front loop makes most passes of a loop that leaves at its latch, and the original then makes the remainder.
+
+// Ends `block` with a branch to the original if `enters` is false. Returns where it goes otherwise.
+Block guard_front_loop(Cloner *cloner, const LoopShape *shape, Block block, Value enters);
+
+// What the phis after the latch's exit would take from the pass just copied.
+ValueVector exit_results(Cloner *cloner, const LoopShape *shape);
+
+// Ends `block` with a branch to the original if `remains` is true or none, and otherwise to the exit, with `results`.
+void finish_front_loop(Cloner *cloner, const LoopShape *shape, Block block, Value remains, const ValueVector *results);
+
+// Whether the loop has a front loop, and so is not worth copying again. The branch of its latch records that.
+static inline bool is_remainder_loop(const LoopShape *shape) {
+    return instruction_of(shape->function, terminator_of(shape->function, shape->latch))->detail;
+}
+
 // Forgets what the loop's values stand for, before the cloner goes to the next loop.
 void finish_copying(Cloner *cloner, const LoopShape *shape);

@@ -68,8 +68,3 @@ bool find_induction_uses(Reduction *reduction, UseFinder *finder);
 
 // Adds further candidates, and fills in the formulas and the choices. Returns false if some group cannot be served.
 bool choose_induction_variables(Reduction *reduction);
-
-// The type that an access of a GROUP_ADDRESS loads or stores.
-static inline Type accessed_type(const Function *function, Value access) {
-    return type_of(function, opcode_of(function, access) == OP_STORE ? operand(function, access, 1) : access);
-}

@@ -50,3 +50,8 @@ Metadata shape_property(const LoopShape *shape, String name);
 
 // Whether nothing in the loop may unwind, end the program or run for ever, nested loops aside.
 bool loop_always_continues(const LoopShape *shape);
+
+// The type that a load or a store moves.
+static inline Type accessed_type(const Function *function, Value access) {
+    return type_of(function, opcode_of(function, access) == OP_STORE ? operand(function, access, 1) : access);
+}

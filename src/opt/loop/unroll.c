@@ -25,7 +25,7 @@ enum {
 // What the source asks for: 1 for no unrolling, UINT32_MAX for all, or 0 if it says nothing.
 static uint32_t requested_factor(const LoopShape *shape) {
     const Module *module = shape->function->module;
-    if (shape_property(shape, STRING("llvm.loop.unroll.disable")).index) return 1;
+    if (is_remainder_loop(shape) || shape_property(shape, STRING("llvm.loop.unroll.disable")).index) return 1;
     if (shape_property(shape, STRING("llvm.loop.unroll.full")).index ||
         shape_property(shape, STRING("llvm.loop.unroll.enable")).index)
         return UINT32_MAX;
@@ -159,31 +159,6 @@ static Value take_passes(const LoopShape *shape, Unrolling unrolling, bool has_o
     return resolve(shape->function, unrolling.holder);
 }
 
-// Branches to a new block if `test` holds, and to `otherwise` if not.
-static Block branch_to_new_block(Function *function, Block block, Value test, Block otherwise) {
-    Block next = create_block(function);
-    append_branch(function, block, test, next, otherwise);
-    return next;
-}
-
-static Block latch_exit(const LoopShape *shape) {
-    return successor(shape->function, shape->latch, staying_condition(shape, shape->latch));
-}
-
-// Goes from the end of the new loop to the original's exit if no passes remain.
-static Block leave_if_finished(Cloner *cloner, const LoopShape *shape, Block block, Value remaining,
-                               const ValueVector *results) {
-    Function *function = shape->function;
-    Block exit = latch_exit(shape);
-    builder_move_to_end(&cloner->builder, block);
-    Value test =
-        build_compare(&cloner->builder, ICMP_NE, remaining, zero_constant(function, type_of(function, remaining)));
-    Block next = branch_to_new_block(function, block, test, exit);
-    const Value *result = results->items;
-    FOR_EACH_PHI(phi, function, exit) set_operand(function, phi, predecessor_count(function, exit) - 1, *result++);
-    return next;
-}
-
 static void add_unrolled_loop(Cloner *cloner, LoopShape *shape, Unrolling unrolling) {
     Function *function = shape->function;
     Builder *builder = &cloner->builder;
@@ -192,31 +167,27 @@ static void add_unrolled_loop(Cloner *cloner, LoopShape *shape, Unrolling unroll
     Value zero = zero_constant(function, type_of(function, passes));
     builder_move_to_end(builder, preheader);
     Value rounds = build_with_constant(builder, OP_LSHR, passes, count_trailing_zeros(unrolling.factor));
-    Block bypass = create_block(function);
-    Block entry = branch_to_new_block(function, preheader, build_compare(builder, ICMP_NE, rounds, zero), bypass);
-    enter_original_loop(cloner, shape, bypass);
-
+    Block entry = guard_front_loop(cloner, shape, preheader, build_compare(builder, ICMP_NE, rounds, zero));
     Block header = open_new_loop(cloner, shape, entry);
     Value counter =
         append_instruction(function, header, make_list(function, OP_PHI, type_of(function, rounds), &rounds, 1));
     Block block = header;
-    ValueVector results = {0};
     for (unsigned pass = 0; pass < unrolling.factor && block.index; pass++) {
         if (pass) advance_phis(cloner, shape);
         block = copy_pass(cloner, shape, block, (DecidedExit){shape->latch, true});
     }
     if (block.index) {
-        FOR_EACH_PHI(phi, function, latch_exit(shape))
-            vector_push(function->scratch, &results, cloned(cloner, phi_input(function, phi, shape->latch)));
+        ValueVector results = exit_results(cloner, shape);
         advance_phis(cloner, shape);
         builder_move_to_end(builder, block);
         Value next = build_with_constant(builder, OP_ADD, counter, -1);
-        Block after = branch_to_new_block(function, block, build_compare(builder, ICMP_EQ, next, zero), header);
+        Block after = create_block(function);
+        append_branch(function, block, build_compare(builder, ICMP_NE, next, zero), header, after);
         set_phi_inputs(cloner, shape, header, block);
         set_operand(function, counter, 1, next);
         builder_move_to_end(builder, after);
         Value remaining = build_with_constant(builder, OP_AND, passes, unrolling.factor - 1);
-        enter_original_loop(cloner, shape, leave_if_finished(cloner, shape, after, remaining, &results));
+        finish_front_loop(cloner, shape, after, build_compare(builder, ICMP_NE, remaining, zero), &results);
     }
     finish_copying(cloner, shape);
 }

@@ -6,6 +6,7 @@
 #include "ir/effects.h"
 #include "opt/scalar/equality.h"
 #include "opt/vector/cost.h"
+#include "opt/vector/shuffles.h"
 
 enum { FARTHEST_WAIT = 256 };
 
@@ -27,7 +28,8 @@ bool may_wait_for_last(BundleTree *tree, const Value *members) {
             value = next_instruction(function, value);
             if (!touches_memory(opcode_of(function, value))) continue;
             if (may_write_location(tree->aliasing, value, &location)) return false;
-            if (stores && (!always_continues(function, value) || may_read_location(tree->aliasing, value, &location))) return false;
+            if (stores && (!always_continues(function, value) || may_read_location(tree->aliasing, value, &location)))
+                return false;
         }
     }
     return true;
@@ -110,7 +112,8 @@ static Bundle *add_bundle(BundleTree *tree, const Value *members, uint32_t reser
             if (!is_lane_type(type) && !SAME(type, TYPE_I1)) return bundle;
             inputs[input_at.index][lane] = input;
         }
-    if (opcode_has(opcode_of(function, members[0]), TRAIT_COMMUTATIVE)) align_commuted_lanes(tree, inputs[0], inputs[1]);
+    if (opcode_has(opcode_of(function, members[0]), TRAIT_COMMUTATIVE))
+        align_commuted_lanes(tree, inputs[0], inputs[1]);
     bundle->kind = BUNDLE_OPERATION;
     for (uint32_t position = 0; position < count; position++)
         bundle->inputs[position] = add_bundle(tree, inputs[position], reserved + count - position - 1);
@@ -138,13 +141,15 @@ static unsigned bundle_cost(const BundleTree *tree, const Bundle *bundle) {
     Type type = bundle_type(tree, bundle);
     if (bundle->kind != BUNDLE_GATHER) {
         bool shuffles = bundle->kind == BUNDLE_LOAD && !is_in_order(tree, bundle);
-        return vector_cost(function, bundle->members[0], tree->lanes) + (shuffles ? lane_operation_cost(function, OP_SHUFFLE, type) : 0);
+        return vector_cost(function, bundle->members[0], tree->lanes) +
+               (shuffles ? lane_operation_cost(function, OP_SHUFFLE, type) : 0);
     }
     if (!is_lane_type(lane_type(type))) return NOT_VECTORIZABLE;
     if (is_splat(tree, bundle)) return 1;
     unsigned cost = lane_operation_cost(function, OP_LOAD, type);
     for (unsigned lane = 0; lane < tree->lanes; lane++)
-        if (!is_constant(function, bundle->members[lane])) cost += lane_operation_cost(function, OP_INSERT_ELEMENT, type);
+        if (!is_constant(function, bundle->members[lane]))
+            cost += lane_operation_cost(function, OP_INSERT_ELEMENT, type);
     return cost;
 }
 
@@ -156,26 +161,22 @@ int bundles_net_cost(const BundleTree *tree) {
         cost += (int)bundle_cost(tree, bundle);
         for (unsigned lane = 0; lane < tree->lanes; lane++) {
             uint32_t *slot = integer_map_slot(function->scratch, &uses_left, bundle->members[lane].index);
-            *slot = MAX(*slot, bundle->kind == BUNDLE_GATHER ? UINT32_MAX : use_count(function, bundle->members[lane]) + 1);
+            *slot =
+                MAX(*slot, bundle->kind == BUNDLE_GATHER ? UINT32_MAX : use_count(function, bundle->members[lane]) + 1);
         }
     }
     ValueVector pending = {0};
-    for (unsigned lane = 0; lane < tree->lanes; lane++) vector_push(function->scratch, &pending, tree->bundles[0].members[lane]);
+    for (unsigned lane = 0; lane < tree->lanes; lane++)
+        vector_push(function->scratch, &pending, tree->bundles[0].members[lane]);
     while (pending.count) {
         Value value = vector_pop(&pending);
-        if (!integer_map_get(&uses_left, value.index) || --*integer_map_slot(function->scratch, &uses_left, value.index) != 1) continue;
+        if (!integer_map_get(&uses_left, value.index) ||
+            --*integer_map_slot(function->scratch, &uses_left, value.index) != 1)
+            continue;
         cost -= (int)scalar_cost(function, value);
         FOR_EACH_OPERAND(input, function, value) vector_push(function->scratch, &pending, input);
     }
     return cost;
-}
-
-static Value build_shuffle(const BundleTree *tree, Builder *builder, Value vector, const int32_t *elements) {
-    Function *function = tree->function;
-    Type type = type_of(function, vector);
-    Instruction shuffle = make_binary(OP_SHUFFLE, type, vector, poison_constant(function, type));
-    shuffle.extra = intern(function->module, elements, tree->lanes * sizeof *elements).index;
-    return build(builder, shuffle);
 }
 
 static Value build_gather(const BundleTree *tree, const Bundle *bundle, Builder *builder) {
@@ -183,12 +184,14 @@ static Value build_gather(const BundleTree *tree, const Bundle *bundle, Builder 
     Type type = bundle_type(tree, bundle);
     Value constants[MOST_LANES];
     for (unsigned lane = 0; lane < tree->lanes; lane++)
-        constants[lane] = is_constant(function, bundle->members[lane]) ? bundle->members[lane] : poison_constant(function, lane_type(type));
+        constants[lane] = is_constant(function, bundle->members[lane]) ? bundle->members[lane]
+                                                                       : poison_constant(function, lane_type(type));
     Value vector = aggregate_constant(function, type, constants, tree->lanes);
     for (unsigned lane = 0; lane < tree->lanes; lane++) {
         if (is_constant(function, bundle->members[lane])) continue;
-        vector = build(builder, make_ternary(OP_INSERT_ELEMENT, type, vector, bundle->members[lane], integer_constant(function, TYPE_I32, lane)));
-        if (is_splat(tree, bundle)) return build_shuffle(tree, builder, vector, (int32_t[MOST_LANES]){0});
+        vector = build(builder, make_ternary(OP_INSERT_ELEMENT, type, vector, bundle->members[lane],
+                                             integer_constant(function, TYPE_I32, lane)));
+        if (is_splat(tree, bundle)) return build_lane_run(builder, vector, NO_VALUE, 0, 0, tree->lanes);
     }
     return vector;
 }
@@ -201,14 +204,15 @@ static Value build_load(const BundleTree *tree, const Bundle *bundle) {
     Instruction load = *instruction_of(function, bundle->members[lowest]);
     load.type = bundle_type(tree, bundle);
     Value vector = build(&builder, load);
-    return is_in_order(tree, bundle) ? vector : build_shuffle(tree, &builder, vector, bundle->elements);
+    return is_in_order(tree, bundle) ? vector : build_lanes(&builder, vector, NO_VALUE, bundle->elements, tree->lanes);
 }
 
 static Value build_operation(BundleTree *tree, const Bundle *bundle, Builder *builder) {
     const Function *function = tree->function;
     Instruction instruction = *instruction_of(function, bundle->members[0]);
     instruction.type = bundle_type(tree, bundle);
-    for (unsigned lane = 1; lane < tree->lanes; lane++) instruction.flags &= instruction_of(function, bundle->members[lane])->flags;
+    for (unsigned lane = 1; lane < tree->lanes; lane++)
+        instruction.flags &= instruction_of(function, bundle->members[lane])->flags;
     for (uint32_t position = 0; position < operand_count(function, bundle->members[0]); position++)
         instruction.operands[position] = build_bundle(tree, bundle->inputs[position], builder);
     return build(builder, instruction);

@@ -5,3 +5,6 @@
 
 // Joins like operations within a block, starting from adjoining stores and from reductions.
 bool vectorize_straight_lines(Function *function);
+
+// Puts before each counted innermost loop, where that pays, one that makes several of its passes at once.
+bool vectorize_loops(Function *function);

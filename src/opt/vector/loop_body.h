@@ -1,0 +1,19 @@
+// Builds the instructions of a vector loop.
+#pragma once
+
+#include "opt/vector/loop_plan.h"
+
+typedef struct {
+    LoopPlan *plan;
+    Builder entry; // before the vector loop, for what is invariant
+    Builder body;  // at the end of its one block
+    Value index;   // of the first pass in this round
+    Value *masks;  // by the position of a block in the loop: the lanes that run it, or none for all
+} VectorBody;
+
+// The lanes of any value, for an integer in that width.
+Value lanes_of(VectorBody *body, Value value, unsigned width);
+
+// Builds the plain values and the accesses. The header's phis have their vectors; that of ROLE_PREVIOUS holds the last
+// round's lanes.
+void build_vector_body(VectorBody *body);
