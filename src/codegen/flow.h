@@ -57,3 +57,12 @@ void fold_branches(MachineFunction *function);
 
 // Orders the blocks so that branches can be left out. The branches themselves stay until the code is finished.
 void place_blocks(MachineFunction *function);
+
+// How far the short forms of branches reach, in bytes, and how large instructions will be.
+typedef struct {
+    uint32_t conditional, unconditional;
+    unsigned (*size_of)(const MachineFunction *function, const MachineInstruction *instruction);
+} BranchReach;
+
+// Reorders placed blocks so that more branches are short. What fell through still does.
+void gather_blocks(MachineFunction *function, BranchReach reach);

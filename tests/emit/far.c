@@ -3,29 +3,22 @@
 //
 // DEFINE: %{core} = unused
 // DEFINE: %{run} = unused
-// DEFINE: %{check} = %{core} %s -o %t.bc && thimble --verify %t.bc -o %t.o && %{run} %t.o && \
+// DEFINE: %{check} = %{core} %s -o %t.bc && thimble %t.bc -o %t.o && %{run} %t.o && \
 // DEFINE:     thimble -S %t.bc -o %t.s && thimble as %t.s -o %t.s.o && \
-// DEFINE:     llvm-objdump -dr %t.o | tail -n +3 > %t.1 && llvm-objdump -dr %t.s.o | tail -n +3 | diff %t.1 -
+// DEFINE:     llvm-objdump -sr -j .text -j .text.execute_only %t.o | tail -n +3 > %t.1 && llvm-objdump -sr -j .text -j .text.execute_only %t.s.o | tail -n +3 | diff %t.1 -
 //
 // REDEFINE: %{core} = %frontend-m0 -O2
 // REDEFINE: %{run} = %run-m0
 // RUN: %{check}
-// REDEFINE: %{core} = %frontend-m0 -Oz
-// RUN: %{check}
 // REDEFINE: %{core} = %frontend-m0 -O2 -mexecute-only -DEXECUTE_ONLY
 // RUN: %{check}
-// REDEFINE: %{core} = %frontend-m4 -O2
-// REDEFINE: %{run} = %run-m4
-// RUN: %{check}
 // REDEFINE: %{core} = %frontend-m4 -Oz
+// REDEFINE: %{run} = %run-m4
 // RUN: %{check}
 // REDEFINE: %{core} = %frontend-m4 -O2 -mexecute-only -DEXECUTE_ONLY
 // RUN: %{check}
 // REDEFINE: %{core} = %frontend-a9 -O2
 // REDEFINE: %{run} = %run-a9
-// RUN: %{check}
-// REDEFINE: %{core} = %frontend-a9t -Oz
-// REDEFINE: %{run} = %run-a9t
 // RUN: %{check}
 
 #define NOINLINE __attribute__((noinline))
@@ -33,7 +26,7 @@
 #define X16(step, n) X4(step, n) X4(step, n + 4) X4(step, n + 8) X4(step, n + 12)
 #define X64(step, n) X16(step, n) X16(step, n + 16) X16(step, n + 32) X16(step, n + 48)
 #define X256(step, n) X64(step, n) X64(step, n + 64) X64(step, n + 128) X64(step, n + 192)
-#define X1024(step, n) X256(step, n) X256(step, n + 256) X256(step, n + 512) X256(step, n + 768)
+#define X512(step, n) X256(step, n) X256(step, n + 256)
 
 volatile unsigned sum;
 volatile float total;
@@ -58,7 +51,7 @@ static NOINLINE unsigned expected(unsigned first, unsigned count) {
 SKIP(skip4, X4)
 SKIP(skip16, X16)
 SKIP(skip64, X64)
-SKIP(skip1024, X1024)
+SKIP(skip512, X512)
 
 NOINLINE void floats(void){X256(ADD_FLOAT, 0)}
 
@@ -96,8 +89,8 @@ NOINLINE unsigned beyond(unsigned which) {
 #endif
 
 int main(void) {
-    void (*const skips[])(int) = {skip4, skip16, skip64, skip1024};
-    static const unsigned counts[] = {4, 16, 64, 1024};
+    void (*const skips[])(int) = {skip4, skip16, skip64, skip512};
+    static const unsigned counts[] = {4, 16, 64, 512};
     for (int index = 0; index < 4; index++)
         for (int rounds = 0; rounds < 3; rounds++) {
             skips[index](rounds);

@@ -285,6 +285,24 @@ TEST(diamonds_shrink) {
     expect(arm_merge_tails, "CMP_REGISTER B.eq B MOV_IMMEDIATE B MOV_IMMEDIATE B STR_IMMEDIATE RETURN");
 }
 
+TEST(hoisted_flags_stay_live) {
+    start_m4();
+    MachineBlock *sides[] = {create_machine_block(function, 0.5F), create_machine_block(function, 0.5F)};
+    ADD(CMP_REGISTER, R(0), R(1));
+    add_branch(sides[0], ARM_EQ);
+    add_branch(sides[1], ARM_ALWAYS);
+    for (int side = 0; side < 2; side++) {
+        block = sides[side];
+        ADD(VCMP_ZERO_F32, use_of(ARM_S0));
+        insert_machine_instruction(block, NULL, create_machine_instruction(function, ARM_VMRS_FLAGS, NULL, 0));
+        ADD(MOV_IMMEDIATE, D(0), N(side))->mc.condition = ARM_MI;
+        add_return(1);
+    }
+    expect(arm_merge_tails,
+           "VCMP_ZERO_F32 CMP_REGISTER B.eq B VMRS_FLAGS MOV_IMMEDIATE.mi RETURN VMRS_FLAGS MOV_IMMEDIATE.mi RETURN");
+    arm_verify_flow(function, true);
+}
+
 TEST(loads_move_up_but_not_past_stores) {
     for (unsigned base = 1; base <= 2; base++) {
         start("armv7a-linux-gnueabihf", GOAL_SPEED);
@@ -316,6 +334,7 @@ int main(void) {
         cmocka_unit_test(steps_fold_into_accesses),
         cmocka_unit_test(calls_end_what_is_known),
         cmocka_unit_test(diamonds_shrink),
+        cmocka_unit_test(hoisted_flags_stay_live),
         cmocka_unit_test(loads_move_up_but_not_past_stores),
     };
     return cmocka_run_group_tests(tests, set_up, NULL);

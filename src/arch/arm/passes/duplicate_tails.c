@@ -5,7 +5,7 @@
 #include "arch/arm/passes/costs.h"
 #include "arch/arm/passes/passes.h"
 
-enum { MOST_COPIED_EDGES = 256 };
+enum { MOST_COPIED_EDGES = 256, SHORT_CONDITIONAL_REACH = 250, SHORT_JUMP_REACH = 2000 };
 
 static unsigned byte_allowance(const MachineFunction *function, const MachineBlock *block) {
     unsigned jump_size = arm_is_thumb(arm_subtarget_of(function->target)) ? 2 : 4;
@@ -78,5 +78,9 @@ void arm_duplicate_tails(MachineFunction *function) {
         refresh_machine_graph(function);
         number_blocks(function, positions);
     }
-    FOR_EACH(block, &function->blocks) orient_branch(function, *block, positions);
+    if (function->goal >= GOAL_SIZE && function->blocks.count > 8 && arm_is_thumb(arm_subtarget_of(function->target)) ) {
+ gather_blocks(function, (BranchReach){SHORT_CONDITIONAL_REACH, SHORT_JUMP_REACH, arm_estimated_size});
+ number_blocks(function, positions);
+ }
+ FOR_EACH(block, &function->blocks) orient_branch(function, *block, positions);
 }

@@ -97,7 +97,8 @@ static bool all_go_on_alike(const Merger *merger, const Member *members, uint32_
     if (!model || !arm_may_be_copied(model)) return false;
     for (uint32_t index = 1; index < count; index++) {
         const MachineInstruction *other = before_tail(members[index]);
-        if (!other || !arm_may_be_copied(other) || !machine_instructions_equal(merger->function, model, other)) return false;
+        if (!other || !arm_may_be_copied(other) || !machine_instructions_equal(merger->function, model, other))
+            return false;
     }
     return true;
 }
@@ -128,7 +129,8 @@ static void split(Merger *merger, Group group) {
     for (uint32_t start = 0, end; start < count; start = end) {
         for (end = start + 1; end < count && merger->keys[end] >> 32 == merger->keys[start] >> 32;) end++;
         if (end - start > 1 && all_go_on_alike(merger, members + start, end - start))
-            vector_push(merger->function->scratch, &merger->pending, (Group){group.first + start, end - start, group.saving});
+            vector_push(merger->function->scratch, &merger->pending,
+                        (Group){group.first + start, end - start, group.saving});
     }
 }
 
@@ -164,7 +166,8 @@ static bool is_candidate(const MachineFunction *function, const MachineBlock *bl
 // New blocks go after the member that they came from, so that placement keeps them near.
 static void order_new_blocks(MachineFunction *function, MachineBlockVector sources) {
     uint32_t old_count = function->blocks.count - sources.count;
-    MachineBlock **blocks = arena_copy(function->scratch, function->blocks.items, function->blocks.count * sizeof *blocks);
+    MachineBlock **blocks =
+        arena_copy(function->scratch, function->blocks.items, function->blocks.count * sizeof *blocks);
     MachineBlock **next = NEW_ARRAY(function->scratch, MachineBlock *, function->blocks_by_index.count);
     for (uint32_t position = old_count; position < function->blocks.count; position++) {
         MachineBlock *block = blocks[position], *source = sources.items[position - old_count];
@@ -203,13 +206,16 @@ static bool hoist_common_start(const MachineFunction *function, MachineBlock *bl
         return false;
     ResourceEffects effects = arm_effects(function, first), tested = arm_effects(function, compare);
     if (first->mc.flag_mode == FLAGS_ANY) effects.writes.flags = 0;
-    if (!arm_are_independent(effects, tested) || tested.reads.flags || (tested.writes.flags & FLAG_NZCV) != FLAG_NZCV) return false;
+    if (!arm_are_independent(effects, tested) || tested.reads.flags || (tested.writes.flags & FLAG_NZCV) != FLAG_NZCV)
+        return false;
     merge_attributes(first, second);
     remove_machine_instruction(left, first);
     remove_machine_instruction(right, second);
     insert_machine_instruction(block, compare, first);
-    left->live_in |= effects.writes.registers;
-    right->live_in |= effects.writes.registers;
+    FOR_EACH(edge, &block->successors) {
+        edge->target->live_in |= effects.writes.registers;
+        edge->target->live_flags |= (uint8_t)effects.writes.flags;
+    }
     return true;
 }
 
@@ -225,5 +231,6 @@ void arm_merge_tails(MachineFunction *function) {
     if (function->blocks.count < 3) return;
     unsigned rounds = function->goal == GOAL_SPEED ? 1 : MOST_ROUNDS;
     for (unsigned round = 0; round < rounds && merge_once(function); round++) fold_branches(function);
-    for (uint32_t position = function->blocks.count; position--;) hoist_common_starts(function, function->blocks.items[position]);
+    for (uint32_t position = function->blocks.count; position--;)
+        hoist_common_starts(function, function->blocks.items[position]);
 }
