@@ -18,6 +18,8 @@ COMMANDS = {
     "abi": "testbed.campaigns.abi",
     "loops": "testbed.campaigns.loops",
     "fuzz": "testbed.campaigns.fuzz",
+    "vectors": "testbed.campaigns.vectors",
+    "neon": "testbed.campaigns.neon",
     "round-trip": "testbed.campaigns.round_trip",
 }
 

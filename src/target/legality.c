@@ -44,7 +44,8 @@ bool operation_is_legal(const Function *function, const Instruction *instruction
     Type type = instruction->type;
     if (opcode == OP_BUNDLE || opcode == OP_PART) return true;
     Type operand_type = type_of(function, instruction->operands[0]);
-    if (opcode_has(opcode, TRAIT_CAST)) return cast_is_legal(function, opcode, type, operand_type);
+    if (type_is_vector(type) || type_is_vector(operand_type)) return false;
+ if (opcode_has(opcode, TRAIT_CAST)) return cast_is_legal(function, opcode, type, operand_type);
     switch (opcode) {
     case OP_AND:
     case OP_OR:
@@ -74,9 +75,7 @@ bool operation_is_legal(const Function *function, const Instruction *instruction
     case OP_SMUL_OVERFLOW:
     case OP_UMUL_OVERFLOW:
     case OP_SCMP:
-    case OP_UCMP:
-    case OP_EXTRACT_ELEMENT:
-    case OP_REDUCE: type = operand_type; break;
+    case OP_UCMP: type = operand_type; break;
     case OP_PTRADD:
     case OP_FREEZE:
     case OP_EXTRACT_VALUE:

@@ -14,5 +14,6 @@ static inline bool is_register_type(const Function *function, Type type) {
     return (type_is_float(type) || type_is_vector(type)) && function->target->is_native(function->target, OP_PHI, type);
 }
 
-// Whether selection takes a pure instruction whose operands are legal. Looks at their types alone.
+// Whether selection takes a pure instruction whose operands are legal. Looks at their types alone. Only the
+// legalizer makes operations on vectors, so this refuses them all.
 bool operation_is_legal(const Function *function, const Instruction *instruction);

@@ -13,6 +13,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import ClassVar
 
@@ -59,7 +60,9 @@ class Case:
         link(self.target, [compiled, *self.companions()], program)
         output, expected = execute(self.target, program), self.expected_output()
         if expected is not None and output != expected:
-            raise Failure("wrong output", [*self.target.emulator, program], f"expected {expected!r}, got {output!r}")
+            pairs = zip_longest(expected.splitlines(True), output.splitlines(True))
+            details = "\n".join(f"expected {wanted!r}, got {line!r}" for wanted, line in pairs if wanted != line)
+            raise Failure("wrong output", [*self.target.emulator, program], details)
 
     def counts(self, failure: Failure) -> bool:
         source = self.source()

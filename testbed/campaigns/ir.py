@@ -6,6 +6,8 @@ A case's name is its seed, and the seeds take the levels in turn. Half the progr
 import argparse
 import tempfile
 from pathlib import Path
+from types import ModuleType
+from typing import ClassVar
 
 from testbed.cache import cached_file, cached_text
 from testbed.campaigns import campaign, ir_expressions, ir_programs
@@ -15,20 +17,27 @@ from testbed.toolchain import execute, link, module_frame
 
 
 class IrCase(campaign.Case):
+    folder: ClassVar[str] = "ir"
+    generator: ClassVar[tuple[ModuleType, ...]] = (ir_programs, ir_expressions)  # the first has `program`
+
     def text(self) -> Path:
-        generator = [Path(ir_programs.__file__), Path(ir_expressions.__file__)]
-        seed = int(self.name)
-        return cached_file(f"sources/ir/{seed}.ll", generator, lambda path: path.write_text(ir_programs.program(seed)))
+        def write(path: Path) -> None:
+            path.write_text(self.generator[0].program(int(self.name)))
+
+        inputs = [Path(str(module.__file__)) for module in self.generator]
+        return cached_file(f"sources/{self.folder}/{self.name}.ll", inputs, write)
+
+    def passes(self, target: Target) -> list[str]:
+        return ["-passes=mem2reg"] if int(self.name) // 7 % 2 else []
 
     def module(self, target: Target, level: str) -> Path:
         frame, text = module_frame(target, level), self.text()
 
         def assemble(path: Path) -> None:
             path.with_suffix(".ll").write_text(frame + text.read_text())
-            passes = ["-passes=mem2reg"] if int(self.name) // 7 % 2 else []
-            run(["opt-22", *passes, path.with_suffix(".ll"), "-o", path])
+            run(["opt-22", *self.passes(target), path.with_suffix(".ll"), "-o", path])
 
-        return cached_file(f"bitcode/{target.name}-{level}/ir/{self.name}.bc", [frame, text], assemble)
+        return cached_file(f"bitcode/{target.name}-{level}/{self.folder}/{self.name}.bc", [frame, text], assemble)
 
     def bitcode(self) -> Path:
         return self.module(self.target, self.level)
@@ -55,7 +64,7 @@ class IrCase(campaign.Case):
                 except Failure:
                     return ""
 
-        if checksum := cached_text(f"checksums/ir/{self.name}", [self.text()], run_reference):
+        if checksum := cached_text(f"checksums/{self.folder}/{self.name}", [self.text()], run_reference):
             return checksum
         raise campaign.DoesNotCount
 

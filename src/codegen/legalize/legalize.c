@@ -6,6 +6,7 @@
 
 #include "analysis/value_facts.h"
 #include "codegen/legalize/legalizer.h"
+#include "codegen/legalize/vectors.h"
 #include "ir/edges.h"
 #include "ir/effects.h"
 #include "opt/scalar/scalar.h"
@@ -149,15 +150,23 @@ static Value lower_resume(Legalizer *legalizer, Value resume) {
 // A byte or half that selection can extend by itself.
 static bool is_extensible(const Function *function, Value value) {
     Opcode opcode = opcode_of(function, value);
-    return SAME(type_of(function, value), TYPE_I1) || opcode == OP_LOAD || opcode == OP_TRUNC;
+    return SAME(type_of(function, value), TYPE_I1) || opcode == OP_LOAD || opcode == OP_TRUNC || opcode == OP_EXTRACT_ELEMENT;
 }
 
 static bool has_plain_operands(const Legalizer *legalizer, const Instruction *instruction) {
     const Function *function = legalizer->function;
     Type type = type_of(function, instruction->operands[0]);
     if (instruction->opcode == OP_ZEXT || instruction->opcode == OP_SEXT)
-        return type_is_vector(type) || is_extensible(function, instruction->operands[0]);
+        return is_extensible(function, instruction->operands[0]);
     return is_legal_type(function, type);
+}
+
+static Value lower_on_vectors(Legalizer *legalizer, Value value, Instruction instruction) {
+    const Function *function = legalizer->function;
+    bool has_registers = is_held_in_parts(function, instruction.type) ||
+                         (instruction.opcode != OP_SELECT && is_held_in_parts(function, type_of(function, instruction.operands[0])));
+    Value lowered = has_registers ? lower_vector_operation(legalizer, value) : NO_VALUE;
+    return lowered.index ? lowered : (instruction.opcode == OP_BITCAST ? lower_bitcast : scalarize)(legalizer, instruction);
 }
 
 static Value lower_pure(Legalizer *legalizer, Value value) {
@@ -177,14 +186,15 @@ static Value lower_pure(Legalizer *legalizer, Value value) {
     case OP_INTTOPTR:
     case OP_ADDRSPACECAST: return build_resize(legalizer->builder, OP_ZEXT, type, instruction.operands[0]);
     case OP_BITCAST:
-        if (!is_legal) return lower_bitcast(legalizer, instruction);
+ if (type_is_vector(type) || type_is_vector(operand_type)) break;
+ if (!is_legal) return lower_bitcast(legalizer, instruction);
         set_operand(function, value, 0, as_whole_operand(legalizer, instruction.operands[0]));
         return value;
     default: break;
     }
     if (type_is_aggregate(type) || type_is_aggregate(operand_type))
         return lower_aggregate_operation(legalizer, instruction);
-    if (type_is_vector(type) || type_is_vector(operand_type)) return scalarize(legalizer, instruction);
+    if (type_is_vector(type) || type_is_vector(operand_type)) return lower_on_vectors(legalizer, value, instruction);
     if (opcode == OP_SELECT) return lower_aggregate_operation(legalizer, instruction);
     if (!type_is_float(type) && !type_is_float(operand_type)) return lower_integer_operation(legalizer, instruction);
     return opcode_has(opcode, TRAIT_CAST) ? lower_conversion(legalizer, instruction)

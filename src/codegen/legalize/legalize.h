@@ -17,6 +17,10 @@
 //     a bitcast between a register type and an integer of the same size;
 //     atomic and volatile accesses of two words that the target calls native, and the result of cmpxchg, whose
 //       operands are words even if its result's type is narrower. So are those of atomicrmw.
+// - Vectors of register types have the target's native operations, OP_LANE_MASK with a predicate of equal, greater,
+//   or greater or equal, select by such a mask, any shuffle, insertion and extraction at a constant lane, extensions
+//   and wide products from half a register to a whole one, and the reverse truncation. An i8 or i16 lane is extracted
+//   as if loaded, and inserted as if stored. Nothing simplifies vector operations any more.
 // - No access is less aligned than the target allows. A memcpy, memmove or memset that remains is the selector's to
 //   expand or call. An intrinsic that remains concerns the frame, the target, exceptions or thread-local storage.
 // - Operands are registers or constants: OP_CONSTANT, OP_FLOAT_CONSTANT, OP_GLOBAL, OP_BLOCK_ADDRESS, OP_UNDEF or
@@ -27,8 +31,16 @@
 
 typedef VECTOR(Type) TypeVector;
 
-// Appends the parts of `type` to `parts`, which lives in the function's scratch arena. Aggregates and unsupported
-// vectors give their members' parts in order. Any other type that is not a register type gives as many words as hold
+// The registers that hold a vector; see vectors.h. The count is 0 for one that is held lane by lane, and for a scalar.
+typedef struct {
+    Type part;
+    uint32_t count;
+} VectorShape;
+
+VectorShape vector_shape(const Function *function, Type type);
+
+// Appends the parts of `type` to `parts`, which lives in the function's scratch arena. Aggregates, and vectors
+// that have no shape, give their members' parts in order. Any other type that is not a register type gives as many words as hold
 // its bits, lowest first, with unspecified bits above.
 void type_parts(const Function *function, Type type, TypeVector *parts);
 uint32_t type_part_count(const Function *function, Type type);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "codegen/legalize/legalize.h"
+#include "ir/intrinsics.h"
 #include "opt/combine/builder.h"
 
 typedef struct {
@@ -72,6 +73,9 @@ ValueVector parts_of(Legalizer *legalizer, Value value);
 // The value of `type` that has these parts. They may also be values of any type that have, in order, those parts.
 Value from_parts(Legalizer *legalizer, Type type, const Value *parts, uint32_t count);
 
+// A bundle of exactly these parts.
+Value place_bundle(Legalizer *legalizer, Type type, const Value *parts, uint32_t count);
+
 // Returns the bundle itself if it holds registers alone.
 Value lower_bundle(Legalizer *legalizer, Value bundle);
 
@@ -122,7 +126,10 @@ Value lower_access(Legalizer *legalizer, Value value);
 Value lower_transfer(Legalizer *legalizer, Value value);
 Value lower_va_arg(Legalizer *legalizer, Value value);
 
-// Gives a store of a byte, a half or a register a value in one of the forms that selection takes.
+// Loads a piece of `access`, or stores `value` as one.
+Value access_at(Legalizer *legalizer, const Instruction *access, uint64_t offset, Type type, Value value);
+
+// Gives a store, or an insertion, of a byte, a half or a register a value in one of the forms that selection takes.
 void narrow_stored_value(Legalizer *legalizer, Value store);
 
 // Memory in the frame, for routines that take an address.
@@ -135,6 +142,12 @@ Value lower_atomic(Legalizer *legalizer, Value value);
 
 // intrinsics.c
 Value lower_intrinsic(Legalizer *legalizer, Value value);
+
+// For those from INTRINSIC_SIN to INTRINSIC_POWI, on scalars.
+Value lower_math_intrinsic(Legalizer *legalizer, Intrinsic intrinsic, Type type, const Value *arguments, uint32_t count);
+
+// constrained.c
+Value lower_constrained(Legalizer *legalizer, Value call);
 
 // runtime.c
 

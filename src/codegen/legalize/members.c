@@ -1,6 +1,6 @@
-// Aggregates and unsupported vectors, which are bundles of their members' parts; operations on vectors are done lane by
+// Aggregates and vectors that suit no register, which are bundles of their members' parts; operations on vectors are done lane by
 // lane.
-#include "codegen/legalize/legalizer.h"
+#include "codegen/legalize/vectors.h"
 
 static Type member_type(const Function *function, Type type, uint64_t index) {
     return without_pointers(function, type_member(function->module, type, index).type);
@@ -17,7 +17,8 @@ static uint32_t first_part_of_member(const Function *function, Type type, uint64
 static Value member_of_constant(Legalizer *legalizer, Value constant, uint64_t index) {
     Function *function = legalizer->function;
     Type type = member_type(function, type_of(function, constant), index);
-    if (opcode_of(function, constant) == OP_ZERO) return zero_constant(function, type);
+    if (opcode_of(function, constant) == OP_AGGREGATE) return operand(function, constant, (uint32_t)index);
+ if (opcode_of(function, constant) == OP_ZERO) return zero_constant(function, type);
     return is_undefined(function, constant) ? undef_constant(function, type)
                                             : constant_member(function, function, constant, index);
 }
@@ -27,9 +28,7 @@ Value member_of(Legalizer *legalizer, Value value, uint64_t index) {
     Type type = type_of(function, value);
     Type member = member_type(function, type, index);
     if (is_constant(function, value)) return member_of_constant(legalizer, value, index);
-    if (is_register_type(function, type))
-        return build(legalizer->builder,
-                     make_binary(OP_EXTRACT_ELEMENT, member, value, word_constant(legalizer, index)));
+    if (is_held_in_parts(function, type)) return read_lane(legalizer, value, (uint32_t)index);
     uint32_t first = first_part_of_member(function, type, index);
     TypeVector types = {0};
     type_parts(function, member, &types);
@@ -42,12 +41,7 @@ Value member_of(Legalizer *legalizer, Value value, uint64_t index) {
 }
 
 Value from_members(Legalizer *legalizer, Type type, const Value *members, uint32_t count) {
-    if (!is_register_type(legalizer->function, type)) return from_parts(legalizer, type, members, count);
-    Value vector = undef_constant(legalizer->function, type);
-    for (uint32_t lane = 0; lane < count; lane++)
-        vector = build(legalizer->builder,
-                       make_ternary(OP_INSERT_ELEMENT, type, vector, members[lane], word_constant(legalizer, lane)));
-    return vector;
+    return is_held_in_parts(legalizer->function, type) ? vector_from_lanes(legalizer, type, members) : from_parts(legalizer, type, members, count);
 }
 
 static Value replace_member(Legalizer *legalizer, Value whole, uint64_t index, Value member) {

@@ -1,6 +1,6 @@
 // Loads and stores that the target cannot do at once: of aggregates and vectors by members, and of everything else as
 // integers in pieces that their size and alignment allow, lowest first.
-#include "codegen/legalize/legalizer.h"
+#include "codegen/legalize/vectors.h"
 
 typedef struct {
     Instruction instruction;
@@ -11,12 +11,11 @@ static bool is_store(const Access *access) {
     return access->instruction.opcode == OP_STORE;
 }
 
-// Loads a piece of the access, or stores `value` as one.
-static Value access_piece(Legalizer *legalizer, const Access *access, uint64_t offset, Type type, Value value) {
-    Value address = build_with_constant(legalizer->builder, OP_ADD, access->instruction.operands[0], (int64_t)offset);
-    uint64_t alignment = alignment_at_offset(access_alignment(&access->instruction), offset);
-    Instruction piece = is_store(access) ? make_store(address, value, alignment) : make_load(type, address, alignment);
-    piece.flags = access->instruction.flags;
+Value access_at(Legalizer *legalizer, const Instruction *access, uint64_t offset, Type type, Value value) {
+    Value address = build_with_constant(legalizer->builder, OP_ADD, access->operands[0], (int64_t)offset);
+    uint64_t alignment = alignment_at_offset(access_alignment(access), offset);
+    Instruction piece = access->opcode == OP_STORE ? make_store(address, value, alignment) : make_load(type, address, alignment);
+    piece.flags = access->flags;
     return build(legalizer->builder, piece);
 }
 
@@ -28,7 +27,7 @@ static Value access_members(Legalizer *legalizer, const Access *access) {
     for (uint32_t index = 0; index < count; index++) {
         Field field = type_member(function->module, access->type, index);
         Value stored = is_store(access) ? member_of(legalizer, access->instruction.operands[1], index) : NO_VALUE;
-        members[index] = access_piece(legalizer, access, field.offset, without_pointers(function, field.type), stored);
+        members[index] = access_at(legalizer, &access->instruction, field.offset, without_pointers(function, field.type), stored);
     }
     return is_store(access) ? NO_VALUE : from_members(legalizer, access->type, members, count);
 }
@@ -40,7 +39,7 @@ static Value access_as_integer(Legalizer *legalizer, const Access *access) {
     Type integer = integer_type((unsigned)bits);
     Value stored =
         is_store(access) ? build_cast(builder, OP_BITCAST, integer, access->instruction.operands[1]) : NO_VALUE;
-    Value loaded = access_piece(legalizer, access, 0, integer, stored);
+    Value loaded = access_at(legalizer, &access->instruction, 0, integer, stored);
     return is_store(access) ? NO_VALUE : build_cast(builder, OP_BITCAST, access->type, loaded);
 }
 
@@ -66,12 +65,12 @@ static Value access_words(Legalizer *legalizer, const Access *access) {
         int64_t shift = (int64_t)(offset % word_size * 8);
         if (is_store(access)) {
             Value piece = build_with_constant(builder, OP_LSHR, words.items[offset / word_size], shift);
-            access_piece(legalizer, access, offset, type, build_cast(builder, OP_TRUNC, type, piece));
+            access_at(legalizer, &access->instruction, offset, type, build_cast(builder, OP_TRUNC, type, piece));
             continue;
         }
         if (!shift) vector_push(function->scratch, &words, word_constant(legalizer, 0));
         Value piece =
-            build_cast(builder, OP_ZEXT, legalizer->word, access_piece(legalizer, access, offset, type, NO_VALUE));
+            build_cast(builder, OP_ZEXT, legalizer->word, access_at(legalizer, &access->instruction, offset, type, NO_VALUE));
         vector_last(&words) =
             build_binary(builder, OP_OR, vector_last(&words), build_with_constant(builder, OP_SHL, piece, shift));
     }
@@ -85,7 +84,7 @@ static bool is_single_access(const Legalizer *legalizer, const Access *access) {
     uint64_t alignment = access_alignment(&access->instruction);
     if (!type_is_integer(type))
         return is_register_type(legalizer->function, type) &&
-               alignment * 8 >= MIN(type_width(type), legalizer->word_bits);
+               (type_is_vector(type) || alignment * 8 >= MIN(type_width(type), legalizer->word_bits));
     unsigned width = type_width(type);
     return width >= 8 && width <= legalizer->word_bits && is_power_of_two(width) &&
            (legalizer->target->allows_unaligned_access || alignment * 8 >= width);
@@ -116,7 +115,8 @@ Value lower_access(Legalizer *legalizer, Value value) {
     if (type_is_integer(access.type)) return access_words(legalizer, &access);
     bool has_byte_members =
         type_is_aggregate(access.type) || (type_is_vector(access.type) && type_width(access.type) % 8 == 0);
-    return has_byte_members && !is_atomic ? access_members(legalizer, &access) : access_as_integer(legalizer, &access);
+    if (has_byte_members && !is_atomic && is_held_in_parts(function, access.type)) return access_vector(legalizer, access.instruction, access.type);
+ return has_byte_members && !is_atomic ? access_members(legalizer, &access) : access_as_integer(legalizer, &access);
 }
 
 Value lower_transfer(Legalizer *legalizer, Value value) {

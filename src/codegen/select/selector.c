@@ -42,7 +42,7 @@ Register part_register(Selector *selector, Value value, uint32_t part) {
         if (opcode == OP_BUNDLE) {
             value = operand(function, value, part);
             part = 0;
-        } else if (opcode == OP_PART || opcode == OP_TRUNC) {
+        } else if (opcode == OP_PART || (opcode == OP_TRUNC && !type_is_vector(type_of(function, value)))) {
             part = instruction_of(function, value)->extra;
             value = operand(function, value, 0);
         } else {

@@ -84,8 +84,60 @@ static bool is_native_on_floats(const ArmSubtarget *subtarget, Opcode opcode, bo
     }
 }
 
+static bool is_native_on_float_lanes(const ArmSubtarget *subtarget, Opcode opcode) {
+    switch (opcode) {
+    case OP_FMA: return ARM_HAS(subtarget, VFP4);
+    case OP_MINNUM:
+    case OP_MAXNUM:
+    case OP_FLOOR ... OP_RINT:
+    case OP_ROUND:
+    case OP_ROUNDEVEN: return ARM_HAS(subtarget, V8);
+    case OP_FADD ... OP_FMUL:
+    case OP_FNEG ... OP_FABS:
+    case OP_MINIMUM:
+    case OP_MAXIMUM:
+    case OP_FPTOUI ... OP_SITOFP:
+    case OP_FPTOUI_SAT:
+    case OP_FPTOSI_SAT:
+    case OP_EXTRACT_ELEMENT:
+    case OP_INSERT_ELEMENT:
+    case OP_LANE_MASK: return true;
+    default: return false;
+    }
+}
+
+static bool is_native_on_integer_lanes(Opcode opcode, unsigned width) {
+    switch (opcode) {
+    case OP_ADD:
+    case OP_SUB:
+    case OP_AND ... OP_ASHR:
+    case OP_CTPOP:
+    case OP_SADD_SAT ... OP_USHL_SAT:
+    case OP_TRUNC ... OP_SEXT: return true;
+    case OP_MUL:
+    case OP_ICMP:
+    case OP_SMIN ... OP_CTLZ:
+    case OP_EXTRACT_ELEMENT:
+    case OP_INSERT_ELEMENT:
+    case OP_LANE_MASK: return width <= 32;
+    default: return false;
+    }
+}
+
+// NEON's action table. Vectors of halves and of doubles have registers, but no arithmetic.
+static bool is_native_on_vectors(const Target *target, Opcode opcode, Type type) {
+    unsigned width = type_has_pointers(type) ? 32 : type_width(type), bits = width * type_lanes(type);
+    if (!target->vector_bits || type_is_scalable(type) || (bits != 64 && bits != 128) || width < 8 || width > 64 ||
+        type_kind(type) == KIND_BFLOAT || (type_has_floats(type) && type_lanes(type) == 1))
+        return false;
+    if (opcode == OP_PHI || opcode == OP_SELECT || opcode == OP_SHUFFLE || opcode == OP_BITCAST || opcode == OP_LOAD || opcode == OP_STORE) return true;
+    if (!type_has_floats(type)) return is_native_on_integer_lanes(opcode, width);
+    return width == 32 && is_native_on_float_lanes(arm_subtarget_of(target), opcode);
+}
+
 static bool is_native(const Target *target, Opcode opcode, Type type) {
     const ArmSubtarget *subtarget = arm_subtarget_of(target);
+    if (type_is_vector(type)) return is_native_on_vectors(target, opcode, type);
     if (SAME(type, TYPE_FLOAT) || SAME(type, TYPE_DOUBLE))
         return is_native_on_floats(subtarget, opcode, SAME(type, TYPE_DOUBLE));
     if (!type_is_integer(type) && !type_is_pointer(type)) return false;
@@ -105,7 +157,8 @@ static bool is_native(const Target *target, Opcode opcode, Type type) {
 }
 
 static bool is_in_float_register(const ArmSubtarget *subtarget, Type type) {
-    return type_is_float(type) && is_native_on_floats(subtarget, OP_LOAD, !SAME(type, TYPE_FLOAT));
+    if (type_is_vector(type)) return arm_uses_vfp(subtarget) && ARM_HAS(subtarget, NEON);
+ return type_is_float(type) && is_native_on_floats(subtarget, OP_LOAD, !SAME(type, TYPE_FLOAT));
 }
 
 static unsigned access_size(Type type) {
@@ -134,6 +187,8 @@ int arm_index_shift_limit(const ArmSubtarget *subtarget, Type type, bool is_sign
 
 static bool has_address_mode(const Target *target, Type type, AddressMode mode) {
     const ArmSubtarget *subtarget = arm_subtarget_of(target);
+    if (type_is_vector(type) && target->vector_bits)
+        return !mode.scale && mode.offset == (mode.updates_base ? type_lanes(type) * access_size(type) : 0);
     if (mode.scale) {
         return !mode.offset && !mode.updates_base && mode.scale > 0 && is_power_of_two((uint64_t)mode.scale) &&
                (int)count_trailing_zeros((uint64_t)mode.scale) <= arm_index_shift_limit(subtarget, type, false);
@@ -201,8 +256,37 @@ static unsigned float_cost(const Target *target, Opcode opcode, Type type) {
     return (is_slow ? 150 : 40) * MAX(type_width(type) / 32, 1);
 }
 
+static unsigned operation_cost(const Target *target, Opcode opcode, Type type);
+
+// An instruction for each register, a few where the legalizer restates the operation, or else the lanes one by one with
+// the moves that take them out and put them back.
+static unsigned vector_cost(const Target *target, Opcode opcode, Type type) {
+    unsigned width = type_has_pointers(type) ? 32 : MAX(type_width(type), 8U);
+    unsigned by_lanes = type_lanes(type) * (operation_cost(target, opcode, lane_type(type)) + (target->vector_bits ? 3 : 0));
+    Type part = vector_type(type_has_floats(type) ? lane_type(type) : integer_type(width), 128 / MIN(width, 128U));
+    if (!is_native(target, OP_PHI, part)) return by_lanes;
+    unsigned parts = (type_lanes(type) * width + 127) / 128;
+    if (is_native(target, opcode, part) || opcode == OP_FREEZE) return parts;
+    if (type_has_floats(part) && width != 32) return by_lanes;
+    switch (opcode) {
+    case OP_BSWAP:
+    case OP_FMULADD: return parts;
+    case OP_ICMP:
+    case OP_COPYSIGN:
+    case OP_SMIN ... OP_ABS:
+    case OP_CTTZ:
+    case OP_FSHL ... OP_USUB_OVERFLOW: return 4 * parts;
+    case OP_MINNUM:
+    case OP_MAXNUM:
+    case OP_REDUCE: return 5 * parts;
+    case OP_MUL:
+    case OP_BITREVERSE: return 12 * parts;
+    default: return by_lanes;
+    }
+}
+
 static unsigned operation_cost(const Target *target, Opcode opcode, Type type) {
-    if (type_is_vector(type)) return type_lanes(type) * operation_cost(target, opcode, lane_type(type));
+    if (type_is_vector(type)) return vector_cost(target, opcode, type);
     if (type_is_float(type)) return float_cost(target, opcode, type);
     const ArmSubtarget *subtarget = arm_subtarget_of(target);
     unsigned words = type_is_integer(type) ? (type_width(type) + 31) / 32 : 1;
@@ -251,7 +335,8 @@ void arm_describe_abilities(ArmTarget *target) {
                           : ARM_HAS(subtarget, RESERVE_R9) ? 13
                                                            : 14,
         .float_register_count = arm_uses_vfp(subtarget) ? 32 : 0,
-        .widest_atomic_bits = widest_atomic_bits(subtarget),
+        .vector_bits = arm_uses_vfp(subtarget) && ARM_HAS(subtarget, NEON) ? 128 : 0,
+ .widest_atomic_bits = widest_atomic_bits(subtarget),
         .allows_unaligned_access = ARM_HAS(subtarget, V6) && !is_thumb1 && !ARM_HAS(subtarget, STRICT_ALIGN),
         .has_conditional_execution = !is_thumb1,
         .allows_data_in_code = !ARM_HAS(subtarget, EXECUTE_ONLY),

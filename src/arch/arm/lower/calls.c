@@ -3,6 +3,7 @@
 #include "arch/arm/lower/selection.h"
 #include "codegen/select/prepare.h"
 #include "ir/bottom_up.h"
+#include "arch/arm/lower/neon/neon.h"
 
 // A linker's veneer may stand between any caller and callee.
 #define VENEER_CLOBBERS (ARM_CORE_BIT(ARM_R12) | ARM_CORE_BIT(ARM_LR) | ARM_FLAGS_UNIT)
@@ -27,19 +28,12 @@ void emit_moves_in(Selector *selector, const Moves *moves) {
 }
 
 static unsigned part_count(const ArmPiece *piece) {
-    return piece->lane_bits ? 32U / piece->lane_bits : piece->kind == ARM_PIECE_JOINED ? 2 : 1;
+    return piece->kind == ARM_PIECE_JOINED ? 2 : 1;
 }
 
 Register piece_register(Selector *selector, const ArmPiece *piece, Value value) {
-    Register word = part_register(selector, value, piece->part);
-    for (unsigned lane = 1; piece->lane_bits && lane < part_count(piece); lane++) {
-        Register packed = new_core_register(selector);
-        EMIT(selector, ARM_BFI, definition_of(packed), use_of(word),
-             use_of(part_register(selector, value, piece->part + lane)),
-             immediate_operand((int32_t)lane * piece->lane_bits), immediate_operand(piece->lane_bits));
-        word = packed;
-    }
-    return word;
+    Register part = part_register(selector, value, piece->part);
+    return piece->half ? as_register(selector, half_of(part, piece->half - 1U), ARM_CLASS_DOUBLE) : part;
 }
 
 bool is_piece_read(const Selector *selector, const ArmPiece *piece, Value value) {
@@ -48,12 +42,20 @@ bool is_piece_read(const Selector *selector, const ArmPiece *piece, Value value)
     return false;
 }
 
-void unpack_lanes(Selector *selector, const ArmPiece *piece, Value value) {
-    for (unsigned lane = 1; piece->lane_bits && lane < part_count(piece); lane++) {
-        Register word = result_register(selector, value, piece->part);
-        EMIT(selector, ARM_LSR_IMMEDIATE, definition_of(word + lane), use_of(word),
-             immediate_operand((int32_t)lane * piece->lane_bits));
-    }
+// Half of a quad arrives in a register of its own, which deliver_piece then copies into place.
+static Register piece_destination(Selector *selector, const ArmPiece *piece, Value value) {
+    return piece->half ? new_register(selector, ARM_CLASS_DOUBLE) : result_register(selector, value, piece->part);
+}
+
+static void deliver_piece(Selector *selector, const ArmPiece *piece, Value value, Register arrived) {
+    if (piece->half) emit_partial_copy(selector, half_of(result_register(selector, value, piece->part), piece->half - 1U), use_of(arrived), piece->half == 1);
+}
+
+MachineInstruction *load_piece(Selector *selector, const ArmPiece *piece, Value value, Place from) {
+    Register loaded = piece_destination(selector, piece, value);
+    MachineInstruction *load = emit_load(selector, piece->type, loaded, from);
+    deliver_piece(selector, piece, value, loaded);
+    return piece->half ? NULL : load;
 }
 
 void send_piece(Selector *selector, Moves *moves, const ArmPiece *piece, Value value) {
@@ -92,13 +94,13 @@ void receive_pieces(Selector *selector, Moves *moves, const ArmAssignment *assig
     FOR_EACH(piece, &assignment->pieces) {
         Value value = {first.index + piece->parameter};
         if (!is_received(selector, piece, value)) continue;
-        Operand part = definition_of(result_register(selector, value, piece->part));
+        Operand part = definition_of(piece_destination(selector, piece, value));
         Operand moved = use_of(moves->items[position++].value);
         if (piece->kind == ARM_PIECE_SPLIT)
             EMIT(selector, ARM_VMOV_TO_DOUBLE, part, moved, use_of(moves->items[position++].value));
         else if (piece->kind == ARM_PIECE_JOINED)
             EMIT(selector, ARM_VMOV_FROM_DOUBLE, part, definition_of((Register)part.value + 1), moved);
-        unpack_lanes(selector, piece, value);
+        deliver_piece(selector, piece, value, (Register)part.value);
     }
 }
 
@@ -301,10 +303,7 @@ static void receive_results(Selector *selector, Value call, const ArmAssignment 
         return;
     }
     FOR_EACH(piece, &results->pieces) {
-        if (!is_piece_read(selector, piece, call)) continue;
-        emit_load(selector, piece->type, result_register(selector, call, piece->part),
-                  place_at((Place){slot, 0, 8}, piece->offset));
-        unpack_lanes(selector, piece, call);
+        if (is_piece_read(selector, piece, call)) load_piece(selector, piece, call, place_at((Place){slot, 0, 8}, piece->offset));
     }
 }
 

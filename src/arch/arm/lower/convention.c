@@ -40,18 +40,13 @@ static bool is_vfp_variant(const Function *function, const Signature *signature)
     }
 }
 
-// With NEON, a vector of 64 or 128 bits travels whole. Any other is taken as its lanes, as LLVM takes it.
-static bool is_whole_vector(const Assigner *assigner, Type type) {
-    if (!type_is_vector(type) || !ARM_HAS(arm_subtarget_of(assigner->function->target), NEON) ||
-        !arm_uses_vfp(arm_subtarget_of(assigner->function->target)))
-        return false;
-    uint64_t bits = type_bits(assigner->function->module, type), lane_bits = bits / type_lanes(type);
-    return (bits == 64 || bits == 128) && lane_bits >= 8 && lane_bits <= 64;
-}
-
 static void collect_scalars(Assigner *assigner, Type type, uint64_t offset) {
     const Module *module = assigner->function->module;
-    if (type_is_vector(type) && !is_whole_vector(assigner, type)) {
+    VectorShape shape = vector_shape(assigner->function, type);
+    if (shape.count) { // each register travels whole; any other vector is taken as its lanes, as LLVM takes it
+        for (uint32_t part = 0; part < shape.count; part++)
+            vector_push(assigner->function->scratch, &assigner->scalars, (Scalar){shape.part, offset + part * type_size(module, shape.part)});
+    } else if (type_is_vector(type)) {
         for (unsigned lane = 0; lane < type_lanes(type); lane++)
             collect_scalars(assigner, lane_type(type), offset + lane * type_size(module, lane_type(type)));
     } else if (type_is_aggregate(type)) {
@@ -70,8 +65,8 @@ static uint32_t word_count(Type scalar) {
 
 // The type of each piece of a scalar.
 static Type piece_type(const Assigner *assigner, Type scalar) {
-    return type_has_floats(scalar) && is_register_type(assigner->function, lane_type(scalar)) ? lane_type(scalar)
-                                                                                              : TYPE_I32;
+    if (type_is_vector(scalar)) return TYPE_DOUBLE;
+ return type_has_floats(scalar) && is_register_type(assigner->function, scalar) ? scalar : TYPE_I32;
 }
 
 static bool is_vfp_candidate(const Assigner *assigner, Type scalar) {
@@ -80,12 +75,12 @@ static bool is_vfp_candidate(const Assigner *assigner, Type scalar) {
 
 // Returns the words in the piece.
 static uint32_t add_piece(Assigner *assigner, Type scalar, ArmPiece piece) {
-    bool is_packed = type_is_vector(scalar) && !type_has_pointers(scalar) && type_width(scalar) < 32;
+    bool is_half = type_is_vector(scalar) && word_count(scalar) == 4 && !piece.type.index;
     piece.parameter = assigner->parameter;
     piece.part = assigner->part;
-    piece.lane_bits = is_packed ? (uint8_t)type_width(scalar) : 0;
+    piece.half = !is_half ? 0 : assigner->made.pieces.count && vector_last(&assigner->made.pieces).half == 1 ? 2 : 1;
     piece.type = piece.type.index ? piece.type : piece_type(assigner, scalar);
-    assigner->part += is_packed ? 32U / piece.lane_bits : piece.kind == ARM_PIECE_JOINED ? 2 : 1;
+    assigner->part += piece.half == 1 ? 0 : piece.kind == ARM_PIECE_JOINED ? 2 : 1;
     vector_push(assigner->function->scratch, &assigner->made.pieces, piece);
     return piece.kind == ARM_PIECE_JOINED ? 2 : word_count(piece.type);
 }
@@ -122,7 +117,12 @@ static void place_in_core(Assigner *assigner, Type scalar) {
 }
 
 static void add_vfp_pieces(Assigner *assigner, Type scalar, uint32_t first) {
-    bool is_double = SAME(lane_type(scalar), TYPE_DOUBLE);
+    if (type_is_vector(scalar)) {
+        unsigned reg = word_count(scalar) == 4 ? ARM_Q0 + first / 4 : ARM_D0 + first / 2;
+        add_piece(assigner, scalar, (ArmPiece){.reg = (uint8_t)reg, .type = scalar});
+        return;
+    }
+    bool is_double = SAME(scalar, TYPE_DOUBLE);
     ArmPieceKind kind =
         is_double && !is_register_type(assigner->function, TYPE_DOUBLE) ? ARM_PIECE_JOINED : ARM_PIECE_PLAIN;
     for (uint32_t end = first + word_count(scalar); first < end;)

@@ -5,6 +5,7 @@
 // reader with a lower number cannot follow within one turn of the loop. Each addition looks at a bounded list.
 #include "arch/arm/lower/peepholes.h"
 #include "base/bitset.h"
+#include "arch/arm/lower/neon/neon.h"
 
 enum { MOST_READERS = 24, VALUE = 0, BASE = 1, OFFSET = 2 };
 
@@ -151,13 +152,60 @@ static bool try_access(Indexer *indexer, const Reader *access, const Reader *add
     return true;
 }
 
+// A vector access takes no offset, so the later accesses of a run each have an addition of their own.
+static bool is_longer_step(const Selector *selector, const MachineInstruction *instruction, int32_t step) {
+    return instruction->mc.opcode == ARM_ADD_IMMEDIATE && is_step(selector, instruction) && step_of(instruction) > step;
+}
+
+static void list_reader(Indexer *indexer, Operand reg, Reader reader) {
+    Reader **link = readers_of(indexer, reg);
+    while (*link && (*link)->instruction->number > reader.instruction->number) link = &(*link)->earlier;
+    reader.earlier = *link;
+    *link = arena_copy(indexer->selector->function->scratch, &reader, sizeof reader);
+    register_at(indexer->selector, reg)->read_count++;
+}
+
+// A vector access can step its base only past what it moves. Longer steps from that base then start from the new one.
+static bool try_vector_access(Indexer *indexer, const Reader *access, const Reader *addition) {
+    Selector *selector = indexer->selector;
+    McInstruction *mc = &access->instruction->mc;
+    SteppingForm form = stepping_form(selector, access->instruction);
+    Operand next = addition->instruction->mc.operands[0], base = addition->instruction->mc.operands[1];
+    if (!form.opcode || form.size != step_of(addition->instruction) || !can_take_over(indexer, access, addition)) return false;
+    Reader *readers = *readers_of(indexer, base);
+    for (const Reader *reader = readers; reader != access; reader = reader->earlier)
+        if (reader->instruction != addition->instruction &&
+            (!is_longer_step(selector, reader->instruction, form.size) || !block_dominates(indexer, access->block, reader->block)))
+            return false;
+    for (const Reader *reader = readers; reader != access; reader = reader->earlier) {
+        if (reader->instruction == addition->instruction) continue;
+        reader->instruction->mc.operands[1].value = next.value;
+        reader->instruction->mc.operands[2].value -= form.size;
+        list_reader(indexer, next, *reader);
+    }
+    Operand *operands = NEW_UNINITIALIZED(selector->machine->arena, Operand, mc->operand_count + 1);
+    operands[0] = next;
+    for (unsigned position = 0; position < mc->operand_count; position++) {
+        operands[position + 1] = mc->operands[position];
+        if (mc->operands[position].flags & OPERAND_TIED) operands[position + 1].flags += 1 << TIE_SHIFT;
+    }
+    operands[form.base_position + 1] = tied_use_of((Register)base.value, 0);
+    mc->opcode = form.opcode;
+    mc->operands = operands;
+    mc->operand_count++;
+    register_at(selector, next)->block = access->block;
+    remove_machine_instruction(addition->block, addition->instruction);
+    *readers_of(indexer, base) = NULL;
+    return true;
+}
+
 static void try_addition(Indexer *indexer, const Reader *addition) {
     const Operand *operands = addition->instruction->mc.operands;
     if (!has_all_readers_listed(indexer, operands[1])) return;
     for (int position = 1; position >= 0; position--) {
         const Reader *reader = *readers_of(indexer, operands[position]);
         for (unsigned count = 0; reader && count < MOST_READERS; reader = reader->earlier, count++)
-            if (try_access(indexer, reader, addition, operands[position])) return;
+            if (try_access(indexer, reader, addition, operands[position]) || (position && try_vector_access(indexer, reader, addition))) return;
     }
 }
 

@@ -9,7 +9,7 @@
 
 enum { MOST_TIED_POSITION = 15, MOST_OPERANDS = 100 };
 
-// A value of one or two words, in one register or in two core registers.
+// A value in one register, or in two core registers.
 typedef struct {
     Register first, second;
 } Holder;
@@ -47,11 +47,16 @@ static bool is_double_class(unsigned register_class) {
     return register_class >= ARM_CLASS_DOUBLE;
 }
 
+static unsigned most_words(unsigned register_class) {
+return register_class == ARM_CLASS_QUAD ? 4 : register_class == ARM_CLASS_SINGLE ? 1 : 2;
+}
+
 static unsigned word_count(const Lowering *lowering, const Constraint *constraint, Type type) {
     const Function *function = lowering->selector->function;
     uint64_t words = (type_store_size(function->module, type) + 3) / 4;
     uint32_t parts = type_part_count(function, type);
-    if (!words || words > 2 || (parts != words && !SAME(type, TYPE_DOUBLE))) refuse(constraint);
+    bool is_whole = is_register_type(function, type) && words > 1;
+if (!is_whole && (!words || words > 2 || parts != words || vector_shape(function, type).count)) refuse(constraint);
     return (unsigned)words;
 }
 
@@ -87,13 +92,14 @@ static void add_operand(Lowering *lowering, Operand operand) {
 // The physical register, or first of two, that the operand must be in; or 0 if the allocator may choose.
 static Register fixed_register(Lowering *lowering, const Constraint *constraint, unsigned register_class,
                                unsigned words) {
-    if (constraint->reg || register_class > ARM_CLASS_LOW || !lowering->has_text) return constraint->reg;
+    bool is_quad = register_class == ARM_CLASS_QUAD;
+if (constraint->reg || (register_class > ARM_CLASS_LOW && !is_quad) || !lowering->has_text) return constraint->reg;
     uint64_t choices = constraint_fixed_choices(constraint, subtarget_of(lowering->selector), words);
     FOR_EACH_BIT(number, choices) {
-        RegisterMask units = low_mask(words) << number;
+        RegisterMask units = is_quad ? arm_register_units[ARM_Q0 + number] : low_mask(words) << number;
         if (lowering->taken & units) continue;
         lowering->taken |= units;
-        return ARM_R0 + (Register)number;
+        return (is_quad ? ARM_Q0 : ARM_R0) + (Register)number;
     }
     if (choices) fail_input("inline assembly needs more registers than there are");
     return 0;
@@ -113,10 +119,10 @@ static void add_registers(Lowering *lowering, Holder holder, Register fixed, Ope
 static unsigned checked_class(Lowering *lowering, const Constraint *constraint, unsigned words) {
     const ArmTarget *target = arm_selector(lowering->selector)->target;
     unsigned register_class = constraint_class(constraint, &target->subtarget, words);
-    bool fits = register_class == ARM_CLASS_SINGLE ? words == 1 : !is_double_class(register_class) || words == 2;
+    bool fits = words == most_words(register_class) || (words == 1 && !is_double_class(register_class));
     bool is_missing = constraint->reg >= ARM_S0 && arm_register_units[constraint->reg] & target->reserved;
     bool runs_over = words > 1 && constraint->reg >= ARM_R12 && constraint->reg <= ARM_PC;
-    if (!register_class || register_class == ARM_CLASS_QUAD || !fits || is_missing || runs_over ||
+    if (!register_class || !fits || is_missing || runs_over ||
         constraint->reg == ARM_PC)
         refuse(constraint);
     return register_class;
@@ -145,8 +151,8 @@ static void add_register_input(Lowering *lowering, const Constraint *constraint,
         fixed = is_virtual_register(reg) ? 0 : reg;
         register_class = fixed ? arm_class_of_register(reg) : class_of(lowering, reg);
         if (!fixed) model = tied_use_of(0, output.position);
-        unsigned wanted = output.is_pair || is_double_class(register_class) ? 2 : 1;
-        if (wanted != words && class_of(lowering, given.first) != ARM_CLASS_CORE) refuse(constraint);
+        unsigned wanted = output.is_pair || is_double_class(register_class) ? most_words(register_class) : 1;
+        if (wanted != words && (wanted > 2 || class_of(lowering, given.first) != ARM_CLASS_CORE)) refuse(constraint);
         if (wanted != words) given.second = wanted > 1 ? undefined_register(selector, ARM_CLASS_CORE) : 0;
         words = wanted;
     } else {
@@ -170,7 +176,7 @@ static void add_address(Lowering *lowering, Register address) {
 static void store_holder(Lowering *lowering, Holder holder, Type type, Place place) {
     unsigned register_class = class_of(lowering, holder.first);
     uint64_t size = type_store_size(lowering->selector->function->module, type);
-    Type stored = register_class == ARM_CLASS_SINGLE ? TYPE_FLOAT
+    Type stored = register_class == ARM_CLASS_QUAD ? type : register_class == ARM_CLASS_SINGLE ? TYPE_FLOAT
                   : is_double_class(register_class)  ? TYPE_DOUBLE
                                                      : integer_type(size > 2 ? 32 : 8 * (unsigned)size);
     emit_store(lowering->selector, stored, holder.first, place);
@@ -182,7 +188,7 @@ static bool add_immediate(Lowering *lowering, const Constraint *constraint, Valu
     const Function *function = selector->function;
     if (opcode_of(function, value) == OP_BUNDLE) value = operand(function, value, 0);
     Opcode opcode = opcode_of(function, value);
-    if (opcode == OP_CONSTANT &&
+    if (opcode == OP_CONSTANT && !type_is_vector(type_of(function, value)) &&
         constraint_accepts_number(constraint, subtarget_of(selector), constant_signed(function, value))) {
         add_operand(lowering, immediate_operand((int32_t)constant_bits(function, value)));
     } else if ((opcode == OP_GLOBAL || opcode == OP_BLOCK_ADDRESS) && constraint_accepts_address(constraint)) {

@@ -3,6 +3,7 @@
 
 #include "arch/arm/lower/selection.h"
 #include "ir/metadata.h"
+#include "arch/arm/lower/neon/neon.h"
 
 enum { ROUNDING_SHIFT = 22 };
 
@@ -202,7 +203,9 @@ void select_intrinsic(Selector *selector, Value call) {
     case INTRINSIC_TRAP:
     case INTRINSIC_UBSANTRAP: emit_arm(selector, ARM_TRAP, 0, NULL, 0); break;
     case INTRINSIC_DEBUGTRAP: EMIT(selector, ARM_BKPT, immediate_operand(0)); break;
-    case INTRINSIC_TARGET: select_target_intrinsic(selector, call); break;
+    case INTRINSIC_TARGET:
+ if (!select_neon_intrinsic(selector, call)) select_target_intrinsic(selector, call);
+ break;
     default: fail_input("the intrinsic '%s' is not supported", direct_callee(function, call)->name.data);
     }
 }

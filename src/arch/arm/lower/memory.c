@@ -1,6 +1,7 @@
 // Loads and stores, and the addressing modes that take over the arithmetic before them.
 #include "arch/arm/lower/selection.h"
 #include "codegen/legalize/legalize.h"
+#include "arch/arm/lower/neon/neon.h"
 
 enum { MOST_FOLDED_OFFSETS = 3 };
 
@@ -52,7 +53,7 @@ static int32_t peel_offsets(Selector *selector, Value *address, Access access) {
         Value base = operand(function, *address, 0);
         uint32_t sum = offset + (uint32_t)constant_bits(function, operand(function, *address, 1));
         bool fits = arm_is_access_offset(subtarget_of(selector), access.type, access.is_signed, (int32_t)sum);
-        bool can_index = !type_is_float(access.type) && !offset && has_only_uses(selector, *address, USE_ADDRESS);
+        bool can_index = type_is_integer(access.type) && !offset && has_only_uses(selector, *address, USE_ADDRESS);
         if (!fits && !can_index && opcode_of(function, base) != OP_ALLOCA) break;
         offset = sum;
         *address = base;
@@ -108,6 +109,11 @@ static MachineInstruction *with_alignment(MachineInstruction *access, uint64_t a
 
 // Frame lowering makes any offset into the frame fit, but Thumb-1 reaches only words from the stack pointer.
 static MachineInstruction *emit_access(Selector *selector, Access access, Register value, Place place) {
+    if (type_is_vector(access.type)) { // only vldr and vstr take an offset, and only the others step their base
+        if (is_quad(access.type) || place.alignment < 4 || (!place.offset && !is_in_frame(place)))
+            return emit_vector_access(selector, access.type, value, place, access.is_store);
+        access.type = TYPE_DOUBLE;
+    }
     const ArmSubtarget *subtarget = subtarget_of(selector);
     if (is_in_frame(place) && is_thumb1(selector) && type_width(access.type) < 32) {
         int32_t rest = place.offset & 31 & -(int32_t)(type_width(access.type) / 8);
@@ -198,8 +204,8 @@ static MachineInstruction *select_access(Selector *selector, Value value, Access
                                    immediate_operand((int32_t)indexed.shift)),
                               alignment);
     }
-    int32_t offset = peel_offsets(selector, &address, access);
-    return emit_access(selector, access, reg, place_from(selector, address, offset, alignment, access));
+    int32_t offset = type_is_vector(access.type) && (is_quad(access.type) || alignment < 4) ? 0 : peel_offsets(selector, &address, access);
+ return emit_access(selector, access, reg, place_from(selector, address, offset, alignment, access));
 }
 
 bool claim_extension(Selector *selector, Value load, bool is_signed) {
@@ -258,6 +264,7 @@ void select_plain_store(Selector *selector, Value store) {
     const Function *function = selector->function;
     Value value = operand(function, store, 1);
     Access access = {type_of(function, value), .is_store = true};
+    if (select_lane_store(selector, store)) return;
     if (SAME(access.type, TYPE_I64)) {
         Register words[] = {part_register(selector, value, 0), part_register(selector, value, 1)};
         select_double_access(selector, store, words, true);

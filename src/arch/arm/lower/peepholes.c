@@ -195,11 +195,44 @@ static void reuse_flags(Selector *selector, MachineBlock *block) {
     }
 }
 
+// Whether `instruction` comes a short way before `later`.
+static bool closely_precedes(const MachineInstruction *instruction, const MachineInstruction *later) {
+    for (unsigned steps = 0; instruction && steps < 16; steps++, instruction = instruction->next)
+        if (instruction == later) return true;
+    return false;
+}
+
+static bool can_define_half(const Selector *selector, const MachineInstruction *copy) {
+    const MachineInstruction *source = sole_source(selector, copy->mc.operands[1]);
+    return source && !copy->mc.operands[1].detail && info_of(source)->definition_count == 1 && !source->mc.operands[0].detail &&
+           info_of(source)->operands[0].tied == NOT_TIED && closely_precedes(source, copy);
+}
+
+// The instructions that make the two halves of a quad write them in place. `copy` is that of the low half.
+static void define_halves_in_place(Selector *selector, MachineBlock *block, MachineInstruction *copy) {
+    MachineInstruction *copies[] = {copy, copy->next};
+    Operand low = copy->mc.operands[0];
+    if (low.detail != SUB_REGISTER(0, 2) || !(low.flags & OPERAND_UNDEFINED) || copy->next->mc.opcode != MACHINE_COPY ||
+        !is_same_operand(copy->next->mc.operands[0], low))
+        return;
+    MachineInstruction *writers[2];
+    for (unsigned half = 0; half < 2; half++)
+        writers[half] = can_define_half(selector, copies[half]) ? sole_source(selector, copies[half]->mc.operands[1]) : copies[half];
+    unsigned first = closely_precedes(writers[1], writers[0]);
+    for (unsigned half = 0; half < 2; half++) {
+        writers[half]->mc.operands[0] = copies[half]->mc.operands[0];
+        writers[half]->mc.operands[0].flags = OPERAND_DEFINED | (half == first ? OPERAND_UNDEFINED : 0);
+        if (writers[half] != copies[half]) remove_machine_instruction(block, copies[half]);
+    }
+    register_at(selector, low)->definition = NULL;
+}
+
 static void improve_instruction(Selector *selector, MachineBlock *block, MachineInstruction *instruction) {
     const McInstruction *mc = &instruction->mc;
     switch (mc->opcode) {
-    case ARM_MOV_REGISTER:
-    case ARM_VMOV_F32:
+    case MACHINE_COPY: define_halves_in_place(selector, block, instruction); break;
+ case ARM_MOV_REGISTER:
+ case ARM_VMOV_F32:
     case ARM_VMOV_F64:
         if (mc->condition && !is_thumb1(selector)) fold_into_move(selector, block, instruction);
         break;

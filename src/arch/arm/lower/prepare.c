@@ -74,7 +74,7 @@ static void spell_out_jump(Function *function, Value call) {
 // These are no constants to the machine: a thread's variable, an offset from an address that is read from a table, and
 // a float that would have to be read from code that cannot be.
 static bool is_computed_constant(const Function *function, Value value) {
-    if (opcode_of(function, value) == OP_FLOAT_CONSTANT && !function->target->allows_data_in_code)
+    if (opcode_of(function, value) == OP_FLOAT_CONSTANT && !type_is_vector(type_of(function, value)) && !function->target->allows_data_in_code)
         return !float_immediate(arm_subtarget_of(function->target), constant_bits(function, value),
                                 SAME(type_of(function, value), TYPE_DOUBLE));
     if (opcode_of(function, value) != OP_GLOBAL || !use_count(function, value)) return false;

@@ -32,7 +32,9 @@ typedef struct {
     Register result_address;           // where results that fit no registers go
     Register return_address;           // 0 unless it is asked for
     bool overwrites_arguments;         // a tail call stores to the incoming stack arguments
-    VECTOR(MachineInstruction *) outgoing_adjustments; // additions whose immediate is the final outgoing_size
+    IntegerMap shuffle_partners; // from a shuffle to the register of a later one that it defines as well
+ unsigned next_list; // where take_list_registers goes on
+ VECTOR(MachineInstruction *) outgoing_adjustments; // additions whose immediate is the final outgoing_size
 } ArmSelector;
 
 static inline ArmSelector *arm_selector(Selector *selector) {
@@ -204,8 +206,8 @@ Register piece_register(Selector *selector, const ArmPiece *piece, Value value);
 
 bool is_piece_read(const Selector *selector, const ArmPiece *piece, Value value);
 
-// Gives each lane that arrives packed with a piece's first part a register of its own.
-void unpack_lanes(Selector *selector, const ArmPiece *piece, Value value);
+// Loads the piece of `value` that lies at `from`. Returns the load, or null if there is more to it.
+MachineInstruction *load_piece(Selector *selector, const ArmPiece *piece, Value value, Place from);
 
 // Gets a piece of `value` ready for its registers.
 void send_piece(Selector *selector, Moves *moves, const ArmPiece *piece, Value value);

@@ -22,7 +22,8 @@ static bool is_predicable(const MachineInstruction *instruction) {
         mc->attributes & (ATTRIBUTE_FRAME_SETUP | ATTRIBUTE_FRAME_TEARDOWN) || mc->opcode == ARM_LOAD_RELATIVE)
         return false;
     const OpcodeInfo *info = arm_info(instruction);
-    if (info->implicit_writes || (info->definition_count && arm_operand(instruction, 0) == ARM_SP)) return false;
+    if (info->features & ARM_FEATURE(NEON)) return false;
+if (info->implicit_writes || (info->definition_count && arm_operand(instruction, 0) == ARM_SP)) return false;
     return !info->flags_written && mc->flag_mode != FLAGS_SET;
 }
 

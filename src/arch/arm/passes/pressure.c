@@ -67,9 +67,9 @@ static bool is_movable(const MachineInstruction *instruction) {
         mc->attributes & ATTRIBUTE_VOLATILE)
         return false;
     for (const Operand *operand = mc->operands; operand < mc->operands + mc->operand_count; operand++)
-        if (operand->kind == OPERAND_REGISTER && (!is_virtual_register((Register)operand->value) || operand->detail))
-            return false;
-    return true;
+        if (operand->kind == OPERAND_REGISTER && (!is_virtual_register((Register)operand->value) || operand->detail || (operand != mc->operands && operand->flags & OPERAND_DEFINED)))
+return false;
+return true;
 }
 
 static MachineInstruction *higher(MachineInstruction *a, MachineInstruction *b) {

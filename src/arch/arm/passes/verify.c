@@ -19,7 +19,7 @@ static void check_operands(const MachineFunction *function, const MachineInstruc
         REQUIRE(operand.value < ARM_REGISTER_COUNT || (!function->is_allocated && is_virtual_register(operand.value)),
                 "a register is not allocated");
         if (position < info->operand_count)
-            REQUIRE(!(operand.flags & OPERAND_DEFINED) == (position >= info->definition_count),
+            REQUIRE(!(operand.flags & OPERAND_DEFINED) == !(info->operands[position].role & ROLE_DEFINITION),
                     "an operand is not marked as its opcode says");
     }
 }

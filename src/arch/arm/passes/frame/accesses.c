@@ -202,6 +202,10 @@ static Register half_of(Register reg, unsigned half) {
 static void insert_register_copy(const AccessLowering *lowering, const Insertion *insertion, Register to,
                                  Register from) {
     ArmRegisterClass class = arm_class_of_register(to);
+    if (class == ARM_CLASS_QUAD && ARM_HAS(lowering->plan->subtarget, NEON)) {
+        INSERT(insertion, ARM_VMOV_Q, definition_of(to), use_of(from));
+        return;
+    }
     if (class == ARM_CLASS_QUAD || (class == ARM_CLASS_DOUBLE && !ARM_HAS(lowering->plan->subtarget, FP64))) {
         for (unsigned half = 0; half < 2; half++)
             insert_register_copy(lowering, insertion, half_of(to, half), half_of(from, half));

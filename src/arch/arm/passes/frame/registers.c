@@ -70,6 +70,11 @@ static Cost saving_cost(const MachineFunction *function, RegisterMask saved, Reg
     return (Cost){(uint8_t)bytes, (uint8_t)cycles};
 }
 
+static bool is_vector_immediate(const McInstruction *mc) {
+    const OpcodeInfo *info = &arm_opcode_info[mc->opcode];
+    return info->features & ARM_FEATURE(NEON) && info->operand_count == 2 && mc->operands[1].kind == OPERAND_IMMEDIATE;
+}
+
 // What it takes to compute the instruction's result again, or 0 bytes if that cannot be done. A literal that is there
 // already costs nothing more.
 static Cost recomputation_cost(const MachineFunction *function, const McInstruction *mc) {
@@ -80,7 +85,8 @@ static Cost recomputation_cost(const MachineFunction *function, const McInstruct
     case ARM_MVN_IMMEDIATE:
     case ARM_VMOV_IMMEDIATE_F32:
     case ARM_VMOV_IMMEDIATE_F64: return (Cost){4, 1};
-    case ARM_VLDR_LITERAL_F32:
+    case ARM_LOAD_QUAD: return (Cost){8, 4};
+ case ARM_VLDR_LITERAL_F32:
     case ARM_VLDR_LITERAL_F64: return (Cost){4, 2};
     case ARM_LOAD_RELATIVE: return (Cost){2 * shortest + 4, 3};
     case ARM_LOAD_TABLE_ENTRY: return (Cost){3 * shortest + 4, 5};
@@ -96,7 +102,7 @@ static Cost recomputation_cost(const MachineFunction *function, const McInstruct
     case ARM_VLDR_F64:
         if (mc->operands[1].kind != OPERAND_FRAME_SLOT || !(mc->attributes & ATTRIBUTE_INVARIANT)) return (Cost){0};
         return (Cost){mc->opcode == ARM_LDR_IMMEDIATE ? shortest : 4, 2};
-    default: return (Cost){0};
+    default: return is_vector_immediate(mc) ? (Cost){4, 1} : (Cost){0};
     }
 }
 
