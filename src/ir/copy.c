@@ -2,6 +2,7 @@
 #include "ir/copy.h"
 
 #include "ir/constant.h"
+#include "ir/debug_expressions.h"
 #include "ir/dominators.h"
 
 typedef struct {
@@ -36,9 +37,6 @@ static void number_values(Copier *copier) {
     copier->copy->argument_count = copier->unplaced.count;
     for (Value value = {source->argument_count + 1}; value.index < source->value_count; value.index++)
         if (is_constant(source, value) && use_count(source, value)) number_unplaced(copier, value);
-    FOR_EACH(record, &source->debug_records)
-        if (is_constant(source, resolve(source, record->value)))
-            number_unplaced(copier, resolve(source, record->value));
     FOR_EACH(block, &copier->order) {
         copier->blocks[block->index] = (Block){(uint32_t)(block - copier->order.items) + 1};
         for (Value value = block_at(source, *block)->first; value.index; value = next_instruction(source, value))
@@ -125,13 +123,27 @@ static void copy_block(Copier *copier, Block original) {
     FOR_EACH(item, &copy->cases) item->target = copier->blocks[item->target.index];
 }
 
+// A record's constant moves into its expression. As a value it would shift the numbers and the count of the others,
+// on which budgets rest, and so debug information would change the code.
+static Metadata with_constant(const Function *function, Metadata expression, Value constant) {
+    const MetadataNode *old = metadata_at(function->module, expression);
+    if (!is_plain_expression(old) || type_width(type_of(function, constant)) > 64) return expression;
+    uint64_t fields[FRAGMENT_FIELDS + 3] = {0, EXPRESSION_CONSTANT, constant_bits(function, constant),
+                                            EXPRESSION_VALUE};
+    memcpy(fields + 4, old->fields + 1, (old->count - 1) * sizeof *fields);
+    return add_metadata(function->module, &(MetadataNode){DI_EXPRESSION, .count = old->count + 3}, fields);
+}
+
 static void copy_debug_records(Copier *copier) {
     const Function *source = copier->source;
     vector_reserve(copier->copy->arena, &copier->copy->debug_records, source->debug_records.count);
     FOR_EACH(original, &source->debug_records) {
         DebugRecord record = *original;
         record.before = copier->values[skip_erased(source, record.before).index];
-        record.value = copier->values[resolve(source, record.value).index];
+        Value value = resolve(source, record.value);
+        record.value = is_constant(source, value) ? NO_VALUE : copier->values[value.index];
+        if (opcode_of(source, value) == OP_CONSTANT || opcode_of(source, value) == OP_FLOAT_CONSTANT)
+            record.expression = with_constant(source, record.expression, value);
         if (record.before.index) vector_push(copier->copy->arena, &copier->copy->debug_records, record);
     }
 }

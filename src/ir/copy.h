@@ -13,6 +13,6 @@ Function *duplicate_function(const Function *compact, Arena *arena, Arena *scrat
 // For module passes: replaces a symbol's body by a compact copy of what `edit` makes of it.
 void edit_body(Symbol *symbol, void (*edit)(Function *, const void *), const void *context, Arena *scratch);
 
-// In a compact function the constants come straight after the arguments. Some may serve debug records alone.
+// In a compact function the constants come straight after the arguments.
 #define FOR_EACH_CONSTANT(constant, compact)                                                                           \
     for (Value constant = {(compact)->argument_count + 1}; is_constant(compact, constant); constant.index++)

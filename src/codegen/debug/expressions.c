@@ -4,10 +4,10 @@
 #include "obj/dwarf_entries.h"
 #include "obj/leb128.h"
 
-enum { LLVM_FRAGMENT = 0x1000, UNSUPPORTED = -1 };
+enum { UNSUPPORTED = -1 };
 
 static int argument_count(uint64_t operation) {
-    if (operation == LLVM_FRAGMENT) return 2;
+    if (operation == EXPRESSION_FRAGMENT) return 2;
     if (operation == DW_OP_constu || operation == DW_OP_consts || operation == DW_OP_plus_uconst ||
         operation == DW_OP_deref_size)
         return 1;
@@ -29,8 +29,8 @@ ExpressionShape expression_shape(const Module *module, Metadata expression) {
         if (!shape.is_supported) break;
         position += (uint32_t)count;
         shape.is_computed |= *operation == DW_OP_stack_value;
-        shape.has_operations |= *operation != LLVM_FRAGMENT && *operation != DW_OP_stack_value;
-        if (*operation == LLVM_FRAGMENT)
+        shape.has_operations |= *operation != EXPRESSION_FRAGMENT && *operation != DW_OP_stack_value;
+        if (*operation == EXPRESSION_FRAGMENT)
             shape = (ExpressionShape){(uint32_t)operation[1], (uint32_t)operation[2], shape.has_operations,
                                       shape.is_computed, true};
     }
@@ -41,7 +41,7 @@ void append_operations(const Module *module, Metadata expression, Buffer *out) {
     const MetadataNode *node = metadata_at(module, expression);
     for (uint32_t position = 1; node->kind == DI_EXPRESSION && position < node->count; position++) {
         uint64_t operation = node->fields[position];
-        if (operation == LLVM_FRAGMENT || operation == DW_OP_stack_value) return;
+        if (operation == EXPRESSION_FRAGMENT || operation == DW_OP_stack_value) return;
         buffer_append_byte(out, (char)operation);
         if (!argument_count(operation)) continue;
         uint64_t argument = node->fields[++position];

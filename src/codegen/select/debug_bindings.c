@@ -98,6 +98,11 @@ static void bind_record(Binder *binder, const DebugRecord *record) {
     ExpressionShape shape = expression_shape(function->module, record->expression);
     DebugSubject subject = {record->variable, location->inlined_at, shape.bit_offset, shape.bit_size};
     Value value = resolve(function, record->value);
+    const MetadataNode *expression = metadata_at(function->module, record->expression);
+    if (!value.index && is_constant_expression(expression)) {
+        add_binding(binder, record, subject, (Where){WHERE_CONSTANT, .number = (int64_t)expression->fields[2]});
+        return;
+    }
     Type type = type_of(function, value);
     bool is_lost = !value.index || !shape.is_supported || !(type_is_integer(type) || type_is_float(type));
     uint32_t word_bits = function->target->word_bits;

@@ -2,14 +2,7 @@
 #include "opt/scalar/declarations.h"
 
 #include "ir/constant.h"
-#include "ir/debug_info.h"
-
-enum { LLVM_FRAGMENT = 0x1000, FRAGMENT_FIELDS = 4 };
-
-// Only a declaration of the alloca itself, or of a piece of a variable in it, can be carried over.
-static bool is_plain(const MetadataNode *expression) {
-    return expression->count == 1 || (expression->count == FRAGMENT_FIELDS && expression->fields[1] == LLVM_FRAGMENT);
-}
+#include "ir/debug_expressions.h"
 
 Declarations find_declarations(Function *function) {
     Declarations declarations = {function,
@@ -18,7 +11,7 @@ Declarations find_declarations(Function *function) {
         const DebugRecord *record = &function->debug_records.items[number - 1];
         Value alloca = resolve(function, record->value);
         if (record->kind != DEBUG_DECLARE || opcode_of(function, alloca) != OP_ALLOCA ||
-            !is_plain(metadata_at(function->module, record->expression)))
+            !is_plain_expression(metadata_at(function->module, record->expression)))
             continue;
         uint32_t *first = integer_map_slot(function->scratch, &declarations.first, alloca.index);
         declarations.next[number - 1] = *first;
@@ -46,7 +39,8 @@ void declare_piece(const Declarations *declarations, Value alloca, Value piece, 
         DebugRecord record = function->debug_records.items[number - 1];
         const MetadataNode *whole = metadata_at(function->module, record.expression);
         uint64_t start = whole->count == FRAGMENT_FIELDS ? whole->fields[2] : 0;
-        const uint64_t fields[FRAGMENT_FIELDS] = {0, LLVM_FRAGMENT, start + UINT64_C(8) * offset, UINT64_C(8) * size};
+        const uint64_t fields[FRAGMENT_FIELDS] = {0, EXPRESSION_FRAGMENT, start + UINT64_C(8) * offset,
+                                                  UINT64_C(8) * size};
         if (size != constant_bits(function, operand(function, alloca, 0)))
             record.expression =
                 add_metadata(function->module, &(MetadataNode){DI_EXPRESSION, .count = FRAGMENT_FIELDS}, fields);
