@@ -16,7 +16,8 @@ _TRANSFER = re.compile(rf"(b|bl|blx|bx){_CONDITION}(\.w)?\s|cbn?z|tb[bh]|(pop|ld
 
 def _blocks(build: Build) -> Iterator[tuple[int, list[str]]]:
     """Yields the executions and the instructions of each straight run, the transfer that ends it left out."""
-    count, block = 0, []
+    count = 0
+    block: list[str] = []
     listing = run(["llvm-objdump-22", "-d", "--no-show-raw-insn", "--no-print-imm-hex", build.executable])
     for address, text in re.findall(r"^\s*([0-9a-f]+):\s+([^@<\n]*)", listing, re.MULTILINE):
         executions = build.profile.executions[int(address, 16)]

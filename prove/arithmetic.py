@@ -1,7 +1,7 @@
 """Restates a question about bit-vectors as one about whole numbers, where sums, orders and quotients are far easier.
 
-A bit-vector becomes any number congruent to it, with known bounds, and is brought into its signed or unsigned range only
-where an operation needs that. The `and` of two variables is only bounded, so only the answer unsat carries over.
+A bit-vector becomes any number congruent to it, with known bounds, and is brought into its signed or unsigned range
+only where an operation needs that. The `and` of two variables is only bounded, so only the answer unsat carries over.
 """
 
 import re

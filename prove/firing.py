@@ -142,7 +142,8 @@ def record(encoder: Encoder, name: str, bits: Bits) -> None:
 def find_example(rule: Json, widths: list[int], solver: Solver, is_plain: bool) -> str:
     """A plain example has small constants that differ."""
     encoder = Encoder(rule, widths, allows_undefined=rule["steps"][-1]["kind"] == "poison")
-    script, constants = encoder.script, []
+    script = encoder.script
+    constants: list[Bits] = []
     for step in rule["steps"]:
         encoder.result(step)
     if rule["steps"][-1]["kind"] != "poison":
@@ -179,7 +180,7 @@ def usable_widths(rule: Json) -> list[list[int]]:
     allowed = {"pointer": [POINTER_BITS], "float": list(FLOAT_TYPES)}
     choices = [choice for width in (32, 64, 16) for choice in width_choices(rule, width)]
     usable = [c for c in choices if all(w in allowed.get(kind["family"], [w]) for kind, w in zip(rule["types"], c))]
-    return [list(choice) for choice in dict.fromkeys(map(tuple, usable))]
+    return [list(choice) for choice in dict.fromkeys(tuple(each) for each in usable)]
 
 
 def fired_among(examples: list[str], program: Path) -> list[str]:

@@ -18,7 +18,8 @@ from testbed.process import Failure, in_parallel, run
 
 _NAME = r'(?:"[^"]*"|[-\w.$]+)'
 _HINTS = re.compile(
-    r",? !.*| #\d+|\s*;.*| (?:align \d+|immarg|noundef|nonnull|noalias|writable|returned|(?:read|write)only|readnone)(?=.*[)@])"
+    r",? !.*| #\d+|\s*;.*"
+    r"| (?:align \d+|immarg|noundef|nonnull|noalias|writable|returned|(?:read|write)only|readnone)(?=.*[)@])"
     r"| (?:captures|dereferenceable|dereferenceable_or_null|range|nofpclass|initializes)\((?:[^()]|\([^()]*\))*\)"
 )
 _CONSTANT_ADDRESS = re.compile(r"(?:getelementptr|inttoptr)[ a-z]*\([^()]*\)")

@@ -9,7 +9,7 @@
 #include "codegen/legalize/vectors.h"
 #include "ir/edges.h"
 #include "ir/effects.h"
-#include "opt/scalar/scalar.h"
+#include "opt/combine/combine.h"
 
 // A phi whose parts await their operands.
 typedef struct {
@@ -150,7 +150,8 @@ static Value lower_resume(Legalizer *legalizer, Value resume) {
 // A byte or half that selection can extend by itself.
 static bool is_extensible(const Function *function, Value value) {
     Opcode opcode = opcode_of(function, value);
-    return SAME(type_of(function, value), TYPE_I1) || opcode == OP_LOAD || opcode == OP_TRUNC || opcode == OP_EXTRACT_ELEMENT;
+    return SAME(type_of(function, value), TYPE_I1) || opcode == OP_LOAD || opcode == OP_TRUNC ||
+           opcode == OP_EXTRACT_ELEMENT;
 }
 
 static bool has_plain_operands(const Legalizer *legalizer, const Instruction *instruction) {
@@ -163,10 +164,12 @@ static bool has_plain_operands(const Legalizer *legalizer, const Instruction *in
 
 static Value lower_on_vectors(Legalizer *legalizer, Value value, Instruction instruction) {
     const Function *function = legalizer->function;
-    bool has_registers = is_held_in_parts(function, instruction.type) ||
-                         (instruction.opcode != OP_SELECT && is_held_in_parts(function, type_of(function, instruction.operands[0])));
+    bool has_registers =
+        is_held_in_parts(function, instruction.type) ||
+        (instruction.opcode != OP_SELECT && is_held_in_parts(function, type_of(function, instruction.operands[0])));
     Value lowered = has_registers ? lower_vector_operation(legalizer, value) : NO_VALUE;
-    return lowered.index ? lowered : (instruction.opcode == OP_BITCAST ? lower_bitcast : scalarize)(legalizer, instruction);
+    return lowered.index ? lowered
+                         : (instruction.opcode == OP_BITCAST ? lower_bitcast : scalarize)(legalizer, instruction);
 }
 
 static Value lower_pure(Legalizer *legalizer, Value value) {
@@ -186,8 +189,8 @@ static Value lower_pure(Legalizer *legalizer, Value value) {
     case OP_INTTOPTR:
     case OP_ADDRSPACECAST: return build_resize(legalizer->builder, OP_ZEXT, type, instruction.operands[0]);
     case OP_BITCAST:
- if (type_is_vector(type) || type_is_vector(operand_type)) break;
- if (!is_legal) return lower_bitcast(legalizer, instruction);
+        if (type_is_vector(type) || type_is_vector(operand_type)) break;
+        if (!is_legal) return lower_bitcast(legalizer, instruction);
         set_operand(function, value, 0, as_whole_operand(legalizer, instruction.operands[0]));
         return value;
     default: break;

@@ -10,3 +10,6 @@ bool combine(Function *function);
 
 // Takes square roots by the target's instruction, and calls the library only to report a negative argument.
 bool inline_square_roots(Function *function);
+
+// Erases all that no side effect depends on, cycles of phis included.
+bool remove_dead_code(Function *function);

@@ -7,6 +7,7 @@
 // plus a search whose size is capped.
 #include "ir/edges.h"
 #include "ir/effects.h"
+#include "opt/combine/combine.h"
 #include "opt/loop/expand.h"
 #include "opt/loop/induction_uses.h"
 #include "opt/loop/loop.h"

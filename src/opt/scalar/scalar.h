@@ -23,9 +23,6 @@ bool flatten_branches(Function *function);
 // Simplifies by the ranges and conditions that hold in each block, and threads jumps.
 bool propagate_conditions(Function *function);
 
-// Erases all that no side effect depends on, cycles of phis included.
-bool remove_dead_code(Function *function);
-
 // Simplifies every instruction, reuses equal values and calls, and forwards stores and loads to loads.
 bool number_values(Function *function);
 

@@ -2,7 +2,7 @@
 // alone do not keep an alloca. Two walks.
 #include "base/bitset.h"
 #include "ir/effects.h"
-#include "opt/scalar/scalar.h"
+#include "opt/combine/combine.h"
 
 static bool is_lifetime_marker(const Function *function, Value value) {
     return opcode_of(function, value) == OP_LIFETIME_START || opcode_of(function, value) == OP_LIFETIME_END;
