@@ -40,6 +40,7 @@ struct BlockSpan {
     float cycle_price;
     FlowEdge *in; // one for each predecessor
     FlowEdge *out;
+    RegisterMask open_units; // if not 0, the piece being split needs no fragment for the block's end alone
     uint32_t first_transfer; // those of its phis are together, phi by phi
     uint32_t stamp;
 };

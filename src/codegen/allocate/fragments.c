@@ -56,7 +56,7 @@ static void cut_run(Cutter *cutter, const BlockSpan *span, Point first, Point la
         if (first < step) add_fragment(cutter, FRAGMENT_GAP, first, step - 1);
         first = add_instruction(cutter, step, last);
     }
-    if (last == span->last && first + 1 < last && span->block->successors.count > 1) {
+    if (last == span->last && first + 1 < last && span->block->successors.count > 1 && !span->open_units) {
         add_fragment(cutter, FRAGMENT_GAP, first, last - 2);
         first = last - 1;
     }

@@ -53,6 +53,7 @@ static inline FragmentGraph start_fragments(Allocator *allocator, Arena *arena, 
 static inline bool choose_block(FragmentGraph *graph, BlockSpan *span) {
     if (span->stamp == graph->stamp) return false;
     span->stamp = graph->stamp;
+    span->open_units = 0;
     vector_push(graph->arena, &graph->blocks, span->first);
     return true;
 }

@@ -101,29 +101,38 @@ static bool try_exchange(Improver *improver, Piece *piece, Register target) {
 }
 
 // The registers that would take something off the piece's price.
-static RegisterMask wanted_units(const Allocator *allocator, const Piece *piece) {
+static RegisterMask wanted_units(const Allocator *allocator, const Piece *piece, RegisterMask *saving_a_move) {
     const RegisterFile *file = allocator->file;
     RegisterMask own = file->units[piece->reg];
-    RegisterMask wanted = 0;
-    for (const Mention *mention = piece->mentions; mention; mention = mention->next)
-        if (mention->kind != MENTION_OPERAND) wanted |= file->units[mention->other->piece->reg];
+    RegisterMask wanted = *saving_a_move = 0;
+    for (const Mention *mention = piece->mentions; mention; mention = mention->next) {
+        if (mention->kind == MENTION_OPERAND) continue;
+        wanted |= file->units[mention->other->piece->reg];
+        if (mention->kind == MENTION_TRANSFER || mention->part || mention->other->part)
+            *saving_a_move |= file->units[mention->other->piece->reg];
+    }
     if (own & allocator->long_units && piece->long_price > 0) wanted |= ~allocator->long_units;
     if (own & allocator->saved && (allocator->tenant_counts[count_trailing_zeros(own)] <= 2 || piece->saved_price > 0))
         wanted |= ~file->callee_saved;
     return wanted & ~own & piece->allowed;
 }
 
+// Displacing takes longer than an exchange, so code for speed does not do it for a few bytes.
 static bool improve_piece(Improver *improver, Piece *piece) {
     Allocator *allocator = improver->allocator;
-    RegisterMask wanted = wanted_units(allocator, piece);
+    RegisterMask saving_a_move;
+    RegisterMask wanted = wanted_units(allocator, piece, &saving_a_move);
     if (!wanted) return false;
-    RegisterMask usable = units_free_in(allocator->fixed, &piece->range, wanted);
+    wanted = units_free_in(allocator->fixed, &piece->range, wanted);
     const RegisterClass *class = class_of_piece(allocator, piece);
-    for (unsigned index = 0; index < class->count && wanted & usable; index++) {
+    for (unsigned index = 0; index < class->count && wanted; index++) {
         Register target = class->registers[index];
         RegisterMask units = allocator->file->units[target];
-        if (!(units & wanted) || units & ~usable) continue;
-        if (try_exchange(improver, piece, target) || try_displacing(improver, piece, target)) return true;
+        if (units & ~wanted) continue;
+        if (try_exchange(improver, piece, target)) return true;
+        bool is_worthwhile =
+            saving_a_move & units || allocator->function->goal != GOAL_SPEED || improver->moved.count == 1;
+        if (is_worthwhile && try_displacing(improver, piece, target)) return true;
         wanted &= ~units;
     }
     return false;

@@ -46,7 +46,7 @@ static Point choose_loop(FragmentGraph *graph, Point point, uint32_t outer_depth
         chosen_last = last;
     }
     for (Point next = chosen_first; next <= chosen_last; next = span_at(allocator, next)->last + 1)
-        choose_block(graph, span_at(allocator, next));
+        if (choose_block(graph, span_at(allocator, next))) span_at(allocator, next)->open_units = UINT64_MAX;
     return chosen_last ? chosen_last : span_at(allocator, point)->last;
 }
 

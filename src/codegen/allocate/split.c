@@ -10,7 +10,7 @@
 #include "codegen/allocate/fragments.h"
 #include "codegen/allocate/occupancy.h"
 
-enum { LAST_GENERATION = 6, FIRST_REACH = 48, NEAR_BLOCKS = 32, NEAR_BLOCKS_PER_USE = 8, NO_FRAGMENT = INT32_MAX };
+enum { LAST_GENERATION = 6, FIRST_REACH = 48, NO_FRAGMENT = INT32_MAX };
 
 static bool is_instruction(const Fragment *fragment) {
     return fragment->kind == FRAGMENT_OPERAND || fragment->kind == FRAGMENT_COPY;
@@ -23,10 +23,10 @@ static RegisterMask usable_units(const Allocator *allocator, const Piece *piece)
     return class_of_piece(allocator, piece)->units & file->allocatable & (allocator->saved | ~file->callee_saved);
 }
 
-// Whether a register could bring the value from the block's predecessors as far as `point`.
-static bool is_open(const FragmentGraph *graph, const BlockSpan *span, Point point, RegisterMask usable) {
-    return range_contains(&graph->piece->range, span->first) &&
-           units_free_between(graph->allocator->taken, span->first, point, usable);
+// The registers that could bring the value from the block's predecessors as far as `point`.
+static RegisterMask open_units(const FragmentGraph *graph, const BlockSpan *span, Point point, RegisterMask usable) {
+    if (!range_contains(&graph->piece->range, span->first)) return 0;
+    return units_free_between(graph->allocator->taken, span->first, point, usable);
 }
 
 static void choose_blocks(FragmentGraph *graph, RegisterMask usable) {
@@ -34,16 +34,23 @@ static void choose_blocks(FragmentGraph *graph, RegisterMask usable) {
     VECTOR(const BlockSpan *) open = {0};
     for (const Mention *mention = graph->piece->mentions; mention; mention = mention->next) {
         BlockSpan *span = span_at(allocator, mention->point);
-        if (choose_block(graph, span) && is_open(graph, span, MAX(mention->point & ~1U, span->first + 1) - 1, usable))
+        if (choose_block(graph, span) &&
+            open_units(graph, span, MAX(mention->point & ~1U, span->first + 1) - 1, usable))
             vector_push(graph->arena, &open, span);
     }
     // Far from every use a register gains little, so the search is breadth first and bounded.
-    uint32_t limit = NEAR_BLOCKS + NEAR_BLOCKS_PER_USE * graph->blocks.count;
+    uint32_t limit =
+        allocator->function->goal == GOAL_SPEED ? 12 + 4 * graph->blocks.count : 2 + 2 * graph->blocks.count;
     for (uint32_t next = 0; next < open.count && graph->blocks.count < limit; next++) {
         const BlockSpan *span = open.items[next];
-        for (const FlowEdge *edge = span->in; edge < span->in + span->block->predecessors.count; edge++)
-            if (choose_block(graph, edge->from) && is_open(graph, edge->from, edge->departure, usable))
-                vector_push(graph->arena, &open, edge->from);
+        for (const FlowEdge *edge = span->in; edge < span->in + span->block->predecessors.count; edge++) {
+            BlockSpan *from = edge->from;
+            if (!choose_block(graph, from)) continue;
+            // Every block that defines the value has been chosen already, so it is live from the label on.
+            RegisterMask units = units_free_between(allocator->taken, from->first, edge->departure, usable);
+            if (units) vector_push(graph->arena, &open, from);
+            if (edge->departure == from->last) from->open_units = units;
+        }
     }
 }
 
@@ -55,7 +62,8 @@ static void find_free_registers(FragmentGraph *graph, RegisterMask usable) {
         RegisterMask units = fragment->kind == FRAGMENT_TAIL ? fragment[-1].free : usable;
         FOR_EACH_MENTION_IN(mention, fragment)
         if (mention->kind == MENTION_OPERAND) units &= file->classes[mention->register_class].units;
-        units = units_free_between(allocator->taken, fragment->first, fragment->last, units);
+        RegisterMask known = span_at(allocator, fragment->first)->open_units;
+        units = known ? known : units_free_between(allocator->taken, fragment->first, fragment->last, units);
         for (unsigned index = 0; class->size > 4 && index < class->count; index++)
             if (file->units[class->registers[index]] & ~units) units &= ~file->units[class->registers[index]];
         fragment->free = units;

@@ -179,8 +179,13 @@ static void sink_in_block(Sinker *sinker, MachineBlock *block) {
     }
 }
 
+// Code for speed gains too little outside loops to be worth the time.
 void arm_reduce_pressure(MachineFunction *function) {
     Sinker sinker = {function, NEW_ARRAY(function->scratch, ValueUse, function->registers.count)};
+    bool has_loop = false;
+    FOR_EACH(block, &function->blocks) has_loop |= (*block)->loop_depth;
+    if (!has_loop && function->goal == GOAL_SPEED) return;
     FOR_EACH(block, &function->blocks) find_homes(&sinker, *block);
-    FOR_EACH(block, &function->blocks) sink_in_block(&sinker, *block);
+    FOR_EACH(block, &function->blocks)
+        if ((*block)->first != (*block)->last) sink_in_block(&sinker, *block);
 }
