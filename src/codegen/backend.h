@@ -37,7 +37,11 @@ typedef struct Backend {
     // uno, and the routine returns 0 or 1.
     RuntimeRoutine (*runtime_routine)(const Target *target, Opcode opcode, unsigned detail, Type result, Type operand);
 
-    // Refuses what the legalized function asks for and the target cannot do.
+    // Runs before legalization on a target with vectors, for patterns that splitting would hide. Returns whether it
+    // changed the function.
+bool (*combine_vectors)(Function *function);
+
+// Refuses what the legalized function asks for and the target cannot do.
     MachineFunction *(*select)(Function *function);
 
     // From selection's output to finished code, ending with a null name.

@@ -248,9 +248,9 @@ def _resize(w: Writer) -> Value:
 def _bitcast(w: Writer) -> Value:
     a = w.any()
     bits = a.width * a.count
-    lane = w.rng.choice(
-        [lane for lane in ["i1", *_INTEGERS] if bits % _WIDTHS[lane] == 0 and bits // _WIDTHS[lane] <= 64] or [a.lane]
-    )
+    # LLVM's x86-64 build of a cast from i24 to <24 x i1> disagrees with its ARM build.
+    lanes = ["i1", *_INTEGERS] if bits.bit_count() == 1 else _INTEGERS
+    lane = w.rng.choice([lane for lane in lanes if bits % _WIDTHS[lane] == 0 and bits <= 64 * _WIDTHS[lane]] or [a.lane])
     if w.rng.random() < 0.4 and bits <= 256:
         whole = w.emit(f"i{bits}", 0, f"bitcast {a} to i{bits}")
         a = w.emit(f"i{bits}", 0, f"add {whole}, 1")

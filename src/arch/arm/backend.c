@@ -35,6 +35,7 @@ const Backend ARM_BACKEND = {
     .data_layout = arm_data_layout,
     .configure = arm_configure,
     .runtime_routine = arm_runtime_routine,
+.combine_vectors = arm_form_structure_accesses,
     .select = arm_select,
     .passes = PASSES,
     .verify = arm_verify,
