@@ -25,5 +25,5 @@ def main(options: argparse.Namespace) -> int:
                 objects[index] = Path(folder, f"{index}.o")
                 run([*target.gcc, "-O1", "-c", path, "-o", objects[index]])
         program = options.output or Path(folder, "program")
-        link(target, objects, program)
+        link(target, objects, program, is_position_independent=False)
         return subprocess.run(["timeout", "60", *target.emulator, program]).returncode
