@@ -16,7 +16,7 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release")
     set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)
   endif()
 elseif(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
-  add_compile_options(-Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_options(-O0 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 elseif(CMAKE_BUILD_TYPE STREQUAL "Fuzz")
   add_compile_options(-O1 -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
@@ -43,6 +43,12 @@ list(REMOVE_ITEM library_sources ${base_sources} ${cli_sources})
 add_library(thimble_library STATIC ${library_sources} ${generated_sources} $<TARGET_OBJECTS:thimble_base>)
 target_link_libraries(thimble_library PUBLIC Threads::Threads m)
 set_property(SOURCE src/driver/library.c PROPERTY COMPILE_DEFINITIONS THIMBLE_VERSION="${PROJECT_VERSION}")
+
+if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
+  # Instrumenting these generated decision trees would take longer than building all the rest.
+  set_source_files_properties(src/opt/combine/matcher.c ${PROJECT_BINARY_DIR}/generated/arm_encoder.c
+                              PROPERTIES COMPILE_OPTIONS "-g0;-fno-sanitize=all")
+endif()
 
 add_library(thimble_cli OBJECT ${cli_sources})
 add_dependencies(thimble_cli thimble_library)

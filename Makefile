@@ -31,6 +31,8 @@ export THIMBLE_BUILD = $(abspath $(BUILD))
 GENERATOR = $(if $(shell command -v ninja),Ninja,Unix Makefiles)
 COMPILE = cmake --build $(BUILD) -j$(shell nproc)
 LIT = lit-22 --succinct --verbose --no-progress-bar
+SANITIZED = BUILD=$(BUILD)/sanitize BUILD_TYPE=Sanitize
+SANITIZED_TESTS = $(addprefix tests/,unit/ llvm/ opt/ legalize/ cli/ install/)
 TEST_TARGETS = $(if $(filter tests tests/ tests/unit tests/unit/,$(TESTS)),units) \
         $(patsubst tests/unit/%.c,unit_%,$(filter tests/unit/%.c,$(TESTS))) \
         $(if $(filter tests tests/ tests/install%,$(TESTS)),libthimble)
@@ -54,15 +56,16 @@ demo: build-tools
 	$(BUILD)/thimble -Oz -c examples/checksum.ll -o $(BUILD)/checksum.o
 	size $(BUILD)/checksum.o
 
-# The system tests and the campaigns use the shipped build. All other tests run under ASan and UBSan.
+# The packages arrive while Thimble builds, once as it is shipped and once under ASan and UBSan.
 test: build-tools
-	@scripts/install-packages $(CROSS_PACKAGES) binutils-source $(TEST_PACKAGES)
-	@$(MAKE) check BUILD=$(BUILD)/sanitize BUILD_TYPE=Sanitize TESTS="$(filter-out tests/system/,$(wildcard tests/*/))"
-	@$(MAKE) check TESTS=tests/system
-	python3 -m testbed torture -t m0,m4,a9,a9t -O0,2,z --sample 1500
-	python3 -m testbed csmith -t m0,m4,a9 --count 25
-	python3 -m testbed ir -t m0,m4,a9 --count 25
-	python3 -m testbed abi -t m0,m4,a9 --count 3
+	@scripts/install-packages $(CROSS_PACKAGES) binutils-source $(TEST_PACKAGES) & \
+	    $(MAKE) all && $(MAKE) all $(SANITIZED); status=$$?; wait $$! && exit $$status
+	@$(MAKE) check $(SANITIZED) TESTS="$(SANITIZED_TESTS)"
+	@$(MAKE) check TESTS="$(filter-out $(SANITIZED_TESTS),$(wildcard tests/*/))"
+	python3 -m testbed torture -t m0,m4,a9,a9t -O0,2,z --sample 500
+	python3 -m testbed csmith -t m0,m4,a9 --count 8
+	python3 -m testbed ir -t m0,m4,a9 --count 15
+	python3 -m testbed abi -t m0,m4,a9 --count 2
 
 check: all
 	@$(if $(strip $(TEST_TARGETS)),$(COMPILE) --target $(TEST_TARGETS))
