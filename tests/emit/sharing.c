@@ -10,6 +10,7 @@
 // RUN: thimble -Oz -j1 %t.bc -o %t.1.o && thimble -Oz -j4 %t.bc -o %t.4.o && cmp %t.1.o %t.4.o
 // RUN: thimble -Oz -ffunction-sections %t.bc -o %t.o && %run-m4 %t.o
 // RUN: %frontend-m0 -Oz %s -o %t.bc && thimble -Oz --verify %t.bc -o %t.o && %run-m0 %t.o
+// RUN: llvm-objdump -d %t.o | FileCheck %s --check-prefix=TAIL
 // RUN: %frontend-a9 -Oz %s -o %t.bc && thimble -Oz --verify %t.bc -o %t.o && %run-a9 %t.o
 
 #define NOINLINE __attribute__((noinline))

@@ -97,6 +97,7 @@ typedef struct FinishedCode {
     uint32_t label_count;
     bool has_assembly; // then its size is only bounded, and it is assembled from text
     bool has_literals;
+    bool saves_only_lr;          // on Thumb-1: it starts by pushing lr and one register that nothing changes
     struct UnwindInfo *unwind;   // null if nothing may unwind through it
     struct FunctionNotes *notes; // null without debug information
 } FinishedCode;

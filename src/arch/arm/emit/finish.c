@@ -334,6 +334,20 @@ static uint32_t survey(const MachineFunction *function, bool *has_assembly) {
     return count;
 }
 
+static bool saves_only_lr(const MachineFunction *function) {
+    const MachineInstruction *push = function->blocks.items[0]->first;
+    if (!push || push->mc.opcode != ARM_PUSH || count_ones(arm_operand(push, 0)) != 2 ||
+        !(arm_operand(push, 0) & ARM_LR_UNIT) || function->frame.pointer)
+        return false;
+    RegisterMask padding = arm_operand(push, 0) & ~ARM_LR_UNIT;
+    FOR_EACH(block, &function->blocks)
+        for (const MachineInstruction *instruction = (*block)->first; instruction; instruction = instruction->next)
+            if (instruction->mc.opcode != ARM_POP_RETURN &&
+                arm_effects(function, instruction).writes.registers & padding)
+                return false;
+    return true;
+}
+
 MachineFunction *arm_finish(MachineFunction *function, OutputKind kind, Arena *arena) {
     arm_verify_flow(function, true);
     uint32_t block_count = function->blocks_by_index.count;
@@ -344,6 +358,8 @@ MachineFunction *arm_finish(MachineFunction *function, OutputKind kind, Arena *a
                          .is_named = NEW_ARRAY(function->scratch, bool, block_count),
                          .relays = NEW_ARRAY(function->scratch, uint32_t, block_count)};
     finisher.code->label_count = block_count;
+    finisher.code->saves_only_lr =
+        function->goal >= GOAL_SIZE && !arm_has_long_jump(finisher.subtarget) && saves_only_lr(function);
     finisher.code->unwind = arm_start_unwind_info(function, arena);
     finisher.code->notes = arm_take_debug_notes(function, arena, &finisher.notes);
     uint32_t expected = survey(function, &finisher.code->has_assembly) + block_count;

@@ -81,7 +81,8 @@ static void align_group(ModuleWriter *writer, const Layout *layout, bool starts_
     if (starts_section) writer->is_offset_known = false;
     for (uint32_t member = 0; member < layout->member_count && !writer->is_offset_known; member++) {
         const MachineFunction *function = layout->members[member];
-        bool may_jump_through_stack = arm_is_thumb1(arm_subtarget_of(function->target)) && function->code_size > 512;
+        bool may_jump_through_stack = arm_is_thumb1(arm_subtarget_of(function->target)) &&
+                                      (layout->member_count > 1 || function->code_size > 512);
         if (function->code->has_literals || may_jump_through_stack) alignment = MAX(alignment, 4);
     }
     stream_align(&writer->emitter.stream, alignment);

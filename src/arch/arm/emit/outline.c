@@ -136,6 +136,7 @@ static void outline_run(void *context, const uint32_t *starts, uint32_t count, u
     Item *const *model = outliner->items + starts[0];
     Shape shape = shape_of(outliner, model, length);
     const Symbol *function = add_function(outliner, outlined_body(outliner, model, length, shape));
+    function->machine_code->code->saves_only_lr = shape == SHAPE_FRAMED && !arm_has_long_jump(outliner->subtarget);
     Item call = arm_transfer_item(outliner->subtarget, arm_symbol_constant(outliner->module, function),
                                   shape == SHAPE_TAIL, outliner->arena);
     for (uint32_t index = 0; index < length; index++)

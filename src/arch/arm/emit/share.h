@@ -14,7 +14,8 @@ void arm_fold_functions(Module *module, SymbolVector functions, Arena *arena);
 // Moves repeated runs of instructions into new functions.
 void arm_outline(Module *module, SymbolVector functions, const TargetOptions *options, Arena *arena, Arena *scratch);
 
-// Orders a section's functions so that those that end in a tail call come just before their callee.
+// Orders a section's functions so that those that end in a tail call come just before their callee. On ARMv6-M a
+// last call that is then near becomes a tail call. The functions must be laid out together.
 void arm_order_for_tail_calls(const MachineFunction **functions, uint32_t count, Arena *scratch);
 
 // An item for a call of `callee`, a constant. With `is_tail` it is a jump, which on Thumb-1 may destroy lr.

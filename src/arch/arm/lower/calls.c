@@ -1,9 +1,9 @@
 // The caller's side of a call: arguments in memory first, then one parallel move to the argument registers, the call,
 // and one parallel move from the result registers.
+#include "arch/arm/lower/neon/neon.h"
 #include "arch/arm/lower/selection.h"
 #include "codegen/select/prepare.h"
 #include "ir/bottom_up.h"
-#include "arch/arm/lower/neon/neon.h"
 
 // A linker's veneer may stand between any caller and callee.
 #define VENEER_CLOBBERS (ARM_CORE_BIT(ARM_R12) | ARM_CORE_BIT(ARM_LR) | ARM_FLAGS_UNIT)
@@ -48,7 +48,9 @@ static Register piece_destination(Selector *selector, const ArmPiece *piece, Val
 }
 
 static void deliver_piece(Selector *selector, const ArmPiece *piece, Value value, Register arrived) {
-    if (piece->half) emit_partial_copy(selector, half_of(result_register(selector, value, piece->part), piece->half - 1U), use_of(arrived), piece->half == 1);
+    if (piece->half)
+        emit_partial_copy(selector, half_of(result_register(selector, value, piece->part), piece->half - 1U),
+                          use_of(arrived), piece->half == 1);
 }
 
 MachineInstruction *load_piece(Selector *selector, const ArmPiece *piece, Value value, Place from) {
@@ -303,7 +305,8 @@ static void receive_results(Selector *selector, Value call, const ArmAssignment 
         return;
     }
     FOR_EACH(piece, &results->pieces) {
-        if (is_piece_read(selector, piece, call)) load_piece(selector, piece, call, place_at((Place){slot, 0, 8}, piece->offset));
+        if (is_piece_read(selector, piece, call))
+            load_piece(selector, piece, call, place_at((Place){slot, 0, 8}, piece->offset));
     }
 }
 
@@ -340,6 +343,8 @@ void select_call(Selector *selector, Value call) {
     info->results = assigned_units(&results);
     info->clobbers = callee_clobbers(function, callee) | info->results;
     info->function_flags = call_effects(function, call).flags;
+    // A call that may not become a jump must stay where it is when code is shared, too.
+    if (instruction_of(function, call)->flags & FLAG_NO_TAIL) info->function_flags |= FUNCTION_NOMERGE;
     selector->machine->frame.calls_returns_twice |= (info->function_flags & FUNCTION_RETURNS_TWICE) != 0;
     if (opcode_of(function, call) == OP_INVOKE) info->landing_pad = successor_block(selector, call, 1);
     if (!is_tail) receive_results(selector, call, &results, slot);
