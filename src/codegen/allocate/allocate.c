@@ -83,6 +83,7 @@ void finish_allocation(Allocator *allocator) {
 
 void allocate_registers(MachineFunction *function, const RegisterFile *file) {
     FOR_EACH(block, &function->blocks) normalize_phis(function, file, *block);
+    thin_out_crowds(function, file);
     AllocationRecord *record = function->is_checked ? record_for_checking(function, file) : NULL;
     Allocator *allocator = run_allocation(function, file);
     if (record) check_allocation(record);

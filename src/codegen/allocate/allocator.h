@@ -254,6 +254,9 @@ void finish_allocation(Allocator *allocator);
 // Gives every input a definition, and turns the phis of a block with one predecessor into copies.
 void normalize_phis(MachineFunction *function, const RegisterFile *file, MachineBlock *block);
 
+// In a huge function, keeps in memory the long-lived values that have no chance of a register.
+void thin_out_crowds(MachineFunction *function, const RegisterFile *file);
+
 void scan_function(Allocator *allocator);
 void find_live_ranges(Allocator *allocator);
 void coalesce(Allocator *allocator);
@@ -269,6 +272,10 @@ void rewrite_function(Allocator *allocator);
 void separate_landing_pads(MachineFunction *function, const RegisterFile *file);
 
 // graph.c
+
+// Null if the block has none.
+MachineInstruction *first_terminator(const MachineFunction *function, const RegisterFile *file,
+                                     const MachineBlock *block);
 
 // Makes the branches and the call of `from` that lead to a block lead to `replacements[its index]`, where that is set.
 // The edge list of `from` follows; predecessor lists are the caller's.

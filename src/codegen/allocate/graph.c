@@ -1,8 +1,8 @@
 // The changes that allocation makes to the control-flow graph: simpler phis before it, and blocks on edges after it.
 #include "codegen/allocate/allocator.h"
 
-static MachineInstruction *first_terminator(const MachineFunction *function, const RegisterFile *file,
-                                            const MachineBlock *block) {
+MachineInstruction *first_terminator(const MachineFunction *function, const RegisterFile *file,
+                                     const MachineBlock *block) {
     MachineInstruction *first = NULL;
     FOR_EACH_MACHINE_INSTRUCTION_REVERSE(instruction, block) {
         if (!file->traits(function, instruction).is_terminator) break;

@@ -326,7 +326,7 @@ static void scan_block(Scanner *scanner) {
     scan_label(scanner);
     FOR_EACH_MACHINE_INSTRUCTION(instruction, scanner->span->block) {
         unsigned opcode = instruction->mc.opcode;
-        if (opcode == MACHINE_COPY)
+        if (opcode == MACHINE_COPY && instruction->mc.operands[0].kind == instruction->mc.operands[1].kind)
             scan_copy(scanner, instruction);
         else if (opcode == scanner->file->jump_opcode && scanner->run != RUN_TERMINATORS)
             begin_step(scanner, instruction, RUN_TERMINATORS);

@@ -230,6 +230,14 @@ static void mark_call_site(Finisher *finisher, const CallInfo *call) {
     if (call->landing_pad) label_of(finisher, call->landing_pad);
 }
 
+// Setting the flags along with the pc restores the status of the interrupted code.
+static void add_exception_return(Finisher *finisher, const MachineInstruction *instruction) {
+    Operand operands[] = {definition_of(ARM_PC), use_of(ARM_LR), instruction->mc.operands[0]};
+    McInstruction subtraction = {ARM_SUB_IMMEDIATE, instruction->mc.condition, FLAGS_SET, COUNT_OF(operands),
+                                 .operands = operands};
+    add_encoded(finisher, instruction, &subtraction);
+}
+
 static void add_instruction(Finisher *finisher, const MachineInstruction *instruction) {
     const McInstruction *mc = &instruction->mc;
     if (arm_is_thumb(finisher->subtarget) && (mc->condition != ARM_ALWAYS) != (finisher->it_slots > 0))
@@ -240,6 +248,7 @@ static void add_instruction(Finisher *finisher, const MachineInstruction *instru
     switch (mc->opcode) {
     case MACHINE_INLINE_ASSEMBLY: add_assembly(finisher, instruction); break;
     case ARM_RETURN: add_renamed(finisher, instruction, ARM_BX, use_of(ARM_LR)); break;
+    case ARM_EXCEPTION_RETURN: add_exception_return(finisher, instruction); break;
     case ARM_POP_RETURN: add_renamed(finisher, instruction, ARM_POP, mc->operands[0]); break;
     case ARM_TAIL_CALL_REGISTER: add_renamed(finisher, instruction, ARM_BX, mc->operands[0]); break;
     case ARM_TAIL_CALL: add_tail_call(finisher, instruction); break;
