@@ -29,8 +29,8 @@ static unsigned width_of(const Field *field) {
 
 static void emit_state(const Opcode *opcode, const Row *row, uint32_t position, Buffer *out) {
     buffer_format(out, "ARM_STATE_ROW(%u)", position);
-    if (row->set != SET_A32) buffer_append_text(out, row->set == SET_T16 ? " | ARM_STATE_NARROW" : " | ARM_STATE_WIDE");
-    if (row->set != SET_A32 && row->is_outside_it) buffer_append_text(out, " | ARM_STATE_OUTSIDE_IT");
+    buffer_append_text(out, row->set == SET_T16 ? " | ARM_STATE_NARROW" : " | ARM_STATE_WIDE");
+    if (row->is_outside_it) buffer_append_text(out, " | ARM_STATE_OUTSIDE_IT");
     if (!row->condition_field)
         buffer_append_text(out, " | ARM_STATE_NO_OWN_CONDITION");
     else if (row->set != SET_A32)
@@ -90,6 +90,11 @@ typedef struct {
     uint32_t count;
 } Packers;
 
+// The code for these is compiled for size.
+static bool is_rare(const Opcode *opcode) {
+    return opcode->properties & PROPERTY_SIDE_EFFECTS || string_starts_with(opcode->name, STRING("V"));
+}
+
 // Returns the number of the function for `count` rows from `first` on, and emits it if it is new. 0 fits nothing.
 static uint32_t emit_packer(Packers *packers, const Opcode *opcode, uint32_t first, uint32_t count, Buffer *out) {
     Buffer body = {.arena = out->arena};
@@ -98,8 +103,9 @@ static uint32_t emit_packer(Packers *packers, const Opcode *opcode, uint32_t fir
     uint32_t *number = string_map_slot(out->arena, &packers->numbers, buffer_string(&body));
     if (!*number) {
         *number = ++packers->count;
-        buffer_format(out, "// %.*s\nstatic ARM_PACKER(packer%u) {\n%.*s    return ARM_NOT_PACKED;\n}\n\n",
-                      STRING_ARGUMENTS(opcode->name), *number - 1, STRING_ARGUMENTS(buffer_string(&body)));
+        buffer_format(out, "// %.*s\n%sstatic ARM_PACKER(packer%u) {\n%.*s    return ARM_NOT_PACKED;\n}\n\n",
+                      STRING_ARGUMENTS(opcode->name), is_rare(opcode) ? "__attribute__((cold)) " : "", *number - 1,
+                      STRING_ARGUMENTS(buffer_string(&body)));
     }
     return *number - 1;
 }

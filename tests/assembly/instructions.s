@@ -43,6 +43,8 @@ function:
 	vld1.8	{d0-d1}, [r0:128]!
 	vmov	r0, d1[1]
 	dmb
+	fmrs	r0, s1
+	fadds	s0, s1, s2
 
 	movw	r0, #:lower16:external
 	movt	r0, #:upper16:external

@@ -121,9 +121,16 @@ static void step(Tracker *tracker, const MachineInstruction *instruction) {
     DebugEffect second = {
         .is_spill = effect.is_spill, .is_reload = effect.is_reload, .offset = effect.offset + WORD_SIZE};
     *(effect.is_spill ? &second.source : &second.destination) = effect.second;
+    const RegisterMask *units = tracker->target->units;
+    RegisterMask touched = effect.written | units[effect.source] | units[effect.second];
+    bool uses_frame = effect.is_reload || effect.stored_size;
     tracker->position++;
     for (uint32_t index = tracker->count; index--;) {
         Fact *fact = &tracker->facts[index];
+        RegisterMask held = units[fact->registers[0]] | units[fact->registers[1]] | units[fact->registers[2]];
+        if (!(held & touched) && !(fact->is_in_memory && uses_frame) &&
+            !(effect.is_constant && fact->where.kind == WHERE_CONSTANT))
+            continue;
         Where before = best_place(fact);
         apply_effect(tracker, fact, &effect);
         if (effect.second) apply_effect(tracker, fact, &second);

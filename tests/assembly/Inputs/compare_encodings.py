@@ -1,7 +1,7 @@
 """Compares Thimble's decoder, printer and assembler with llvm-mc's on raw encodings.
 
-compare_encodings.py TRIPLE CPU FEATURES COUNT [SEED] tries every 16-bit encoding in Thumb, and COUNT 32-bit ones: half
-at random, and half by filling the free bits of each table row, so that every row is met.
+compare_encodings.py TRIPLE CPU FEATURES COUNT [SEED] tries every 16-bit encoding in Thumb, and COUNT 32-bit ones:
+half at random, and half by filling the free bits of each table row, so that every row is met.
 """
 
 import collections

@@ -28,7 +28,7 @@ ArmEncoded arm_encode_rows(uint64_t features, const McInstruction *instruction, 
     if (is_in_it && !(features & ARM_FEATURE(V6T2))) return (ArmEncoded){0};
 
     ArmRowRange range = arm_row_ranges[instruction->opcode][is_thumb];
-    uint32_t state = state_of(instruction, is_in_it) | rows * ARM_STATE_FIRST_ROW;
+    uint32_t state = state_of(instruction, is_in_it) | (is_thumb ? 0 : ARM_STATE_WIDE) | rows * ARM_STATE_FIRST_ROW;
     ArmPacked packed = arm_packers[range.packer](&arm_rows[range.first], instruction->operands, ~features, state);
     if (packed.position < 0) return (ArmEncoded){0};
 

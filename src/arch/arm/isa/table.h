@@ -3,12 +3,12 @@
 
 #include "arch/arm/isa/encoder.h"
 
-// Texts are offsets into this.
+// Texts are offsets into this. The compiler refuses a table whose offsets or features outgrow their fields.
 extern const char arm_strings[];
 
 typedef struct {
-    uint32_t name;
-    uint32_t syntax;            // with operands as $0, $1, ... and optional parts in parentheses; may be empty
+    uint16_t name;
+    uint16_t syntax;            // with operands as $0, $1, ... and optional parts in parentheses; may be empty
     uint16_t negative, inverse; // 0, or the opcode that does the same with its immediate negated, or inverted
 } ArmOpcodeText;
 
@@ -20,9 +20,9 @@ typedef enum { ARM_FORM_PRESERVES, ARM_FORM_SETS, ARM_FORM_SETS_OUTSIDE_IT, ARM_
 
 // One encoding of an opcode.
 typedef struct {
-    uint64_t features;
+    uint32_t features;
     uint32_t bits, mask; // the fixed part
-    uint32_t syntax;
+    uint16_t syntax;
     uint16_t opcode;
     uint16_t first_field;
     uint8_t size;
@@ -108,7 +108,7 @@ static inline uint32_t arm_decoder_bucket(uint32_t bits, unsigned size, bool is_
 
 // One way to write an opcode.
 typedef struct {
-    uint32_t syntax;
+    uint16_t syntax;
     uint16_t opcode;
     uint16_t own_rows[2];                // those that are printed this way, for A32 and for Thumb
     uint8_t types_start, operands_start; // in the syntax
@@ -122,7 +122,7 @@ typedef struct {
 extern const ArmForm arm_forms[];
 
 typedef struct {
-    uint32_t name; // 0 in a free slot
+    uint16_t name; // 0 in a free slot
     uint16_t first_form, form_count;
 } ArmMnemonic;
 
