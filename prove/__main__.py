@@ -14,6 +14,7 @@ from pathlib import Path
 from .claims import claims_of
 from .encoder import Json
 from .firing import unfired_rules
+from .selection import is_on_integers
 from .solver import Solver
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -81,7 +82,8 @@ def parse_arguments() -> argparse.Namespace:
 
 def is_chosen(rule: Json, patterns: list[str]) -> bool:
     names = (rule["name"], rule["name"].split(".")[0], rule["file"])
-    return rule["kind"] != "select" and any(fnmatch.filter(names, pattern) for pattern in patterns or ["*"])
+    is_provable = rule["kind"] != "select" or is_on_integers(rule)
+    return is_provable and any(fnmatch.filter(names, pattern) for pattern in patterns or ["*"])
 
 
 def main() -> int:

@@ -3,7 +3,7 @@
 import itertools
 from dataclasses import dataclass
 
-from . import floats, smt
+from . import floats, selection, smt
 from .encoder import FACTS, Encoder, Json, Value, fact_holds, walk
 from .smt import Bits, all_of, any_of, apply, negation
 
@@ -157,7 +157,15 @@ def claim_at(rule: Json, widths: list[int]) -> Claim:
     return Claim(label, premises, f"{premises}\n(assert {negation(encoder.source.poison)})", conclusion)
 
 
+def selection_claim(rule: Json) -> Claim:
+    encoder = selection.SelectionEncoder(rule)
+    conclusion, premises = encoder.conclusion(), "\n".join(encoder.script.lines)
+    return Claim("32", premises, f"{premises}\n(assert {negation(encoder.source.poison)})", [conclusion])
+
+
 def claims_of(rule: Json, widths: list[int]) -> list[Claim]:
+    if rule["kind"] == "select":
+        return [selection_claim(rule)]
     if has_flag(rule["pattern"], "reassoc", "arcp"):
         return [real_claim(rule)]
     choices = dict.fromkeys(tuple(choice) for width in widths for choice in width_choices(rule, width))

@@ -21,7 +21,7 @@ void split_branch_conditions(Function *function);
 void shape_constant_edges(Function *function);
 
 // Marks the calls that should leave the function directly, of those that `is_possible` accepts, and the returns that
-// they replace. Refuses a musttail call that cannot.
+// they replace.
 void choose_tail_calls(Function *function, bool (*is_possible)(const Function *function, Value call));
 
 // Of a call or a return.

@@ -211,7 +211,10 @@ static void emit_bit_tests(Lowering *lowering, Block block, Cluster cluster, Int
         }
         untested &= ~mask;
         bool is_last = position + 1 == count;
-        if (is_last && (!untested || lowering->is_exhaustive)) return jump(lowering, block, targets[position]);
+        if (is_last && (!untested || lowering->is_exhaustive)) {
+            jump(lowering, block, targets[position]);
+            return;
+        }
         Block next = is_last ? lowering->fallback : create_block(lowering->function);
         Value shifted = append(lowering, block, make_binary(OP_LSHR, TYPE_I32, word(lowering, (int64_t)mask), index));
         Value bit = append(lowering, block, make_binary(OP_AND, TYPE_I32, shifted, word(lowering, 1)));
@@ -255,8 +258,11 @@ static void emit_cluster(Lowering *lowering, Search search, uint32_t position, E
     Interval span = span_of(lowering, cluster.first, cluster.end);
     Exit inside = {lowering->ranges.items[cluster.first].target, weight_of(lowering, position, position + 1)};
     if (cluster.kind == CLUSTER_RANGE) {
-        if (outside.target.index) return test_range(lowering, search, span, inside, outside);
-        return jump(lowering, search.block, inside.target);
+        if (outside.target.index)
+            test_range(lowering, search, span, inside, outside);
+        else
+            jump(lowering, search.block, inside.target);
+        return;
     }
     span = indexed_span(cluster, span); // lower clusters have been ruled out, so the added values are the default's
     Value index = value_above(lowering, search.block, span.low);
@@ -324,7 +330,10 @@ static void lower_switch(Lowering *lowering, Block block) {
     lowering->ranges.count = lowering->clusters.count = 0;
     ASSERT(SAME(type_of(function, lowering->value), TYPE_I32));
     collect_ranges(lowering);
-    if (!lowering->ranges.count) return fold_to_jump(function, block, lowering->fallback);
+    if (!lowering->ranges.count) {
+        fold_to_jump(function, block, lowering->fallback);
+        return;
+    }
     weigh_ranges(lowering);
     find_clusters(lowering);
     Interval bounds = evident_bounds(function, lowering->value), span = span_of(lowering, 0, lowering->ranges.count);

@@ -66,7 +66,7 @@ static Value final_call(const Function *function, Block block) {
 }
 
 typedef struct {
-    uint32_t call_count, forced_count;
+    uint32_t call_count;
     bool may_expose_frame;
     bool must_keep_frame;
 } Census;
@@ -83,7 +83,6 @@ static Census take_census(const Function *function) {
             census.must_keep_frame |= called_intrinsic(function, value) == INTRINSIC_FRAMEADDRESS ||
                                       call_effects(function, value).flags & FUNCTION_RETURNS_TWICE;
             census.call_count += is_real_call(function, value);
-            census.forced_count += (instruction_of(function, value)->flags & FLAG_MUST_TAIL) != 0;
         }
     }
     return census;
@@ -99,24 +98,24 @@ static void mark_tail_call(Function *function, Value call) {
 }
 
 void choose_tail_calls(Function *function, bool (*is_possible)(const Function *function, Value call)) {
-    Census census = take_census(function);
-    if (!census.call_count) return;
-    ValueVector chosen = {0};
+    ValueVector calls = {0};
     FOR_EACH_BLOCK(block, function) {
         Value call = final_call(function, block);
-        if (!call.index) continue;
-        unsigned flags = instruction_of(function, call)->flags;
+        if (call.index) vector_push(function->scratch, &calls, call);
+    }
+    if (!calls.count) return;
+    Census census = take_census(function);
+    ValueVector chosen = {0};
+    FOR_EACH(call, &calls) {
+        unsigned flags = instruction_of(function, *call)->flags;
         bool is_allowed =
             function->goal != GOAL_NONE && !census.must_keep_frame && (flags & FLAG_TAIL || !census.may_expose_frame);
-        if ((is_allowed || flags & FLAG_MUST_TAIL) && is_possible(function, call))
-            vector_push(function->scratch, &chosen, call);
+        if ((is_allowed || flags & FLAG_MUST_TAIL) && is_possible(function, *call))
+            vector_push(function->scratch, &chosen, *call);
     }
     // Where another call makes the function save its return address, a call and a shared return take fewer bytes.
     bool is_worthwhile = !optimizes_for_size(function) || chosen.count == census.call_count;
     FOR_EACH(call, &chosen) {
-        bool is_forced = instruction_of(function, *call)->flags & FLAG_MUST_TAIL;
-        census.forced_count -= is_forced;
-        if (is_forced || is_worthwhile) mark_tail_call(function, *call);
+        if (is_worthwhile || instruction_of(function, *call)->flags & FLAG_MUST_TAIL) mark_tail_call(function, *call);
     }
-    if (census.forced_count) fail_input("this musttail call cannot be made without keeping the caller's frame");
 }

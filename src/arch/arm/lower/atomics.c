@@ -112,13 +112,18 @@ static void emit_unordered_access(Selector *selector, Value access, uint32_t siz
 void select_atomic(Selector *selector, Value value) {
     const Instruction *instruction = instruction_of(selector->function, value);
     Opcode opcode = instruction->opcode;
-    if (opcode == OP_FENCE) return emit_barrier(selector, instruction);
+    if (opcode == OP_FENCE) {
+        emit_barrier(selector, instruction);
+        return;
+    }
     Ordering ordering = access_ordering(instruction);
     Ordering on_failure = opcode == OP_CMPXCHG ? failure_ordering(instruction) : ORDERING_NONE;
     uint32_t size = access_size(selector->function, value);
     if ((opcode == OP_LOAD || opcode == OP_STORE) && size <= 4 && ordering >= ORDERING_ACQUIRE &&
-        ARM_HAS(subtarget_of(selector), ACQUIRE_RELEASE))
-        return emit_ordered_access(selector, value, size);
+        ARM_HAS(subtarget_of(selector), ACQUIRE_RELEASE)) {
+        emit_ordered_access(selector, value, size);
+        return;
+    }
     // A sequential load must also follow an earlier release store, which on ARMv8 has no barrier after it.
     bool may_follow_release = ARM_HAS(subtarget_of(selector), ACQUIRE_RELEASE);
     if ((releases(ordering) || on_failure == ORDERING_SEQUENTIAL) && (opcode != OP_LOAD || may_follow_release))

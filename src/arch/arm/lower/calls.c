@@ -113,7 +113,7 @@ static bool has_long_calls(Selector *selector) {
 // Goes to `symbol`, or if that is null to the address in `target`.
 static MachineInstruction *emit_transfer(Selector *selector, const Symbol *symbol, Register target, Moves *moves,
                                          bool is_tail) {
-    if (symbol && (has_long_calls(selector) || (is_tail && is_thumb1(selector))))
+if (symbol && (has_long_calls(selector) || (is_tail && is_thumb1(selector))))
         target = symbol_register(selector, symbol, 0);
     if (target && is_tail) add_move(moves, ARM_R12, target);
     emit_moves_out(selector, moves);
@@ -318,6 +318,8 @@ void select_call(Selector *selector, Value call) {
         fail_input("TrustZone (cmse_nonsecure_call) is not supported");
     bool is_tail = is_part_of_tail_call(function, call);
     signature = passing_signature(function, call);
+    if (!is_tail && instruction_of(function, call)->flags & FLAG_MUST_TAIL)
+        fail_input("this musttail call cannot be made without keeping the caller's frame");
     ArmAssignment results = arm_assign_results(function, signature);
     ArmAssignment arguments = arm_assign_parameters(function, signature, results.is_in_memory);
     const Place *sources = find_byval_sources(selector, call, &arguments, is_tail);

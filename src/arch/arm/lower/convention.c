@@ -189,6 +189,12 @@ static void place_scalars(Assigner *assigner, const Parameter *parameter) {
     }
 }
 
+// Most parameters are of this kind, and need none of the general rules.
+static bool is_plain_word(const Parameter *parameter) {
+    return (SAME(parameter->type, TYPE_I32) || type_is_pointer(parameter->type)) &&
+           !(parameter->flags & (PARAMETER_BYVAL | PARAMETER_NEST));
+}
+
 static void place_parameter(Assigner *assigner, const Parameter *parameter) {
     const Module *module = assigner->function->module;
     if (parameter->flags & PARAMETER_UNSUPPORTED_ABI) {
@@ -196,6 +202,11 @@ static void place_parameter(Assigner *assigner, const Parameter *parameter) {
         fail_input("the parameter attribute '%.*s' is not supported", STRING_ARGUMENTS(spelling));
     }
     assigner->part = assigner->scalars.count = 0;
+    if (is_plain_word(parameter) && assigner->made.core_count < CORE_REGISTERS) {
+        add_piece(assigner, TYPE_I32,
+                  (ArmPiece){.reg = (uint8_t)(ARM_R0 + assigner->made.core_count++), .type = TYPE_I32});
+        return;
+    }
     collect_scalars(assigner, parameter->type, 0);
     if (!assigner->scalars.count) return;
     if (parameter->flags & PARAMETER_BYVAL)

@@ -35,6 +35,11 @@ void mark_operands(Selector *selector, MachineInstruction *instruction) {
             tie(slot, tied);
     }
     if (mc->operand_count > info->operand_count) tie(&mc->operands[info->operand_count], 0);
+    // Before ARMv6, a multiplication may not write a register that it multiplies.
+    if (!ARM_HAS(subtarget_of(selector), V6) &&
+        (info->schedule == ARM_SCHEDULE_MULTIPLY || info->schedule == ARM_SCHEDULE_MULTIPLY_LONG))
+        for (unsigned position = 0; position < info->definition_count; position++)
+            mc->operands[position].flags |= OPERAND_EARLY;
     if (!is_narrow) return;
     if (info->properties & PROPERTY_NARROW_SETS_FLAGS && mc->flag_mode == FLAGS_PRESERVE) mc->flag_mode = FLAGS_ANY;
     if (adds_in_place(mc)) tie(&mc->operands[1], 0);

@@ -270,13 +270,16 @@ static void deliver_output(Lowering *lowering, const Output *output) {
     const Function *function = selector->function;
     if (output->address.index) {
         Place place = place_of(selector, output->address, type_alignment(function->module, output->type));
-        return store_holder(lowering, output->holder, output->type, place);
+        store_holder(lowering, output->holder, output->type, place);
+        return;
     }
     Register first = result_register(selector, lowering->call, output->part);
     Holder result = {first, type_part_count(function, output->type) > 1 ? first + 1 : 0};
     unsigned own_class = class_of(lowering, output->holder.first);
-    if ((own_class == ARM_CLASS_LOW ? ARM_CLASS_CORE : own_class) != class_of(lowering, first))
-        return emit_holder_copy(selector, result, output->holder);
+    if ((own_class == ARM_CLASS_LOW ? ARM_CLASS_CORE : own_class) != class_of(lowering, first)) {
+        emit_holder_copy(selector, result, output->holder);
+        return;
+    }
     forward_result(selector, lowering->call, output->part, output->holder.first);
     if (result.second) forward_result(selector, lowering->call, output->part + 1, output->holder.second);
 }

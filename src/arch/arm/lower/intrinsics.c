@@ -183,7 +183,10 @@ void select_intrinsic(Selector *selector, Value call) {
     const Function *function = selector->function;
     Value first = call_argument_count(function, call) ? call_argument(function, call, 0) : NO_VALUE;
     Register result = select_query(selector, call, first);
-    if (result) return forward_result(selector, call, 0, result);
+    if (result) {
+        forward_result(selector, call, 0, result);
+        return;
+    }
     switch (called_intrinsic(function, call)) {
     case INTRINSIC_VA_START:
         emit_store(selector, TYPE_I32, variadic_arguments_register(selector), place_of(selector, first, 4));

@@ -49,8 +49,9 @@ static bool has_unread_results(const Selector *selector, const MachineInstructio
 static bool is_dead(const Selector *selector, const MachineInstruction *instruction) {
     const McInstruction *mc = &instruction->mc;
     const OpcodeInfo *info = info_of(instruction);
-    if (!mc->operand_count || !(mc->operands[0].flags & OPERAND_DEFINED) || !has_unread_results(selector, instruction))
-        return false;
+    const SelectedRegister *first =
+        mc->operand_count && mc->operands[0].flags & OPERAND_DEFINED ? register_at(selector, mc->operands[0]) : NULL;
+    if (!first || first->read_count || !has_unread_results(selector, instruction)) return false;
     return !(info->properties & (PROPERTY_STORES | PROPERTY_SIDE_EFFECTS | PROPERTY_TERMINATOR)) &&
            !instruction->call && !(mc->attributes & ATTRIBUTE_VOLATILE) && mc->flag_mode != FLAGS_SET &&
            !info->flags_written;
@@ -81,11 +82,15 @@ static bool reads(const MachineInstruction *instruction, Operand operand) {
     return false;
 }
 
-// The operation changes the flags, and may need its result where an input is.
+static const Operand *tied_input(const MachineInstruction *instruction) {
+    for (unsigned position = 1; position < instruction->mc.operand_count; position++)
+        if (instruction->mc.operands[position].flags & OPERAND_TIED) return &instruction->mc.operands[position];
+    return NULL;
+}
+
+// The operation changes the flags. If it works in place, that input must be the old value, and stands for it.
 static bool suits_thumb1(const MachineInstruction *source, const MachineInstruction *move, Operand old) {
-    for (unsigned position = 1; position < source->mc.operand_count; position++)
-        if (source->mc.operands[position].flags & OPERAND_TIED && !is_same_operand(source->mc.operands[position], old))
-            return false;
+    if (tied_input(source) && !is_same_operand(*tied_input(source), old)) return false;
     const MachineInstruction *next = move->next;
     for (unsigned distance = 0; next && !arm_flags_read(&next->mc) && distance < SEARCH_DISTANCE;
          distance++, next = next->next)
@@ -109,7 +114,8 @@ static void fold_into_move(Selector *selector, MachineBlock *block, MachineInstr
     unsigned count = source->mc.operand_count;
     memcpy(operands + 1, source->mc.operands + 1, (count - 1) * sizeof *operands);
     operands[count] = old;
-    MachineInstruction *made = replace_selected(selector, block, move, source->mc.opcode, operands, count + 1);
+    MachineInstruction *made =
+        replace_selected(selector, block, move, source->mc.opcode, operands, count + !tied_input(source));
     made->mc.condition = (uint8_t)condition;
     erase_selected(selector, block, source);
 }
@@ -133,7 +139,8 @@ static void merge_with_plain_twin(Selector *selector, MachineBlock *block, Machi
     for (unsigned distance = 0; twin && distance < SEARCH_DISTANCE; distance++, twin = twin->previous) {
         if (has_same_inputs(twin, setter)) {
             twin->mc.flag_mode = FLAGS_SET;
-            return erase_selected(selector, block, setter);
+            erase_selected(selector, block, setter);
+            return;
         }
         if (may_change_flags(twin) || arm_flags_read(&twin->mc)) break;
     }
@@ -142,7 +149,8 @@ static void merge_with_plain_twin(Selector *selector, MachineBlock *block, Machi
         if (!has_same_inputs(twin, setter) || twin->mc.flag_mode == FLAGS_SET) continue;
         setter->mc.operands[0] = twin->mc.operands[0];
         register_at(selector, setter->mc.operands[0])->definition = setter;
-        return erase_selected(selector, block, twin);
+        erase_selected(selector, block, twin);
+        return;
     }
 }
 
@@ -243,7 +251,12 @@ static void improve_instruction(Selector *selector, MachineBlock *block, Machine
         if (mc->flag_mode == FLAGS_SET && has_unread_results(selector, instruction))
             merge_with_plain_twin(selector, block, instruction);
         break;
-    default: cancel_transfer(selector, block, instruction); break;
+    case ARM_VMOV_TO_SINGLE:
+    case ARM_VMOV_FROM_SINGLE:
+    case ARM_VMOV_TO_DOUBLE:
+    case ARM_STR_IMMEDIATE:
+    case ARM_VSTR_F32: cancel_transfer(selector, block, instruction); break;
+    default: break;
     }
 }
 

@@ -25,8 +25,16 @@ static void change_access(Selector *selector, MachineBlock *block, MachineInstru
     REPLACE(selector, block, access, opcode, value, access->mc.operands[BASE], access->mc.operands[OFFSET]);
 }
 
+// Where the opposite move made the input, its own input serves.
+static bool undo_move(Selector *selector, MachineBlock *block, MachineInstruction *move, unsigned opposite) {
+    MachineInstruction *source = source_of_kind(selector, move->mc.operands[1], opposite);
+    if (source) REPLACE(selector, block, move, MACHINE_COPY, move->mc.operands[0], source->mc.operands[1]);
+    return source;
+}
+
 static void load_directly(Selector *selector, MachineBlock *block, MachineInstruction *move, unsigned from,
                           unsigned to) {
+    if (undo_move(selector, block, move, move->mc.opcode == ARM_VMOV_TO_SINGLE ? ARM_VMOV_FROM_SINGLE : ARM_VMOV_TO_SINGLE)) return;
     MachineInstruction *load = source_of_kind(selector, move->mc.operands[1], from);
     if (!load || !suits_both_banks(load)) return;
     change_access(selector, block_of_result(selector, load), load, to, move->mc.operands[0]);

@@ -9,7 +9,7 @@
 #define RULE_MODIFIER_s SETS_FLAGS
 #define RULE_MODIFIER_when(condition) (unsigned)(condition)
 
-static bool is_constant_shift(const Function *function, Value value) {
+bool is_constant_shift(const Function *function, Value value) {
     Opcode opcode = opcode_of(function, value);
     return (opcode == OP_SHL || opcode == OP_LSHR || opcode == OP_ASHR) &&
            is_integer_constant(function, operand(function, value, 1));
@@ -215,8 +215,10 @@ static void select_any_call(Selector *selector, Value call) {
         select_intrinsic(selector, call);
     else
         select_call(selector, call);
-    if (opcode_of(function, call) != OP_CALL)
-        keep_with_previous(EMIT(selector, ARM_B, block_operand(successor_block(selector, call, 0))));
+    if (opcode_of(function, call) == OP_CALL) return;
+    // Control may leave from the call itself, so whatever the other successors need must be made before it.
+    MachineInstruction *last = EMIT(selector, ARM_B, block_operand(successor_block(selector, call, 0)));
+    for (; last && !last->call; last = last->previous) keep_with_previous(last);
 }
 
 static void select_instruction(Selector *selector, Value value) {

@@ -109,6 +109,8 @@ unsigned register_class_of(Type type);
 
 // select.c: the rules.
 
+bool is_constant_shift(const Function *function, Value value);
+
 // Whether the root should compute `inner`, one of its operands or of theirs, itself.
 bool can_fold(Selector *selector, Value inner);
 

@@ -209,7 +209,8 @@ void select_special_register(Selector *selector, Value call, String name) {
         Operand operands[2];
         operands[!writes] = immediate_operand(number);
         operands[writes] = writes ? value_operand(selector, word) : result_operand(selector, call);
-        return emit_checked(selector, call, OPCODES[index][writes], operands);
+        emit_checked(selector, call, OPCODES[index][writes], operands);
+        return;
     }
     fail_input("the register '%.*s' cannot be accessed by name", STRING_ARGUMENTS(name));
 }

@@ -90,8 +90,8 @@ static void check_stack_access(const MachineFunction *function, const MachineIns
 static void check_reads(const MachineFunction *function, const MachineInstruction *instruction, Resources reads,
                         State state) {
     if (reads.registers & ARM_SP_UNIT) check_stack_access(function, instruction, state);
-    // An instruction with side effects may save the flags, whatever they are.
-    REQUIRE(!(reads.flags & ~state.defined_flags) || arm_has_property(instruction, PROPERTY_SIDE_EFFECTS),
+    // An instruction with side effects may save the flags, whatever they are, and `sel` reads what the source says.
+    REQUIRE(!(reads.flags & ~state.defined_flags & ~FLAG_LANES) || arm_has_property(instruction, PROPERTY_SIDE_EFFECTS),
             "flags are read that no instruction has set");
     RegisterMask suspect = reads.registers & state.destroyed & ~function->undefined;
     if (!suspect || instruction->mc.opcode == ARM_PUSH) return;

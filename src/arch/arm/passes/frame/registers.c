@@ -153,7 +153,8 @@ static InstructionTraits instruction_traits(const MachineFunction *function, con
     if (mc->opcode == MACHINE_UNDEFINED) return (InstructionTraits){.is_rematerializable = true};
     for (unsigned position = 0; mc->opcode == MACHINE_INLINE_ASSEMBLY && position < mc->operand_count; position++)
         traits.is_terminator |= mc->operands[position].kind == OPERAND_BLOCK;
-    if (info->properties & PROPERTY_COMMUTATIVE && info->operands[0].tied == NOT_TIED)
+    bool keeps_first_input = mc->condition && mc->operand_count == info->operand_count;
+    if (info->properties & PROPERTY_COMMUTATIVE && info->operands[0].tied == NOT_TIED && !keeps_first_input)
         traits.commutes = (uint8_t)(3 << info->definition_count);
     if (!mc->condition && mc->flag_mode != FLAGS_SET) {
         traits.cost = recomputation_cost(function, mc);
