@@ -64,7 +64,7 @@ static bool simplify_branch(Function *function, Block block) {
         return true;
     }
     Compound compound = compound_of(function, condition);
-if (compound.first.index) split_branch(function, block, compound);
+    if (compound.first.index) split_branch(function, block, compound);
     return compound.first.index;
 }
 

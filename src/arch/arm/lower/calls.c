@@ -113,7 +113,7 @@ static bool has_long_calls(Selector *selector) {
 // Goes to `symbol`, or if that is null to the address in `target`.
 static MachineInstruction *emit_transfer(Selector *selector, const Symbol *symbol, Register target, Moves *moves,
                                          bool is_tail) {
-if (symbol && (has_long_calls(selector) || (is_tail && is_thumb1(selector))))
+    if (symbol && (has_long_calls(selector) || (is_tail && is_thumb1(selector))))
         target = symbol_register(selector, symbol, 0);
     if (target && is_tail) add_move(moves, ARM_R12, target);
     emit_moves_out(selector, moves);

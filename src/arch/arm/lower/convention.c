@@ -45,7 +45,8 @@ static void collect_scalars(Assigner *assigner, Type type, uint64_t offset) {
     VectorShape shape = vector_shape(assigner->function, type);
     if (shape.count) { // each register travels whole; any other vector is taken as its lanes, as LLVM takes it
         for (uint32_t part = 0; part < shape.count; part++)
-            vector_push(assigner->function->scratch, &assigner->scalars, (Scalar){shape.part, offset + part * type_size(module, shape.part)});
+            vector_push(assigner->function->scratch, &assigner->scalars,
+                        (Scalar){shape.part, offset + part * type_size(module, shape.part)});
     } else if (type_is_vector(type)) {
         for (unsigned lane = 0; lane < type_lanes(type); lane++)
             collect_scalars(assigner, lane_type(type), offset + lane * type_size(module, lane_type(type)));
@@ -66,7 +67,7 @@ static uint32_t word_count(Type scalar) {
 // The type of each piece of a scalar.
 static Type piece_type(const Assigner *assigner, Type scalar) {
     if (type_is_vector(scalar)) return TYPE_DOUBLE;
- return type_has_floats(scalar) && is_register_type(assigner->function, scalar) ? scalar : TYPE_I32;
+    return type_has_floats(scalar) && is_register_type(assigner->function, scalar) ? scalar : TYPE_I32;
 }
 
 static bool is_vfp_candidate(const Assigner *assigner, Type scalar) {

@@ -1,10 +1,10 @@
 // Emits single instructions with their operands marked, and gives the recipes of ARM's constants.
-#include "arch/arm/lower/selection.h"
 #include "arch/arm/lower/neon/neon.h"
+#include "arch/arm/lower/selection.h"
 
 unsigned register_class_of(Type type) {
     if (type_is_vector(type)) return vector_class(type);
- if (!type_is_float(type)) return ARM_CLASS_CORE;
+    if (!type_is_float(type)) return ARM_CLASS_CORE;
     return type_width(type) == 32 ? ARM_CLASS_SINGLE : ARM_CLASS_DOUBLE;
 }
 
@@ -240,8 +240,9 @@ Register constant_register(Selector *selector, Value constant) {
     uint64_t key = make_key(KEY_VALUE, 0, constant.index);
     unsigned register_class = register_class_of(instruction->type);
     Operand slot;
- if (type_is_vector(instruction->type) && !is_undefined(function, constant)) return vector_constant_register(selector, constant, key);
- switch (instruction->opcode) {
+    if (type_is_vector(instruction->type) && !is_undefined(function, constant))
+        return vector_constant_register(selector, constant, key);
+    switch (instruction->opcode) {
     case OP_CONSTANT: return number_register(selector, instruction->low);
     case OP_GLOBAL: return global_register(selector, constant);
     case OP_UNDEF:

@@ -48,7 +48,7 @@ static bool is_double_class(unsigned register_class) {
 }
 
 static unsigned most_words(unsigned register_class) {
-return register_class == ARM_CLASS_QUAD ? 4 : register_class == ARM_CLASS_SINGLE ? 1 : 2;
+    return register_class == ARM_CLASS_QUAD ? 4 : register_class == ARM_CLASS_SINGLE ? 1 : 2;
 }
 
 static unsigned word_count(const Lowering *lowering, const Constraint *constraint, Type type) {
@@ -56,7 +56,7 @@ static unsigned word_count(const Lowering *lowering, const Constraint *constrain
     uint64_t words = (type_store_size(function->module, type) + 3) / 4;
     uint32_t parts = type_part_count(function, type);
     bool is_whole = is_register_type(function, type) && words > 1;
-if (!is_whole && (!words || words > 2 || parts != words || vector_shape(function, type).count)) refuse(constraint);
+    if (!is_whole && (!words || words > 2 || parts != words || vector_shape(function, type).count)) refuse(constraint);
     return (unsigned)words;
 }
 
@@ -93,7 +93,7 @@ static void add_operand(Lowering *lowering, Operand operand) {
 static Register fixed_register(Lowering *lowering, const Constraint *constraint, unsigned register_class,
                                unsigned words) {
     bool is_quad = register_class == ARM_CLASS_QUAD;
-if (constraint->reg || (register_class > ARM_CLASS_LOW && !is_quad) || !lowering->has_text) return constraint->reg;
+    if (constraint->reg || (register_class > ARM_CLASS_LOW && !is_quad) || !lowering->has_text) return constraint->reg;
     uint64_t choices = constraint_fixed_choices(constraint, subtarget_of(lowering->selector), words);
     FOR_EACH_BIT(number, choices) {
         RegisterMask units = is_quad ? arm_register_units[ARM_Q0 + number] : low_mask(words) << number;
@@ -122,9 +122,7 @@ static unsigned checked_class(Lowering *lowering, const Constraint *constraint, 
     bool fits = words == most_words(register_class) || (words == 1 && !is_double_class(register_class));
     bool is_missing = constraint->reg >= ARM_S0 && arm_register_units[constraint->reg] & target->reserved;
     bool runs_over = words > 1 && constraint->reg >= ARM_R12 && constraint->reg <= ARM_PC;
-    if (!register_class || !fits || is_missing || runs_over ||
-        constraint->reg == ARM_PC)
-        refuse(constraint);
+    if (!register_class || !fits || is_missing || runs_over || constraint->reg == ARM_PC) refuse(constraint);
     return register_class;
 }
 
@@ -176,9 +174,10 @@ static void add_address(Lowering *lowering, Register address) {
 static void store_holder(Lowering *lowering, Holder holder, Type type, Place place) {
     unsigned register_class = class_of(lowering, holder.first);
     uint64_t size = type_store_size(lowering->selector->function->module, type);
-    Type stored = register_class == ARM_CLASS_QUAD ? type : register_class == ARM_CLASS_SINGLE ? TYPE_FLOAT
-                  : is_double_class(register_class)  ? TYPE_DOUBLE
-                                                     : integer_type(size > 2 ? 32 : 8 * (unsigned)size);
+    Type stored = register_class == ARM_CLASS_QUAD     ? type
+                  : register_class == ARM_CLASS_SINGLE ? TYPE_FLOAT
+                  : is_double_class(register_class)    ? TYPE_DOUBLE
+                                                       : integer_type(size > 2 ? 32 : 8 * (unsigned)size);
     emit_store(lowering->selector, stored, holder.first, place);
     if (holder.second) emit_store(lowering->selector, TYPE_I32, holder.second, place_at(place, 4));
 }

@@ -1,9 +1,9 @@
 // The intrinsics that concern the frame, threads and exceptions, and stack objects of variable size.
 #include "ir/intrinsics.h"
 
+#include "arch/arm/lower/neon/neon.h"
 #include "arch/arm/lower/selection.h"
 #include "ir/metadata.h"
-#include "arch/arm/lower/neon/neon.h"
 
 enum { ROUNDING_SHIFT = 22 };
 
@@ -207,8 +207,8 @@ void select_intrinsic(Selector *selector, Value call) {
     case INTRINSIC_UBSANTRAP: emit_arm(selector, ARM_TRAP, 0, NULL, 0); break;
     case INTRINSIC_DEBUGTRAP: EMIT(selector, ARM_BKPT, immediate_operand(0)); break;
     case INTRINSIC_TARGET:
- if (!select_neon_intrinsic(selector, call)) select_target_intrinsic(selector, call);
- break;
+        if (!select_neon_intrinsic(selector, call)) select_target_intrinsic(selector, call);
+        break;
     default: fail_input("the intrinsic '%s' is not supported", direct_callee(function, call)->name.data);
     }
 }

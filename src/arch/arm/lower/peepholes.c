@@ -212,8 +212,9 @@ static bool closely_precedes(const MachineInstruction *instruction, const Machin
 
 static bool can_define_half(const Selector *selector, const MachineInstruction *copy) {
     const MachineInstruction *source = sole_source(selector, copy->mc.operands[1]);
-    return source && !copy->mc.operands[1].detail && info_of(source)->definition_count == 1 && !source->mc.operands[0].detail &&
-           info_of(source)->operands[0].tied == NOT_TIED && closely_precedes(source, copy);
+    return source && !copy->mc.operands[1].detail && info_of(source)->definition_count == 1 &&
+           !source->mc.operands[0].detail && info_of(source)->operands[0].tied == NOT_TIED &&
+           closely_precedes(source, copy);
 }
 
 // The instructions that make the two halves of a quad write them in place. `copy` is that of the low half.
@@ -225,7 +226,8 @@ static void define_halves_in_place(Selector *selector, MachineBlock *block, Mach
         return;
     MachineInstruction *writers[2];
     for (unsigned half = 0; half < 2; half++)
-        writers[half] = can_define_half(selector, copies[half]) ? sole_source(selector, copies[half]->mc.operands[1]) : copies[half];
+        writers[half] = can_define_half(selector, copies[half]) ? sole_source(selector, copies[half]->mc.operands[1])
+                                                                : copies[half];
     unsigned first = closely_precedes(writers[1], writers[0]);
     for (unsigned half = 0; half < 2; half++) {
         writers[half]->mc.operands[0] = copies[half]->mc.operands[0];
@@ -239,8 +241,8 @@ static void improve_instruction(Selector *selector, MachineBlock *block, Machine
     const McInstruction *mc = &instruction->mc;
     switch (mc->opcode) {
     case MACHINE_COPY: define_halves_in_place(selector, block, instruction); break;
- case ARM_MOV_REGISTER:
- case ARM_VMOV_F32:
+    case ARM_MOV_REGISTER:
+    case ARM_VMOV_F32:
     case ARM_VMOV_F64:
         if (mc->condition && !is_thumb1(selector)) fold_into_move(selector, block, instruction);
         break;

@@ -34,7 +34,9 @@ static bool undo_move(Selector *selector, MachineBlock *block, MachineInstructio
 
 static void load_directly(Selector *selector, MachineBlock *block, MachineInstruction *move, unsigned from,
                           unsigned to) {
-    if (undo_move(selector, block, move, move->mc.opcode == ARM_VMOV_TO_SINGLE ? ARM_VMOV_FROM_SINGLE : ARM_VMOV_TO_SINGLE)) return;
+    if (undo_move(selector, block, move,
+                  move->mc.opcode == ARM_VMOV_TO_SINGLE ? ARM_VMOV_FROM_SINGLE : ARM_VMOV_TO_SINGLE))
+        return;
     MachineInstruction *load = source_of_kind(selector, move->mc.operands[1], from);
     if (!load || !suits_both_banks(load)) return;
     change_access(selector, block_of_result(selector, load), load, to, move->mc.operands[0]);

@@ -147,8 +147,8 @@ static ArmCondition failed(Selector *selector) {
     return arm_invert_condition(passed(selector));
 }
 
-#include "rules/lower.inc"
 #include "arch/arm/lower/neon/neon.h"
+#include "rules/lower.inc"
 
 bool compare_by_rules(Selector *selector, Value value) {
     return condition_by_rules(selector, value);
@@ -194,7 +194,9 @@ static void select_operation(Selector *selector, Value value) {
     const Instruction *instruction = instruction_of(selector->function, value);
     Opcode opcode = instruction->opcode;
     unsigned width = type_width(instruction->type);
-    if ((selector->function->target->vector_bits && select_vector_operation(selector, value)) || select_by_rules(selector, value)) return;
+    if ((selector->function->target->vector_bits && select_vector_operation(selector, value)) ||
+        select_by_rules(selector, value))
+        return;
     if (opcode == OP_SELECT)
         select_choice(selector, value);
     else if (width == 1)

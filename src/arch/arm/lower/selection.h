@@ -32,9 +32,9 @@ typedef struct {
     Register result_address;           // where results that fit no registers go
     Register return_address;           // 0 unless it is asked for
     bool overwrites_arguments;         // a tail call stores to the incoming stack arguments
-    IntegerMap shuffle_partners; // from a shuffle to the register of a later one that it defines as well
- unsigned next_list; // where take_list_registers goes on
- VECTOR(MachineInstruction *) outgoing_adjustments; // additions whose immediate is the final outgoing_size
+    IntegerMap shuffle_partners;       // from a shuffle to the register of a later one that it defines as well
+    unsigned next_list;                // where take_list_registers goes on
+    VECTOR(MachineInstruction *) outgoing_adjustments; // additions whose immediate is the final outgoing_size
 } ArmSelector;
 
 static inline ArmSelector *arm_selector(Selector *selector) {

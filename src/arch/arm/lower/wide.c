@@ -22,11 +22,13 @@ static bool fits(Selector *selector, uint32_t number, bool is_first) {
 }
 
 // Such as the upper word of a sign extension.
-static bool emit_shifted_link(Selector *selector, unsigned opcode, unsigned modifiers, Register result, Value left, Value right,
-                              uint32_t part) {
+static bool emit_shifted_link(Selector *selector, unsigned opcode, unsigned modifiers, Register result, Value left,
+                              Value right, uint32_t part) {
     const Function *function = selector->function;
     Value word = bundled_part(function, right, part);
-    if (is_thumb1(selector) || !is_constant_shift(function, word) || use_count(function, right) != 1 || !can_fold(selector, word)) return false;
+    if (is_thumb1(selector) || !is_constant_shift(function, word) || use_count(function, right) != 1 ||
+        !can_fold(selector, word))
+        return false;
     uint64_t amount = constant_bits(function, operand(function, word, 1));
     if (amount < 1 || amount > 31) return false;
     Opcode shift = opcode_of(function, word);
@@ -40,8 +42,10 @@ static bool emit_shifted_link(Selector *selector, unsigned opcode, unsigned modi
 static void emit_link(Selector *selector, bool subtracts, unsigned modifiers, Register result, Value left, Value right,
                       uint32_t part) {
     static const uint16_t OPCODES[2][2][3] = {
-        {{ARM_ADD_REGISTER, ARM_ADD_IMMEDIATE, ARM_ADD_SHIFTED}, {ARM_SUB_REGISTER, ARM_SUB_IMMEDIATE, ARM_SUB_SHIFTED}},
-        {{ARM_ADC_REGISTER, ARM_ADC_IMMEDIATE, ARM_ADC_SHIFTED}, {ARM_SBC_REGISTER, ARM_SBC_IMMEDIATE, ARM_SBC_SHIFTED}},
+        {{ARM_ADD_REGISTER, ARM_ADD_IMMEDIATE, ARM_ADD_SHIFTED},
+         {ARM_SUB_REGISTER, ARM_SUB_IMMEDIATE, ARM_SUB_SHIFTED}},
+        {{ARM_ADC_REGISTER, ARM_ADC_IMMEDIATE, ARM_ADC_SHIFTED},
+         {ARM_SBC_REGISTER, ARM_SBC_IMMEDIATE, ARM_SBC_SHIFTED}},
     };
     const Function *function = selector->function;
     uint32_t number;
@@ -57,7 +61,9 @@ static void emit_link(Selector *selector, bool subtracts, unsigned modifiers, Re
         is_immediate = fits(selector, number, !part);
         subtracts ^= is_immediate;
     }
-    if (!is_immediate && emit_shifted_link(selector, OPCODES[part != 0][subtracts][2], modifiers, result, left, right, part)) return;
+    if (!is_immediate &&
+        emit_shifted_link(selector, OPCODES[part != 0][subtracts][2], modifiers, result, left, right, part))
+        return;
     Operand second = is_immediate ? immediate_operand((int32_t)number) : use_of(part_register(selector, right, part));
     EMIT_WITH(selector, OPCODES[part != 0][subtracts][is_immediate], modifiers, definition_of(result),
               use_of(part_register(selector, left, part)), second);
@@ -80,18 +86,20 @@ static Value foldable_whole(Selector *selector, Value value) {
     return is_near && use_count(function, value) == 1 ? whole : NO_VALUE;
 }
 
-static void emit_accumulation(Selector *selector, unsigned opcode, Value sum, Value product, Register low, Register high) {
+static void emit_accumulation(Selector *selector, unsigned opcode, Value sum, Value product, Register low,
+                              Register high) {
     const Function *function = selector->function;
     EMIT(selector, opcode, result_operand(selector, sum), definition_of(result_register(selector, sum, 1)),
-         value_operand(selector, operand(function, product, 0)), value_operand(selector, operand(function, product, 1)), use_of(low), use_of(high));
+         value_operand(selector, operand(function, product, 0)), value_operand(selector, operand(function, product, 1)),
+         use_of(low), use_of(high));
 }
 
 static bool select_multiply_accumulate(Selector *selector, Value sum, Value term, Value addend) {
     Value product = foldable_whole(selector, term);
     Opcode opcode = opcode_of(selector->function, product);
     if (opcode != OP_UMUL_WIDE && opcode != OP_SMUL_WIDE) return false;
-    emit_accumulation(selector, opcode == OP_UMUL_WIDE ? ARM_UMLAL : ARM_SMLAL, sum, product, value_register(selector, addend),
-                      part_register(selector, addend, 1));
+    emit_accumulation(selector, opcode == OP_UMUL_WIDE ? ARM_UMLAL : ARM_SMLAL, sum, product,
+                      value_register(selector, addend), part_register(selector, addend, 1));
     return true;
 }
 
@@ -106,9 +114,11 @@ static bool select_double_accumulate(Selector *selector, Value sum, Value term, 
     Value inner = is_extended_word(function, addend) ? foldable_whole(selector, term) : NO_VALUE;
     if (opcode_of(function, inner) != OP_ADD || !arm_has_opcode(subtarget_of(selector), ARM_UMAAL)) return false;
     for (uint32_t side = 0; side < 2; side++) {
-        Value product = foldable_whole(selector, operand(function, inner, side)), other = operand(function, inner, !side);
+        Value product = foldable_whole(selector, operand(function, inner, side)),
+              other = operand(function, inner, !side);
         if (opcode_of(function, product) != OP_UMUL_WIDE || !is_extended_word(function, other)) continue;
-        emit_accumulation(selector, ARM_UMAAL, sum, product, value_register(selector, other), value_register(selector, addend));
+        emit_accumulation(selector, ARM_UMAAL, sum, product, value_register(selector, other),
+                          value_register(selector, addend));
         return true;
     }
     return false;
@@ -120,7 +130,9 @@ void select_wide_arithmetic(Selector *selector, Value value) {
     bool subtracts = opcode_of(function, value) == OP_SUB;
     uint32_t count = type_width(type_of(function, value)) / 32, number;
     if (!subtracts && count == 2 &&
-        (select_double_accumulate(selector, value, left, right) || select_double_accumulate(selector, value, right, left) || select_multiply_accumulate(selector, value, left, right) ||
+        (select_double_accumulate(selector, value, left, right) ||
+         select_double_accumulate(selector, value, right, left) ||
+         select_multiply_accumulate(selector, value, left, right) ||
          select_multiply_accumulate(selector, value, right, left)))
         return;
     while (count > 1 && !is_part_read(selector, value, count - 1)) count--;

@@ -86,7 +86,7 @@ static Cost recomputation_cost(const MachineFunction *function, const McInstruct
     case ARM_VMOV_IMMEDIATE_F32:
     case ARM_VMOV_IMMEDIATE_F64: return (Cost){4, 1};
     case ARM_LOAD_QUAD: return (Cost){8, 4};
- case ARM_VLDR_LITERAL_F32:
+    case ARM_VLDR_LITERAL_F32:
     case ARM_VLDR_LITERAL_F64: return (Cost){4, 2};
     case ARM_LOAD_RELATIVE: return (Cost){2 * shortest + 4, 3};
     case ARM_LOAD_TABLE_ENTRY: return (Cost){3 * shortest + 4, 5};
