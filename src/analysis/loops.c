@@ -10,18 +10,18 @@ typedef struct {
     BlockVector pending;
 } Finder;
 
-// Counts the headers, and notes any retreating edge that is no back edge.
-static uint32_t count_headers(const Function *function, const Dominators *dominators, Loops *loops) {
-    uint32_t count = 0;
+// In reverse postorder. Also notes any retreating edge that is no back edge.
+static BlockVector find_headers(const Function *function, const Dominators *dominators, Loops *loops) {
+    BlockVector headers = {0};
     FOR_EACH(block, &dominators->order) {
         bool is_header = false;
         FOR_EACH(from, &block_at(function, *block)->predecessors) {
             if (dominators->nodes[from->index].order < dominators->nodes[block->index].order) continue;
             *(dominates(dominators, *block, *from) ? &is_header : &loops->is_irreducible) = true;
         }
-        count += is_header;
+        if (is_header) vector_push(function->scratch, &headers, *block);
     }
-    return count;
+    return headers;
 }
 
 static Loop *outermost_loop(Finder *finder, const Loop *loop) {
@@ -39,7 +39,7 @@ static void push_predecessors(Finder *finder, Block block, Block header) {
 
 static void find_loop_at(Finder *finder, Block header) {
     push_predecessors(finder, header, header);
-    if (!finder->pending.count) return;
+
     Loops *loops = finder->loops;
     uint32_t index = loops->all.count++;
     Loop *loop = &loops->all.items[index];
@@ -92,16 +92,15 @@ const Loops *loops_of(Function *function) {
     const Dominators *dominators = dominators_of(function);
     Arena *arena = function->arena;
     Loops *loops = NEW(arena, Loops);
-    uint32_t loop_count = count_headers(function, dominators, loops);
-    vector_reserve(arena, &loops->all, loop_count);
+    BlockVector headers = find_headers(function, dominators, loops);
+    vector_reserve(arena, &loops->all, headers.count);
     vector_reserve(arena, &loops->order, dominators->order.count);
     loops->block_count = function->blocks.count;
     loops->innermost = NEW_ARRAY(arena, const Loop *, loops->block_count);
     loops->positions = NEW_UNINITIALIZED(arena, uint32_t, loops->block_count);
     memset(loops->positions, 0xff, loops->block_count * sizeof *loops->positions);
-    Finder finder = {function, dominators, loops, NEW_UNINITIALIZED(function->scratch, uint32_t, loop_count)};
-    for (uint32_t position = dominators->order.count; loops->all.count < loop_count;)
-        find_loop_at(&finder, dominators->order.items[--position]);
+    Finder finder = {function, dominators, loops, NEW_UNINITIALIZED(function->scratch, uint32_t, headers.count)};
+    while (headers.count) find_loop_at(&finder, vector_pop(&headers));
     order_blocks(loops, dominators);
     return function->loops = loops;
 }

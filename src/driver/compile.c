@@ -55,9 +55,10 @@ static void choose_backend(Compilation *compilation) {
 }
 
 static void optimize_and_keep(Worker *worker, Function *function) {
+    uint32_t chain_length = absorbed_chain_length(function);
     optimize_function(worker, function);
     keep_body(worker, function);
-    summarize_for_inlining(function->symbol->body);
+    summarize_for_inlining(function->symbol->body, chain_length);
 }
 
 static void tune_and_keep(Worker *worker, Function *function) {
@@ -74,7 +75,7 @@ static void run_named_passes(Worker *worker, Function *function) {
     for (String names = string_from(worker->compilation->options->passes); names.length;)
         run_named_pass(worker, function, string_split(&names, ','));
     keep_body(worker, function);
-    summarize_for_inlining(function->symbol->body);
+    summarize_for_inlining(function->symbol->body, 0);
 }
 
 // Their bodies were there only to be inlined.

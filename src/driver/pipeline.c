@@ -46,12 +46,11 @@ void optimize_function(Worker *worker, Function *function) {
     Symbol *symbol = function->symbol;
     inline_and_tidy(worker, function, symbol->is_edited);
     symbol->is_edited = will_be_absorbed(function);
-    if (!symbol->is_edited) {
-        ValueVector indirect_calls = find_indirect_calls(function);
+    if (symbol->is_edited) return;
+    ValueVector indirect_calls = find_indirect_calls(function);
+    simplify_scalars(worker, function);
+    if (has_gained_callee(function, indirect_calls) && inline_and_tidy(worker, function, false))
         simplify_scalars(worker, function);
-        if (has_gained_callee(function, indirect_calls) && inline_and_tidy(worker, function, false))
-            simplify_scalars(worker, function);
-    }
     run_pass(worker, function, PASS_INFER_ATTRIBUTES);
 }
 

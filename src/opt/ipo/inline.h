@@ -6,6 +6,7 @@
 // Sizes are estimates, in bytes of code.
 typedef struct InlineSummary {
     uint32_t size;
+    uint32_t chain_length;      // see absorbed_chain_length
     uint32_t frame_size;        // of its static allocas
     uint64_t folding_arguments; // by position: those that a constant would simplify something for
     // By position: what goes away if the argument is an alloca, which can then be split; 0 if it cannot.

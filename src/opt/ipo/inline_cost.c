@@ -4,6 +4,7 @@
 #include "analysis/loops.h"
 #include "base/bitset.h"
 #include "ir/bottom_up.h"
+#include "ir/copy.h"
 #include "ir/edges.h"
 #include "ir/effects.h"
 #include "ir/intrinsics.h"
@@ -25,7 +26,9 @@ enum {
 
     LARGEST_INLINE_DEFINITION = 100, // C programs often lack the external definition of a small inline function
     LARGEST_SOLE_CALLEE = 12000,     // bounds the work of optimizing a chain of single calls again at each link
-    LONGEST_WALK = 2000,
+    LARGEST_CANDIDATE = 2000,        // values, of a callee with several callers
+    MOST_FOLDED = 24,                // constants seldom shrink a callee by more than this factor
+    LONGEST_CHAIN = 16,              // of callees that each absorb the next, and copy all that it absorbed
     LARGEST_EXACT_SIZE = 2048,
     AVERAGE_SIZE = 3,
     LARGEST_SAVER = 600,         // of callees whose accesses through pointers are counted
@@ -168,12 +171,31 @@ static void find_local_savings(InlineSummary *summary, const Function *compact) 
     FOR_EACH_BIT(position, escaped) summary->local_savings[position] = 0;
 }
 
-void summarize_for_inlining(Function *compact) {
+// For a callee with one caller.
+static bool is_absorbed(const InlineSummary *summary) {
+    return summary->size <= (summary->chain_length < LONGEST_CHAIN ? LARGEST_SOLE_CALLEE : LOOP_ALLOWANCE);
+}
+
+uint32_t absorbed_chain_length(const Function *compact) {
+    uint32_t length = 0;
+    FOR_EACH_CONSTANT(constant, compact) {
+        const Symbol *callee = opcode_of(compact, constant) == OP_GLOBAL ? global_symbol(compact, constant) : NULL;
+        if (!callee || !has_one_caller(callee) || !await_symbol(compact, callee) || !callee->inline_summary) continue;
+        if (is_absorbed(callee->inline_summary)) length = MAX(length, callee->inline_summary->chain_length + 1);
+    }
+    return length;
+}
+
+void summarize_for_inlining(Function *compact, uint32_t chain_length) {
     Symbol *symbol = compact->symbol;
     bool may_be_inlined = symbol->call_count || symbol->is_address_taken;
     if (!may_be_inlined || !symbol_has_final_meaning(symbol) || function_has(compact, FUNCTION_NAKED)) return;
+    if (compact->value_count > LARGEST_CANDIDATE && !has_one_caller(symbol) &&
+        !function_has(compact, FUNCTION_ALWAYSINLINE))
+        return;
     InlineSummary *summary = NEW(compact->arena, InlineSummary);
     summary->is_inlinable = true;
+    summary->chain_length = chain_length;
     bool has_cycle = false;
     FOR_EACH_BLOCK(block, compact) {
         summary->is_inlinable &= !block_at(compact, block)->address_label;
@@ -345,11 +367,11 @@ static uint32_t definition_share(const Function *caller, const Symbol *callee) {
 
 bool is_worth_inlining(Function *caller, Value call, const Symbol *callee, SiteHeat heat) {
     const InlineSummary *summary = callee->inline_summary;
-    if (has_one_caller(callee)) return summary->size <= LARGEST_SOLE_CALLEE;
+    if (has_one_caller(callee)) return is_absorbed(summary);
     uint32_t limit =
         call_size(caller, call) + speed_allowance(caller, call, heat) + local_savings(caller, call, summary);
     if (summary->size <= limit + definition_share(caller, callee)) return true;
-    if (callee->body->value_count > LONGEST_WALK || !has_folding_constant(caller, call, summary)) return false;
+    if (summary->size > MOST_FOLDED * limit || !has_folding_constant(caller, call, summary)) return false;
     ArenaMark mark = arena_mark(caller->scratch);
     bool fits = fits_with_constants(caller, call, callee->body, limit);
     arena_release(caller->scratch, mark);

@@ -18,8 +18,11 @@ bool will_be_absorbed(const Function *function);
 // Records in the symbol what callers may assume of the function: its effects, and those on its arguments.
 bool infer_attributes(Function *function);
 
+// Before inlining: the longest chain of callees, each with one caller, that will have become part of the function.
+uint32_t absorbed_chain_length(const Function *compact);
+
 // Records in the symbol what inlining its compact body would take. Allocates in the body's arena.
-void summarize_for_inlining(Function *compact);
+void summarize_for_inlining(Function *compact, uint32_t chain_length);
 
 // Module passes. The first two rely on what find_reached_symbols has set.
 

@@ -95,7 +95,8 @@ static bool bypass_block(Simplifier *simplifier, Block block, Block target) {
 static bool move_code(const Simplifier *simplifier, Block block) {
     Function *function = simplifier->function;
     if (is_wide(function, block)) return false;
-    if (!is_header(simplifier, block) && sink_common_code(function, block)) return true;
+    if (predecessor_count(function, block) > 1 && !is_header(simplifier, block) && sink_common_code(function, block))
+        return true;
     if (successor_count(function, block) < 2) return false;
     return hoist_common_code(function, block) || join_tests(function, block) || branch_to_selects(function, block);
 }
@@ -150,7 +151,7 @@ static bool reshape_graph(Simplifier *simplifier) {
     memset(is_passed, 0, simplifier->block_count);
     FOR_EACH(block, &order) {
         is_passed[block->index] = true;
-        changed |= reshape_block(simplifier, *block);
+        if (!block_at(function, *block)->is_erased) changed |= reshape_block(simplifier, *block);
         while (simplifier->pending.count) {
             Block next = vector_pop(&simplifier->pending);
             if (next.index >= simplifier->block_count || is_passed[next.index]) reshape_block(simplifier, next);
@@ -161,13 +162,16 @@ static bool reshape_graph(Simplifier *simplifier) {
 
 static bool remove_edges(Function *function, bool finds_dead_ends) {
     bool changed = false;
+    BlockVector ends = {0};
     FOR_EACH_BLOCK(block, function) {
         if (finds_dead_ends) changed |= cut_dead_ends(function, block);
-        if (successor_count(function, block))
+        const Instruction *terminator = instruction_of(function, terminator_of(function, block));
+        if (terminator->opcode == OP_UNREACHABLE) vector_push(function->scratch, &ends, block);
+        if (terminator->opcode < OP_BRANCH || terminator->opcode > OP_INDIRECT_BRANCH) continue;
+        if (terminator->opcode != OP_BRANCH || opcode_of(function, terminator->operands[0]) != OP_ICMP)
             changed |= fold_terminator(function, block) || tidy_switch(function, block);
     }
-    FOR_EACH_BLOCK(block, function)
-        if (!successor_count(function, block)) changed |= remove_edges_to_dead_end(function, block);
+    FOR_EACH(end, &ends) changed |= remove_edges_to_dead_end(function, *end);
     return changed;
 }
 

@@ -99,7 +99,6 @@ static bool remove_edge_to_dead_end(Function *function, Block from, Block end) {
 }
 
 bool remove_edges_to_dead_end(Function *function, Block block) {
-    if (opcode_of(function, terminator_of(function, block)) != OP_UNREACHABLE) return false;
     bool changed = clear_before_unreachable(function, terminator_of(function, block));
     if (!is_dead_end(function, block)) return changed;
     for (uint32_t position = predecessor_count(function, block); position--;)

@@ -6,7 +6,7 @@
 #include "opt/combine/builder.h"
 #include "opt/scalar/scalar.h"
 
-enum { LOCAL_BUDGET = 300, OTHER_BUDGET = 60, TRIM_UNIT = 4 };
+enum { LOCAL_BUDGET = 200, OTHER_BUDGET = 32, TRIM_UNIT = 4 };
 
 typedef enum { FATE_OPEN, FATE_DEAD, FATE_NEEDED } Fate;
 

@@ -10,7 +10,7 @@
 // unwind a call.
 bool cut_dead_ends(Function *function, Block block);
 
-// Removes the edges into a block that does nothing but reach `unreachable`.
+// Takes a block that ends in `unreachable`, and removes the edges into it if it does nothing else.
 bool remove_edges_to_dead_end(Function *function, Block block);
 
 // Folds a branch, switch or indirectbr whose way is known.

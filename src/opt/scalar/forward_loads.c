@@ -5,6 +5,7 @@
 #include "opt/scalar/forward_loads.h"
 
 #include "analysis/memory_dependence.h"
+#include "analysis/tree_walk.h"
 #include "ir/annotations.h"
 #include "ir/edges.h"
 #include "ir/effects.h"
@@ -13,7 +14,15 @@
 #include "opt/scalar/phis.h"
 
 // A value fetched from far away holds a register all that way, so a longer search would not even pay in the code.
-enum { SEARCH_BUDGET = 100, BUDGET_FOR_SIZE = 50, STORE_BUDGET = 30, BLOCK_COST = 2, MOST_PREDECESSORS = 16, WIDEST_NOTED = 32 };
+enum {
+    SEARCH_BUDGET = 100,
+    BUDGET_FOR_SIZE = 50,
+    STORE_BUDGET = 30,
+    BLOCK_COST = 2,
+    MOST_PREDECESSORS = 16,
+    WIDEST_NOTED = 32,
+    RECENT_ACCESSES = 48
+};
 
 // What a search knows of the end of one block.
 typedef struct Visit {
@@ -33,34 +42,35 @@ typedef struct {
 
 static uint32_t word_hash(const LoadForwarder *forwarder, const Address *address, int64_t word) {
     uint64_t hash = hash_mix((uint64_t)address->root.index << 32 | address->index.index, (uint64_t)word);
-    return (uint32_t)hash & ((forwarder->accessed.word_count - 1) * 64 - 1);
+    return (uint32_t)hash & forwarder->hash_mask;
 }
 
-// Returns whether the location may have been accessed before. Most searches would find nothing, and this spares them.
+static bool is_recent(const LoadForwarder *forwarder, uint32_t hash) {
+    return forwarder->clock - forwarder->access_times[hash] < RECENT_ACCESSES;
+}
+
+// Returns whether the location may have been accessed lately. Most searches would find nothing, and this spares them.
 static bool note_access(LoadForwarder *forwarder, const Location *location) {
     const Address *address = &location->address;
     uint32_t whole = word_hash(forwarder, &(Address){address->root}, INT64_MAX);
-    bool is_known = bitset_contains(forwarder->accessed, whole);
-    if (location->size > WIDEST_NOTED) return !bitset_add(forwarder->accessed, whole) || location->size != UNKNOWN_SIZE;
+    uint32_t now = ++forwarder->clock;
+    if (location->size > WIDEST_NOTED) {
+        forwarder->access_times[whole] = now;
+        return location->size != UNKNOWN_SIZE;
+    }
     int64_t first = address->offset >> 2;
-    is_known |= !bitset_add(forwarder->accessed, word_hash(forwarder, address, first));
-    for (int64_t word = 1; word * 4 < (int64_t)location->size + (address->offset & 3); word++)
-        bitset_add(forwarder->accessed, word_hash(forwarder, address, first + word));
+    bool is_known = is_recent(forwarder, whole) || is_recent(forwarder, word_hash(forwarder, address, first));
+    for (int64_t word = 0; word * 4 < (int64_t)location->size + (address->offset & 3); word++)
+        forwarder->access_times[word_hash(forwarder, address, first + word)] = now;
     return is_known;
 }
 
 LoadForwarder create_load_forwarder(Function *function) {
     LoadForwarder forwarder = {function, {function}, dominators_of(function), function->blocks.count};
-    forwarder.accessed =
-        bitset_create(function->scratch, 256U << bit_length(MIN(function->value_count, 1U << 24) / 32));
+    forwarder.hash_mask = (1U << bit_length(MIN(function->value_count, 2047U))) - 1;
+    forwarder.access_times = NEW_ARRAY(function->scratch, uint32_t, forwarder.hash_mask + 1);
+    forwarder.clock = RECENT_ACCESSES;
     return forwarder;
-}
-
-// A store later in a loop may feed a load in the next pass.
-void foresee_stores(LoadForwarder *forwarder) {
-    const Function *function = forwarder->function;
-    for (Value value = {1}; value.index < function->value_count; value.index++)
-        if (opcode_of(function, value) == OP_STORE) note_access(forwarder, known_location(&forwarder->aliasing, value));
 }
 
 static Visit *visit_of(const LoadForwarder *forwarder, Block block) {
@@ -250,20 +260,28 @@ static Dependence find_dominating_dependence(Search *search, Location *location,
     }
 }
 
-// A phi may be translated to an address that was accessed.
-static bool may_be_known_otherwise(const Function *function, const Address *address) {
-    return opcode_of(function, address->root) == OP_PHI || opcode_of(function, address->index) == OP_PHI;
+static bool is_phi_of(const Function *function, Value value, Block block) {
+    return opcode_of(function, value) == OP_PHI && SAME(block_of(function, value), block);
+}
+
+// A phi may be translated to an address that was accessed, and a loop's header may get its value from the pass before.
+static bool may_be_known_otherwise(const LoadForwarder *forwarder, Block block, const Address *address) {
+    const Function *function = forwarder->function;
+    return is_phi_of(function, address->root, block) || is_phi_of(function, address->index, block) ||
+           is_target_of_back_edge(function, forwarder->dominators, block);
 }
 
 bool forward_load(LoadForwarder *forwarder, Value load) {
     Function *function = forwarder->function;
     if (!access_is_plain(instruction_of(function, load))) return false;
-    Search search = {forwarder, function, load, type_of(function, load), optimizes_for_size(function) ? BUDGET_FOR_SIZE : SEARCH_BUDGET};
+    Search search = {forwarder, function, load, type_of(function, load),
+                     optimizes_for_size(function) ? BUDGET_FOR_SIZE : SEARCH_BUDGET};
     Location location = accessed_location(&forwarder->aliasing, load);
-    if (location.size == UNKNOWN_SIZE ||
-        !(note_access(forwarder, &location) || may_be_known_otherwise(function, &location.address)))
+    Block block = block_of(function, load);
+    if (location.size == UNKNOWN_SIZE) return false;
+    if (!forwarder->may_split_edges && !note_access(forwarder, &location) &&
+        !may_be_known_otherwise(forwarder, block, &location.address))
         return false;
-    Block block;
     Dependence dependence = find_dominating_dependence(&search, &location, load, &block);
     Value value = dependence.kind == DEPENDENCE_NONE    ? value_at_join(&search, &location, block)
                   : supplies_value(&search, dependence) ? supplied_value(&search, dependence, load)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/alias.h"
-#include "base/bitset.h"
+
 #include "ir/dominators.h"
 
 typedef struct {
@@ -12,16 +12,15 @@ typedef struct {
     uint32_t block_count;         // at the start
     IndexVector visit_numbers;    // by block, into `visits`; stale unless that visit names the block
     VECTOR(struct Visit) visits;
-    BitSet
-        accessed; // hashes of the words that stores and earlier loads access, and of roots that a large memset writes
+    // By a hash of a word's address, or of a root that a large memset writes: when it was last accessed, on a clock
+    // that counts accesses.
+    uint32_t *access_times;
+    uint32_t hash_mask, clock;
     bool may_split_edges;
     ValueVector postponed; // loads that would go if an edge could be split
 } LoadForwarder;
 
 LoadForwarder create_load_forwarder(Function *function);
-
-// Call it before the first loop is entered.
-void foresee_stores(LoadForwarder *forwarder);
 
 // Show these two each load and each write in reverse postorder. This one returns whether the load was replaced.
 bool forward_load(LoadForwarder *forwarder, Value load);

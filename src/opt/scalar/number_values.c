@@ -1,6 +1,6 @@
 // Global value numbering in one sweep in reverse postorder. The builder simplifies and reuses pure instructions; this
 // adds phis, loads, stores that change nothing, and calls that write nothing.
-#include "analysis/tree_walk.h"
+
 #include "ir/effects.h"
 #include "opt/combine/builder.h"
 #include "opt/scalar/equality.h"
@@ -52,8 +52,9 @@ static bool reuse_call(Numberer *numberer, Value call) {
 
 static bool number_instruction(Numberer *numberer, Value value) {
     Function *function = numberer->function;
-    if (opcode_of(function, value) == OP_PHI) return false;
-    if (!SAME(simplify(&numberer->builder, value), value)) return true;
+
+    if (opcode_has(opcode_of(function, value), TRAIT_PURE) && !SAME(simplify(&numberer->builder, value), value))
+        return true;
     switch (opcode_of(function, value)) {
     case OP_LOAD: return forward_load(&numberer->forwarder, value);
     case OP_CALL: return reuse_call(numberer, value);
@@ -70,12 +71,9 @@ bool number_values(Function *function) {
     Numberer numberer = {function, dominators_of(function), {function}, create_load_forwarder(function)};
     builder_start_sweep(&numberer.builder, numberer.dominators);
     bool changed = false;
-    bool has_met_loop = false;
+
     FOR_EACH(block, &numberer.dominators->order) {
-        if (!has_met_loop && is_target_of_back_edge(function, numberer.dominators, *block)) {
-            has_met_loop = true;
-            foresee_stores(&numberer.forwarder);
-        }
+
         changed |= simplify_phis(function, numberer.dominators, *block);
         FOR_EACH_INSTRUCTION(value, function, *block) changed |= number_instruction(&numberer, value);
     }

@@ -68,7 +68,8 @@ static Value equal_phi(Function *function, Value *table, Value phi) {
 
 bool simplify_phis(Function *function, const Dominators *dominators, Block block) {
     if (opcode_of(function, block_at(function, block)->first) != OP_PHI) return false;
-    Value table[TABLE_SIZE] = {0};
+    Value table[TABLE_SIZE];
+    if (dominators) memset(table, 0, sizeof table);
     bool changed = false;
     FOR_EACH_PHI(phi, function, block) {
         Value replacement = only_phi_input(function, dominators, phi);
