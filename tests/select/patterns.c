@@ -85,6 +85,7 @@ int scaled_index(const short *table, int index) {
 // CHECK: ldrb r{{[0-9]+}}, [r{{[0-9]+}}], #1
 // CHECK: strb r{{[0-9]+}}, [r{{[0-9]+}}], #1
 void post_index(char *to, const char *from) {
+#pragma nounroll
     while ((*to++ = *from++)) continue;
 }
 

@@ -92,8 +92,22 @@ static void price_direct_addresses(const Reduction *reduction, const UseGroup *g
     }
 }
 
+// Accesses that take no offset, as of vectors, cost nothing if each can step a pointer on to the next.
+static bool forms_chain(const Function *function, const UseGroup *group) {
+    int64_t end = group->uses.items[0].offset;
+    FOR_EACH(use, &group->uses) {
+        int64_t size = (int64_t)type_store_size(function->module, accessed_type(function, use->user));
+        if (use->offset != end || !type_is_vector(accessed_type(function, use->user))) return false;
+        end += size;
+    }
+    return is_number(group->step, end - group->uses.items[0].offset);
+}
+
 static void price_addresses(const Reduction *reduction, const UseGroup *group, Formula *formula) {
     const Function *function = reduction->shape->function;
+    formula->updates_base = is_number(formula->ratio, 1) && is_number(formula->rest, -group->uses.items[0].offset) &&
+                            forms_chain(function, group);
+    if (formula->updates_base) return;
     if (is_number(formula->ratio, 1) && is_constant_expression(formula->rest))
         return price_direct_addresses(reduction, group, formula);
     formula->registers++;

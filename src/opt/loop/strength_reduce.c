@@ -45,6 +45,7 @@ static Variable anchor_at_access(const Rewriter *rewriter, const UseGroup *group
             function->target->has_address_mode(function->target, accessed_type(function, use->user),
                                                (AddressMode){step, .updates_base = true}))
             chosen = use;
+    if (!chosen) return (Variable){.anchor = terminator_of(function, rewriter->shape->latch), .order = UINT32_MAX};
     bool steps_first = false;
     FOR_EACH(use, &group->uses) steps_first |= use->offset != chosen->offset;
     int64_t lag = (steps_first ? step : 0) - chosen->offset - signed_number(formula->rest);

@@ -94,8 +94,10 @@ static bool order_pair(LoopPlan *plan, Aliasing *aliasing, const Access *earlier
         !constant_distance(plan, earlier->start, later->start, &distance)) {
         if (may_overlap(aliasing, earlier, later))
             vector_push(plan->shape.function->scratch, &plan->checks, (OverlapCheck){earlier, later});
+        plan->has_dependences |= plan->checks.count;
         return plan->checks.count <= MOST_CHECKS;
     }
+    plan->has_dependences = true;
     if (distance % (int64_t)earlier->size || !keeps_order_within_pass(plan, earlier, later, distance)) return false;
     int64_t passes_ahead = distance / ((int64_t)earlier->size * earlier->stride);
     bool is_ahead = earlier->stride < 0 ? distance < 0 : distance > 0;

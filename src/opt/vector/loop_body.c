@@ -4,7 +4,9 @@
 
 #include "opt/vector/shuffles.h"
 
-static Value resize_lanes(Builder *builder, Opcode extension, Value value, unsigned width) {
+static Value build_value(VectorBody *body, const LoopValue *value);
+
+Value with_lane_width(Builder *builder, Opcode extension, Value value, unsigned width) {
     Type type = type_of(builder->function, value);
     return type_has_integers(type) ? build_resize(builder, extension, type_with_lane(type, integer_type(width)), value)
                                    : value;
@@ -12,13 +14,14 @@ static Value resize_lanes(Builder *builder, Opcode extension, Value value, unsig
 
 Value lanes_of(VectorBody *body, Value value, unsigned width) {
     LoopPlan *plan = body->plan;
-    const LoopValue *source = loop_value(plan, value);
-    if (!source) return build_splat(&body->entry, resize_lanes(&body->entry, OP_SEXT, value, width), plan->lanes);
+    LoopValue *source = loop_value(plan, value);
+    if (!source) return build_splat(&body->entry, with_lane_width(&body->entry, OP_SEXT, value, width), plan->lanes);
+    if (!source->vector.index) source->vector = build_value(body, source); // early, for a ROLE_PREVIOUS
     Value vector = source->vector;
     if (source->role == ROLE_PREVIOUS)
         vector = build_lane_run(&body->body, vector, lanes_of(body, next_value_of(plan, value), source->width),
                                 (int)plan->lanes - 1, 1, plan->lanes);
-    return resize_lanes(&body->body, source->extension, vector, width);
+    return with_lane_width(&body->body, source->extension, vector, width);
 }
 
 static Value *mask_of(const VectorBody *body, Block block) {
@@ -125,7 +128,7 @@ static Value widen(VectorBody *body, const LoopValue *value) {
     FOR_EACH_OPERAND(input, function, value->value)
         instruction.operands[input_at.index] = lanes_of(body, input, operand_width(body->plan, value, input));
     if (instruction.opcode >= OP_TRUNC && instruction.opcode <= OP_SEXT)
-        return resize_lanes(&body->body, instruction.opcode, instruction.operands[0], value->width);
+        return with_lane_width(&body->body, instruction.opcode, instruction.operands[0], value->width);
     if (type_has_integers(instruction.type)) instruction.flags = 0;
     if (type_has_integers(instruction.type) && instruction.opcode != OP_ICMP)
         instruction.type = integer_type(value->width);
@@ -142,10 +145,10 @@ static Value add_in_pairs(VectorBody *body, const LoopValue *reduction, const Lo
     for (unsigned width = term->width * 2; width <= reduction->width; width *= 2) {
         unsigned count = type_lanes(type_of(builder->function, sums)) / 2;
         Value even =
-            resize_lanes(builder, term->extension, build_lane_run(builder, sums, NO_VALUE, 0, 2, count), width);
+            with_lane_width(builder, term->extension, build_lane_run(builder, sums, NO_VALUE, 0, 2, count), width);
         sums = build_binary(
             builder, OP_ADD, even,
-            resize_lanes(builder, term->extension, build_lane_run(builder, sums, NO_VALUE, 1, 2, count), width));
+            with_lane_width(builder, term->extension, build_lane_run(builder, sums, NO_VALUE, 1, 2, count), width));
     }
     return build_binary(builder, OP_ADD, reduction->vector, sums);
 }
@@ -167,16 +170,21 @@ static Value build_value(VectorBody *body, const LoopValue *value) {
     if (opcode == OP_STORE || opcode == OP_BRANCH) return NO_VALUE;
     const LoopValue *reduction = value->is_partial ? paired_reduction(plan, value) : NULL;
     if (reduction) return add_in_pairs(body, reduction, narrow_term(plan, reduction));
-    return opcode == OP_PHI ? blend(body, value) : widen(body, value);
+    Value idiom = value->is_partial ? NO_VALUE : build_idiom(body, value);
+    return idiom.index ? idiom : opcode == OP_PHI ? blend(body, value) : widen(body, value);
 }
 
 void build_vector_body(VectorBody *body) {
     Function *function = body->body.function;
     body->masks = NEW_ARRAY(function->scratch, Value, body->plan->shape.loop->blocks.count);
+    FOR_EACH(access, &body->plan->accesses) access->whole = NO_VALUE;
+    FOR_EACH(value, &body->plan->values)
+        if (value->role == ROLE_PLAIN) value->vector = NO_VALUE;
     FOR_EACH(value, &body->plan->values) {
         Block block = block_of(function, value->value);
         if (SAME(block_at(function, block)->first, value->value) && !value->runs_always) enter_block(body, block);
         body->body.location = origin_of(function, value->value)->location;
-        if (value->is_needed && value->role == ROLE_PLAIN) value->vector = build_value(body, value);
+        if (value->is_needed && value->role == ROLE_PLAIN && !value->vector.index)
+            value->vector = build_value(body, value);
     }
 }

@@ -163,6 +163,28 @@ static Block build_rounds(LoopPlan *plan, const Frame *frame, Block entry, Value
     return after;
 }
 
+// If passes neither depend on each other nor leave anything but their stores, repeating some does no harm.
+static bool can_repeat_passes(const LoopPlan *plan) {
+    FOR_EACH(value, &plan->values)
+        if (value->role != ROLE_PLAIN && value->is_needed) return false;
+    return !plan->has_dependences && !plan->needs_scalar_pass && !optimizes_for_size(plan->shape.function);
+}
+
+// Makes the remaining passes by one more round, which ends with the last and so overlaps the round before.
+static Block build_last_round(LoopPlan *plan, const Frame *frame, Block block) {
+    Function *function = plan->shape.function;
+    Block round = create_block(function);
+    Block after = create_block(function);
+    Builder builder = builder_at_end(function, block);
+    Value branch =
+        append_branch(function, block, build_compare(&builder, ICMP_NE, frame->covered, frame->passes), round, after);
+    VectorBody body = {plan, builder_before(function, branch), builder_at_end(function, round)};
+    body.index = build_with_constant(&body.body, OP_SUB, frame->passes, plan->lanes);
+    build_vector_body(&body);
+    append_jump(function, round, after);
+    return after;
+}
+
 void build_vector_loop(LoopPlan *plan) {
     LoopShape *shape = &plan->shape;
     Function *function = shape->function;
@@ -171,6 +193,10 @@ void build_vector_loop(LoopPlan *plan) {
     Block entry = guard_front_loop(&cloner, shape, detach_loop(&cloner, shape), frame.enters);
     Value *last = NEW_ARRAY(function->scratch, Value, plan->values.count);
     Block after = build_rounds(plan, &frame, entry, last);
+    if (can_repeat_passes(plan)) {
+        after = build_last_round(plan, &frame, after);
+        frame.covered = frame.passes;
+    }
     builder_move_to_end(&cloner.builder, after);
     for (uint32_t index = 0; plan->values.items[index].role != ROLE_PLAIN; index++) {
         const LoopValue *phi = &plan->values.items[index];

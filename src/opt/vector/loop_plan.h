@@ -52,6 +52,7 @@ typedef struct {
     VECTOR(OverlapCheck) checks;
     unsigned most_lanes;    // that the dependences allow
     bool needs_scalar_pass; // the last pass must be the original's, since a vector would read past what it does
+    bool has_dependences;   // a store may touch what another access does
     unsigned lanes;
 } LoopPlan;
 

@@ -98,13 +98,25 @@ static bool recognize_reduction(LoopPlan *plan, LoopValue *phi) {
     return true;
 }
 
-// The value must be built before any user of the phi is.
+// Whether the value is a load, perhaps converted, that no store precedes.
+static bool can_be_built_first(const LoopPlan *plan, const LoopValue *source) {
+    const Function *function = plan->shape.function;
+    for (const LoopValue *earlier = plan->values.items; earlier < source; earlier++)
+        if (opcode_of(function, earlier->value) == OP_STORE) return false;
+    Value value = source->value;
+    while (opcode_has(opcode_of(function, value), TRAIT_CAST)) value = operand(function, value, 0);
+    return opcode_of(function, value) == OP_LOAD;
+}
+
+// The phi may lag by several passes, through other phis. The value that it repeats must be built before its users are.
 static bool recognize_previous(const LoopPlan *plan, const LoopValue *phi) {
-    const LoopValue *source = loop_value(plan, next_value_of(plan, phi->value));
-    if (!source || is_header_phi(plan, source->value)) return false;
+    const LoopValue *source = phi;
+    for (unsigned lag = 0; source && is_header_phi(plan, source->value); lag++)
+        source = lag < MOST_LOOP_LANES ? loop_value(plan, next_value_of(plan, source->value)) : NULL;
+    if (!source || can_be_built_first(plan, source)) return source;
     for (const LoopValue *user = plan->values.items; user <= source; user++)
         FOR_EACH_OPERAND(input, plan->shape.function, user->value)
-            if (SAME(input, phi->value)) return false;
+            if (SAME(input, phi->value) && !is_header_phi(plan, user->value)) return false;
     return true;
 }
 

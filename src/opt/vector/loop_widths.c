@@ -89,6 +89,9 @@ unsigned operand_width(const LoopPlan *plan, const LoopValue *user, Value input)
 void choose_widths(LoopPlan *plan) {
     Function *function = plan->shape.function;
     FactCache cache = {0};
+    FOR_EACH(value, &plan->values) // operands first, so that no search runs out of depth
+        if (value->is_needed && type_is_integer(type_of(function, value->value)))
+            cached_facts(function, &cache, value->value);
     FOR_EACH(phi, &plan->values)
         if (phi->role == ROLE_REDUCTION || phi->role == ROLE_PREVIOUS)
             demand(plan, next_value_of(plan, phi->value), UINT32_MAX);
