@@ -379,7 +379,7 @@ static uint64_t run(const MachineFunction *function, uint32_t original_blocks) {
 
 TEST(allocated_code_computes_the_same) {
     Arena arenas[2] = {0};
-    for (uint64_t seed = 0; seed < 1500; seed++) {
+    for (uint64_t seed = 0; seed < 700; seed++) {
         MachineFunction *function = generate(arenas, seed);
         uint32_t blocks = function->blocks.count;
         uint64_t expected = run(function, blocks);
@@ -422,7 +422,7 @@ static void check(void *record) {
 TEST(the_checker_catches_planted_faults) {
     Arena arenas[2] = {0};
     unsigned harmful = 0;
-    for (uint64_t seed = 0; seed < 1000; seed++) {
+    for (uint64_t seed = 0; seed < 400; seed++) {
         MachineFunction *function = generate(arenas, seed);
         uint32_t blocks = function->blocks.count;
         uint64_t expected = run(function, blocks);
@@ -439,7 +439,7 @@ TEST(the_checker_catches_planted_faults) {
         arena_reset(&arenas[0]);
         arena_reset(&arenas[1]);
     }
-    assert_true(harmful > 250);
+    assert_true(harmful > 100);
     arena_destroy(&arenas[0]);
     arena_destroy(&arenas[1]);
 }

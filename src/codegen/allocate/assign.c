@@ -2,7 +2,8 @@
 // within a block then fill the holes in the order of the code. A piece that finds no register evicts lighter ones if
 // it can. Otherwise it waits until all others are placed, so that it is split around what is really there.
 //
-// This ends because a piece evicts only lighter ones, and splitting soon comes down to minimal pieces.
+// This ends because a piece evicts only lighter ones or has them split at once, and splitting soon comes down to
+// minimal pieces.
 #include "base/sort.h"
 #include "codegen/allocate/occupancy.h"
 
@@ -35,14 +36,13 @@ static void make_ready(Assigner *assigner, const Piece *piece) {
 
 // Takes a free register, unless saving it in the prologue costs more than the piece would in memory.
 static bool try_free_register(Allocator *allocator, Piece *piece) {
-    Choice choice = choose_register(allocator, piece, piece->allowed);
+    Register reg = choose_register(allocator, piece, piece->allowed);
     RegisterMask unopened = allocator->file->callee_saved & ~allocator->saved;
-    if (allocator->file->units[choice.reg] & unopened && !piece->is_minimal && !has_one_choice(piece) &&
-        !allocator->strategy.opens_freely &&
-        opening_price(allocator, allocator->file->units[choice.reg]) > piece->spill_price)
-        choice = choose_register(allocator, piece, piece->allowed & ~unopened);
-    if (choice.reg) occupy(allocator, piece, choice.reg);
-    return choice.reg;
+    if (allocator->file->units[reg] & unopened && !piece->is_minimal && !has_one_choice(piece) &&
+        !allocator->strategy.opens_freely && opening_price(allocator, allocator->file->units[reg]) > piece->spill_price)
+        reg = choose_register(allocator, piece, piece->allowed & ~unopened);
+    if (reg) occupy(allocator, piece, reg);
+    return reg;
 }
 
 // Finds the register whose heaviest tenant is lightest. The tenants are left in best_victims.
@@ -112,7 +112,7 @@ static float entry_price(const Allocator *allocator, const Piece *piece) {
 // What it costs `tenant` to stay in memory throughout `range`, as far as that is below `bound`.
 static float yielding_price(const Allocator *allocator, const Piece *tenant, const Range *range, float entry,
                             float bound) {
-    float price = entry * (tenant->variable->definition ? 1 : 3);
+    float price = entry * (tenant->variable->definition ? 1 : 3); // a store and a load take three moves' time
     Point first = range_first(range);
     Point last = range_last(range);
     for (const Mention *mention = tenant->mentions; mention && mention->point <= last && price < bound;

@@ -66,7 +66,8 @@ static void coalesce_phis(Allocator *allocator) {
     }
 }
 
-// Drops a hint whose ends cannot share a register or must, and a copy whose result nothing reads.
+// Drops a hint whose ends cannot share a register or must, and a copy whose result nothing reads. The source is
+// the end that the scan has met first.
 static void drop_if_pointless(Mention *mention) {
     if (mention->kind == MENTION_OPERAND || mention->kind == MENTION_DROPPED || !mention->reads) return;
     const Variable *from = leader_of(mention->variable);
@@ -91,9 +92,9 @@ static void give_to_piece(Mention *mention) {
 }
 
 static void create_first_pieces(Allocator *allocator) {
-    FOR_EACH(mention, &allocator->mentions) drop_if_pointless(*mention);
     vector_reserve(allocator->arena, &allocator->pieces, allocator->function->registers.count);
     FOR_EACH(mention, &allocator->mentions) {
+        drop_if_pointless(*mention);
         Variable *variable = leader_of((*mention)->variable);
         if (!variable->pieces && (*mention)->kind != MENTION_DROPPED)
             create_piece(allocator, variable)->range = variable->range;

@@ -16,7 +16,7 @@ typedef struct {
     float margin;      // below which a gain may be a rounding error
 } Improver;
 
-// The price of all that depends on the registers of the moved pieces, which bear the allocator's stamp.
+// The price of all that depends on the registers of the moved pieces.
 static float moved_price(const Improver *improver) {
     const Allocator *allocator = improver->allocator;
     float price = 0;
@@ -52,9 +52,9 @@ static bool try_displacing(Improver *improver, Piece *piece, Register target) {
     uint32_t placed = 1;
     for (; placed < moved->count; placed++) {
         Piece *other = moved->items[placed];
-        Choice choice = choose_register(allocator, other, other->allowed);
-        if (!choice.reg) break;
-        occupy(allocator, other, choice.reg);
+        Register reg = choose_register(allocator, other, other->allowed);
+        if (!reg) break;
+        occupy(allocator, other, reg);
     }
     if (placed == moved->count && is_gain(improver, before, moved_price(improver) + saving_price(allocator)))
         return true;

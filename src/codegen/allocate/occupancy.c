@@ -15,10 +15,11 @@ static RegisterMask units_free_in_word(const UnitWords words, uint64_t bits, Reg
     return units & ~taken;
 }
 
-static bool is_unit_free(UnitWords *table, const Range *range, unsigned unit) {
-    const Chunk *chunk = range->items;
-    for (const Chunk *end = chunk + range->count; chunk < end; chunk++)
-        if (table[chunk->word][unit] & chunk->bits) return false;
+static bool are_units_free(UnitWords *table, const Range *range, RegisterMask units) {
+    const Chunk *end = range->items + range->count;
+    FOR_EACH_BIT(unit, units)
+        for (const Chunk *chunk = range->items; chunk < end; chunk++)
+            if (table[chunk->word][unit] & chunk->bits) return false;
     return true;
 }
 
@@ -123,28 +124,25 @@ float assignment_price(const Allocator *allocator, const Piece *piece) {
 }
 
 typedef struct {
-    float total;
-    RegisterMask units; // the lowest unit of each register that has a saving
-    RegisterMask whole_units;
-    float savings[64];
+    RegisterMask units;       // of the registers that have a saving
+    RegisterMask first_units; // the lowest of each
+    float savings[64];        // by that unit
 } Preferences;
 
 static void add_preference(Preferences *preferences, RegisterMask units, float weight) {
     unsigned unit = count_trailing_zeros(units);
-    preferences->savings[unit] = weight + (preferences->units >> unit & 1 ? preferences->savings[unit] : 0);
-    preferences->units |= UINT64_C(1) << unit;
-    preferences->whole_units |= units;
+    preferences->savings[unit] = weight + (preferences->first_units >> unit & 1 ? preferences->savings[unit] : 0);
+    preferences->first_units |= units & -units;
+    preferences->units |= units;
 }
 
 static void find_preferences(const Allocator *allocator, const Piece *piece, Preferences *preferences) {
     const RegisterFile *file = allocator->file;
     const RegisterClass *class = class_of_piece(allocator, piece);
-    preferences->total = 0;
-    preferences->units = preferences->whole_units = 0;
+    preferences->units = preferences->first_units = 0;
     for (const Mention *mention = piece->mentions; mention; mention = mention->next) {
         Register wanted = partner_register(file, mention);
         if (!wanted) continue;
-        preferences->total += mention->weight;
         if (!mention->part) add_preference(preferences, file->units[wanted], mention->weight);
         for (unsigned index = 0; mention->part && index < class->count; index++)
             if (file->sub_register(class->registers[index], mention->part) == wanted)
@@ -152,28 +150,28 @@ static void find_preferences(const Allocator *allocator, const Piece *piece, Pre
     }
 }
 
-Choice choose_register(const Allocator *allocator, const Piece *piece, RegisterMask units) {
+// Prices here are relative to meeting no preference.
+Register choose_register(const Allocator *allocator, const Piece *piece, RegisterMask units) {
     const RegisterFile *file = allocator->file;
     const RegisterClass *class = class_of_piece(allocator, piece);
-    Choice best = {0, UNAFFORDABLE};
+    Register best = 0;
+    float lowest = UNAFFORDABLE;
     Preferences preferences;
     find_preferences(allocator, piece, &preferences);
-    for (unsigned index = 0; index < class->count; index++) {
+    for (unsigned index = 0; index < class->count && units; index++) {
         RegisterMask own = file->units[class->registers[index]];
         if (own & ~units) continue;
         units &= ~own;
+        if (!are_units_free(allocator->taken, &piece->range, own)) continue;
         unsigned unit = count_trailing_zeros(own);
-        if (!is_unit_free(allocator->taken, &piece->range, unit)) continue;
-        float price = preferences.total - (preferences.units >> unit & 1 ? preferences.savings[unit] : 0);
+        float price = preferences.first_units >> unit & 1 ? -preferences.savings[unit] : 0;
         if (own & allocator->long_units) price += piece->long_price;
-        if (own & file->callee_saved)
-            price += piece->saved_price + (price < best.price ? opening_price(allocator, own) : 0);
-        RegisterMask others = own & (own - 1);
-        if (price >= best.price || (others && units_free_in(allocator->taken, &piece->range, others) != others))
-            continue;
-        best = (Choice){class->registers[index], price};
-        // With nothing to pay on top, only a preference can do better.
-        if (price <= preferences.total && !(units &= preferences.whole_units)) break;
+        if (own & file->callee_saved && price < lowest) price += piece->saved_price + opening_price(allocator, own);
+        if (price >= lowest) continue;
+        best = class->registers[index];
+        lowest = price;
+        // With nothing to pay, only a preference can do better.
+        if (price <= 0) units &= preferences.units;
     }
     return best;
 }

@@ -40,10 +40,5 @@ float saving_price(const Allocator *allocator);
 // The price of the moves and long encodings that the piece has with its present register.
 float assignment_price(const Allocator *allocator, const Piece *piece);
 
-typedef struct {
-    Register reg; // 0 if there is none
-    float price;  // as assignment_price would give, with the opening price
-} Choice;
-
-// The cheapest free register of the piece's class that lies within `units`.
-Choice choose_register(const Allocator *allocator, const Piece *piece, RegisterMask units);
+// The cheapest free register of the piece's class that lies within `units`, or 0.
+Register choose_register(const Allocator *allocator, const Piece *piece, RegisterMask units);

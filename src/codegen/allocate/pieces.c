@@ -66,7 +66,7 @@ void measure_piece(Allocator *allocator, Piece *piece) {
     for (const Mention *mention = piece->mentions; mention; mention = mention->next) {
         piece->spill_price += price_in_memory(allocator, mention);
         if (mention->kind == MENTION_TRANSFER) {
-            // A copy that no register can save is a cost of both choices.
+            // A copy that no register can save is a cost of both choices, though a little less in a register.
             RegisterMask units =
                 is_fixed(mention->other->piece->variable) ? file->units[mention->other->piece->reg] : 0;
             blocked |= units & ~tested & ~units_free_in(allocator->fixed, &piece->range, units & ~tested);

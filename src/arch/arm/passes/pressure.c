@@ -67,9 +67,10 @@ static bool is_movable(const MachineInstruction *instruction) {
         mc->attributes & ATTRIBUTE_VOLATILE)
         return false;
     for (const Operand *operand = mc->operands; operand < mc->operands + mc->operand_count; operand++)
-        if (operand->kind == OPERAND_REGISTER && (!is_virtual_register((Register)operand->value) || operand->detail || (operand != mc->operands && operand->flags & OPERAND_DEFINED)))
-return false;
-return true;
+        if (operand->kind == OPERAND_REGISTER && (!is_virtual_register((Register)operand->value) || operand->detail ||
+                                                  (operand != mc->operands && operand->flags & OPERAND_DEFINED)))
+            return false;
+    return true;
 }
 
 static MachineInstruction *higher(MachineInstruction *a, MachineInstruction *b) {
@@ -179,12 +180,12 @@ static void sink_in_block(Sinker *sinker, MachineBlock *block) {
     }
 }
 
-// Code for speed gains too little outside loops to be worth the time.
+// Code for speed gains too little outside loops to be worth the time. Strict floating point keeps its order.
 void arm_reduce_pressure(MachineFunction *function) {
     Sinker sinker = {function, NEW_ARRAY(function->scratch, ValueUse, function->registers.count)};
     bool has_loop = false;
     FOR_EACH(block, &function->blocks) has_loop |= (*block)->loop_depth;
-    if (!has_loop && function->goal == GOAL_SPEED) return;
+    if ((!has_loop && function->goal == GOAL_SPEED) || function_has(function->source, FUNCTION_STRICTFP)) return;
     FOR_EACH(block, &function->blocks) find_homes(&sinker, *block);
     FOR_EACH(block, &function->blocks)
         if ((*block)->first != (*block)->last) sink_in_block(&sinker, *block);
