@@ -25,7 +25,7 @@ typedef struct {
     MachineFunction *function;
     BranchReach reach;
     VECTOR(Run) runs;
-    VECTOR(Branch) branches; // between different runs
+    VECTOR(Branch) branches;          // between different runs
     uint32_t *run_of, *starts, *ends; // by block index; offsets are within the run
 } Gathering;
 
@@ -34,7 +34,8 @@ static Run *run_of(const Gathering *gathering, const MachineBlock *block) {
 }
 
 static bool falls_into(const MachineFunction *function, const MachineBlock *block, const MachineBlock *next) {
-    return branch_target(function, block->last) && (branch_target(function, block->last) == next || branch_target(function, block->last->previous) == next);
+    return branch_target(function, block->last) &&
+           (branch_target(function, block->last) == next || branch_target(function, block->last->previous) == next);
 }
 
 static void find_runs(Gathering *gathering) {
@@ -47,7 +48,8 @@ static void find_runs(Gathering *gathering) {
         gathering->run_of[block->index] = gathering->runs.count - 1;
         gathering->starts[block->index] = run->size;
         for (const MachineInstruction *instruction = block->first; instruction; instruction = instruction->next)
-            if (instruction != block->last || position + 1 == function->blocks.count || !falls_into(function, block, function->blocks.items[position + 1]))
+            if (instruction != block->last || position + 1 == function->blocks.count ||
+                !falls_into(function, block, function->blocks.items[position + 1]))
                 run->size += gathering->reach.size_of(function, instruction);
         gathering->ends[block->index] = run->size;
         run->count++;
@@ -61,8 +63,10 @@ static void find_branches(Gathering *gathering) {
     const MachineFunction *function = gathering->function;
     for (uint32_t position = 0; position < function->blocks.count; position++) {
         const MachineBlock *block = function->blocks.items[position], *target;
-        bool falls = position + 1 < function->blocks.count && falls_into(function, block, function->blocks.items[position + 1]);
-        for (const MachineInstruction *branch = block->last; (target = branch_target(function, branch)); branch = branch->previous) {
+        bool falls =
+            position + 1 < function->blocks.count && falls_into(function, block, function->blocks.items[position + 1]);
+        for (const MachineInstruction *branch = block->last; (target = branch_target(function, branch));
+             branch = branch->previous) {
             Run *ends[] = {run_of(gathering, block), run_of(gathering, target)};
             if (ends[0] == ends[1]) continue;
             Branch found = {block, target, falls || branch->mc.condition};
@@ -117,8 +121,8 @@ static uint64_t arrange(const Gathering *gathering, const uint64_t *keys) {
 void gather_blocks(MachineFunction *function, BranchReach reach) {
     Arena *scratch = function->scratch;
     uint32_t bound = function->blocks_by_index.count;
-    Gathering gathering = {function, reach, .run_of = NEW_UNINITIALIZED(scratch, uint32_t, bound), NEW_UNINITIALIZED(scratch, uint32_t, bound),
-                           NEW_UNINITIALIZED(scratch, uint32_t, bound)};
+    Gathering gathering = {function, reach, .run_of = NEW_UNINITIALIZED(scratch, uint32_t, bound),
+                           NEW_UNINITIALIZED(scratch, uint32_t, bound), NEW_UNINITIALIZED(scratch, uint32_t, bound)};
     find_runs(&gathering);
     find_branches(&gathering);
     uint32_t count = gathering.runs.count;
@@ -126,9 +130,13 @@ void gather_blocks(MachineFunction *function, BranchReach reach) {
     for (uint32_t index = 0; index < count; index++) best[index] = index;
     uint64_t best_cost = arrange(&gathering, best);
     for (unsigned round = 0; round < MOST_ROUNDS && best_cost; round++) {
+        // The later rounds move only short runs, which disturb the others less.
+        uint32_t longest = round < MOST_ROUNDS / 2 ? LONGEST_RUN : LONGEST_RUN / 4;
         FOR_EACH(run, &gathering.runs)
-            if (!run->is_fixed && run->size <= (unsigned)LONGEST_RUN >> round / 2 * 2 && run->branch_count <= MOST_EDGES) choose_place(&gathering, run);
-        for (uint32_t index = 0; index < count; index++) trial[index] = (uint64_t)gathering.runs.items[index].place << 32 | index;
+            if (!run->is_fixed && run->size <= longest && run->branch_count <= MOST_EDGES)
+                choose_place(&gathering, run);
+        for (uint32_t index = 0; index < count; index++)
+            trial[index] = (uint64_t)gathering.runs.items[index].place << 32 | index;
         sort_keys(scratch, trial + 1, count - 1);
         uint64_t cost = arrange(&gathering, trial);
         if (cost >= best_cost) {

@@ -4,6 +4,7 @@
 #include "arch/arm/emit/code.h"
 #include "arch/arm/emit/debug_notes.h"
 #include "arch/arm/emit/emit.h"
+#include "arch/arm/emit/share.h"
 #include "arch/arm/emit/unwind.h"
 #include "arch/arm/isa/printer.h"
 #include "arch/arm/lower/inline_assembly.h"
@@ -262,43 +263,13 @@ static void add_instruction(Finisher *finisher, const MachineInstruction *instru
     }
 }
 
-static unsigned outlining_traits(const MachineFunction *function, const MachineInstruction *instruction,
-                                 ResourceEffects effects) {
-    const CallInfo *call = instruction->call;
-    RegisterMask touched = effects.reads.registers | effects.writes.registers;
-    if (instruction->mc.attributes & ATTRIBUTE_FRAME_SETUP || arm_has_property(instruction, PROPERTY_BRANCH) ||
-        (call && call->function_flags & (FUNCTION_RETURNS_TWICE | FUNCTION_NOMERGE)))
-        return ITEM_IS_FIXED;
-    if (arm_has_property(instruction, PROPERTY_RETURN)) return ITEM_LEAVES_FRAME;
-    unsigned traits = effects.writes.registers & ARM_CORE_BIT(ARM_R7) ? ITEM_NEEDS_STACK : 0;
-    if (!call) {
-        bool leaves = touched & ARM_LR_UNIT || effects.writes.registers & ARM_SP_UNIT ||
-                      instruction->mc.attributes & ATTRIBUTE_FRAME_TEARDOWN;
-        return traits | (leaves ? ITEM_LEAVES_FRAME : 0) | (touched & ARM_SP_UNIT ? ITEM_NEEDS_STACK : 0);
-    }
-    return traits | ITEM_IS_CALL | (function->frame.outgoing_size ? ITEM_NEEDS_STACK : 0) |
-           (effects.reads.registers & ARM_LR_UNIT ? ITEM_IS_FIXED : 0) |
-           (arm_needs_unwind_table(function) ? ITEM_MAY_THROW : 0);
-}
-
-// Leaves each instruction's traits in its `number`.
-static void find_outlining_traits(const MachineFunction *function, const MachineBlock *block, unsigned block_traits) {
-    Resources live = arm_live_out(block);
-    for (MachineInstruction *instruction = block->last; instruction; instruction = instruction->previous) {
-        ResourceEffects effects = arm_effects(function, instruction);
-        live = arm_live_before(instruction, effects, live);
-        instruction->number = block_traits | outlining_traits(function, instruction, effects) |
-                              (live.registers & ARM_LR_UNIT ? 0 : ITEM_LR_IS_DEAD) |
-                              (live.flags || live.registers & ARM_CORE_BIT(ARM_R12) ? ITEM_SCRATCH_IS_LIVE : 0);
-    }
-}
-
 static void add_block(Finisher *finisher, const MachineBlock *block, const MachineBlock *next) {
     add_item(finisher, (Item){ITEM_LABEL, .target = block->index});
     if (block->address_label) add_item(finisher, (Item){ITEM_BLOCK_ADDRESS, .target = block->address_label});
     uint32_t start = finisher->items.count;
     finisher->block_traits = favours_speed(finisher->function, block) ? ITEM_IS_FIXED : 0;
-    if (finisher->function->goal >= GOAL_SIZE) find_outlining_traits(finisher->function, block, finisher->block_traits);
+    if (finisher->function->goal >= GOAL_SIZE)
+        arm_find_sharing_traits(finisher->function, block, finisher->block_traits);
     for (const MachineInstruction *instruction = block->first; instruction; instruction = instruction->next) {
         unsigned opcode = instruction->mc.opcode;
         const MachineInstruction *last = instruction;
@@ -343,20 +314,6 @@ static uint32_t survey(const MachineFunction *function, bool *has_assembly) {
     return count;
 }
 
-static bool saves_only_lr(const MachineFunction *function) {
-    const MachineInstruction *push = function->blocks.items[0]->first;
-    if (!push || push->mc.opcode != ARM_PUSH || count_ones(arm_operand(push, 0)) != 2 ||
-        !(arm_operand(push, 0) & ARM_LR_UNIT) || function->frame.pointer)
-        return false;
-    RegisterMask padding = arm_operand(push, 0) & ~ARM_LR_UNIT;
-    FOR_EACH(block, &function->blocks)
-        for (const MachineInstruction *instruction = (*block)->first; instruction; instruction = instruction->next)
-            if (instruction->mc.opcode != ARM_POP_RETURN &&
-                arm_effects(function, instruction).writes.registers & padding)
-                return false;
-    return true;
-}
-
 MachineFunction *arm_finish(MachineFunction *function, OutputKind kind, Arena *arena) {
     arm_verify_flow(function, true);
     uint32_t block_count = function->blocks_by_index.count;
@@ -368,7 +325,7 @@ MachineFunction *arm_finish(MachineFunction *function, OutputKind kind, Arena *a
                          .relays = NEW_ARRAY(function->scratch, uint32_t, block_count)};
     finisher.code->label_count = block_count;
     finisher.code->saves_only_lr =
-        function->goal >= GOAL_SIZE && !arm_has_long_jump(finisher.subtarget) && saves_only_lr(function);
+        function->goal >= GOAL_SIZE && !arm_has_long_jump(finisher.subtarget) && arm_saves_only_lr(function);
     finisher.code->unwind = arm_start_unwind_info(function, arena);
     finisher.code->notes = arm_take_debug_notes(function, arena, &finisher.notes);
     uint32_t expected = survey(function, &finisher.code->has_assembly) + block_count;

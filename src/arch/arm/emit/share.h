@@ -5,6 +5,12 @@
 #include "arch/arm/emit/code.h"
 #include "target/options.h"
 
+// Leaves the traits of each instruction's item in its `number`. All get `block_traits` besides.
+void arm_find_sharing_traits(const MachineFunction *function, const MachineBlock *block, unsigned block_traits);
+
+// See FinishedCode.
+bool arm_saves_only_lr(const MachineFunction *function);
+
 // Whether the function may give up code to another, or lend it.
 bool arm_may_share(const Symbol *function);
 

@@ -78,9 +78,11 @@ static bool make_number(const Expansion *expansion, uint32_t value) {
             make_with_short_instructions(expansion, value))
             return true;
     } else if (arm_is_modified_immediate(subtarget, value)) {
-        return start_with(expansion, ARM_MOV_IMMEDIATE, number(value)), true;
+        start_with(expansion, ARM_MOV_IMMEDIATE, number(value));
+        return true;
     } else if (arm_is_modified_immediate(subtarget, ~value)) {
-        return start_with(expansion, ARM_MVN_IMMEDIATE, number(~value)), true;
+        start_with(expansion, ARM_MVN_IMMEDIATE, number(~value));
+        return true;
     }
     if (fits_movw) start_with(expansion, ARM_MOVW, number(value));
     return fits_movw;
