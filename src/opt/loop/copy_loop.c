@@ -4,6 +4,7 @@
 
 #include "ir/edges.h"
 #include "opt/scalar/duplicate.h"
+#include "target/target.h"
 
 static bool has_shared_exit(const LoopShape *shape, Block block) {
     FOR_EACH(edge, &block_at(shape->function, block)->successors) {
@@ -14,6 +15,15 @@ static bool has_shared_exit(const LoopShape *shape, Block block) {
     return false;
 }
 
+// More than one for a wide vector, whose operations are done once for each.
+static unsigned registers_written(const Function *function, Value value) {
+    Type type = accessed_type(function, value);
+    if (!type_is_vector(type)) return 1;
+    return (unsigned)(type_bits(function->module, type) - 1) /
+               MAX(function->target->vector_bits, function->target->word_bits) +
+           1;
+}
+
 unsigned loop_size(const LoopShape *shape, unsigned limit) {
     const Function *function = shape->function;
     unsigned size = 0;
@@ -22,7 +32,7 @@ unsigned loop_size(const LoopShape *shape, unsigned limit) {
         if (ending > OP_SWITCH || block_at(function, *block)->address_label || has_shared_exit(shape, *block))
             return CANNOT_COPY;
         FOR_EACH_INSTRUCTION(value, function, *block) {
-            size += instruction_size(function, value);
+            size += instruction_size(function, value) * registers_written(function, value);
             if (size > limit || !can_duplicate(function, value) || opcode_of(function, value) == OP_ALLOCA)
                 return CANNOT_COPY;
         }

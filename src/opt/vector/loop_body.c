@@ -2,6 +2,7 @@
 // phi a chain of selects. Integer promises are dropped, since lanes are narrowed and sums are regrouped.
 #include "opt/vector/loop_body.h"
 
+#include "analysis/value_facts.h"
 #include "opt/vector/shuffles.h"
 
 static Value build_value(VectorBody *body, const LoopValue *value);
@@ -16,12 +17,20 @@ Value lanes_of(VectorBody *body, Value value, unsigned width) {
     LoopPlan *plan = body->plan;
     LoopValue *source = loop_value(plan, value);
     if (!source) return build_splat(&body->entry, with_lane_width(&body->entry, OP_SEXT, value, width), plan->lanes);
-    if (!source->vector.index) source->vector = build_value(body, source); // early, for a ROLE_PREVIOUS
-    Value vector = source->vector;
-    if (source->role == ROLE_PREVIOUS)
-        vector = build_lane_run(&body->body, vector, lanes_of(body, next_value_of(plan, value), source->width),
-                                (int)plan->lanes - 1, 1, plan->lanes);
-    return with_lane_width(&body->body, source->extension, vector, width);
+    if (!source->vector.index) source->vector = build_value(body, source); // for or by a ROLE_PREVIOUS
+    return with_lane_width(&body->body, source->extension, source->vector, width);
+}
+
+// A factor that fits half the width is extended in the loop, where a widening multiplication does that for free.
+static Value factor_lanes(VectorBody *body, Value factor, unsigned width) {
+    Function *function = body->body.function;
+    if (loop_value(body->plan, factor) || is_constant(function, factor) || width < 16)
+        return lanes_of(body, factor, width);
+    Facts facts = value_facts(function, factor);
+    unsigned full = type_width(type_of(function, factor));
+    bool fits_unsigned = bit_length(facts.highest) <= width / 2;
+    if (!fits_unsigned && full - count_sign_bits(facts, full) >= width / 2) return lanes_of(body, factor, width);
+    return with_lane_width(&body->body, fits_unsigned ? OP_ZEXT : OP_SEXT, lanes_of(body, factor, width / 2), width);
 }
 
 static Value *mask_of(const VectorBody *body, Block block) {
@@ -126,7 +135,8 @@ static Value widen(VectorBody *body, const LoopValue *value) {
     const Function *function = body->body.function;
     Instruction instruction = *instruction_of(function, value->value);
     FOR_EACH_OPERAND(input, function, value->value)
-        instruction.operands[input_at.index] = lanes_of(body, input, operand_width(body->plan, value, input));
+        instruction.operands[input_at.index] = (instruction.opcode == OP_MUL ? factor_lanes : lanes_of)(
+            body, input, operand_width(body->plan, value, input));
     if (instruction.opcode >= OP_TRUNC && instruction.opcode <= OP_SEXT)
         return with_lane_width(&body->body, instruction.opcode, instruction.operands[0], value->width);
     if (type_has_integers(instruction.type)) instruction.flags = 0;
@@ -165,6 +175,10 @@ static Value build_value(VectorBody *body, const LoopValue *value) {
     LoopPlan *plan = body->plan;
     Opcode opcode = opcode_of(body->body.function, value->value);
     Access *access = value->access ? &plan->accesses.items[value->access - 1] : NULL;
+    if (value->role == ROLE_PREVIOUS) {
+        Value source = lanes_of(body, next_value_of(plan, value->value), value->width);
+        return build_lane_run(&body->body, value->carried, source, (int)plan->lanes - 1, 1, plan->lanes);
+    }
     if (opcode == OP_LOAD) return load_lanes(body, access, value->value);
     if (opcode == OP_STORE && &plan->values.items[access->position] == value) store_lanes(body, access);
     if (opcode == OP_STORE || opcode == OP_BRANCH) return NO_VALUE;

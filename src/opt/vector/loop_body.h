@@ -20,6 +20,5 @@ Value build_idiom(VectorBody *body, const LoopValue *value);
 // The lanes of any value, for an integer in that width.
 Value lanes_of(VectorBody *body, Value value, unsigned width);
 
-// Builds the plain values and the accesses. The header's phis have their vectors; that of ROLE_PREVIOUS holds the last
-// round's lanes.
+// Builds the values and the accesses, from the phis that the header's values carry.
 void build_vector_body(VectorBody *body);

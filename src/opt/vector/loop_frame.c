@@ -147,10 +147,11 @@ static Block build_rounds(LoopPlan *plan, const Frame *frame, Block entry, Value
                        builder_at_end(function, header)};
     body.index = start_phi(function, header, zero_constant(function, type_of(function, frame->covered)));
     LoopValue *values = plan->values.items;
-    for (uint32_t index = 0; values[index].role != ROLE_PLAIN; index++)
-        if (values[index].is_needed)
-            values[index].vector =
-                start_phi(function, header, first_lanes(&body, &values[index], frame->carried[index]));
+    for (uint32_t index = 0; values[index].role != ROLE_PLAIN; index++) {
+        LoopValue *phi = &values[index];
+        if (phi->is_needed) phi->carried = start_phi(function, header, first_lanes(&body, phi, frame->carried[index]));
+        if (phi->role != ROLE_PREVIOUS) phi->vector = phi->carried;
+    }
     build_vector_body(&body);
     for (uint32_t index = 0; values[index].role != ROLE_PLAIN; index++)
         if (values[index].is_needed) last[index] = next_lanes(&body, &values[index], frame->carried[index]);
@@ -159,7 +160,7 @@ static Block build_rounds(LoopPlan *plan, const Frame *frame, Block entry, Value
     append_branch(function, header, build_compare(&body.body, ICMP_NE, next, frame->covered), header, after);
     set_operand(function, body.index, 1, next);
     for (uint32_t index = 0; values[index].role != ROLE_PLAIN; index++)
-        if (values[index].is_needed) set_operand(function, values[index].vector, 1, last[index]);
+        if (values[index].is_needed) set_operand(function, values[index].carried, 1, last[index]);
     return after;
 }
 

@@ -26,6 +26,7 @@ typedef struct {
     unsigned width;    // of the lanes in which an integer is held
     Opcode extension;  // that gives the demanded bits from those
     Value vector;      // once it is built
+    Value carried;     // the vector loop's phi for one of the header; for ROLE_PREVIOUS, the last round's lanes
 } LoopValue;
 
 // The loads, or the stores, that one vector access replaces.
