@@ -3,10 +3,12 @@
 //
 // One walk numbers the instructions and lists the readers of each register. Since blocks come in reverse postorder, a
 // reader with a lower number cannot follow within one turn of the loop. Each addition looks at a bounded list.
+#include "arch/arm/lower/neon/neon.h"
 #include "arch/arm/lower/peepholes.h"
 #include "base/bitset.h"
-#include "arch/arm/lower/neon/neon.h"
 
+// Up to LONGEST_RUN, every multiple of 4 is an immediate of an addition.
+enum { LONGEST_INDEX = 255, LONGEST_RUN = 1024 };
 enum { MOST_READERS = 24, VALUE = 0, BASE = 1, OFFSET = 2 };
 
 typedef struct Reader {
@@ -44,7 +46,7 @@ static bool is_step(const Selector *selector, const MachineInstruction *instruct
     const McInstruction *mc = &instruction->mc;
     return (mc->opcode == ARM_ADD_IMMEDIATE || mc->opcode == ARM_SUB_IMMEDIATE) && !mc->condition &&
            mc->flag_mode != FLAGS_SET && register_at(selector, mc->operands[1]) &&
-           (uint32_t)mc->operands[2].value < 256;
+           (uint32_t)mc->operands[2].value <= LONGEST_RUN;
 }
 
 static int32_t step_of(const MachineInstruction *addition) {
@@ -140,7 +142,7 @@ static bool has_all_readers_listed(const Indexer *indexer, Operand reg) {
 
 static bool try_access(Indexer *indexer, const Reader *access, const Reader *addition, Operand from) {
     const MachineInstruction *sum = addition->instruction;
-    if (!is_access_from(access->instruction, from)) return false;
+    if (!is_access_from(access->instruction, from) || sum->mc.operands[2].value > LONGEST_INDEX) return false;
     int32_t offset = access->instruction->mc.operands[OFFSET].value;
     bool is_from_sum = is_same_operand(from, sum->mc.operands[0]);
     bool steps_first = offset == (is_from_sum ? 0 : step_of(sum));
@@ -154,7 +156,9 @@ static bool try_access(Indexer *indexer, const Reader *access, const Reader *add
 
 // A vector access takes no offset, so the later accesses of a run each have an addition of their own.
 static bool is_longer_step(const Selector *selector, const MachineInstruction *instruction, int32_t step) {
-    return instruction->mc.opcode == ARM_ADD_IMMEDIATE && is_step(selector, instruction) && step_of(instruction) > step;
+    if (instruction->mc.opcode != ARM_ADD_IMMEDIATE || !is_step(selector, instruction)) return false;
+    int32_t rest = step_of(instruction) - step;
+    return rest > 0 && (rest <= LONGEST_INDEX || rest % 4 == 0);
 }
 
 static void list_reader(Indexer *indexer, Operand reg, Reader reader) {
@@ -171,11 +175,13 @@ static bool try_vector_access(Indexer *indexer, const Reader *access, const Read
     McInstruction *mc = &access->instruction->mc;
     SteppingForm form = stepping_form(selector, access->instruction);
     Operand next = addition->instruction->mc.operands[0], base = addition->instruction->mc.operands[1];
-    if (!form.opcode || form.size != step_of(addition->instruction) || !can_take_over(indexer, access, addition)) return false;
+    if (!form.opcode || form.size != step_of(addition->instruction) || !can_take_over(indexer, access, addition))
+        return false;
     Reader *readers = *readers_of(indexer, base);
     for (const Reader *reader = readers; reader != access; reader = reader->earlier)
         if (reader->instruction != addition->instruction &&
-            (!is_longer_step(selector, reader->instruction, form.size) || !block_dominates(indexer, access->block, reader->block)))
+            (!is_longer_step(selector, reader->instruction, form.size) ||
+             !block_dominates(indexer, access->block, reader->block)))
             return false;
     for (const Reader *reader = readers; reader != access; reader = reader->earlier) {
         if (reader->instruction == addition->instruction) continue;
@@ -205,7 +211,9 @@ static void try_addition(Indexer *indexer, const Reader *addition) {
     for (int position = 1; position >= 0; position--) {
         const Reader *reader = *readers_of(indexer, operands[position]);
         for (unsigned count = 0; reader && count < MOST_READERS; reader = reader->earlier, count++)
-            if (try_access(indexer, reader, addition, operands[position]) || (position && try_vector_access(indexer, reader, addition))) return;
+            if (try_access(indexer, reader, addition, operands[position]) ||
+                (position && try_vector_access(indexer, reader, addition)))
+                return;
     }
 }
 
