@@ -2,7 +2,7 @@
 #include "ir/copy.h"
 
 #include "ir/constant.h"
-#include "ir/debug_expressions.h"
+#include "ir/debug_records.h"
 #include "ir/dominators.h"
 
 typedef struct {
@@ -139,7 +139,7 @@ static void copy_debug_records(Copier *copier) {
     vector_reserve(copier->copy->arena, &copier->copy->debug_records, source->debug_records.count);
     FOR_EACH(original, &source->debug_records) {
         DebugRecord record = *original;
-        record.before = copier->values[skip_erased(source, record.before).index];
+        record.before = copier->values[record_anchor(source, original).index];
         Value value = resolve(source, record.value);
         record.value = is_constant(source, value) ? NO_VALUE : copier->values[value.index];
         if (opcode_of(source, value) == OP_CONSTANT || opcode_of(source, value) == OP_FLOAT_CONSTANT)

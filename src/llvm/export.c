@@ -3,6 +3,7 @@
 
 #include "ir/annotations.h"
 #include "ir/constant.h"
+#include "ir/debug_records.h"
 #include "ir/intrinsics.h"
 #include "ir/metadata.h"
 #include "ir/symbol_order.h"
@@ -95,7 +96,7 @@ BlockVector exported_blocks(const Function *function, Arena *arena) {
 }
 
 static Value record_place(const Function *function, const DebugRecord *record) {
-    Value before = skip_erased(function, record->before);
+    Value before = record_anchor(function, record);
     bool is_too_early = opcode_of(function, before) == OP_PHI || opcode_of(function, before) == OP_LANDINGPAD;
     return is_too_early ? first_insertion_point(function, block_of(function, before)) : before;
 }

@@ -24,7 +24,7 @@ loop:
 ; CHECK: define i32 @traced(i32 %0) !dbg [[FUNCTION:![0-9]+]]
 ; CHECK-NEXT: #dbg_value(i32 %0, [[VARIABLE:![0-9]+]], !DIExpression(DW_OP_plus_uconst, 6, DW_OP_stack_value), [[PLACE:![0-9]+]])
 ; CHECK-NEXT: add i32 %0, 1, !dbg [[INLINED:![0-9]+]]
-; CHECK-NEXT: #dbg_value(i32 7, [[VARIABLE]], !DIExpression(), [[PLACE]])
+; CHECK-NEXT: #dbg_value(ptr null, [[VARIABLE]], !DIExpression(DW_OP_constu, 7, DW_OP_stack_value), [[PLACE]])
 ; CHECK-NEXT: ret i32 %{{.*}}, !dbg [[PLACE]]
 define i32 @traced(i32 %x) !dbg !4 {
     #dbg_value(i32 %x, !7, !DIExpression(DW_OP_plus_uconst, 6, DW_OP_stack_value), !8)

@@ -1,7 +1,7 @@
 // LLVM's debug expressions, which are DWARF's operations and a few of its own.
 #pragma once
 
-#include "ir/debug_expressions.h"
+#include "ir/debug_records.h"
 
 typedef struct {
     uint32_t bit_offset, bit_size; // the piece of the variable that it is about; the size is 0 for all

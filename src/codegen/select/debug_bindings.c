@@ -85,7 +85,7 @@ static void add_binding(Binder *binder, const DebugRecord *record, DebugSubject 
         vector_push(function->arena, &binder->debug->homes, (DebugHome){number, where});
         return;
     }
-    Value before = skip_erased(function, record->before);
+    Value before = record_anchor(function, record);
     if (!before.index || !selector->code_starts[before.index]) return;
     DebugBinding binding = {number, where, selector->blocks[block_of(function, before).index],
                             before_constants(selector->code_starts[before.index], where.reg)};
@@ -99,7 +99,7 @@ static void bind_record(Binder *binder, const DebugRecord *record) {
     DebugSubject subject = {record->variable, location->inlined_at, shape.bit_offset, shape.bit_size};
     Value value = resolve(function, record->value);
     const MetadataNode *expression = metadata_at(function->module, record->expression);
-    if (!value.index && is_constant_expression(expression)) {
+    if (!value.index && gives_constant(function->module, record)) {
         add_binding(binder, record, subject, (Where){WHERE_CONSTANT, .number = (int64_t)expression->fields[2]});
         return;
     }

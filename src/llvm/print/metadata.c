@@ -1,4 +1,5 @@
 // Prints metadata. A node is numbered when it is first mentioned and defined later from a queue, so nothing recurses.
+#include "ir/debug_records.h"
 #include "llvm/print/printer.h"
 
 static void put_numbered(Printer *printer, uint64_t key) {
@@ -223,7 +224,7 @@ void put_debug_record(Printer *printer, const DebugRecord *record) {
         if (value.index)
             put_typed_value(printer, printer->function, value);
         else
-            put(printer, "ptr poison");
+            put(printer, gives_constant(printer->function->module, record) ? "ptr null" : "ptr poison");
         put(printer, ", ");
     }
     put_metadata(printer, record->variable);

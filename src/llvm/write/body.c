@@ -1,4 +1,5 @@
 // Writes the block of one function.
+#include "ir/debug_records.h"
 #include "ir/effects.h"
 #include "llvm/write/writer.h"
 
@@ -327,9 +328,10 @@ static void write_record_values(const Body *body) {
     begin_bit_block(&writer->bits, BLOCK_METADATA);
     FOR_EACH(record, &function->debug_records) {
         Value value = exported_record_value(function, record);
+        Value stand_in = gives_constant(function->module, record) ? zero_constant(writer->pool, TYPE_POINTER)
+                                                                  : poison_constant(writer->pool, TYPE_POINTER);
         add_type(body, value.index ? type_of(function, value) : TYPE_POINTER);
-        add(body, value.index ? number_of(body, value)
-                              : constant_number(writer, writer->pool, poison_constant(writer->pool, TYPE_POINTER)));
+        add(body, value.index ? number_of(body, value) : constant_number(writer, writer->pool, stand_in));
         finish_record(writer, METADATA_CODE_VALUE, body->start);
     }
     end_bit_block(&writer->bits);

@@ -2,6 +2,8 @@
 // in the end. Exit edges of a copy go to the original's exit blocks.
 #include "opt/loop/copy_loop.h"
 
+#include "opt/loop/copy_records.h"
+
 #include "ir/edges.h"
 #include "opt/scalar/duplicate.h"
 #include "target/target.h"
@@ -87,7 +89,8 @@ Cloner start_copying(Function *function, const LoopShapeVector *shapes) {
         }
     }
     repair_ssa(function, &repair);
-    return (Cloner){{function}, function, loops->positions, loops->is_irreducible};
+    return (Cloner){
+        {function}, function, loops->positions, loops->is_irreducible, .records = create_record_copier(function)};
 }
 
 // The maps cover what exists when a loop's turn comes. They grow by doubling, since earlier loops' copies are added.
@@ -126,6 +129,7 @@ static void copy_block(Cloner *cloner, const LoopShape *shape, Block block, Deci
         Opcode opcode = opcode_of(function, value);
         if (opcode == OP_PHI && !SAME(block, shape->loop->header))
             cloner->values[value.index] = clone_phi(cloner, value);
+        if (cloner->records) copy_records_before(cloner, value);
         if (opcode == OP_PHI || (opcode_has(opcode, TRAIT_TERMINATOR) && end_with_jump(cloner, shape, block, decided)))
             continue;
         Origin origin = *origin_of(function, value);
@@ -169,6 +173,7 @@ Block copy_pass(Cloner *cloner, const LoopShape *shape, Block block, DecidedExit
         if (!start.index) continue;
         builder_move_to_end(&cloner->builder, start);
         copy_block(cloner, shape, *original, decided);
+        if (cloner->records) place_copied_records(cloner, start);
         fill_exit_phis(cloner, shape, *original);
     }
     fill_cloned_phis(cloner);
@@ -177,6 +182,7 @@ Block copy_pass(Cloner *cloner, const LoopShape *shape, Block block, DecidedExit
     // With a plain jump between them, the next pass goes on in the same block, where the builder sees both.
     Block end = cloner->ends[shape->latch.index];
     if (successor_count(function, end) > 1) return next;
+    if (cloner->records) reopen_copied_records(cloner, terminator_of(function, end));
     remove_terminator(shape->function, end);
     erase_block(shape->function, next);
     return end;

@@ -15,6 +15,7 @@ typedef struct {
     Block *ends;                     // and where it ends, once it is copied
     ValueVector phis;                // of the source, whose copies await their operands
     uint32_t value_room, block_room; // the lengths of the maps, for a caller that reuses them
+    struct RecordCopier *records;    // for loop passes; null without debug records
 } Cloner;
 
 Value cloned(Cloner *cloner, Value value);

@@ -2,7 +2,7 @@
 #include "opt/scalar/declarations.h"
 
 #include "ir/constant.h"
-#include "ir/debug_expressions.h"
+#include "ir/debug_records.h"
 
 Declarations find_declarations(Function *function) {
     Declarations declarations = {function,
