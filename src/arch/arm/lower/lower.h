@@ -5,7 +5,7 @@
 
 // Backend.runtime_routine, Backend.combine_vectors and Backend.select.
 RuntimeRoutine arm_runtime_routine(const Target *target, Opcode opcode, unsigned detail, Type result, Type operand);
-bool arm_form_structure_accesses(Function *function);
+bool arm_combine_vectors(Function *function);
 MachineFunction *arm_select(Function *function);
 
 // The pass that follows frame lowering and expands what selection has left whole for the allocator's sake.

@@ -272,6 +272,22 @@ static bool select_bits(const Match *match, Value mask, Value chosen, Value othe
     return GIVE(match, form_for(INTO_OTHER, match->type), in(match, other), in(match, chosen), in(match, mask));
 }
 
+static bool is_difference(const Match *match, Value value, Value left, Value right) {
+return is(match, value, OP_SUB) && SAME(input(match, value, 0), left) && SAME(input(match, value, 1), right);
+}
+
+// The greater less the smaller is a distance.
+static bool select_by_mask(const Match *match, Value mask, Value chosen, Value other) {
+static const SignedForms DISTANCES = BY_SIGN(UP_TO_32, VABD);
+if (is(match, mask, OP_LANE_MASK)) {
+unsigned predicate = instruction_of(match->function, mask)->detail;
+Value greater = input(match, mask, 0), smaller = input(match, mask, 1);
+if (predicate != ICMP_EQ && is_difference(match, chosen, greater, smaller) && is_difference(match, other, smaller, greater))
+return GIVE(match, form_for(DISTANCES[predicate == ICMP_SGT || predicate == ICMP_SGE], match->type), in(match, greater), in(match, smaller));
+}
+return select_bits(match, mask, chosen, other);
+}
+
 // (a & m) | (b & ~m), and a shift into the bits that a mask has cleared.
 static bool select_merge(const Match *match) {
     static const LaneForms LEFT = UP_TO_64(VSLI_), RIGHT = UP_TO_64(VSRI_);
@@ -510,7 +526,7 @@ static bool select_pattern(const Match *match) {
     case OP_AND:
     case OP_OR: return select_logic(match);
     case OP_XOR: return select_inversion(match);
-    case OP_SELECT: return select_bits(match, match->left, match->right, input(match, match->root, 2));
+    case OP_SELECT: return select_by_mask(match, match->left, match->right, input(match, match->root, 2));
     case OP_LANE_MASK: return select_comparison(match);
     case OP_SHL ... OP_ASHR: return select_shift(match);
     case OP_TRUNC: return select_narrowing_shift(match, match->left) || select_saturation(match, match->left);

@@ -2,8 +2,7 @@
 // that interleaves becomes vst2, vst3 or vst4. They are written as the intrinsics, one call for each register's worth
 // of every member.
 #include "arch/arm/lower/neon/neon.h"
-#include "arch/arm/lower/lower.h"
-#include "ir/intrinsics.h"
+
 
 enum { MOST_MEMBERS = 4, MOST_PIECES = 8, MOST_LANES = 16 * MOST_PIECES };
 
@@ -34,13 +33,11 @@ static Value call_structure_access(Function *function, Value access, Layout layo
     Type types[] = {TYPE_POINTER, layout.piece, layout.piece, layout.piece, layout.piece};
     Type result = is_store ? TYPE_VOID : struct_type(module, types + 1, layout.members, false);
     Interned signature = simple_signature(module, result, types, is_store ? 1 + layout.members : 1, (FunctionAttributes){FUNCTION_NOUNWIND});
-    Symbol model = {.name = string_format(function->scratch, "llvm.arm.neon.%s%u.%ux%c%u", is_store ? "vst" : "vld", layout.members,
-                                          type_lanes(layout.piece), type_has_floats(layout.piece) ? 'f' : 'i', type_width(layout.piece)),
-                    .signature = interned_data(module, signature), .intrinsic = INTRINSIC_TARGET};
-    arguments[0] = operand(function, access, 0);
+    String name = string_format(function->scratch, "%s%u", is_store ? "vst" : "vld", layout.members);
+arguments[0] = operand(function, access, 0);
     Value offset = integer_constant(function, TYPE_I32, 16 * piece * layout.members);
     if (piece) arguments[0] = insert_instruction(function, access, make_binary(OP_PTRADD, type_of(function, arguments[0]), arguments[0], offset));
-    return insert_instruction(function, access, make_call(function, global_constant(function, add_symbol(module, &model), 0), signature, arguments));
+    return insert_instruction(function, access, make_neon_call(function, name, layout.piece, signature, arguments));
 }
 
 // Whether every `step`th lane of a mask, `count` times, is `rise` more than the last.
@@ -118,7 +115,7 @@ static bool convert_reader(Function *function, Value shuffle, WideLoad *wide) {
     return true;
 }
 
-bool arm_form_structure_accesses(Function *function) {
+bool form_structure_accesses(Function *function) {
     WideLoad **loads = NULL; // by value
     ValueVector readers = {0}, stores = {0};
     for (Value value = {1}; value.index < function->value_count; value.index++) {

@@ -60,6 +60,13 @@ typedef struct {
 
 SteppingForm stepping_form(const Selector *selector, const MachineInstruction *access);
 
+// combine.c and interleave.c, which run before legalization.
+
+// A call of llvm.arm.neon.`operation` on vectors of type `lanes`.
+Instruction make_neon_call(Function *function, String operation, Type lanes, Interned signature, const Value *arguments);
+
+bool form_structure_accesses(Function *function);
+
 // The rest is shared among this folder's files.
 
 // An instruction's opcodes: for double and for quad registers, by lanes of i8, i16, i32, i64 and float. 0 if there is
