@@ -66,6 +66,8 @@ test: build-tools
 	python3 -m testbed csmith -t m0,m4,a9 --count 8
 	python3 -m testbed ir -t m0,m4,a9 --count 15
 	python3 -m testbed abi -t m0,m4,a9 --count 2
+	python3 -m testbed vectors 3 -t m4,a9
+	python3 -m testbed neon 0
 
 check: all
 	@$(if $(strip $(TEST_TARGETS)),$(COMPILE) --target $(TEST_TARGETS))

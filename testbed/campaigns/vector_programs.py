@@ -250,7 +250,9 @@ def _bitcast(w: Writer) -> Value:
     bits = a.width * a.count
     # LLVM's x86-64 build of a cast from i24 to <24 x i1> disagrees with its ARM build.
     lanes = ["i1", *_INTEGERS] if bits.bit_count() == 1 else _INTEGERS
-    lane = w.rng.choice([lane for lane in lanes if bits % _WIDTHS[lane] == 0 and bits <= 64 * _WIDTHS[lane]] or [a.lane])
+    lane = w.rng.choice(
+        [lane for lane in lanes if bits % _WIDTHS[lane] == 0 and bits <= 64 * _WIDTHS[lane]] or [a.lane]
+    )
     if w.rng.random() < 0.4 and bits <= 256:
         whole = w.emit(f"i{bits}", 0, f"bitcast {a} to i{bits}")
         a = w.emit(f"i{bits}", 0, f"add {whole}, 1")
