@@ -12,13 +12,51 @@ static ArmEncoded encode_spelling(uint64_t features, const ArmForm *form, const 
     return arm_encode_rows(features, instruction, ARM_ALL_ROWS);
 }
 
+// Thumb has no ldm or stm of one register beyond the short forms, and Thumb-1 none on the stack. A plain
+// load or store, or a pop or push, stands in.
+static ArmEncoded encode_in_place_of_multiple(uint64_t features, McInstruction instruction) {
+    static const struct {
+        uint16_t opcode, single, on_stack;
+        int8_t offset;
+    } substitutes[] = {
+        {ARM_LDM, ARM_LDR_IMMEDIATE, 0, 0},
+        {ARM_STM, ARM_STR_IMMEDIATE, 0, 0},
+        {ARM_LDMDB, ARM_LDR_IMMEDIATE, 0, -4},
+        {ARM_STMDB, ARM_STR_IMMEDIATE, 0, -4},
+        {ARM_LDM_UPDATE, ARM_LDR_POST_INDEX, ARM_POP, 4},
+        {ARM_STM_UPDATE, ARM_STR_POST_INDEX, 0, 4},
+        {ARM_LDMDB_UPDATE, ARM_LDR_PRE_INDEX, 0, -4},
+        {ARM_STMDB_UPDATE, ARM_STR_PRE_INDEX, ARM_PUSH, -4},
+    };
+    const OpcodeInfo *info = &arm_opcode_info[instruction.opcode];
+    for (size_t index = 0; index < COUNT_OF(substitutes); index++) {
+        if (substitutes[index].opcode != instruction.opcode) continue;
+        Operand base = instruction.operands[0];
+        Operand list = instruction.operands[info->operand_count - 1];
+        Operand value = register_operand(ARM_R0 + count_trailing_zeros((uint32_t)list.value));
+        Operand offset = immediate_operand(substitutes[index].offset);
+        Operand plain[] = {value, base, offset}, loading[] = {value, base, base, offset},
+                storing[] = {base, value, base, offset};
+        bool is_on_stack = substitutes[index].on_stack && base.value == ARM_SP;
+        if (!is_on_stack && !is_power_of_two((uint32_t)list.value)) break;
+        instruction.opcode = is_on_stack ? substitutes[index].on_stack : substitutes[index].single;
+        instruction.operands = is_on_stack                         ? &list
+                               : !info->definition_count           ? plain
+                               : info->properties & PROPERTY_LOADS ? loading
+                                                                   : storing;
+        return encode_spelling(features, NULL, &instruction);
+    }
+    return (ArmEncoded){0};
+}
+
 // A constant that does not fit may fit the opposite operation: "add #-1" is "sub #1", and "and #-2" is "bic #1".
 static ArmEncoded encode_written(uint64_t features, WrittenInstruction written) {
     McInstruction *instruction = &written.instruction;
     instruction->operands = written.operands;
     ArmEncoded encoded = encode_spelling(features, written.form, instruction);
     const ArmOpcodeText *text = &arm_opcode_texts[instruction->opcode];
-    if (encoded.size || !(text->negative || text->inverse)) return encoded;
+    if (encoded.size) return encoded;
+    if (!text->negative && !text->inverse) return encode_in_place_of_multiple(features, *instruction);
     Operand *constant = &written.operands[arm_opcode_info[instruction->opcode].operand_count - 1];
     bool is_exclusive = written.form && written.form->is_exclusive;
     if (constant->kind != OPERAND_IMMEDIATE || (is_exclusive && !text->negative)) return encoded;
