@@ -249,6 +249,17 @@ static void give_exits_their_own_blocks(Function *function) {
     }
 }
 
+// Calls take most of such a loop's time, and leave few registers for more variables.
+static bool is_mostly_calls(const LoopShape *shape) {
+    unsigned calls = 0;
+    FOR_EACH(block, &shape->loop->blocks)
+        FOR_EACH_INSTRUCTION(value, shape->function, *block)
+            if (is_call(shape->function, value) && runs_once_a_pass(shape, *block) &&
+                !called_intrinsic(shape->function, value))
+                calls++;
+    return calls >= 2 && !optimizes_for_size(shape->function);
+}
+
 bool reduce_strength(Function *function) {
     if (!loops_of(function)->all.count) return false;
     if (!optimizes_for_size(function)) give_exits_their_own_blocks(function);
@@ -258,7 +269,8 @@ bool reduce_strength(Function *function) {
     FOR_EACH(loop, &loops->all) {
         LoopShape shape;
         Reduction reduction = {&shape};
-        if (loop->height > TALLEST_LOOP || !find_loop_shape(function, loops, loop, &shape)) continue;
+        if (loop->height > TALLEST_LOOP || !find_loop_shape(function, loops, loop, &shape) || is_mostly_calls(&shape))
+            continue;
         if (!find_induction_uses(&reduction, &finder) || !choose_induction_variables(&reduction)) continue;
         rewrite_loop(&reduction);
         erase_old_variables(&reduction);

@@ -19,6 +19,7 @@ enum {
     COSTLIEST_COUNT = 6,
     FEWEST_PASSES = 8,
     MOST_BLOCKS = 4,
+    FUNCTION_BUDGET = 400, // for all partial unrolling: a function with more such loops can spend little time in each
     UNCOUNTED_BUDGET = 16,
 };
 
@@ -217,12 +218,15 @@ bool unroll_partially(Function *function) {
     const Loops *loops = loops_of(function);
     LoopShapeVector chosen = {0};
     VECTOR(Unrolling) plans = {0};
+    uint64_t growth = 0;
     FOR_EACH(loop, &loops->all) {
         LoopShape shape;
         if (loop->height || loops->is_irreducible || !find_loop_shape(function, loops, loop, &shape)) continue;
+        if (growth > (uint64_t)FUNCTION_BUDGET * (function->level >= 3 ? 4 : 1) && !requested_factor(&shape)) continue;
         unsigned factor = choose_factor(&shape);
         Unrolling plan = factor > 1 ? prepare_unrolling(&shape, factor) : (Unrolling){choose_uncounted_factor(&shape)};
         if (plan.factor == 1) continue;
+        growth += (uint64_t)plan.factor * loop_size(&shape, REQUESTED_BUDGET);
         vector_push(function->scratch, &plans, plan);
         vector_push(function->scratch, &chosen, shape);
     }
@@ -234,6 +238,6 @@ bool unroll_partially(Function *function) {
         else
             repeat_body(&cloner, &chosen.items[index], plans.items[index].factor);
     }
-    simplify_control_flow(function);
+    remove_unreachable_blocks(function); // strength reduction comes next, and tidies the rest
     return true;
 }
