@@ -232,8 +232,7 @@ static Facts derive(FactQuery *query, Value value, unsigned width) {
         // fall through
     default: fact_by_rules(query, instruction, &facts);
     }
-    Facts none = no_facts(width);
-    return memcmp(&facts, &none, sizeof facts) == 0 ? facts : tighten_facts(facts, width);
+    return are_vacuous(facts, width) ? facts : tighten_facts(facts, width);
 }
 
 static inline const Facts *remembered_facts(const FactCache *cache, Value value) {
@@ -253,23 +252,32 @@ static uint32_t reserve_facts(Function *function, FactCache *cache, Value value,
     return cache->positions[value.index] = cache->items.count;
 }
 
-static Facts find_facts(const FactQuery *asker, Value value) {
-    Function *function = asker->function;
+__attribute__((noinline)) static Facts derive_and_remember(const FactQuery *asker, Value value, unsigned width) {
     FactCache *cache = asker->cache;
+    uint32_t position = cache ? reserve_facts(asker->function, cache, value, width) : 0;
+    FactQuery query;
+    query.function = asker->function, query.cache = cache, query.depth = asker->depth - 1;
+    query.given = asker->given, query.assumed = asker->assumed, query.asked_count = 0;
+    Facts facts = derive(&query, value, width);
+    if (cache) cache->items.items[position - 1] = facts;
+    return facts;
+}
+
+static inline bool is_opaque(const Function *function, Value value) {
+    if (opcode_of(function, value) != OP_LOAD) return false;
+    Annotations annotations = annotations_of(function, value);
+    return !annotations.range.index && !annotations.alignment && !(annotations.flags & ANNOTATION_NONNULL);
+}
+
+// Most questions end at a constant or a plain load, which are answered here.
+static inline Facts find_facts(const FactQuery *asker, Value value) {
+    const Function *function = asker->function;
     Type type = type_of(function, value);
     unsigned width = rule_width(function, type);
     if (width > 64 || !(type_has_integers(type) || type_has_pointers(type))) return no_facts(64);
     if (is_integer_constant(function, value)) return exact_facts(constant_bits(function, value), width);
     if (SAME(value, asker->given)) return *asker->assumed;
-    if (!asker->depth) return no_facts(width);
-    uint32_t position = cache ? reserve_facts(function, cache, value, width) : 0;
-    FactQuery query;
-    memcpy(&query, asker, offsetof(FactQuery, asked_count));
-    query.depth--;
-    query.asked_count = 0;
-    Facts facts = derive(&query, value, width);
-    if (cache) cache->items.items[position - 1] = facts;
-    return facts;
+    return !asker->depth || is_opaque(function, value) ? no_facts(width) : derive_and_remember(asker, value, width);
 }
 
 static Facts operand_facts(FactQuery *query, Value value) {
@@ -300,7 +308,8 @@ Facts cached_facts(Function *function, FactCache *cache, Value value) {
     const Facts *known = remembered_facts(cache, value);
     if (known) return *known;
     FactQuery query;
-    query.function = function, query.cache = cache, query.depth = CACHED_DEPTH, query.given = NO_VALUE;
+    query.function = function, query.cache = cache, query.depth = CACHED_DEPTH, query.given = NO_VALUE,
+    query.assumed = NULL;
     return find_facts(&query, value);
 }
 

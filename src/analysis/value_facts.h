@@ -37,6 +37,12 @@ Facts cached_facts(Function *function, FactCache *cache, Value value);
 // Lets each field inform the others. Facts that contradict each other give none.
 Facts tighten_facts(Facts facts, unsigned width);
 
+// Whether the facts allow every number of that width.
+static inline bool are_vacuous(Facts facts, unsigned width) {
+    return !(facts.zeros | facts.ones | facts.lowest) && facts.highest == low_mask(width) &&
+           (uint64_t)facts.signed_highest - (uint64_t)facts.signed_lowest == facts.highest;
+}
+
 // The number of leading bits that equal the sign bit, itself included.
 static inline unsigned count_sign_bits(Facts facts, unsigned width) {
     uint64_t low = (uint64_t)(facts.signed_lowest ^ facts.signed_lowest >> 63);

@@ -1,5 +1,4 @@
-// Moves operations across phis and selects: into them where the inputs then fold, and out of a phi whose inputs all end
-// in the same operation.
+// Simplifies phis, moves an operation into a phi or a select whose inputs then fold, and moves one out of a shuffle.
 #include "opt/combine/sweep.h"
 
 enum { MOST_INPUTS = 32 };
@@ -9,8 +8,7 @@ static bool is_available_everywhere(const Function *function, Value value) {
                                                 !opcode_has(opcode_of(function, value), TRAIT_TERMINATOR));
 }
 
-// The one value that a phi gives, or none.
-static Value single_input(Function *function, Value phi) {
+Value single_phi_input(Function *function, Value phi) {
     Value single = NO_VALUE;
     Value undefined = NO_VALUE;
     FOR_EACH_OPERAND(input, function, phi) {
@@ -35,57 +33,35 @@ static Value make_phi(Function *function, Block block, Type type, const Value *i
     return phi;
 }
 
-// A narrow phi would need extending again, and an address is best computed at its use.
-static bool is_worth_sinking(const Function *function, const Instruction *model) {
-    Opcode opcode = model->opcode;
-    if (opcode == OP_TRUNC || opcode == OP_ICMP || opcode == OP_FCMP) return false;
-    if (opcode == OP_ZEXT || opcode == OP_SEXT) return type_width(type_of(function, model->operands[0])) == 32;
-    return (opcode >= OP_ADD && opcode < OP_PHI) || opcode == OP_EXTRACT_VALUE;
+// One side of a shuffle as `value OP constant`. A bare value counts as that with the opcode's neutral constant.
+typedef struct {
+    Value value, constant;
+} ConstantOperation;
+
+static ConstantOperation as_operation(Function *function, Value side, Opcode opcode) {
+    if (opcode_of(function, side) == opcode && use_count(function, side) == 1 &&
+        is_constant(function, operand(function, side, 1)))
+        return (ConstantOperation){operand(function, side, 0), operand(function, side, 1)};
+    return (ConstantOperation){
+        side, signed_constant(function, type_of(function, side), opcode == OP_AND ? -1 : opcode == OP_MUL)};
 }
 
-// The one operand position in which the phi's inputs differ, or -1. Merges their flags into `model`.
-static int find_varying_operand(const Function *function, Value phi, Instruction *model) {
-    int varying = -1;
-    FOR_EACH_OPERAND(input, function, phi) {
-        if (opcode_of(function, input) != model->opcode || use_count(function, input) != 1) return -1;
-        Instruction other = resolved_instruction(function, input);
-        if (other.detail != model->detail || other.extra != model->extra) return -1;
-        model->flags &= other.flags;
-        for (int position = 0; position < OPCODE_INFO[model->opcode].operand_count; position++) {
-            Value value = other.operands[position];
-            if (SAME(value, model->operands[position])) continue;
-            if ((varying >= 0 && varying != position) || is_constant(function, value) ||
-                is_constant(function, model->operands[position]) || opcode_of(function, value) == OP_ALLOCA ||
-                !SAME(type_of(function, value), type_of(function, model->operands[position])))
-                return -1;
-            varying = position;
-        }
-    }
-    return varying;
-}
-
-static Value sink_operation(Builder *builder, Value phi) {
+Value combine_shuffle(Builder *builder, Value value) {
     Function *function = builder->function;
-    Value first = operand(function, phi, 0);
-    if (function->is_legalized || use_count(function, first) != 1 ||
-        !opcode_has(opcode_of(function, first), TRAIT_PURE) || operand_count(function, phi) > MOST_INPUTS)
-        return NO_VALUE;
-    Instruction model = resolved_instruction(function, first);
-    int varying = is_worth_sinking(function, &model) ? find_varying_operand(function, phi, &model) : -1;
-    if (varying < 0) return NO_VALUE;
-    Block block = block_of(function, phi);
-    // A shared operand that is made in this block would be that of the previous turn.
-    for (int position = 0; position < OPCODE_INFO[model.opcode].operand_count; position++)
-        if (position != varying && SAME(block_of(function, model.operands[position]), block)) return NO_VALUE;
-    Value inputs[MOST_INPUTS];
-    FOR_EACH_OPERAND(input, function, phi) inputs[input_at.index] = operand(function, input, (uint32_t)varying);
-    model.operands[varying] = make_phi(function, block, type_of(function, inputs[0]), inputs);
-    return insert_instruction(function, first_insertion_point(function, block), model);
-}
-
-Value combine_phi(Builder *builder, Value phi) {
-    Value single = single_input(builder->function, phi);
-    return single.index ? single : sink_operation(builder, phi);
+    Instruction shuffle = resolved_instruction(function, value);
+    for (unsigned side = 0; side < 2 && !function->is_legalized; side++) {
+        Opcode opcode = opcode_of(function, shuffle.operands[side]);
+        if (opcode < OP_ADD || opcode > OP_ASHR || opcode_has(opcode, TRAIT_MAY_TRAP)) continue;
+        ConstantOperation left = as_operation(function, shuffle.operands[0], opcode);
+        ConstantOperation right = as_operation(function, shuffle.operands[1], opcode);
+        unsigned dying = !SAME(left.value, shuffle.operands[0]) + !SAME(right.value, shuffle.operands[1]);
+        if (dying + (dying && SAME(left.value, right.value)) < 2) continue;
+        shuffle.operands[0] = left.constant, shuffle.operands[1] = right.constant;
+        Value constant = fold_constants(function, shuffle);
+        shuffle.operands[0] = left.value, shuffle.operands[1] = right.value;
+        return constant.index ? build_binary(builder, opcode, build(builder, shuffle), constant) : NO_VALUE;
+    }
+    return NO_VALUE;
 }
 
 static Value fold_with(Function *function, Instruction instruction, unsigned position, Value constant) {

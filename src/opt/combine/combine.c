@@ -60,7 +60,11 @@ static void complete_splats(Function *function, Value value) {
     }
 }
 
+// If nothing is known of the first operand, the rest is not worth finding out.
 static Value known_constant(Builder *builder, Value value) {
+    Value first = instruction_of(builder->function, value)->operands[0];
+    unsigned width = rule_width(builder->function, type_of(builder->function, first));
+    if (width > 64 || are_vacuous(cached_facts(builder->function, builder->facts, first), width)) return NO_VALUE;
     Type type = type_of(builder->function, value);
     Facts facts = cached_facts(builder->function, builder->facts, value);
     return facts.lowest == facts.highest ? integer_constant(builder->function, type, facts.lowest) : NO_VALUE;
@@ -100,6 +104,7 @@ static inline Value combine_by_opcode(Builder *builder, Value value, Opcode opco
     case OP_ASHR: return combine_partial_use(builder, value);
     case OP_TRUNC:
         return (result = combine_partial_use(builder, value)).index ? result : combine_permutation(builder, value);
+    case OP_SHUFFLE: return combine_shuffle(builder, value);
     case OP_SEXT: return function->is_legalized ? narrow_load(builder, value) : NO_VALUE;
     case OP_ICMP:
         result = known_constant(builder, value);
@@ -126,26 +131,23 @@ static inline Value combine_pure(Builder *builder, Value value, Opcode opcode) {
 static Value visit(Builder *builder, Value value) {
     Function *function = builder->function;
     Opcode opcode = opcode_of(function, value);
-    if (opcode == OP_JUMP) return NO_VALUE;
-    if (!use_count(function, value) && !opcode_has(opcode, TRAIT_TERMINATOR) && opcode != OP_STORE &&
-        !has_side_effects(function, value))
+    if (opcode_has(opcode, TRAIT_TERMINATOR)) return opcode == OP_BRANCH ? combine_branch(function, value) : NO_VALUE;
+    if (!use_count(function, value) && opcode != OP_STORE && !has_side_effects(function, value))
         return discard(function, value);
+    if (function->is_legalized && (opcode == OP_LOAD || opcode == OP_CALL)) return NO_VALUE;
     builder->before = value;
     builder->location = origin_of(function, value)->location;
     switch (opcode) {
-    case OP_PHI: return combine_phi(builder, value);
+    case OP_PHI: return single_phi_input(function, value);
     case OP_LOAD: return combine_load(builder, value);
     case OP_STORE: return function->is_legalized ? merge_stores(builder, value) : combine_store(builder, value);
     case OP_MEMCPY:
     case OP_MEMMOVE:
     case OP_MEMSET: return combine_transfer(builder, value);
-    case OP_BRANCH: return combine_branch(function, value);
     case OP_ASSUME:
         return is_constant_equal_to(function, operand(function, value, 0), 1) ? discard(function, value) : NO_VALUE;
     case OP_CALL:
-        if (function->is_legalized || !direct_callee(function, value) ||
-            instruction_of(function, value)->flags & FLAG_MUST_TAIL)
-            return NO_VALUE;
+        if (!direct_callee(function, value) || instruction_of(function, value)->flags & FLAG_MUST_TAIL) return NO_VALUE;
         return called_intrinsic(function, value) ? combine_intrinsic(builder, value)
                                                  : combine_library_call(builder, value);
     case OP_BUNDLE: return NO_VALUE;

@@ -42,7 +42,7 @@ static Value load_cast_type(Builder *builder, Value load) {
 
 Value combine_load(Builder *builder, Value load) {
     Function *function = builder->function;
-    if (!access_is_plain(instruction_of(function, load)) || function->is_legalized) return NO_VALUE;
+    if (!access_is_plain(instruction_of(function, load))) return NO_VALUE;
     Type type = type_of(function, load);
     Value address = operand(function, load, 0);
     Value result = opcode_of(function, address) == OP_GLOBAL ? load_from_constant(function, address, type) : NO_VALUE;

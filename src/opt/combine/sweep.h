@@ -12,10 +12,14 @@ Value combine_permutation(Builder *builder, Value value);
 // For a shift, a mask or a sext of a word, in a legalized function.
 Value narrow_load(Builder *builder, Value value);
 
-Value combine_phi(Builder *builder, Value phi);
+// The one value that a phi gives, or none.
+Value single_phi_input(Function *function, Value phi);
 
 // For an operation on constants and one select or phi.
 Value combine_over_choice(Builder *builder, Value value);
+
+// For a shuffle of two like operations with constants.
+Value combine_shuffle(Builder *builder, Value value);
 
 Value combine_load(Builder *builder, Value load);
 Value combine_store(Builder *builder, Value store);
