@@ -38,6 +38,7 @@ class Machine:
         self.script = script
         self.flags = flags  # N, Z, C and V, from the top
         self.requirements: list[str] = []
+        self.factors: list[tuple[Bits, Bits]] = []  # of each multiplication of halves
 
     def holds(self, condition: Bits) -> str:
         n, z, c, v = (self.flags.bit(position) for position in (3, 2, 1, 0))
@@ -132,6 +133,10 @@ class Machine:
         if opcode.endswith("MULL"):
             product = inputs[0].resize(64, opcode[0] == "S") * inputs[1].resize(64, opcode[0] == "S")
             return [product.field(0, 32), product.field(32, 32)]
+        if match := re.fullmatch(r"SM(UL|LA)([BT])([BT])", opcode):
+            one, another = (inputs[side].field(16 * (match[2 + side] == "T"), 16).resize(32, True) for side in (0, 1))
+            self.factors.append((one, another))
+            return [inputs[2] + one * another if match[1] == "LA" else one * another]
         return [unary(opcode, inputs[0]) if len(inputs) == 1 else other(opcode, inputs)]
 
 
@@ -148,10 +153,6 @@ def other(opcode: str, inputs: list[Bits]) -> Bits:
     if match := re.fullmatch(r"([SU])XT(A?)([BH])", opcode):
         extended = rotate(*inputs[-2:]).resize(8 if match[3] == "B" else 16).resize(32, match[1] == "S")
         return left + extended if match[2] else extended
-    if match := re.fullmatch(r"SM(UL|LA)([BT])([BT])", opcode):
-        one, another = (value.field(16 * (half == "T"), 16) for value, half in zip(inputs, match.groups()[1:]))
-        product = one.resize(32, True) * another.resize(32, True)
-        return inputs[2] + product if match[1] == "LA" else product
     if opcode in ("QADD", "QSUB"):
         exact = left.resize(33, True).operation("bvadd" if opcode == "QADD" else "bvsub", right.resize(33, True))
         return clamp(exact, number(-(2**31), 33), number(2**31 - 1, 33)).resize(32)

@@ -159,8 +159,8 @@ def claim_at(rule: Json, widths: list[int]) -> Claim:
 
 def selection_claim(rule: Json) -> Claim:
     encoder = selection.SelectionEncoder(rule)
-    conclusion, premises = encoder.conclusion(), "\n".join(encoder.script.lines)
-    return Claim("32", premises, f"{premises}\n(assert {negation(encoder.source.poison)})", [conclusion])
+    conclusions, premises = encoder.conclusions(), "\n".join(encoder.script.lines)
+    return Claim("32", premises, f"{premises}\n(assert {negation(encoder.source.poison)})", conclusions)
 
 
 def claims_of(rule: Json, widths: list[int]) -> list[Claim]:

@@ -7,7 +7,7 @@ A step that is a C function counts as doing what its name says. tests/select/ope
 from . import arm, smt
 from .encoder import Encoder, Json, walk
 from .expressions import PLAIN
-from .smt import Bits, all_of, any_of, choose, number
+from .smt import Bits, all_of, any_of, choose, implies, number
 
 CONSTANTS = {f"ARM_{name}": index + 1 for index, name in enumerate(arm.CONDITIONS)}
 CONSTANTS |= {f"ARM_SHIFT_{name}": index for index, name in enumerate(arm.SHIFTS)}
@@ -115,3 +115,18 @@ class SelectionEncoder(Encoder):
         else:
             parts = [self.registers["out"].equals(source.resize(32))]
         return all_of(*self.machine.requirements, any_of(self.source.poison, all_of(*parts)))
+
+    def conclusions(self) -> list[str]:
+        """Z3 cannot compare two multipliers bit by bit. So factors are compared, or a constant's values are tried."""
+        products = [node for node in self.nodes if node.get("spelling") == "MUL"]
+        if not products:
+            return [self.conclusion()]
+        left, right = (self.values[node.get("original", node["number"])].bits for node in products[0]["operands"])
+        if self.machine.factors:
+            one, another = self.machine.factors[0]
+            same = all_of(left.equals(one), right.equals(another))
+            return [any_of(self.source.poison, same), implies((left * right).equals(one * another), self.conclusion())]
+        if products[0]["operands"][1]["kind"] != "constant":
+            return [self.conclusion()]
+        cases = [right.equals(k) for n in range(32) for k in (2**n + 1, 2**n - 1, 1 - 2**n)]
+        return [any_of(*cases), *(implies(case, self.conclusion()) for case in dict.fromkeys(cases))]

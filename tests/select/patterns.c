@@ -83,10 +83,10 @@ int scaled_index(const short *table, int index) {
 
 // CHECK-LABEL: post_index:
 // CHECK: ldrb r{{[0-9]+}}, [r{{[0-9]+}}], #1
-// CHECK: strb r{{[0-9]+}}, [r{{[0-9]+}}], #1
-void post_index(char *to, const char *from) {
-#pragma nounroll
-    while ((*to++ = *from++)) continue;
+__attribute__((minsize)) int post_index(const unsigned char **cursor) {
+    int byte = **cursor;
+    ++*cursor;
+    return byte;
 }
 
 // CHECK-LABEL: peripheral:

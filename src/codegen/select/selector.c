@@ -12,7 +12,7 @@ Register new_register(Selector *selector, unsigned register_class) {
 }
 
 static Register create_part_registers(Selector *selector, Type type) {
-    if (type_is_integer(type) && type_width(type) <= selector->function->target->word_bits)
+    if (type_is_pointer(type) || (type_is_integer(type) && type_width(type) <= selector->function->target->word_bits))
         return new_register(selector, selector->hooks->register_class(type));
     TypeVector parts = {0};
     type_parts(selector->function, type, &parts);
@@ -37,6 +37,12 @@ static bool is_made_by_recipe(const Function *function, Value value) {
 
 Register part_register(Selector *selector, Value value, uint32_t part) {
     const Function *function = selector->function;
+    // Only a value that is held in registers of its own ever gets any.
+    Register first = selector->values[value.index].first;
+    if (first) {
+        selected_register(selector, first + part)->is_read = true;
+        return first + part;
+    }
     for (;;) {
         Opcode opcode = opcode_of(function, value);
         if (opcode == OP_BUNDLE) {

@@ -6,7 +6,7 @@
 #include "arch/arm/lower/selection.h"
 
 // What makes an anchor pay: accesses that cannot take their offsets, or more that take them only in a long form.
-enum { FEWEST_FAR_ACCESSES = 2, FEWEST_LONG_ACCESSES = 6 };
+enum { FEWEST_FAR_ACCESSES = 2, FEWEST_LONG_ACCESSES = 6, ALWAYS_NEAR = 32 };
 
 typedef struct {
     Value base, access;
@@ -36,6 +36,7 @@ static bool find_far_access(const Anchoring *anchoring, Value access, FarAccess 
     Value address = operand(function, access, 0);
     if (opcode_of(function, address) != OP_ADD || !is_integer_constant(function, operand(function, address, 1)))
         return false;
+    if (constant_bits(function, operand(function, address, 1)) < ALWAYS_NEAR) return false;
     *found = (FarAccess){operand(function, address, 0), access,
                          (int32_t)constant_bits(function, operand(function, address, 1)),
                          type_of(function, opcode == OP_STORE ? operand(function, access, 1) : access)};

@@ -74,7 +74,8 @@ static void spell_out_jump(Function *function, Value call) {
 // These are no constants to the machine: a thread's variable, an offset from an address that is read from a table, and
 // a float that would have to be read from code that cannot be.
 static bool is_computed_constant(const Function *function, Value value) {
-    if (opcode_of(function, value) == OP_FLOAT_CONSTANT && !type_is_vector(type_of(function, value)) && !function->target->allows_data_in_code)
+    if (opcode_of(function, value) == OP_FLOAT_CONSTANT && !type_is_vector(type_of(function, value)) &&
+        !function->target->allows_data_in_code)
         return !float_immediate(arm_subtarget_of(function->target), constant_bits(function, value),
                                 SAME(type_of(function, value), TYPE_DOUBLE));
     if (opcode_of(function, value) != OP_GLOBAL || !use_count(function, value)) return false;
@@ -167,6 +168,6 @@ void prepare_for_selection(Function *function) {
     lower_switches(function, most_table_entries(arm_target(function->target)));
     choose_tail_calls(function, is_possible_tail_call);
     remove_unreachable_blocks(function);
-    if (function->goal != GOAL_NONE) share_far_bases(function);
     shape_constant_edges(function);
+    if (function->goal != GOAL_NONE) share_far_bases(function);
 }
