@@ -185,6 +185,12 @@ static uint32_t find_pool_place(Relaxation *relaxation, uint32_t first, uint32_t
     for (uint32_t index = first; index < layout->items.count; index++) {
         const Item *item = &layout->items.items[index];
         layout->offsets[index] = offset;
+        // Most instructions need no look: no pool is due, or a place outside the path of control is known.
+        if (item->kind == ITEM_INSTRUCTION &&
+            (!search.size || (search.after_jump && !(item[-1].traits & ITEM_IS_BARRIER))) && offset < UINT32_MAX / 2) {
+            offset += item->size;
+            continue;
+        }
         if (search.size && !(item->traits & ITEM_IS_GLUED) && item->kind != ITEM_START &&
             consider_place(relaxation, &search, index)) {
             uint32_t place = search.at_function_end ? search.at_function_end

@@ -22,24 +22,39 @@ static void add_call_effects(const MachineFunction *function, const MachineInstr
     effects->writes.flags = ARM_ALL_FLAGS;
 }
 
-ResourceEffects arm_effects(const MachineFunction *function, const MachineInstruction *instruction) {
+// Kept out of line, so that the usual instruction costs no saving of registers.
+__attribute__((noinline)) static ResourceEffects with_lists_and_call(const MachineFunction *function,
+                                                                     const MachineInstruction *instruction,
+                                                                     RegisterMask reads, RegisterMask writes) {
     const McInstruction *mc = &instruction->mc;
-    const OpcodeInfo *info = arm_info(instruction);
-    RegisterMask masks[2] = {info->implicit_reads, info->implicit_writes};
     for (unsigned position = 0; position < mc->operand_count; position++) {
-        Operand operand = mc->operands[position];
-        if (operand.kind == OPERAND_REGISTER) {
-            masks[operand.flags & OPERAND_DEFINED] |= arm_register_units[operand.value];
-        } else if (operand.kind == OPERAND_REGISTER_LIST) {
-            const OperandInfo *list = &info->operands[position];
-            masks[list->role & ROLE_DEFINITION] |= arm_list_units(list->register_class, (uint32_t)operand.value);
-        }
+        if (mc->operands[position].kind != OPERAND_REGISTER_LIST) continue;
+        const OperandInfo *list = &arm_info(instruction)->operands[position];
+        *(list->role & ROLE_DEFINITION ? &writes : &reads) |=
+            arm_list_units(list->register_class, arm_operand(instruction, position));
     }
-    ResourceEffects effects = {{masks[0], arm_flags_read(mc)}, {masks[1], arm_flags_written(mc)}};
-    if (UNLIKELY(instruction->call)) add_call_effects(function, instruction, &effects);
+    ResourceEffects effects = {{reads, arm_flags_read(mc)}, {writes, arm_flags_written(mc)}};
+    if (instruction->call) add_call_effects(function, instruction, &effects);
     effects.reads.registers &= ~ARM_FLAGS_UNIT;
     effects.writes.registers &= ~ARM_FLAGS_UNIT;
     return effects;
+}
+
+ResourceEffects arm_effects(const MachineFunction *function, const MachineInstruction *instruction) {
+    const McInstruction *mc = &instruction->mc;
+    RegisterMask reads = arm_info(instruction)->implicit_reads, writes = arm_info(instruction)->implicit_writes;
+    bool is_unusual = instruction->call;
+    for (const Operand *operand = mc->operands, *end = operand + mc->operand_count; operand != end; operand++) {
+        if (operand->kind != OPERAND_REGISTER)
+            is_unusual |= operand->kind == OPERAND_REGISTER_LIST;
+        else if (operand->flags & OPERAND_DEFINED)
+            writes |= arm_register_units[operand->value];
+        else
+            reads |= arm_register_units[operand->value];
+    }
+    if (UNLIKELY(is_unusual)) return with_lists_and_call(function, instruction, reads, writes);
+    return (ResourceEffects){{reads & ~ARM_FLAGS_UNIT, arm_flags_read(mc)},
+                             {writes & ~ARM_FLAGS_UNIT, arm_flags_written(mc)}};
 }
 
 Resources arm_live_after(const MachineFunction *function, const MachineBlock *block,
