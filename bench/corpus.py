@@ -79,13 +79,13 @@ def _newlib(target: Target) -> list[Program]:
     ]
 
 
-def _libiberty(name: str, files: list[str], *flags: str) -> Program:
+def _libiberty(name: str, files: list[str], *flags: str, group: str = UNSTUDIED) -> Program:
     folder = unpacked("libiberty", BINUTILS, ["*/libiberty/*.[ch]", "binutils-*/include/*.h"], 1)
     # The macros that libiberty's configure script would put in this header are given as flags.
     configuration = cached_file("sources/unconfigured/config.h", [], Path.touch)
     flags += (f"-I{folder}/include", "-DNDEBUG", "-DSTDC_HEADERS", "-DHAVE_STRING_H", "-DHAVE_STDLIB_H")
     flags += ("-DHAVE_STDINT_H", "-DHAVE_LIMITS_H", f"-I{configuration.parent}")
-    return Program(name, [folder / f"libiberty/{file}.c" for file in files], flags, flags, group=UNSTUDIED)
+    return Program(name, [folder / f"libiberty/{file}.c" for file in files], flags, flags, group=group)
 
 
 def _stb_sprintf(must_align: bool) -> Program:
@@ -123,9 +123,10 @@ def programs(target: Target, must_align: bool = False) -> list[Program]:
         _stb_sprintf(must_align),
         Program("xxhash", [Path("/usr/include/xxhash.h")], xxhash, ("-idirafter/usr/include",)),
         *_newlib(target),
+        _libiberty("regex", ["regex"], "-DREGEX_MALLOC", group=STUDIED),
+        _libiberty("containers", ["splay-tree", "hashtab", "fibheap"]),
         _libiberty("demangle", ["cp-demangle"]),
         _libiberty("digests", ["md5", "sha1"]),
-        _libiberty("regex", ["regex"], "-DREGEX_MALLOC"),
         _stb("stb_dxt", "STB_DXT", "-includestring.h", group=UNSTUDIED),
         _stb("stb_image_resize", "STB_IMAGE_RESIZE", group=UNSTUDIED),
         *([_ubertooth()] if target.name in ("m3", "m4") else []),
