@@ -22,17 +22,28 @@ static uint32_t state_of(const McInstruction *instruction, bool is_in_it) {
            (instruction->hints & HINT_NARROW ? 0 : ARM_STATE_WIDE);
 }
 
-ArmEncoded arm_encode_rows(uint64_t features, const McInstruction *instruction, uint32_t rows) {
+// The operands' bits, and the number of the row; negative if there is none.
+static inline ArmPacked choose_row(uint64_t features, const McInstruction *instruction, uint32_t rows) {
     bool is_thumb = features & ARM_FEATURE(THUMB_MODE);
     bool is_in_it = is_thumb && is_in_it_block(instruction);
-    if (is_in_it && !(features & ARM_FEATURE(V6T2))) return (ArmEncoded){0};
+    if (is_in_it && !(features & ARM_FEATURE(V6T2))) return ARM_NOT_PACKED;
 
     ArmRowRange range = arm_row_ranges[instruction->opcode][is_thumb];
     uint32_t state = state_of(instruction, is_in_it) | (is_thumb ? 0 : ARM_STATE_WIDE) | rows * ARM_STATE_FIRST_ROW;
     ArmPacked packed = arm_packers[range.packer](&arm_rows[range.first], instruction->operands, ~features, state);
+    return packed.position < 0 ? packed : (ArmPacked){packed.bits, range.first + packed.position};
+}
+
+unsigned arm_instruction_size(const ArmSubtarget *subtarget, const McInstruction *instruction) {
+    int32_t number = choose_row(subtarget->features, instruction, ARM_ALL_ROWS).position;
+    return number < 0 ? 0 : arm_rows[number].size;
+}
+
+ArmEncoded arm_encode_rows(uint64_t features, const McInstruction *instruction, uint32_t rows) {
+    ArmPacked packed = choose_row(features, instruction, rows);
     if (packed.position < 0) return (ArmEncoded){0};
 
-    uint16_t number = (uint16_t)(range.first + packed.position);
+    uint16_t number = (uint16_t)packed.position;
     const ArmRow *row = &arm_rows[number];
     ArmEncoded encoded = {row->bits | packed.bits, number, row->size};
     if (row->condition_shift) encoded.bits |= arm_condition_code(instruction->condition) << row->condition_shift;

@@ -17,9 +17,7 @@ typedef struct {
 ArmEncoded arm_encode(const ArmSubtarget *subtarget, const McInstruction *instruction);
 
 // 2 or 4; 0 if there is no encoding, as for a pseudo-instruction or a virtual register.
-static inline unsigned arm_instruction_size(const ArmSubtarget *subtarget, const McInstruction *instruction) {
-    return arm_encode(subtarget, instruction).size;
-}
+unsigned arm_instruction_size(const ArmSubtarget *subtarget, const McInstruction *instruction);
 
 // Whether the opcode has any encoding for this processor and instruction set.
 bool arm_has_opcode(const ArmSubtarget *subtarget, unsigned opcode);
