@@ -85,7 +85,12 @@ static bool bypass_block(Simplifier *simplifier, Block block, Block target) {
     if (has_phis && (uint64_t)count * predecessor_count(function, target) > MOST_BYPASS_WORK) return false;
     for (uint32_t position = count; position--;) {
         Block from = predecessor(function, block, position);
-        if (bypass_from(function, block, position, target)) vector_push(function->scratch, &simplifier->pending, from);
+        if (!bypass_from(function, block, position, target)) continue;
+        vector_push(function->scratch, &simplifier->pending, from);
+        // A latch's jump carries its loop's pragmas.
+        Interned annotations = origin_of(function, terminator_of(function, block))->annotations;
+        Value branch = terminator_of(function, from);
+        if (annotations.index && !is_call(function, branch)) origin_of(function, branch)->annotations = annotations;
     }
     if (predecessor_count(function, block) == count) return false;
     if (!predecessor_count(function, block)) erase_block(function, block);
