@@ -18,6 +18,12 @@ from testbed.targets import Target
 from testbed.toolchain import Source, execute, link
 
 _SHARES = 8
+# Most of what came after ARMv7. Clang reports these one at a time, which takes long.
+_LATER = re.compile(
+    r"_(?:bf16|p64|p128)|^v(?:aes|sha\d|rnd|cvt[amnp]q?_|m(?:ax|in)nm|fm[as]|qrdml[as]h|c(?:add|mla))"
+    r"|^v(?:us|su|bf)?(?:dot|mmla)"
+)
+_MOVES_ONLY = re.compile(r"v(?:ld|st|reinterpret|get|set|combine|create|dup|mov|ext|rev|trn|zip|uzp|bsl)")
 _START = """#include <arm_neon.h>
 #include <stdio.h>
 #include <string.h>
@@ -83,6 +89,7 @@ def _program(target: Target, seed: int) -> str:
     tests = {
         name: _test(result, name, [re.sub(r"\s*\b\w+$", "", part.strip()) for part in parameters.split(",")], rng)
         for result, name, parameters in prototypes[seed % _SHARES :: _SHARES]
+        if not _LATER.search(name) and ("f16" not in name or _MOVES_ONLY.match(name))
     }
     start = _START.replace("SEED", str(2 * seed + 1))
     tests = _accepted(target, start, tests)
