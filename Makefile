@@ -62,6 +62,8 @@ test: build-tools
 	    $(MAKE) all && $(MAKE) all $(SANITIZED); status=$$?; wait $$! && exit $$status
 	@$(MAKE) check $(SANITIZED) TESTS="$(SANITIZED_TESTS)"
 	@$(MAKE) check TESTS="$(filter-out $(SANITIZED_TESTS),$(wildcard tests/*/))"
+	THIMBLE_BUILD=$(abspath $(BUILD)) python3 -m prove --widths 1,3 --effort 0 \
+	    $(addprefix --folder src/,analysis/rules opt/combine/rules codegen/legalize/rules)
 	python3 -m testbed torture -t m0,m4,a9,a9t -O0,2,z --sample 500
 	python3 -m testbed csmith -t m0,m4,a9 --count 8
 	python3 -m testbed ir -t m0,m4,a9 --count 15

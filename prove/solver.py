@@ -57,6 +57,8 @@ class Solver:
         """Most questions fall to a short try with bits. Of the rest, many are easy as arithmetic."""
         tactic = tactic_for(script)
         answer = self.ask(script, tactic, FIRST_EFFORT)
+        if not self.effort:
+            return answer
         if answer == "unknown" and tactic == "qfbv" and self.is_refuted_as_arithmetic(script):
             return "unsat"
         return self.ask(script, tactic, self.effort) if answer == "unknown" else answer
@@ -82,7 +84,7 @@ class Solver:
         """Gives sat, unsat or unknown."""
         key = hashlib.sha256(script.encode()).hexdigest()[:32]
         known = self.answers.get(key, "")
-        if known in ("sat", "unsat") or known == f"unknown{self.effort}":
+        if known in ("sat", "unsat") or (known and int(known.removeprefix("unknown")) >= self.effort):
             return known.rstrip("0123456789")
         answer = self.decide(script)
         with self.lock:
@@ -92,7 +94,9 @@ class Solver:
     def model(self, script: str) -> dict[str, str]:
         """The variables' values if the script is satisfiable, and otherwise none."""
         names = re.findall(r"declare-const (\|[^|{]*\|)", script)
-        answer = self.run(script, tactic_for(script), self.effort, f"(get-value (true {' '.join(names)}))")
+        answer = self.run(
+            script, tactic_for(script), self.effort + FIRST_EFFORT, f"(get-value (true {' '.join(names)}))"
+        )
         pairs = re.findall(r"\(\|?([^|()]+?)\|? (#[xb]\w+|true|false|[\d.]+|\([-/][^\n]*\))\)", answer)
         return {name: value.replace("#", "0") for name, value in pairs} if answer.startswith("sat") else {}
 
