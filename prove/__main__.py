@@ -52,7 +52,7 @@ def judge(rule: Json, widths: list[int], solver: Solver) -> Verdict:
                 return verdict
         (verdict.proved if answer == "unsat" else verdict.too_hard).append(claim.label)
         verdict.is_open_at_word |= answer == "unknown" and claim.label in at_word
-        applies = applies or solver.check(claim.matches) == "sat"
+        applies = applies or solver.check(claim.matches) != "unsat"
     if not applies and 64 in widths:
         verdict.fault = "never applies"
     return verdict
