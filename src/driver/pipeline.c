@@ -94,7 +94,7 @@ void tune_function(Worker *worker, Function *function) {
     if (repeats) run_pass(worker, function, PASS_DEAD_CODE);
     run_pass(worker, function, PASS_SINK);
     run_pass(worker, function, PASS_MERGE_BLOCKS);
-    if (repeats) {
+    if (has_copies || optimizes_for_size(function) || (had_loops && function->target->vector_bits)) {
         run_pass(worker, function, PASS_FLATTEN);
         run_pass(worker, function, PASS_COMBINE);
     }

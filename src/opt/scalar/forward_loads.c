@@ -15,13 +15,13 @@
 
 // A value fetched from far away holds a register all that way, so a longer search would not even pay in the code.
 enum {
-    SEARCH_BUDGET = 100,
+    SEARCH_BUDGET = 60,
     BUDGET_FOR_SIZE = 50,
     STORE_BUDGET = 30,
     BLOCK_COST = 2,
     MOST_PREDECESSORS = 16,
     WIDEST_NOTED = 32,
-    RECENT_ACCESSES = 48
+    RECENT_ACCESSES = 20
 };
 
 // What a search knows of the end of one block.
