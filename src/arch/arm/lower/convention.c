@@ -193,7 +193,7 @@ static void place_scalars(Assigner *assigner, const Parameter *parameter) {
 // Most parameters are of this kind, and need none of the general rules.
 static bool is_plain_word(const Parameter *parameter) {
     return (SAME(parameter->type, TYPE_I32) || type_is_pointer(parameter->type)) &&
-           !(parameter->flags & (PARAMETER_BYVAL | PARAMETER_NEST));
+           !(parameter->flags & (PARAMETER_BYVAL | PARAMETER_NEST | PARAMETER_RESIDENT));
 }
 
 static void place_parameter(Assigner *assigner, const Parameter *parameter) {
