@@ -14,6 +14,7 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release")
   add_link_options(-fno-asynchronous-unwind-tables)
   if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
     set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)
+    add_compile_options(-fno-align-functions -fno-align-jumps)
   endif()
 elseif(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
   add_compile_options(-O0 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
@@ -48,6 +49,11 @@ if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
   # Instrumenting these generated decision trees would take longer than building all the rest.
   set_source_files_properties(src/opt/combine/matcher.c ${PROJECT_BINARY_DIR}/generated/arm_encoder.c
                               PROPERTIES COMPILE_OPTIONS "-g0;-fno-sanitize=all")
+elseif(CMAKE_BUILD_TYPE STREQUAL "Release")
+  # Code that a compilation spends little time in is built for size, which keeps the program under 3 MB.
+  file(GLOB_RECURSE cold_sources src/cli/*.c src/report/*.c src/llvm/write/*.c src/llvm/print/*.c src/opt/vector/*.c
+       src/arch/arm/lower/neon/*.c src/arch/arm/assembler/*.c src/mc/assembler/*.c src/codegen/debug/*.c)
+  set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Os)
 endif()
 
 add_library(thimble_cli OBJECT ${cli_sources})
