@@ -39,8 +39,7 @@ static void choose_blocks(FragmentGraph *graph, RegisterMask usable) {
             vector_push(graph->arena, &open, span);
     }
     // Far from every use a register gains little, so the search is breadth first and bounded.
-    uint32_t limit =
-        allocator->function->goal == GOAL_SPEED ? 12 + 4 * graph->blocks.count : 2 + 2 * graph->blocks.count;
+    uint32_t limit = (allocator->function->goal == GOAL_SPEED ? 12 : 2) + 2 * graph->blocks.count;
     for (uint32_t next = 0; next < open.count && graph->blocks.count < limit; next++) {
         const BlockSpan *span = open.items[next];
         for (const FlowEdge *edge = span->in; edge < span->in + span->block->predecessors.count; edge++) {
