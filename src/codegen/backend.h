@@ -39,9 +39,9 @@ typedef struct Backend {
 
     // Runs before legalization on a target with vectors, for patterns that splitting would hide. Returns whether it
     // changed the function.
-bool (*combine_vectors)(Function *function);
+    bool (*combine_vectors)(Function *function);
 
-// Refuses what the legalized function asks for and the target cannot do.
+    // Refuses what the legalized function asks for and the target cannot do.
     MachineFunction *(*select)(Function *function);
 
     // From selection's output to finished code, ending with a null name.

@@ -4,7 +4,8 @@
 
 // Assembly that jumps names its targets in operands that are not touched here, so those blocks must stay.
 static void pin_assembly_targets(const MachineFunction *function, const MachineBlock *block, bool *is_pinned) {
-    if (block->successors.count < 2 || (branch_target(function, block->last) && branch_target(function, block->last->previous)))
+    if (block->successors.count < 2 ||
+        (branch_target(function, block->last) && branch_target(function, block->last->previous)))
         return;
     for (const MachineInstruction *instruction = block->last; instruction; instruction = instruction->previous) {
         if (instruction->mc.opcode != MACHINE_INLINE_ASSEMBLY) continue;
@@ -50,7 +51,8 @@ static void redirect_block(const MachineFunction *function, MachineBlock *block,
     block->successors.count = kept;
 
     for (MachineInstruction *branch = block->last; branch_target(function, branch); branch = branch->previous)
-        branch->mc.operands[branch->mc.operand_count - 1] = block_operand(destinations[branch_target(function, branch)->index]);
+        branch->mc.operands[branch->mc.operand_count - 1] =
+            block_operand(destinations[branch_target(function, branch)->index]);
     MachineBlock *last = branch_target(function, block->last);
     while (last && branch_target(function, block->last->previous) == last)
         remove_machine_instruction(block, block->last->previous);
@@ -60,8 +62,8 @@ static void redirect_block(const MachineFunction *function, MachineBlock *block,
 static bool absorb_successors(MachineFunction *function, MachineBlock *block, const bool *is_pinned) {
     bool has_absorbed = false;
     for (MachineBlock *next; (next = jump_target(function, block)); has_absorbed = true) {
-        if (next == block || next->predecessors.count != 1 || is_pinned[next->index] || is_entered_otherwise(function, next) ||
-            branch_target(function, block->last->previous))
+        if (next == block || next->predecessors.count != 1 || is_pinned[next->index] ||
+            is_entered_otherwise(function, next) || branch_target(function, block->last->previous))
             break;
         remove_machine_instruction(block, block->last);
         move_machine_instructions(block, next, next->first);

@@ -30,7 +30,8 @@ static bool is_better(const Repeat *left, const Repeat *right) {
 static void enqueue(Finder *finder, Repeat repeat) {
     vector_push(finder->scratch, &finder->queue, repeat);
     Repeat *heap = finder->queue.items;
-    for (uint32_t place = finder->queue.count - 1; place && is_better(&heap[place], &heap[(place - 1) / 2]); place = (place - 1) / 2)
+    for (uint32_t place = finder->queue.count - 1; place && is_better(&heap[place], &heap[(place - 1) / 2]);
+         place = (place - 1) / 2)
         SWAP(heap[place], heap[(place - 1) / 2]);
 }
 
@@ -70,7 +71,8 @@ static void extend(Finder *finder, Repeat repeat) {
         if (count) {
             finder->counts[token] = finder->groups[token] = 0;
             if (count < 2 || !token) continue;
-            vector_push(finder->scratch, &finder->pending, (Repeat){NEW_UNINITIALIZED(finder->scratch, uint32_t, count), 0, repeat.length + 1});
+            vector_push(finder->scratch, &finder->pending,
+                        (Repeat){NEW_UNINITIALIZED(finder->scratch, uint32_t, count), 0, repeat.length + 1});
             finder->groups[token] = finder->pending.count;
         }
         if (!finder->groups[token]) continue;
@@ -92,8 +94,11 @@ static void find_repeats(Finder *finder) {
 }
 
 void share_repeats(const RepeatSearch *search, Arena *scratch) {
-    Finder finder = {search, scratch, .counts = NEW_ARRAY(scratch, uint32_t, search->token_bound),
-                     NEW_ARRAY(scratch, uint32_t, search->token_bound), NEW_UNINITIALIZED(scratch, uint32_t, search->count),
+    Finder finder = {search,
+                     scratch,
+                     .counts = NEW_ARRAY(scratch, uint32_t, search->token_bound),
+                     NEW_ARRAY(scratch, uint32_t, search->token_bound),
+                     NEW_UNINITIALIZED(scratch, uint32_t, search->count),
                      NEW_ARRAY(scratch, bool, search->count)};
     find_repeats(&finder);
     while (finder.queue.count) {
@@ -101,7 +106,8 @@ void share_repeats(const RepeatSearch *search, Arena *scratch) {
         uint32_t count;
         int32_t saving = present_saving(&finder, repeat, true, &count);
         if (saving >= repeat.saving) {
-            for (uint32_t index = 0; index < count; index++) memset(finder.is_taken + finder.usable[index], true, repeat.length);
+            for (uint32_t index = 0; index < count; index++)
+                memset(finder.is_taken + finder.usable[index], true, repeat.length);
             search->share(search->context, finder.usable, count, repeat.length);
         } else if (saving > 0) {
             repeat.saving = saving;

@@ -45,7 +45,7 @@ bool operation_is_legal(const Function *function, const Instruction *instruction
     if (opcode == OP_BUNDLE || opcode == OP_PART) return true;
     Type operand_type = type_of(function, instruction->operands[0]);
     if (type_is_vector(type) || type_is_vector(operand_type)) return false;
- if (opcode_has(opcode, TRAIT_CAST)) return cast_is_legal(function, opcode, type, operand_type);
+    if (opcode_has(opcode, TRAIT_CAST)) return cast_is_legal(function, opcode, type, operand_type);
     switch (opcode) {
     case OP_AND:
     case OP_OR:

@@ -36,7 +36,7 @@ struct AllocationRecord {
     Arena *arena;
     VECTOR(Original) originals;
     Register *copied_from; // for each virtual register, the one that it is a plain copy of, or 0
-uint8_t *unwritten; // for each virtual register, the words that nothing gives a value
+    uint8_t *unwritten;    // for each virtual register, the words that nothing gives a value
 
     EntryState *entries; // by block index
     FactVector in_registers, in_slots, added, leaving;
@@ -81,48 +81,51 @@ static bool is_plain_copy(const AllocationRecord *record, const McInstruction *c
 
 // As a mask of those of the whole register.
 static unsigned word_mask(const AllocationRecord *record, Operand operand) {
-unsigned count = operand.detail ? sub_register_words(operand.detail) : class_of(record, (Register)operand.value)->size / 4u;
-return (unsigned)low_mask(count) << sub_register_first_word(operand.detail);
+    unsigned count =
+        operand.detail ? sub_register_words(operand.detail) : class_of(record, (Register)operand.value)->size / 4u;
+    return (unsigned)low_mask(count) << sub_register_first_word(operand.detail);
 }
 
 // Counted from the operand's first word.
 static unsigned unwritten_words(const AllocationRecord *record, Operand operand) {
-if (!is_virtual(operand)) return 0;
-return (record->unwritten[operand.value - FIRST_VIRTUAL_REGISTER] & word_mask(record, operand)) >> sub_register_first_word(operand.detail);
+    if (!is_virtual(operand)) return 0;
+    return (record->unwritten[operand.value - FIRST_VIRTUAL_REGISTER] & word_mask(record, operand)) >>
+           sub_register_first_word(operand.detail);
 }
 
 static bool inherit_unwritten(AllocationRecord *record, Operand to, Operand from) {
-if (!is_virtual(to)) return false;
-uint8_t *words = &record->unwritten[to.value - FIRST_VIRTUAL_REGISTER], old = *words;
-*words |= (uint8_t)(unwritten_words(record, from) << sub_register_first_word(to.detail));
-return *words != old;
+    if (!is_virtual(to)) return false;
+    uint8_t *words = &record->unwritten[to.value - FIRST_VIRTUAL_REGISTER], old = *words;
+    *words |= (uint8_t)(unwritten_words(record, from) << sub_register_first_word(to.detail));
+    return *words != old;
 }
 
 // A vector may be defined in part. Its other words, and their copies, need not be anywhere.
 static void find_unwritten_words(AllocationRecord *record) {
-const MachineFunction *function = record->function;
-record->unwritten = NEW_ARRAY(record->arena, uint8_t, function->registers.count);
-bool changed = false;
-for (uint32_t number = 1; number < record->originals.count; number++) {
-const McInstruction *mc = &record->originals.items[number].instruction->mc;
-for (unsigned position = 0; position < mc->operand_count; position++) {
-Operand part = mc->operands[position];
-if (!is_virtual(part) || !part.detail || !(part.flags & OPERAND_DEFINED)) continue;
-uint8_t *words = &record->unwritten[part.value - FIRST_VIRTUAL_REGISTER];
-*words = (uint8_t)((part.flags & OPERAND_UNDEFINED ? UINT8_MAX : *words) & ~word_mask(record, part));
-changed = true;
-}
-}
-while (changed) {
-changed = false;
-FOR_EACH(block, &function->blocks) {
-FOR_EACH(phi, &(*block)->phis)
-for (uint32_t position = 0; position < (*block)->predecessors.count; position++)
-changed |= inherit_unwritten(record, use_of(phi->result), use_of(phi->inputs[position]));
-FOR_EACH_MACHINE_INSTRUCTION(copy, *block)
-if (copy->mc.opcode == MACHINE_COPY) changed |= inherit_unwritten(record, copy->mc.operands[0], copy->mc.operands[1]);
-}
-}
+    const MachineFunction *function = record->function;
+    record->unwritten = NEW_ARRAY(record->arena, uint8_t, function->registers.count);
+    bool changed = false;
+    for (uint32_t number = 1; number < record->originals.count; number++) {
+        const McInstruction *mc = &record->originals.items[number].instruction->mc;
+        for (unsigned position = 0; position < mc->operand_count; position++) {
+            Operand part = mc->operands[position];
+            if (!is_virtual(part) || !part.detail || !(part.flags & OPERAND_DEFINED)) continue;
+            uint8_t *words = &record->unwritten[part.value - FIRST_VIRTUAL_REGISTER];
+            *words = (uint8_t)((part.flags & OPERAND_UNDEFINED ? UINT8_MAX : *words) & ~word_mask(record, part));
+            changed = true;
+        }
+    }
+    while (changed) {
+        changed = false;
+        FOR_EACH(block, &function->blocks) {
+            FOR_EACH(phi, &(*block)->phis)
+                for (uint32_t position = 0; position < (*block)->predecessors.count; position++)
+                    changed |= inherit_unwritten(record, use_of(phi->result), use_of(phi->inputs[position]));
+            FOR_EACH_MACHINE_INSTRUCTION(copy, *block)
+                if (copy->mc.opcode == MACHINE_COPY)
+                    changed |= inherit_unwritten(record, copy->mc.operands[0], copy->mc.operands[1]);
+        }
+    }
 }
 
 AllocationRecord *record_for_checking(MachineFunction *function, const RegisterFile *file) {
@@ -140,9 +143,9 @@ AllocationRecord *record_for_checking(MachineFunction *function, const RegisterF
             if (is_plain_copy(record, mc))
                 record->copied_from[mc->operands[0].value - FIRST_VIRTUAL_REGISTER] = (Register)mc->operands[1].value;
         }
-}
-find_unwritten_words(record);
-return record;
+    }
+    find_unwritten_words(record);
+    return record;
 }
 
 // Words and facts.
@@ -209,7 +212,7 @@ static void propose_name(AllocationRecord *record, uint32_t old, uint32_t name) 
 }
 
 static bool holds(AllocationRecord *record, Words places, Words names, unsigned excused) {
-unsigned found = excused;
+    unsigned found = excused;
     FOR_EACH(fact, &record->in_registers)
         for (unsigned word = 0; word < names.count; word++)
             found |= (unsigned)(*fact == make_fact(places.words[word], names.words[word])) << word;

@@ -23,8 +23,9 @@ static void rewrite_operands(Allocator *allocator) {
             vector_push(allocator->arena, &allocator->obsolete, definition);
             continue;
         }
-        if (operand->detail && operand->flags & OPERAND_UNDEFINED) allocator->function->undefined |= allocator->file->units[reg];
-operand->value = (int32_t)(operand->detail ? allocator->file->sub_register(reg, operand->detail) : reg);
+        if (operand->detail && operand->flags & OPERAND_UNDEFINED)
+            allocator->function->undefined |= allocator->file->units[reg];
+        operand->value = (int32_t)(operand->detail ? allocator->file->sub_register(reg, operand->detail) : reg);
         operand->detail = 0;
     }
 }

@@ -1,6 +1,7 @@
-// Constrained floating point. Each operation is the ordinary one, held in its place by volatile accesses to a temporary:
-// its inputs are loaded from there and its result is stored there. So nothing folds it, drops it, or moves it across a
-// change of the rounding mode or a test of the exception flags. Vectors go lane by lane, as vector units round one way.
+// Constrained floating point. Each operation is the ordinary one, held in its place by volatile accesses to a
+// temporary: its inputs are loaded from there and its result is stored there. So nothing folds it, drops it, or moves
+// it across a change of the rounding mode or a test of the exception flags. Vectors go lane by lane, as vector units
+// round one way.
 #include "codegen/legalize/legalizer.h"
 #include "ir/effects.h"
 #include "ir/intrinsics.h"
@@ -8,7 +9,7 @@
 
 typedef struct {
     const Symbol *callee;
-    Opcode opcode;       // OP_ERASED if the operation is an intrinsic that stays a call
+    Opcode opcode; // OP_ERASED if the operation is an intrinsic that stays a call
     Intrinsic intrinsic;
     uint8_t predicate;
     bool is_signaling;
@@ -34,7 +35,8 @@ static Value keep(Legalizer *legalizer, Value value) {
 
 static Value hide(Legalizer *legalizer, Value value) {
     Type type = type_of(legalizer->function, value);
-    return volatile_access(legalizer, make_load(type, keep(legalizer, value), type_alignment(legalizer->function->module, type)));
+    return volatile_access(legalizer,
+                           make_load(type, keep(legalizer, value), type_alignment(legalizer->function->module, type)));
 }
 
 // Zero divided by itself raises "invalid", and one divided by itself nothing.
@@ -45,17 +47,21 @@ static void signal_if_unordered(Legalizer *legalizer, const Value *inputs) {
 }
 
 static Value compute(Legalizer *legalizer, const Operation *operation, Type type, Value *inputs) {
-    for (uint32_t position = 0; position < operation->count; position++) inputs[position] = hide(legalizer, inputs[position]);
+    for (uint32_t position = 0; position < operation->count; position++)
+        inputs[position] = hide(legalizer, inputs[position]);
     if (operation->is_signaling) signal_if_unordered(legalizer, inputs);
-    Instruction instruction = {operation->opcode, operation->predicate, .type = type, .operands = {inputs[0], inputs[1], inputs[2]}};
-    Value result = operation->opcode ? build(legalizer->builder, instruction)
-                                     : lower_math_intrinsic(legalizer, operation->intrinsic, type, inputs, operation->count);
+    Instruction instruction = {operation->opcode, operation->predicate, .type = type,
+                               .operands = {inputs[0], inputs[1], inputs[2]}};
+    Value result = operation->opcode
+                       ? build(legalizer->builder, instruction)
+                       : lower_math_intrinsic(legalizer, operation->intrinsic, type, inputs, operation->count);
     keep(legalizer, result);
     return result;
 }
 
 static uint8_t read_predicate(const Function *function, const Operation *operation, Value call) {
-    static const char NAMES[][4] = {"oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une"};
+    static const char NAMES[][4] = {"oeq", "ogt", "oge", "olt", "ole", "one", "ord",
+                                    "uno", "ueq", "ugt", "uge", "ult", "ule", "une"};
     if (call_argument_count(function, call) == operation->count) refuse(operation);
     Metadata node = {instruction_of(function, call_argument(function, call, operation->count))->extra};
     for (unsigned index = 0; index < COUNT_OF(NAMES); index++)
@@ -67,7 +73,8 @@ static Operation read_operation(const Function *function, Value call) {
     Operation operation = {direct_callee(function, call)};
     String rest = string_drop(operation.callee->name, strlen("llvm.experimental.constrained."));
     String word = string_split(&rest, '.');
-    while (operation.count < call_argument_count(function, call) && opcode_of(function, call_argument(function, call, operation.count)) != OP_METADATA)
+    while (operation.count < call_argument_count(function, call) &&
+           opcode_of(function, call_argument(function, call, operation.count)) != OP_METADATA)
         operation.count++;
     operation.is_signaling = string_is(word, "fcmps");
     for (Opcode opcode = OP_SITOFP; opcode >= OP_FADD; opcode--) // so that "trunc" is that of floats
@@ -111,7 +118,8 @@ static void check_types(const Function *function, const Operation *operation, Va
     bool fits = fits_letter(shape[0], result, result, first) && type_lanes(first) == type_lanes(result);
     for (uint32_t position = 0; position < operation->count; position++) {
         Type type = type_of(function, call_argument(function, call, position));
-        fits &= fits_letter(shape[2 + position], type, result, first) && (!type_is_vector(type) || type_lanes(type) == type_lanes(result));
+        fits &= fits_letter(shape[2 + position], type, result, first) &&
+                (!type_is_vector(type) || type_lanes(type) == type_lanes(result));
     }
     if (operation->opcode == OP_FPTRUNC) fits &= type_width(first) > type_width(result);
     if (operation->opcode == OP_FPEXT) fits &= type_width(first) < type_width(result);

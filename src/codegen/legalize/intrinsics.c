@@ -114,8 +114,9 @@ static Value lower_math(Legalizer *legalizer, Call call) {
     return to_result(legalizer, call_math_function(legalizer, name, type, call.arguments, call.count), call.type);
 }
 
-Value lower_math_intrinsic(Legalizer *legalizer, Intrinsic intrinsic, Type type, const Value *arguments, uint32_t count) {
-return lower_math(legalizer, (Call){intrinsic, type, {arguments[0], count > 1 ? arguments[1] : NO_VALUE}, count});
+Value lower_math_intrinsic(Legalizer *legalizer, Intrinsic intrinsic, Type type, const Value *arguments,
+                           uint32_t count) {
+    return lower_math(legalizer, (Call){intrinsic, type, {arguments[0], count > 1 ? arguments[1] : NO_VALUE}, count});
 }
 
 static Value lower_scalar(Legalizer *legalizer, const Call *call) {
@@ -241,11 +242,10 @@ static Value lower_other(Legalizer *legalizer, const Call *call, Value value) {
 Value lower_intrinsic(Legalizer *legalizer, Value value) {
     Function *function = legalizer->function;
     Call call = {called_intrinsic(function, value), type_of(function, value)};
-    if (call.intrinsic == INTRINSIC_UNKNOWN ||
-        opcode_of(function, value) != OP_CALL)
+    if (call.intrinsic == INTRINSIC_UNKNOWN || opcode_of(function, value) != OP_CALL)
         fail_input("the intrinsic %s is not supported", direct_callee(function, value)->name.data);
     if (call.intrinsic == INTRINSIC_CONSTRAINED) return lower_constrained(legalizer, value);
-call.count = MIN(call_argument_count(function, value), (uint32_t)COUNT_OF(call.arguments));
+    call.count = MIN(call_argument_count(function, value), (uint32_t)COUNT_OF(call.arguments));
     for (uint32_t position = 0; position < call.count; position++)
         call.arguments[position] = call_argument(function, value, position);
     if (call.intrinsic >= INTRINSIC_SMUL_FIX && call.intrinsic <= INTRINSIC_CONVERT_FROM_FP16)

@@ -298,8 +298,10 @@ static void narrow_unused_high_words(Legalizer *legalizer) {
 bool legalize(Function *function) {
     Builder builder = {.function = function};
     Walk walk = {{function, function->target, &builder, word_type(function), function->target->word_bits}};
-    if (function->target->vector_bits && function->goal != GOAL_NONE && function->target->backend->combine_vectors(function)) remove_dead_code(function);
-walk.changed = prepare_for_legalization(function);
+    if (function->target->vector_bits && function->goal != GOAL_NONE &&
+        function->target->backend->combine_vectors(function))
+        remove_dead_code(function);
+    walk.changed = prepare_for_legalization(function);
     BlockVector order = dominators_of(function)->order;
     FOR_EACH(block, &order) legalize_range(&walk, block_at(function, *block)->first, NO_VALUE);
     builder.may_create = may_create;

@@ -40,8 +40,8 @@ typedef struct {
 VectorShape vector_shape(const Function *function, Type type);
 
 // Appends the parts of `type` to `parts`, which lives in the function's scratch arena. Aggregates, and vectors
-// that have no shape, give their members' parts in order. Any other type that is not a register type gives as many words as hold
-// its bits, lowest first, with unspecified bits above.
+// that have no shape, give their members' parts in order. Any other type that is not a register type gives as many
+// words as hold its bits, lowest first, with unspecified bits above.
 void type_parts(const Function *function, Type type, TypeVector *parts);
 uint32_t type_part_count(const Function *function, Type type);
 

@@ -144,7 +144,8 @@ Value lower_atomic(Legalizer *legalizer, Value value);
 Value lower_intrinsic(Legalizer *legalizer, Value value);
 
 // For those from INTRINSIC_SIN to INTRINSIC_POWI, on scalars.
-Value lower_math_intrinsic(Legalizer *legalizer, Intrinsic intrinsic, Type type, const Value *arguments, uint32_t count);
+Value lower_math_intrinsic(Legalizer *legalizer, Intrinsic intrinsic, Type type, const Value *arguments,
+                           uint32_t count);
 
 // constrained.c
 Value lower_constrained(Legalizer *legalizer, Value call);

@@ -1,5 +1,5 @@
-// Aggregates and vectors that suit no register, which are bundles of their members' parts; operations on vectors are done lane by
-// lane.
+// Aggregates and vectors that suit no register, which are bundles of their members' parts; operations on vectors are
+// done lane by lane.
 #include "codegen/legalize/vectors.h"
 
 static Type member_type(const Function *function, Type type, uint64_t index) {
@@ -18,7 +18,7 @@ static Value member_of_constant(Legalizer *legalizer, Value constant, uint64_t i
     Function *function = legalizer->function;
     Type type = member_type(function, type_of(function, constant), index);
     if (opcode_of(function, constant) == OP_AGGREGATE) return operand(function, constant, (uint32_t)index);
- if (opcode_of(function, constant) == OP_ZERO) return zero_constant(function, type);
+    if (opcode_of(function, constant) == OP_ZERO) return zero_constant(function, type);
     return is_undefined(function, constant) ? undef_constant(function, type)
                                             : constant_member(function, function, constant, index);
 }
@@ -41,7 +41,8 @@ Value member_of(Legalizer *legalizer, Value value, uint64_t index) {
 }
 
 Value from_members(Legalizer *legalizer, Type type, const Value *members, uint32_t count) {
-    return is_held_in_parts(legalizer->function, type) ? vector_from_lanes(legalizer, type, members) : from_parts(legalizer, type, members, count);
+    return is_held_in_parts(legalizer->function, type) ? vector_from_lanes(legalizer, type, members)
+                                                       : from_parts(legalizer, type, members, count);
 }
 
 static Value replace_member(Legalizer *legalizer, Value whole, uint64_t index, Value member) {

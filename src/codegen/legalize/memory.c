@@ -14,7 +14,8 @@ static bool is_store(const Access *access) {
 Value access_at(Legalizer *legalizer, const Instruction *access, uint64_t offset, Type type, Value value) {
     Value address = build_with_constant(legalizer->builder, OP_ADD, access->operands[0], (int64_t)offset);
     uint64_t alignment = alignment_at_offset(access_alignment(access), offset);
-    Instruction piece = access->opcode == OP_STORE ? make_store(address, value, alignment) : make_load(type, address, alignment);
+    Instruction piece =
+        access->opcode == OP_STORE ? make_store(address, value, alignment) : make_load(type, address, alignment);
     piece.flags = access->flags;
     return build(legalizer->builder, piece);
 }
@@ -27,7 +28,8 @@ static Value access_members(Legalizer *legalizer, const Access *access) {
     for (uint32_t index = 0; index < count; index++) {
         Field field = type_member(function->module, access->type, index);
         Value stored = is_store(access) ? member_of(legalizer, access->instruction.operands[1], index) : NO_VALUE;
-        members[index] = access_at(legalizer, &access->instruction, field.offset, without_pointers(function, field.type), stored);
+        members[index] =
+            access_at(legalizer, &access->instruction, field.offset, without_pointers(function, field.type), stored);
     }
     return is_store(access) ? NO_VALUE : from_members(legalizer, access->type, members, count);
 }
@@ -69,8 +71,8 @@ static Value access_words(Legalizer *legalizer, const Access *access) {
             continue;
         }
         if (!shift) vector_push(function->scratch, &words, word_constant(legalizer, 0));
-        Value piece =
-            build_cast(builder, OP_ZEXT, legalizer->word, access_at(legalizer, &access->instruction, offset, type, NO_VALUE));
+        Value piece = build_cast(builder, OP_ZEXT, legalizer->word,
+                                 access_at(legalizer, &access->instruction, offset, type, NO_VALUE));
         vector_last(&words) =
             build_binary(builder, OP_OR, vector_last(&words), build_with_constant(builder, OP_SHL, piece, shift));
     }
@@ -115,8 +117,9 @@ Value lower_access(Legalizer *legalizer, Value value) {
     if (type_is_integer(access.type)) return access_words(legalizer, &access);
     bool has_byte_members =
         type_is_aggregate(access.type) || (type_is_vector(access.type) && type_width(access.type) % 8 == 0);
-    if (has_byte_members && !is_atomic && is_held_in_parts(function, access.type)) return access_vector(legalizer, access.instruction, access.type);
- return has_byte_members && !is_atomic ? access_members(legalizer, &access) : access_as_integer(legalizer, &access);
+    if (has_byte_members && !is_atomic && is_held_in_parts(function, access.type))
+        return access_vector(legalizer, access.instruction, access.type);
+    return has_byte_members && !is_atomic ? access_members(legalizer, &access) : access_as_integer(legalizer, &access);
 }
 
 Value lower_transfer(Legalizer *legalizer, Value value) {

@@ -17,7 +17,7 @@ uint32_t type_part_count(const Function *function, Type type) {
     const Module *module = function->module;
     type = without_pointers(function, type);
     if (is_register_type(function, type)) return 1;
- if (is_held_in_parts(function, type)) return vector_shape(function, type).count;
+    if (is_held_in_parts(function, type)) return vector_shape(function, type).count;
     if (!has_members(function, type))
         return (uint32_t)(type_bits(module, type) + function->target->word_bits - 1) / function->target->word_bits;
     uint64_t members = type_member_count(module, type);
@@ -40,7 +40,9 @@ void type_parts(const Function *function, Type type, TypeVector *parts) {
             type_parts(function, type_member(function->module, type, index).type, parts);
         return;
     }
-    Type part = type_is_vector(type) ? vector_shape(function, type).part : is_register_type(function, type) ? type : word_type(function);
+    Type part = type_is_vector(type)               ? vector_shape(function, type).part
+                : is_register_type(function, type) ? type
+                                                   : word_type(function);
     while (count--) vector_push(function->scratch, parts, part);
 }
 
@@ -94,9 +96,10 @@ static void append_parts(Legalizer *legalizer, Value value, ValueVector *parts) 
     if (is_register_type(function, type)) {
         vector_push(function->scratch, parts, value);
     } else if (type_is_vector(type) && is_held_in_parts(function, type)) {
-Vector vector = split_canonically(legalizer, value);
-for (uint32_t index = 0; index < vector.count; index++) vector_push(function->scratch, parts, vector.parts[index]);
-} else if (opcode == OP_BUNDLE || opcode == OP_TRUNC) {
+        Vector vector = split_canonically(legalizer, value);
+        for (uint32_t index = 0; index < vector.count; index++)
+            vector_push(function->scratch, parts, vector.parts[index]);
+    } else if (opcode == OP_BUNDLE || opcode == OP_TRUNC) {
         FOR_EACH_OPERAND(part, function, value) vector_push(function->scratch, parts, part);
     } else if (is_constant(function, value)) {
         append_constant_parts(legalizer, value, parts);
@@ -161,7 +164,9 @@ Value lower_bundle(Legalizer *legalizer, Value bundle) {
 
 Value as_whole_operand(Legalizer *legalizer, Value value) {
     Function *function = legalizer->function;
-    if (!is_constant(function, value) && !is_mask_type(type_of(function, value)) && type_part_count(function, type_of(function, value)) != 1) return value;
+    if (!is_constant(function, value) && !is_mask_type(type_of(function, value)) &&
+        type_part_count(function, type_of(function, value)) != 1)
+        return value;
     ValueVector parts = parts_of(legalizer, value);
     return parts.count == 1 ? parts.items[0]
                             : place_bundle(legalizer, type_of(function, value), parts.items, parts.count);

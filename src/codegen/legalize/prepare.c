@@ -19,7 +19,7 @@ typedef struct {
     ValueVector booleans; // arguments and results of type i1
     BlockVector switches;
     ValueVector invokes;
- ValueVector address_vectors; // constants
+    ValueVector address_vectors; // constants
     bool has_freeze;
 } Findings;
 
@@ -44,9 +44,10 @@ static Findings retype_pointers(Function *function) {
         Opcode opcode = opcode_of(function, value);
         Type type = type_of(function, value);
         if (opcode <= OP_FORWARD) continue;
-        if (opcode == OP_AGGREGATE && type_has_pointers(type) && use_count(function, value) && vector_shape(function, type).count)
- vector_push(function->scratch, &findings.address_vectors, value);
- if (type_has_pointers(type)) retype_pointer(function, value);
+        if (opcode == OP_AGGREGATE && type_has_pointers(type) && use_count(function, value) &&
+            vector_shape(function, type).count)
+            vector_push(function->scratch, &findings.address_vectors, value);
+        if (type_has_pointers(type)) retype_pointer(function, value);
         if (UNLIKELY(type_kind(type) > KIND_POINTER || type_is_vector(type)) &&
             (use_count(function, value) || !is_constant(function, value)))
             check_type(type);
@@ -71,11 +72,13 @@ static void insert_addresses(Function *function, Value constant) {
     Type type = type_of(function, constant);
     Value start = block_at(function, function->entry)->first;
     Value *numbers = NEW_UNINITIALIZED(function->scratch, Value, type_lanes(type));
-    FOR_EACH_OPERAND(lane, function, constant) numbers[lane_at.index] = is_address(function, lane) ? undef_constant(function, lane_type(type)) : lane;
+    FOR_EACH_OPERAND(lane, function, constant)
+        numbers[lane_at.index] = is_address(function, lane) ? undef_constant(function, lane_type(type)) : lane;
     Value vector = aggregate_constant(function, type, numbers, type_lanes(type));
     FOR_EACH_OPERAND(lane, function, constant) {
         Value index = integer_constant(function, word_type(function), lane_at.index);
-        if (is_address(function, lane)) vector = insert_instruction(function, start, make_ternary(OP_INSERT_ELEMENT, type, vector, lane, index));
+        if (is_address(function, lane))
+            vector = insert_instruction(function, start, make_ternary(OP_INSERT_ELEMENT, type, vector, lane, index));
     }
     if (!SAME(vector, constant)) replace_value(function, constant, vector);
 }
@@ -180,7 +183,7 @@ bool prepare_for_legalization(Function *function) {
     separate_computed_gotos(function);
     Findings findings = retype_pointers(function);
     FOR_EACH(constant, &findings.address_vectors) insert_addresses(function, *constant);
- if (findings.has_freeze) drop_promises(function);
+    if (findings.has_freeze) drop_promises(function);
     FOR_EACH(invoke, &findings.invokes) give_result_a_block(function, *invoke);
     bool changed = findings.booleans.count;
     FOR_EACH(block, &findings.switches) changed |= give_switch_a_word(function, *block);

@@ -9,7 +9,7 @@ static Value extract_from_part(Legalizer *legalizer, Value part, uint32_t lane) 
     Type type = type_of(function, part);
     if (type_width(type) > legalizer->word_bits) {
         Value bits = reinterpret(legalizer, part, bits_type(lane_type(type)));
-Vector wide = {type, 1, &bits};
+        Vector wide = {type, 1, &bits};
         return build_vector(legalizer, make_unary(OP_BITCAST, lane_type(type), half_of_vector(legalizer, wide, lane)));
     }
     if (!is_native(legalizer, OP_EXTRACT_ELEMENT, type)) {
@@ -17,30 +17,37 @@ Vector wide = {type, 1, &bits};
         return build_cast(legalizer->builder, OP_BITCAST, lane_type(type), bits);
     }
     // A lane that was just put in comes straight back.
-    for (unsigned steps = 0; steps < type_lanes(type) && opcode_of(function, part) == OP_INSERT_ELEMENT && is_integer_constant(function, operand(function, part, 2)); steps++) {
+    for (unsigned steps = 0; steps < type_lanes(type) && opcode_of(function, part) == OP_INSERT_ELEMENT &&
+                             is_integer_constant(function, operand(function, part, 2));
+         steps++) {
         if (is_constant_equal_to(function, operand(function, part, 2), lane)) return operand(function, part, 1);
         part = operand(function, part, 0);
     }
-    return build_vector(legalizer, make_binary(OP_EXTRACT_ELEMENT, lane_type(type), part, word_constant(legalizer, lane)));
+    return build_vector(legalizer,
+                        make_binary(OP_EXTRACT_ELEMENT, lane_type(type), part, word_constant(legalizer, lane)));
 }
 
 Value read_lane(Legalizer *legalizer, Value value, uint32_t lane) {
     Vector vector = split_vector(legalizer, value);
     unsigned lanes = type_lanes(part_type(legalizer, vector));
     Value member = extract_from_part(legalizer, vector.parts[lane / lanes], lane % lanes);
-    return is_mask_type(type_of(legalizer->function, value)) ? compare_with_constant(legalizer, ICMP_NE, member, 0) : member;
+    return is_mask_type(type_of(legalizer->function, value)) ? compare_with_constant(legalizer, ICMP_NE, member, 0)
+                                                             : member;
 }
 
 static Value insert_into_part(Legalizer *legalizer, Value part, uint32_t lane, Value member) {
     Function *function = legalizer->function;
     Type type = type_of(function, part);
-    if (SAME(type_of(function, member), TYPE_I1)) member = build_cast(legalizer->builder, OP_SEXT, lane_type(type), member);
+    if (SAME(type_of(function, member), TYPE_I1))
+        member = build_cast(legalizer->builder, OP_SEXT, lane_type(type), member);
     if (is_native(legalizer, OP_INSERT_ELEMENT, type))
-        return build_vector(legalizer, make_ternary(OP_INSERT_ELEMENT, type, part, member, word_constant(legalizer, lane)));
+        return build_vector(legalizer,
+                            make_ternary(OP_INSERT_ELEMENT, type, part, member, word_constant(legalizer, lane)));
     Type integer = bits_type(lane_type(type));
     Value bits = reinterpret(legalizer, part, integer);
     if (type_width(type) <= legalizer->word_bits)
-        return reinterpret(legalizer, insert_into_part(legalizer, bits, lane, build_bits(legalizer, member)), lane_type(type));
+        return reinterpret(legalizer, insert_into_part(legalizer, bits, lane, build_bits(legalizer, member)),
+                           lane_type(type));
     Value halves[2];
     halves[lane] = build_vector(legalizer, make_unary(OP_BITCAST, vector_type(integer, 1), member));
     if (type_lanes(type) == 1) return halves[0];
@@ -63,7 +70,9 @@ Value vector_from_lanes(Legalizer *legalizer, Type type, const Value *lanes) {
 Value lower_lane_insertion(Legalizer *legalizer, Instruction insertion) {
     if (!is_integer_constant(legalizer->function, insertion.operands[2])) return NO_VALUE;
     Vector vector = split_vector(legalizer, insertion.operands[0]);
-    write_lane(legalizer, vector, constant_bits(legalizer->function, insertion.operands[2]) % type_lanes(insertion.type), insertion.operands[1]);
+    write_lane(legalizer, vector,
+               constant_bits(legalizer->function, insertion.operands[2]) % type_lanes(insertion.type),
+               insertion.operands[1]);
     return join_vector(legalizer, vector, insertion.type);
 }
 
@@ -93,7 +102,8 @@ static Value gather_lanes(Legalizer *legalizer, Source *sources, Type result) {
         memset(lanes, -1, sizeof lanes);
         for (unsigned lane = 0; lane < count; lane++)
             for (int32_t side = 0; side < 2; side++)
-                if (inputs[side].index && SAME(sources[lane].part, inputs[side])) lanes[lane] = sources[lane].lane + side * width;
+                if (inputs[side].index && SAME(sources[lane].part, inputs[side]))
+                    lanes[lane] = sources[lane].lane + side * width;
         Value gathered = build_shuffle(legalizer, inputs[0], inputs[1], lanes, is_last ? count : (unsigned)width);
         if (is_last) return gathered;
         for (unsigned lane = 0; lane < count; lane++)
@@ -124,7 +134,8 @@ Value lower_shuffle(Legalizer *legalizer, Instruction shuffle) {
 }
 
 static Vector reinterpret_vector(Legalizer *legalizer, Vector vector, Type lane) {
-    for (uint32_t index = 0; index < vector.count; index++) vector.parts[index] = reinterpret(legalizer, vector.parts[index], lane);
+    for (uint32_t index = 0; index < vector.count; index++)
+        vector.parts[index] = reinterpret(legalizer, vector.parts[index], lane);
     return vector;
 }
 
@@ -133,7 +144,8 @@ static Value scalar_to_vector(Legalizer *legalizer, Value scalar, Type type) {
     if (is_register_type(function, type_of(function, scalar)) && type_is_float(type_of(function, scalar)))
         return build_cast(legalizer->builder, OP_BITCAST, type, build_bits(legalizer, scalar));
     ValueVector words = parts_of(legalizer, scalar);
-    Vector vector = reinterpret_vector(legalizer, split_vector(legalizer, undef_constant(function, type)), legalizer->word);
+    Vector vector =
+        reinterpret_vector(legalizer, split_vector(legalizer, undef_constant(function, type)), legalizer->word);
     for (uint32_t index = 0; index < words.count; index++) write_lane(legalizer, vector, index, words.items[index]);
     return join_vector(legalizer, reinterpret_vector(legalizer, vector, lane_type(type)), type);
 }
@@ -144,7 +156,8 @@ static Value vector_to_scalar(Legalizer *legalizer, Value value, Type type) {
     uint32_t count = type_part_count(function, bits_type(type));
     uint32_t lanes = type_lanes(part_type(legalizer, vector));
     Value *words = NEW_UNINITIALIZED(function->scratch, Value, count);
-    for (uint32_t index = 0; index < count; index++) words[index] = extract_from_part(legalizer, vector.parts[index / lanes], index % lanes);
+    for (uint32_t index = 0; index < count; index++)
+        words[index] = extract_from_part(legalizer, vector.parts[index / lanes], index % lanes);
     return build_cast(legalizer->builder, OP_BITCAST, type, from_parts(legalizer, bits_type(type), words, count));
 }
 
@@ -155,10 +168,13 @@ static Value mask_to_integer(Legalizer *legalizer, Value mask, Type type) {
     if (!type_is_integer(type) || !is_power_of_two(count) || count > 16) return NO_VALUE;
     Type lane = integer_type(MAX(count, 8U));
     Value bits[16];
-    for (unsigned index = 0; index < count; index++) bits[index] = integer_constant(function, lane, UINT64_C(1) << index);
+    for (unsigned index = 0; index < count; index++)
+        bits[index] = integer_constant(function, lane, UINT64_C(1) << index);
     Value wide = build_cast(legalizer->builder, OP_SEXT, vector_type(lane, count), mask);
-    Value chosen = build_binary(legalizer->builder, OP_AND, wide, aggregate_constant(function, vector_type(lane, count), bits, count));
-    return build_cast(legalizer->builder, OP_TRUNC, type, build(legalizer->builder, (Instruction){OP_REDUCE, OP_ADD, .type = lane, .operands = {chosen}}));
+    Value chosen = build_binary(legalizer->builder, OP_AND, wide,
+                                aggregate_constant(function, vector_type(lane, count), bits, count));
+    return build_cast(legalizer->builder, OP_TRUNC, type,
+                      build(legalizer->builder, (Instruction){OP_REDUCE, OP_ADD, .type = lane, .operands = {chosen}}));
 }
 
 Value lower_vector_bitcast(Legalizer *legalizer, Instruction cast) {
@@ -170,7 +186,8 @@ Value lower_vector_bitcast(Legalizer *legalizer, Instruction cast) {
     if (!type_is_vector(from)) return scalar_to_vector(legalizer, source, cast.type);
     if (!type_is_vector(cast.type)) return vector_to_scalar(legalizer, source, cast.type);
     if (!is_held_in_parts(function, from) || !is_held_in_parts(function, cast.type)) return NO_VALUE;
-    return join_vector(legalizer, reinterpret_vector(legalizer, split_vector(legalizer, source), lane_type(cast.type)), cast.type);
+    return join_vector(legalizer, reinterpret_vector(legalizer, split_vector(legalizer, source), lane_type(cast.type)),
+                       cast.type);
 }
 
 // What joins lanes of all ones or none as `join` does their lowest bits.
@@ -202,7 +219,8 @@ Value lower_reduction(Legalizer *legalizer, Instruction reduction) {
     for (; vector.count > 1; count /= 2) {
         vector.count /= 2;
         for (uint32_t index = 0; index < vector.count; index++)
-            vector.parts[index] = build_flagged(builder, join, reduction.flags, vector.parts[index], vector.parts[vector.count + index]);
+            vector.parts[index] =
+                build_flagged(builder, join, reduction.flags, vector.parts[index], vector.parts[vector.count + index]);
     }
     Value half = half_of_vector(legalizer, vector, 0);
     if (count > type_lanes(type_of(legalizer->function, half))) {
@@ -222,7 +240,7 @@ static Value access_part(Legalizer *legalizer, const Instruction *access, uint64
         step = UINT64_C(1) << (bit_length(size - offset) - 1);
         Type piece = integer_type(8 * (unsigned)step);
         Value bits = reinterpret(legalizer, part, piece);
-Vector pieces = {piece, 1, &bits};
+        Vector pieces = {piece, 1, &bits};
         uint32_t lane = (uint32_t)(offset / step);
         if (8 * step > legalizer->word_bits) {
             Value half = half_of_vector(legalizer, pieces, 0);
@@ -231,7 +249,8 @@ Vector pieces = {piece, 1, &bits};
         } else if (is_store) {
             access_at(legalizer, access, start + offset, piece, extract_from_part(legalizer, pieces.parts[0], lane));
         } else {
-            part = insert_into_part(legalizer, pieces.parts[0], lane, access_at(legalizer, access, start + offset, piece, NO_VALUE));
+            part = insert_into_part(legalizer, pieces.parts[0], lane,
+                                    access_at(legalizer, access, start + offset, piece, NO_VALUE));
         }
     }
     return is_store ? NO_VALUE : reinterpret(legalizer, part, lane_type(type));

@@ -22,7 +22,8 @@ VectorShape vector_shape(const Function *function, Type type) {
     unsigned part_bits = bits <= register_bits / 2 ? register_bits / 2 : register_bits;
     if (type_lanes(type) == 1 || width > part_bits) return (VectorShape){0};
     Type part = vector_type(lane_type(type), part_bits / width);
-    return is_register_type(function, part) ? (VectorShape){part, (bits + part_bits - 1) / part_bits} : (VectorShape){0};
+    return is_register_type(function, part) ? (VectorShape){part, (bits + part_bits - 1) / part_bits}
+                                            : (VectorShape){0};
 }
 
 Vector new_vector(const Legalizer *legalizer, Type type) {
@@ -33,7 +34,8 @@ Vector new_vector(const Legalizer *legalizer, Type type) {
 static Value constant_lane(Function *function, Value constant, uint32_t lane, Type type) {
     Value member = constant_member(function, function, constant, lane);
     if (is_undefined(function, member)) return undef_constant(function, type);
-    return SAME(type_of(function, member), type) ? member : signed_constant(function, type, constant_signed(function, member));
+    return SAME(type_of(function, member), type) ? member
+                                                 : signed_constant(function, type, constant_signed(function, member));
 }
 
 // The lanes after the vector's own repeat its first, so that a splat stays one.
@@ -58,11 +60,12 @@ Vector split_vector(Legalizer *legalizer, Value value) {
     bool is_bundle = opcode_of(function, value) == OP_BUNDLE;
     unsigned width = is_bundle ? instruction_of(function, value)->detail : 0;
     Type held = is_mask_type(type) ? with_width(type, width ? width : canonical_mask_width(type_lanes(type))) : type;
-    if (is_constant(function, value) && !is_register_type(function, type)) return split_constant(legalizer, value, held);
+    if (is_constant(function, value) && !is_register_type(function, type))
+        return split_constant(legalizer, value, held);
     Vector vector = new_vector(legalizer, held);
     for (uint32_t index = 0; index < vector.count; index++)
         vector.parts[index] = is_register_type(function, type) ? value
-                              : is_bundle ? operand(function, value, index)
+                              : is_bundle                      ? operand(function, value, index)
                                           : abi_part(legalizer, value, index, vector_shape(function, held).part);
     return vector;
 }
@@ -78,7 +81,8 @@ Vector split_canonically(Legalizer *legalizer, Value value) {
 
 Value join_vector(Legalizer *legalizer, Vector vector, Type type) {
     unsigned width = type_width(vector.type);
-    if (!is_mask_type(type) || width == canonical_mask_width(type_lanes(type))) return from_parts(legalizer, type, vector.parts, vector.count);
+    if (!is_mask_type(type) || width == canonical_mask_width(type_lanes(type)))
+        return from_parts(legalizer, type, vector.parts, vector.count);
     Value bundle = place_bundle(legalizer, type, vector.parts, vector.count);
     instruction_of(legalizer->function, bundle)->detail = (uint8_t)width;
     return bundle;
@@ -101,7 +105,8 @@ Value reinterpret(Legalizer *legalizer, Value part, Type lane) {
     Type type = vector_type(lane, type_lanes(old) * type_width(old) / type_width(lane));
     if (SAME(type, old)) return part;
     if (is_undefined(function, part)) return undef_constant(function, type);
-    if (opcode_of(function, part) == OP_BITCAST && SAME(type_of(function, operand(function, part, 0)), type)) return operand(function, part, 0);
+    if (opcode_of(function, part) == OP_BITCAST && SAME(type_of(function, operand(function, part, 0)), type))
+        return operand(function, part, 0);
     return build_vector(legalizer, make_unary(OP_BITCAST, type, part));
 }
 
@@ -111,7 +116,8 @@ Value build_shuffle(Legalizer *legalizer, Value first, Value second, const int32
     bool is_same = count == type_lanes(source);
     for (unsigned lane = 0; lane < count; lane++) is_same &= lanes[lane] < 0 || lanes[lane] == (int32_t)lane;
     if (is_same) return first;
-    Instruction shuffle = make_binary(OP_SHUFFLE, vector_type(lane_type(source), count), first, second.index ? second : undef_constant(function, source));
+    Instruction shuffle = make_binary(OP_SHUFFLE, vector_type(lane_type(source), count), first,
+                                      second.index ? second : undef_constant(function, source));
     shuffle.extra = intern(function->module, lanes, count * sizeof *lanes).index;
     return build_vector(legalizer, shuffle);
 }
@@ -160,7 +166,8 @@ static Vector double_lanes(Legalizer *legalizer, Vector vector, Opcode extension
     Vector result = new_vector(legalizer, with_width(vector.type, width));
     for (uint32_t index = 0; index < result.count; index++)
         result.parts[index] = build_resized(legalizer, extension, half_of_vector(legalizer, vector, index), width);
-    if (!is_whole_register(legalizer, vector_shape(legalizer->function, result.type).part)) result.parts[0] = half_of_vector(legalizer, result, 0);
+    if (!is_whole_register(legalizer, vector_shape(legalizer->function, result.type).part))
+        result.parts[0] = half_of_vector(legalizer, result, 0);
     return result;
 }
 
@@ -171,7 +178,8 @@ static Vector halve_lanes(Legalizer *legalizer, Vector vector) {
         Value halves[2] = {0};
         for (uint32_t half = 0; half < 2 && 2 * index + half < vector.count; half++) {
             Value part = vector.parts[2 * index + half];
-            if (!is_whole_register(legalizer, type_of(legalizer->function, part))) part = join_halves(legalizer, part, NO_VALUE);
+            if (!is_whole_register(legalizer, type_of(legalizer->function, part)))
+                part = join_halves(legalizer, part, NO_VALUE);
             halves[half] = build_resized(legalizer, OP_TRUNC, part, width);
         }
         result.parts[index] = vector.count == 1 ? halves[0] : join_halves(legalizer, halves[0], halves[1]);

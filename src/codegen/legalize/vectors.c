@@ -5,7 +5,8 @@
 
 static bool is_single_register(const Legalizer *legalizer, const Instruction *instruction) {
     const Function *function = legalizer->function;
-    return is_register_type(function, instruction->type) && is_register_type(function, type_of(function, instruction->operands[0]));
+    return is_register_type(function, instruction->type) &&
+           is_register_type(function, type_of(function, instruction->operands[0]));
 }
 
 // The lane width in which the operands are worked on. Among masks it is that of the first that is no constant.
@@ -25,14 +26,16 @@ static Value apply_to_parts(Legalizer *legalizer, Instruction instruction, Type 
     unsigned count = OPCODE_INFO[instruction.opcode].operand_count;
     unsigned width = working_width(legalizer, &instruction);
     Vector inputs[3] = {0};
-    for (unsigned position = 0; position < count; position++) inputs[position] = split_to_width(legalizer, instruction.operands[position], width);
+    for (unsigned position = 0; position < count; position++)
+        inputs[position] = split_to_width(legalizer, instruction.operands[position], width);
     Vector model = inputs[count - 1];
     Vector result = new_vector(legalizer, type_is_void(lane) ? model.type : type_with_lane(model.type, lane));
     Type type = instruction.type;
     instruction.type = type_with_lane(part_type(legalizer, model), lane_type(result.type));
     instruction.flags = type_has_floats(instruction.type) ? instruction.flags : 0;
     for (uint32_t index = 0; index < result.count; index++) {
-        for (unsigned position = 0; position < count; position++) instruction.operands[position] = inputs[position].parts[index];
+        for (unsigned position = 0; position < count; position++)
+            instruction.operands[position] = inputs[position].parts[index];
         result.parts[index] = build_vector(legalizer, instruction);
     }
     return join_vector(legalizer, result, type);
@@ -42,7 +45,8 @@ static Value apply_to_parts(Legalizer *legalizer, Instruction instruction, Type 
 
 static Value build_mask(Legalizer *legalizer, unsigned predicate, Value left, Value right) {
     Type type = bits_type(type_of(legalizer->function, left));
-    return build(legalizer->builder, (Instruction){OP_LANE_MASK, (uint8_t)predicate, .type = type, .operands = {left, right}});
+    return build(legalizer->builder,
+                 (Instruction){OP_LANE_MASK, (uint8_t)predicate, .type = type, .operands = {left, right}});
 }
 
 // Lanes of two words are equal if both words are. A saturating difference has the sign of the true one.
@@ -50,11 +54,14 @@ static Value compare_wide_lanes(Legalizer *legalizer, unsigned predicate, Value 
     Builder *builder = legalizer->builder;
     Type lane = lane_type(type_of(legalizer->function, left));
     if (predicate == ICMP_EQ) {
-        Value words = build_mask(legalizer, ICMP_EQ, reinterpret(legalizer, left, legalizer->word), reinterpret(legalizer, right, legalizer->word));
-        Value swapped = build_shuffle(legalizer, words, NO_VALUE, (int32_t[]){1, 0, 3, 2}, type_lanes(type_of(legalizer->function, words)));
+        Value words = build_mask(legalizer, ICMP_EQ, reinterpret(legalizer, left, legalizer->word),
+                                 reinterpret(legalizer, right, legalizer->word));
+        Value swapped = build_shuffle(legalizer, words, NO_VALUE, (int32_t[]){1, 0, 3, 2},
+                                      type_lanes(type_of(legalizer->function, words)));
         return reinterpret(legalizer, build_binary(builder, OP_AND, words, swapped), lane);
     }
-    if (predicate & OUTCOME_EQUAL) return build_not(builder, build_mask(legalizer, predicate - OUTCOME_EQUAL, right, left));
+    if (predicate & OUTCOME_EQUAL)
+        return build_not(builder, build_mask(legalizer, predicate - OUTCOME_EQUAL, right, left));
     if (predicate == ICMP_UGT) {
         left = build_with_constant(builder, OP_XOR, left, INT64_MIN);
         right = build_with_constant(builder, OP_XOR, right, INT64_MIN);
@@ -71,7 +78,8 @@ static Value lower_lane_mask(Legalizer *legalizer, Value value, Instruction comp
     unsigned orders = predicate & (OUTCOME_GREATER | OUTCOME_LESS);
     bool is_float = type_has_floats(type);
     if (is_float ? predicate & OUTCOME_UNORDERED : predicate == ICMP_NE)
-        return build_not(builder, build_mask(legalizer, is_float ? inverse_float_predicate(predicate) : ICMP_EQ, left, right));
+        return build_not(builder,
+                         build_mask(legalizer, is_float ? inverse_float_predicate(predicate) : ICMP_EQ, left, right));
     if (predicate == FCMP_FALSE) return zero_constant(legalizer->function, compare.type);
     if (orders == OUTCOME_LESS) return build_mask(legalizer, swapped_predicate(predicate), right, left);
     if (orders & OUTCOME_LESS) {
@@ -98,8 +106,11 @@ static Value lower_select(Legalizer *legalizer, Instruction select) {
     Value words = reinterpret(legalizer, undef_constant(function, part), legalizer->word);
     Type word_vector = type_of(function, words);
     Value word = build_cast(legalizer->builder, OP_SEXT, legalizer->word, select.operands[0]);
-    Value first = build(legalizer->builder, make_ternary(OP_INSERT_ELEMENT, word_vector, words, word, word_constant(legalizer, 0)));
-    Value mask = reinterpret(legalizer, build_shuffle(legalizer, first, NO_VALUE, (int32_t[4]){0}, type_lanes(word_vector)), bits_type(lane_type(part)));
+    Value first = build(legalizer->builder,
+                        make_ternary(OP_INSERT_ELEMENT, word_vector, words, word, word_constant(legalizer, 0)));
+    Value mask =
+        reinterpret(legalizer, build_shuffle(legalizer, first, NO_VALUE, (int32_t[4]){0}, type_lanes(word_vector)),
+                    bits_type(lane_type(part)));
     for (uint32_t index = 0; index < chosen.count; index++)
         chosen.parts[index] = build_select(legalizer->builder, mask, chosen.parts[index], other.parts[index]);
     return join_vector(legalizer, chosen, select.type);
@@ -112,10 +123,14 @@ static Value lower_resize(Legalizer *legalizer, Value value, Instruction cast) {
     Value source = cast.operands[0];
     Type from = type_of(legalizer->function, source);
     if (is_single_register(legalizer, &cast)) return value;
-    if (is_mask_type(cast.type)) return compare_with_constant(legalizer, ICMP_NE, build_with_constant(builder, OP_AND, source, 1), 0);
+    if (is_mask_type(cast.type))
+        return compare_with_constant(legalizer, ICMP_NE, build_with_constant(builder, OP_AND, source, 1), 0);
     if (is_mask_type(from) && cast.opcode == OP_ZEXT)
-        return build_with_constant(builder, OP_LSHR, build_cast(builder, OP_SEXT, cast.type, source), type_width(cast.type) - 1);
-    return join_vector(legalizer, resize_lanes(legalizer, split_vector(legalizer, source), cast.opcode, type_width(cast.type)), cast.type);
+        return build_with_constant(builder, OP_LSHR, build_cast(builder, OP_SEXT, cast.type, source),
+                                   type_width(cast.type) - 1);
+    return join_vector(legalizer,
+                       resize_lanes(legalizer, split_vector(legalizer, source), cast.opcode, type_width(cast.type)),
+                       cast.type);
 }
 
 // Narrower integers go by way of those as wide as the floats.
@@ -125,14 +140,19 @@ static Value lower_float_cast(Legalizer *legalizer, Value value, Instruction cas
     bool to_float = type_has_floats(cast.type);
     Type floats = to_float ? cast.type : type_of(legalizer->function, source);
     Type integers = to_float ? type_of(legalizer->function, source) : cast.type;
-    if (!is_native(legalizer, cast.opcode, vector_shape(legalizer->function, floats).part) || type_width(integers) > type_width(floats)) return NO_VALUE;
+    if (!is_native(legalizer, cast.opcode, vector_shape(legalizer->function, floats).part) ||
+        type_width(integers) > type_width(floats))
+        return NO_VALUE;
     if (type_width(integers) == type_width(floats))
         return is_single_register(legalizer, &cast) ? value : apply_to_parts(legalizer, cast, lane_type(cast.type));
-    if (to_float) return build_cast(builder, cast.opcode, floats, build_cast(builder, cast.opcode == OP_SITOFP ? OP_SEXT : OP_ZEXT, bits_type(floats), source));
+    if (to_float)
+        return build_cast(builder, cast.opcode, floats,
+                          build_cast(builder, cast.opcode == OP_SITOFP ? OP_SEXT : OP_ZEXT, bits_type(floats), source));
     Value wide = build_cast(builder, cast.opcode, bits_type(floats), source);
     int64_t highest = (int64_t)low_mask(type_width(integers) - (cast.opcode == OP_FPTOSI_SAT));
     if (cast.opcode == OP_FPTOUI_SAT) wide = build_with_constant(builder, OP_UMIN, wide, highest);
-    if (cast.opcode == OP_FPTOSI_SAT) wide = build_with_constant(builder, OP_SMAX, build_with_constant(builder, OP_SMIN, wide, highest), ~highest);
+    if (cast.opcode == OP_FPTOSI_SAT)
+        wide = build_with_constant(builder, OP_SMAX, build_with_constant(builder, OP_SMIN, wide, highest), ~highest);
     return build_cast(builder, OP_TRUNC, integers, wide);
 }
 
@@ -144,8 +164,10 @@ static Value unextended(Legalizer *legalizer, Value part, Opcode extension) {
     Type type = type_of(function, part);
     if (opcode_of(function, part) == extension) return operand(function, part, 0);
     if (!is_constant(function, part)) return NO_VALUE;
-    Value narrow = fold_constants(function, make_unary(OP_TRUNC, type_with_lane(type, integer_type(type_width(type) / 2)), part));
-    return narrow.index && SAME(fold_constants(function, make_unary(extension, type, narrow)), part) ? narrow : NO_VALUE;
+    Value narrow =
+        fold_constants(function, make_unary(OP_TRUNC, type_with_lane(type, integer_type(type_width(type) / 2)), part));
+    return narrow.index && SAME(fold_constants(function, make_unary(extension, type, narrow)), part) ? narrow
+                                                                                                     : NO_VALUE;
 }
 
 // None unless both factors are extended alike.
@@ -155,7 +177,8 @@ static Value multiply_long(Legalizer *legalizer, Value left, Value right) {
     Value factor = unextended(legalizer, right, extension);
     if (!factor.index) return NO_VALUE;
     Type type = type_of(legalizer->function, left);
-    return build(legalizer->builder, make_binary(extension == OP_ZEXT ? OP_UMUL_WIDE : OP_SMUL_WIDE, type, operand(legalizer->function, left, 0), factor));
+    return build(legalizer->builder, make_binary(extension == OP_ZEXT ? OP_UMUL_WIDE : OP_SMUL_WIDE, type,
+                                                 operand(legalizer->function, left, 0), factor));
 }
 
 // Lanes of two words: the product of the low words, plus the two cross products shifted up.
@@ -166,7 +189,8 @@ static Value multiply_wide_lanes(Legalizer *legalizer, Value left, Value right) 
     Value lows[2], highs[2];
     for (unsigned side = 0; side < 2; side++) {
         lows[side] = build_cast(builder, OP_TRUNC, words, side ? right : left);
-        highs[side] = build_cast(builder, OP_TRUNC, words, build_with_constant(builder, OP_LSHR, side ? right : left, legalizer->word_bits));
+        highs[side] = build_cast(builder, OP_TRUNC, words,
+                                 build_with_constant(builder, OP_LSHR, side ? right : left, legalizer->word_bits));
     }
     Value cross = build_binary(builder, OP_MUL, lows[0], highs[1]);
     cross = build_binary(builder, OP_ADD, cross, build_binary(builder, OP_MUL, highs[0], lows[1]));
@@ -179,11 +203,13 @@ static Value lower_product(Legalizer *legalizer, Value value, Instruction produc
     if (!is_single_register(legalizer, &product)) return apply_to_parts(legalizer, product, TYPE_VOID);
     Value widening = multiply_long(legalizer, product.operands[0], product.operands[1]);
     if (widening.index) return widening;
-    return is_native(legalizer, OP_MUL, product.type) ? value : multiply_wide_lanes(legalizer, product.operands[0], product.operands[1]);
+    return is_native(legalizer, OP_MUL, product.type)
+               ? value
+               : multiply_wide_lanes(legalizer, product.operands[0], product.operands[1]);
 }
 
-// By one constant. With l = ceil(log2 d) and m = 2^width * (2^l - d) / d + 1, the high product t = x * m / 2^width gives
-// x / d = (t + (x - t) / 2) / 2^(l - 1), as Granlund and Montgomery show.
+// By one constant. With l = ceil(log2 d) and m = 2^width * (2^l - d) / d + 1, the high product t = x * m / 2^width
+// gives x / d = (t + (x - t) / 2) / 2^(l - 1), as Granlund and Montgomery show.
 static Value divide_unsigned(Legalizer *legalizer, Value dividend, uint64_t divisor) {
     Builder *builder = legalizer->builder;
     Type type = type_of(legalizer->function, dividend);
@@ -207,8 +233,10 @@ static Value divide_by_splat(Legalizer *legalizer, Instruction division) {
     bool is_negative = is_signed && constant_signed(function, divisor) < 0;
     uint64_t magnitude = is_negative ? -(uint64_t)constant_signed(function, divisor) : constant_bits(function, divisor);
     if (type_width(division.type) > legalizer->word_bits && !is_power_of_two(magnitude)) return NO_VALUE;
-    if (division.opcode == OP_UREM && is_power_of_two(magnitude)) return build_with_constant(builder, OP_AND, dividend, (int64_t)(magnitude - 1));
-    Value quotient = divide_unsigned(legalizer, is_signed ? build_unary(builder, OP_ABS, dividend) : dividend, magnitude);
+    if (division.opcode == OP_UREM && is_power_of_two(magnitude))
+        return build_with_constant(builder, OP_AND, dividend, (int64_t)(magnitude - 1));
+    Value quotient =
+        divide_unsigned(legalizer, is_signed ? build_unary(builder, OP_ABS, dividend) : dividend, magnitude);
     if (is_signed) {
         Value sign = build_with_constant(builder, OP_ASHR, dividend, type_width(division.type) - 1);
         if (is_negative) sign = build_not(builder, sign);
@@ -224,10 +252,13 @@ static Value reverse_lanes(Legalizer *legalizer, Value part, bool reverses_bits)
     Type type = type_of(legalizer->function, part);
     int32_t size = (int32_t)type_width(type) / 8, lanes[32];
     for (int32_t byte = 0; byte < size * (int32_t)type_lanes(type); byte++) lanes[byte] = byte ^ (size - 1);
-    Value bytes = build_shuffle(legalizer, reinterpret(legalizer, part, TYPE_I8), NO_VALUE, lanes, (unsigned)size * type_lanes(type));
+    Value bytes = build_shuffle(legalizer, reinterpret(legalizer, part, TYPE_I8), NO_VALUE, lanes,
+                                (unsigned)size * type_lanes(type));
     for (int64_t step = 4, mask = 0x0f; reverses_bits && step; step /= 2, mask ^= mask << step) {
         Value down = build_with_constant(builder, OP_AND, build_with_constant(builder, OP_LSHR, bytes, step), mask);
-        bytes = build_binary(builder, OP_OR, down, build_with_constant(builder, OP_SHL, build_with_constant(builder, OP_AND, bytes, mask), step));
+        bytes =
+            build_binary(builder, OP_OR, down,
+                         build_with_constant(builder, OP_SHL, build_with_constant(builder, OP_AND, bytes, mask), step));
     }
     return reinterpret(legalizer, bytes, lane_type(type));
 }
@@ -237,9 +268,11 @@ static Value change_sign(Legalizer *legalizer, Instruction instruction) {
     Builder *builder = legalizer->builder;
     int64_t sign = (int64_t)(UINT64_C(1) << (type_width(instruction.type) - 1));
     Value bits = build_bits(legalizer, instruction.operands[0]);
-    bits = instruction.opcode == OP_FNEG ? build_with_constant(builder, OP_XOR, bits, sign) : build_with_constant(builder, OP_AND, bits, ~sign);
+    bits = instruction.opcode == OP_FNEG ? build_with_constant(builder, OP_XOR, bits, sign)
+                                         : build_with_constant(builder, OP_AND, bits, ~sign);
     if (instruction.opcode == OP_COPYSIGN)
-        bits = build_binary(builder, OP_OR, bits, build_with_constant(builder, OP_AND, build_bits(legalizer, instruction.operands[1]), sign));
+        bits = build_binary(builder, OP_OR, bits,
+                            build_with_constant(builder, OP_AND, build_bits(legalizer, instruction.operands[1]), sign));
     return build_cast(builder, OP_BITCAST, instruction.type, bits);
 }
 
@@ -260,7 +293,10 @@ static Value expand(Legalizer *legalizer, Instruction instruction, Type part) {
     const Value *operands = instruction.operands;
     switch (instruction.opcode) {
     case OP_UDIV ... OP_SREM: return divide_by_splat(legalizer, instruction);
-    case OP_CTTZ: return build_unary(builder, OP_CTPOP, build_binary(builder, OP_AND, build_with_constant(builder, OP_ADD, operands[0], -1), build_not(builder, operands[0])));
+    case OP_CTTZ:
+        return build_unary(builder, OP_CTPOP,
+                           build_binary(builder, OP_AND, build_with_constant(builder, OP_ADD, operands[0], -1),
+                                        build_not(builder, operands[0])));
     case OP_BSWAP:
     case OP_BITREVERSE:
         if (!is_single_register(legalizer, &instruction)) return apply_to_parts(legalizer, instruction, TYPE_VOID);
@@ -269,7 +305,8 @@ static Value expand(Legalizer *legalizer, Instruction instruction, Type part) {
     case OP_FABS:
     case OP_COPYSIGN: return change_sign(legalizer, instruction);
     case OP_FMULADD:
-        return build_flagged(builder, OP_FADD, instruction.flags, build_flagged(builder, OP_FMUL, instruction.flags, operands[0], operands[1]), operands[2]);
+        return build_flagged(builder, OP_FADD, instruction.flags,
+                             build_flagged(builder, OP_FMUL, instruction.flags, operands[0], operands[1]), operands[2]);
     case OP_MINNUM:
     case OP_MAXNUM: return is_native(legalizer, OP_MINIMUM, part) ? choose_number(legalizer, instruction) : NO_VALUE;
     case OP_SMIN ... OP_ABS:
@@ -282,7 +319,9 @@ static Value expand(Legalizer *legalizer, Instruction instruction, Type part) {
 static Value lower_mask_operation(Legalizer *legalizer, Instruction instruction) {
     if (instruction.opcode == OP_ADD || instruction.opcode == OP_SUB) instruction.opcode = OP_XOR;
     if (instruction.opcode == OP_MUL) instruction.opcode = OP_AND;
-    return instruction.opcode >= OP_AND && instruction.opcode <= OP_XOR ? apply_to_parts(legalizer, instruction, TYPE_VOID) : NO_VALUE;
+    return instruction.opcode >= OP_AND && instruction.opcode <= OP_XOR
+               ? apply_to_parts(legalizer, instruction, TYPE_VOID)
+               : NO_VALUE;
 }
 
 static Value lower_arithmetic(Legalizer *legalizer, Value value, Instruction instruction) {
@@ -298,7 +337,8 @@ static bool names_native_lane(const Legalizer *legalizer, const Instruction *ins
     const Function *function = legalizer->function;
     Type type = type_of(function, instruction->operands[0]);
     return is_register_type(function, type) && is_native(legalizer, instruction->opcode, type) &&
-           SAME(type_of(function, index), legalizer->word) && is_integer_constant(function, index) && constant_bits(function, index) < type_lanes(type);
+           SAME(type_of(function, index), legalizer->word) && is_integer_constant(function, index) &&
+           constant_bits(function, index) < type_lanes(type);
 }
 
 Value lower_vector_operation(Legalizer *legalizer, Value value) {
@@ -307,21 +347,26 @@ Value lower_vector_operation(Legalizer *legalizer, Value value) {
     bool is_single = is_single_register(legalizer, &instruction);
     switch (instruction.opcode) {
     case OP_BITCAST: return is_single ? value : lower_vector_bitcast(legalizer, instruction);
-    case OP_EXTRACT_ELEMENT: return names_native_lane(legalizer, &instruction, instruction.operands[1]) ? value : NO_VALUE;
+    case OP_EXTRACT_ELEMENT:
+        return names_native_lane(legalizer, &instruction, instruction.operands[1]) ? value : NO_VALUE;
     case OP_INSERT_ELEMENT:
-        if (!names_native_lane(legalizer, &instruction, instruction.operands[2])) return lower_lane_insertion(legalizer, instruction);
+        if (!names_native_lane(legalizer, &instruction, instruction.operands[2]))
+            return lower_lane_insertion(legalizer, instruction);
         narrow_stored_value(legalizer, value);
         return value;
     case OP_REDUCE: return lower_reduction(legalizer, instruction);
     case OP_SELECT:
-if (is_single) return value;
-return type_lanes(type_of(function, instruction.operands[0])) == 1 ? NO_VALUE : lower_select(legalizer, instruction);
+        if (is_single) return value;
+        return type_lanes(type_of(function, instruction.operands[0])) == 1 ? NO_VALUE
+                                                                           : lower_select(legalizer, instruction);
     case OP_LANE_MASK: return lower_lane_mask(legalizer, value, instruction);
     case OP_UMUL_WIDE:
     case OP_SMUL_WIDE: return value;
     default: break;
     }
-    if (!is_held_in_parts(function, instruction.type) || !is_held_in_parts(function, type_of(function, instruction.operands[0]))) return NO_VALUE;
+    if (!is_held_in_parts(function, instruction.type) ||
+        !is_held_in_parts(function, type_of(function, instruction.operands[0])))
+        return NO_VALUE;
     switch (instruction.opcode) {
     case OP_SHUFFLE: return is_single ? value : lower_shuffle(legalizer, instruction);
     case OP_ICMP:

@@ -133,7 +133,8 @@ static inline Value reduce(Builder *builder, Instruction *instruction) {
     bool has_undefined = prepare_operand(function, &instruction->operands[0]);
     if (count > 1) has_undefined |= prepare_operand(function, &instruction->operands[1]);
     if (count > 2) has_undefined |= prepare_operand(function, &instruction->operands[2]);
-    if (function->is_legalized && UNLIKELY(type_is_vector(instruction->type) || type_is_vector(type_of(function, instruction->operands[0]))))
+    if (function->is_legalized &&
+        UNLIKELY(type_is_vector(instruction->type) || type_is_vector(type_of(function, instruction->operands[0]))))
         return NO_VALUE; // their forms are settled
     Value result = NO_VALUE;
     if (UNLIKELY(is_constant(function, instruction->operands[0]))) {

@@ -82,20 +82,22 @@ static float heaviest_use(const UseGroup *group) {
 
 // Whether the accesses are vectors that follow one another through a whole step, so that each can step to the next.
 static bool is_stepping_run(const Reduction *reduction, const UseGroup *group, int64_t start) {
-const Function *function = reduction->shape->function;
-int64_t size = is_constant_expression(group->step) ? signed_number(group->step) / group->uses.count : 0;
-FOR_EACH(use, &group->uses) {
-if (!type_is_vector(accessed_type(function, use->user)) || !size || use->offset + start != (use - group->uses.items) * size ||
-!fits_address(function, use, (AddressMode){size, .updates_base = true}))
-return false;
-}
-return group->uses.count > 1;
+    const Function *function = reduction->shape->function;
+    int64_t size = is_constant_expression(group->step) ? signed_number(group->step) / group->uses.count : 0;
+    FOR_EACH(use, &group->uses) {
+        if (!type_is_vector(accessed_type(function, use->user)) || !size ||
+            use->offset + start != (use - group->uses.items) * size ||
+            !fits_address(function, use, (AddressMode){size, .updates_base = true}))
+            return false;
+    }
+    return group->uses.count > 1;
 }
 
 static void price_direct_addresses(const Reduction *reduction, const UseGroup *group, Formula *formula) {
     const Function *function = reduction->shape->function;
     if (is_stepping_run(reduction, group, signed_number(formula->rest))) formula->cost -= 1;
-FOR_EACH(use, &group->uses) { int64_t offset = use->offset + signed_number(formula->rest);
+    FOR_EACH(use, &group->uses) {
+        int64_t offset = use->offset + signed_number(formula->rest);
         if (!fits_address(function, use, (AddressMode){offset})) formula->cost += use->weight;
         if (offset < 0 && optimizes_for_size(function)) formula->cost += 1;
         formula->updates_base |=

@@ -6,7 +6,8 @@
 
 bool is_lane_type(Type type) {
     if (SAME(type, TYPE_FLOAT)) return true;
-    return type_is_integer(type) && is_power_of_two(type_width(type)) && type_width(type) >= 8 && type_width(type) <= 64;
+    return type_is_integer(type) && is_power_of_two(type_width(type)) && type_width(type) >= 8 &&
+           type_width(type) <= 64;
 }
 
 // The widest type that the instruction handles.
@@ -15,14 +16,16 @@ static Type priced_type(const Function *function, Value value) {
     Type result = type_of(function, value);
     if (opcode == OP_LOAD || opcode == OP_SELECT) return result;
     Type input = type_of(function, operand(function, value, opcode == OP_STORE));
-    return type_has_floats(result) || (!type_has_floats(input) && type_width(result) > type_width(input)) ? result : input;
+    return type_has_floats(result) || (!type_has_floats(input) && type_width(result) > type_width(input)) ? result
+                                                                                                          : input;
 }
 
 // Truncation is free in a register, and so is the extension of a load.
 unsigned scalar_cost(const Function *function, Value value) {
     Opcode opcode = opcode_of(function, value);
     if (opcode == OP_TRUNC || opcode == OP_PTRADD) return 0;
-    if ((opcode == OP_ZEXT || opcode == OP_SEXT) && opcode_of(function, operand(function, value, 0)) == OP_LOAD) return 0;
+    if ((opcode == OP_ZEXT || opcode == OP_SEXT) && opcode_of(function, operand(function, value, 0)) == OP_LOAD)
+        return 0;
     return function->target->operation_cost(function->target, opcode, priced_type(function, value));
 }
 

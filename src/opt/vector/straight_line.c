@@ -31,7 +31,8 @@ static int compare_seeds(const void *left, const void *right) {
 }
 
 static unsigned widest_lanes(const Function *function, unsigned lane_width, uint32_t available) {
-    return MIN(MIN(function->target->vector_bits / lane_width, 1U << (bit_length(available) - 1)), (unsigned)MOST_LANES);
+    return MIN(MIN(function->target->vector_bits / lane_width, 1U << (bit_length(available) - 1)),
+               (unsigned)MOST_LANES);
 }
 
 static bool vectorize_stores(BundleTree *tree, const Seed *seeds, unsigned lanes) {
@@ -81,7 +82,8 @@ static bool vectorize_block_stores(BundleTree *tree) {
     Function *function = tree->function;
     VECTOR(Seed) seeds = {0};
     FOR_EACH_INSTRUCTION(value, function, tree->block)
-        if (opcode_of(function, value) == OP_STORE && access_is_plain(instruction_of(function, value)) && is_lane_type(stored_type(function, value)))
+        if (opcode_of(function, value) == OP_STORE && access_is_plain(instruction_of(function, value)) &&
+            is_lane_type(stored_type(function, value)))
             vector_push(function->scratch, &seeds, (Seed){value, known_location(tree->aliasing, value)->address});
     if (seeds.count < 2) return false;
     qsort(seeds.items, seeds.count, sizeof(Seed), compare_seeds);
@@ -108,7 +110,8 @@ static bool is_associative(Opcode opcode) {
 static void add_leaf(BundleTree *tree, Reduction *reduction, Value leaf) {
     const Function *function = tree->function;
     Value load = leaf;
-    for (unsigned depth = 0; depth < DEEPEST_LEAF && opcode_has(opcode_of(function, load), TRAIT_PURE); depth++) load = operand(function, load, 0);
+    for (unsigned depth = 0; depth < DEEPEST_LEAF && opcode_has(opcode_of(function, load), TRAIT_PURE); depth++)
+        load = operand(function, load, 0);
     if (opcode_of(function, load) == OP_LOAD && is_original(tree, load))
         reduction->leaves[reduction->leaf_count++] = (Seed){leaf, known_location(tree->aliasing, load)->address};
     else
@@ -121,8 +124,8 @@ static void find_leaves(BundleTree *tree, Value root, Reduction *reduction, bool
     Value pending[MOST_LEAVES] = {operand(function, root, 0), operand(function, root, 1)};
     for (uint32_t count = 2; count;) {
         Value value = pending[--count];
-        if (opcode_of(function, value) != opcode_of(function, root) || use_count(function, value) > 1 || !is_original(tree, value) ||
-            reduction->leaf_count + reduction->other_count + count + 2 > MOST_LEAVES) {
+        if (opcode_of(function, value) != opcode_of(function, root) || use_count(function, value) > 1 ||
+            !is_original(tree, value) || reduction->leaf_count + reduction->other_count + count + 2 > MOST_LEAVES) {
             add_leaf(tree, reduction, value);
             continue;
         }
@@ -161,14 +164,18 @@ static bool vectorize_reduction(BundleTree *tree, Value root, bool *is_inner) {
     uint32_t taken = 0;
     // The leaves may be widened from narrow loads, so the vector may take two registers.
     unsigned width = MAX(type_width(type_of(function, root)) / 2, 8U);
-    for (unsigned lanes = widest_lanes(function, width, reduction.leaf_count); !taken && lanes >= FEWEST_LEAVES; lanes /= 2)
+    for (unsigned lanes = widest_lanes(function, width, reduction.leaf_count); !taken && lanes >= FEWEST_LEAVES;
+         lanes /= 2)
         taken = join_leaves(tree, root, &reduction, lanes, &vector);
     if (!taken) return false;
     Opcode opcode = opcode_of(function, root);
     Builder builder = builder_before(function, root);
-    Value result = build(&builder, (Instruction){OP_REDUCE, (uint8_t)opcode, .type = type_of(function, root), .operands = {vector}});
-    while (taken < reduction.leaf_count) result = build_binary(&builder, opcode, result, reduction.leaves[taken++].value);
-    while (reduction.other_count) result = build_binary(&builder, opcode, result, reduction.others[--reduction.other_count]);
+    Value result = build(
+        &builder, (Instruction){OP_REDUCE, (uint8_t)opcode, .type = type_of(function, root), .operands = {vector}});
+    while (taken < reduction.leaf_count)
+        result = build_binary(&builder, opcode, result, reduction.leaves[taken++].value);
+    while (reduction.other_count)
+        result = build_binary(&builder, opcode, result, reduction.others[--reduction.other_count]);
     Value inputs[] = {operand(function, root, 0), operand(function, root, 1)};
     replace_value(function, root, result);
     for (size_t position = 0; position < COUNT_OF(inputs); position++) erase_if_dead(function, inputs[position]);
@@ -188,7 +195,8 @@ bool vectorize_straight_lines(Function *function) {
         FOR_EACH_INSTRUCTION(value, function, block) positions[value.index] = position++;
         changed |= vectorize_block_stores(&tree);
         FOR_EACH_INSTRUCTION_REVERSE(value, function, block)
-            if (is_associative(opcode_of(function, value)) && is_original(&tree, value) && !is_inner[value.index] && is_lane_type(type_of(function, value)))
+            if (is_associative(opcode_of(function, value)) && is_original(&tree, value) && !is_inner[value.index] &&
+                is_lane_type(type_of(function, value)))
                 changed |= vectorize_reduction(&tree, value, is_inner);
     }
     return changed;

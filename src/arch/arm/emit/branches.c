@@ -40,7 +40,7 @@ static BranchForm next_form(const Layout *layout, const Item *branch) {
     case FORM_CONDITIONAL_SHORT:
         // A cbnz over a short jump is smaller than a compare and a wide branch.
         return arm_is_thumb2(subtarget) && !(branch->operation.reg && layout->is_for_size) ? FORM_CONDITIONAL_WIDE
-                                                                                               : FORM_SHORT;
+                                                                                           : FORM_SHORT;
     case FORM_CONDITIONAL_WIDE: return FORM_WIDE;
     case FORM_SHORT:
         if (ARM_HAS(subtarget, V8M_BASELINE)) return FORM_WIDE;
@@ -71,7 +71,8 @@ static bool is_sure_to_take(const Item *hop, const Item *branch) {
 
 // `nearer` holds the branches to the same target that lie between this one and it. Returns the number of hops that
 // the branch now takes.
-static unsigned route(Layout *layout, uint32_t index, const uint64_t *nearer, const uint8_t *hops, uint32_t nearer_count) {
+static unsigned route(Layout *layout, uint32_t index, const uint64_t *nearer, const uint8_t *hops,
+                      uint32_t nearer_count) {
     Item *items = layout->items.items, *branch = &items[index];
     if (branch->size == 2 || branch->traits & (ITEM_IS_GLUED | ITEM_IS_FIXED)) return 0;
     uint32_t best = nearer_count, best_size = branch->size, best_index = 0;
@@ -113,7 +114,8 @@ bool arm_route_far_branches(Layout *layout, IndexVector candidates) {
     uint64_t *keys = NEW_UNINITIALIZED(layout->arena, uint64_t, candidates.count);
     uint32_t count = sort_branches(layout, candidates, keys), old_label_count = layout->label_count;
     uint8_t *hops = NEW_UNINITIALIZED(layout->arena, uint8_t, count);
-    layout->label_items = arena_grow(layout->arena, layout->label_items, old_label_count * sizeof(uint32_t), ((size_t)old_label_count + count) * sizeof(uint32_t));
+    layout->label_items = arena_grow(layout->arena, layout->label_items, old_label_count * sizeof(uint32_t),
+                                     ((size_t)old_label_count + count) * sizeof(uint32_t));
     for (uint32_t rank = 0, first = 0; rank < count; rank++) {
         if (keys[rank] >> 32 != keys[first] >> 32) first = rank;
         hops[rank] = (uint8_t)route(layout, (uint32_t)keys[rank], keys + first, hops + first, rank - first);

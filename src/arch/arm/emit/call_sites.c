@@ -17,9 +17,11 @@ UnwindInfo *arm_start_unwind_info(const MachineFunction *function, Arena *arena)
 // A catch has its type's selector, and a filter a negative number that says where its list starts.
 static int32_t clause_selector(UnwindInfo *info, MachineFunction *function, Value clause) {
     const Function *source = function->source;
-    if (!type_is_aggregate(type_of(source, clause))) return (int32_t)caught_type_selector(function, pointed_symbol(source, clause));
+    if (!type_is_aggregate(type_of(source, clause)))
+        return (int32_t)caught_type_selector(function, pointed_symbol(source, clause));
     int32_t selector = -1 - (int32_t)info->filters.count;
-    FOR_EACH_OPERAND(type, source, clause) vector_push(info->actions.arena, &info->filters, pointed_symbol(source, type));
+    FOR_EACH_OPERAND(type, source, clause)
+        vector_push(info->actions.arena, &info->filters, pointed_symbol(source, type));
     vector_push(info->actions.arena, &info->filters, NULL);
     return selector;
 }
@@ -34,7 +36,8 @@ static uint32_t action_of(UnwindInfo *info, MachineFunction *function, Value pad
     *action = info->actions.count + 1;
     uint32_t records = count + (instruction_of(source, pad)->detail != 0);
     for (uint32_t position = 0; position < records; position++) {
-        buffer_append_sleb128(&info->actions, position < count ? clause_selector(info, function, operand(source, pad, position)) : 0);
+        buffer_append_sleb128(&info->actions,
+                              position < count ? clause_selector(info, function, operand(source, pad, position)) : 0);
         buffer_append_byte(&info->actions, (char)(position + 1 < records));
     }
     return *action;

@@ -20,7 +20,8 @@ static uint32_t double_list(RegisterMask units) {
 
 static void print_list(Buffer *text, const char *directive, Register first, uint32_t list) {
     buffer_format(text, "\t%s\t{", directive);
-    FOR_EACH_BIT(number, list) buffer_format(text, "%s%s", arm_register_names[first + number], list >> number > 1 ? ", " : "}\n");
+    FOR_EACH_BIT(number, list)
+        buffer_format(text, "%s%s", arm_register_names[first + number], list >> number > 1 ? ", " : "}\n");
 }
 
 // With `text` it prints the step, and otherwise adds it to `unwind`.
@@ -28,17 +29,25 @@ static void describe_step(FrameStep step, Buffer *text, ArmUnwind *unwind) {
     uint32_t core = (uint16_t)step.registers;
     Register pointer = ARM_R0 + count_trailing_zeros(core);
     if (step.kind == FRAME_ALLOCATE) {
-        if (text) buffer_format(text, "\t.pad\t#%u\n", step.amount);
-        else arm_unwind_pad(unwind, (int32_t)step.amount);
+        if (text)
+            buffer_format(text, "\t.pad\t#%u\n", step.amount);
+        else
+            arm_unwind_pad(unwind, (int32_t)step.amount);
     } else if (step.kind == FRAME_SET_POINTER) {
-        if (text) buffer_format(text, "\t.setfp\t%s, sp, #%u\n", arm_register_names[pointer], step.amount);
-        else arm_unwind_set_pointer(unwind, pointer, ARM_SP, (int32_t)step.amount);
+        if (text)
+            buffer_format(text, "\t.setfp\t%s, sp, #%u\n", arm_register_names[pointer], step.amount);
+        else
+            arm_unwind_set_pointer(unwind, pointer, ARM_SP, (int32_t)step.amount);
     } else if (core) {
-        if (text) print_list(text, ".save", ARM_R0, core);
-        else arm_unwind_save(unwind, core);
+        if (text)
+            print_list(text, ".save", ARM_R0, core);
+        else
+            arm_unwind_save(unwind, core);
     } else {
-        if (text) print_list(text, ".vsave", ARM_D0, double_list(step.registers));
-        else arm_unwind_save_doubles(unwind, double_list(step.registers));
+        if (text)
+            print_list(text, ".vsave", ARM_D0, double_list(step.registers));
+        else
+            arm_unwind_save_doubles(unwind, double_list(step.registers));
     }
 }
 
@@ -58,8 +67,10 @@ typedef struct {
 } SiteTable;
 
 static void add_distance(SiteTable *table, Place from, Place to) {
-    if (table->is_exact) buffer_append_uleb128(&table->bytes, to.offset - from.offset);
-    else buffer_format(&table->bytes, "\t.long\t.L%u-.L%u\n", to.label, from.label);
+    if (table->is_exact)
+        buffer_append_uleb128(&table->bytes, to.offset - from.offset);
+    else
+        buffer_format(&table->bytes, "\t.long\t.L%u-.L%u\n", to.label, from.label);
     table->size = table->is_exact ? table->bytes.count : table->size + 4;
 }
 
@@ -75,17 +86,23 @@ static SiteTable make_site_table(CodeWriter *writer, Place end) {
     FOR_EACH(site, &info->sites) {
         Place start = label_place(writer, function->first_label + site->label);
         add_distance(&table, entry, start);
-        add_distance(&table, start, site == &vector_last(&info->sites) ? end : label_place(writer, function->first_label + site[1].label));
-        add_distance(&table, entry, site->landing_pad ? label_place(writer, function->first_label + site->landing_pad - 1) : entry);
-        if (table.is_exact) buffer_append_uleb128(&table.bytes, site->action);
-        else buffer_format(&table.bytes, "\t.uleb128\t%u\n", site->action);
+        add_distance(&table, start,
+                     site == &vector_last(&info->sites) ? end
+                                                        : label_place(writer, function->first_label + site[1].label));
+        add_distance(&table, entry,
+                     site->landing_pad ? label_place(writer, function->first_label + site->landing_pad - 1) : entry);
+        if (table.is_exact)
+            buffer_append_uleb128(&table.bytes, site->action);
+        else
+            buffer_format(&table.bytes, "\t.uleb128\t%u\n", site->action);
         table.size += uleb128_size(site->action);
     }
     return table;
 }
 
 static void write_type(Emitter *emitter, const Symbol *type) {
-    StreamValue value = type ? (StreamValue){object_symbol(emitter, type), .specifier = ARM_SPECIFIER_TARGET2} : (StreamValue){0};
+    StreamValue value =
+        type ? (StreamValue){object_symbol(emitter, type), .specifier = ARM_SPECIFIER_TARGET2} : (StreamValue){0};
     stream_value(&emitter->stream, value, 4);
 }
 
@@ -108,17 +125,22 @@ static void write_language_data(CodeWriter *writer, Place end) {
     buffer_append_byte(&header, table.is_exact ? ENCODING_ULEB128 : ENCODING_WORD);
     buffer_append_uleb128(&header, table.size);
     stream_bytes(stream, buffer_string(&header));
-    if (table.is_exact) stream_bytes(stream, buffer_string(&table.bytes));
-    else buffer_append_string(stream->text, buffer_string(&table.bytes));
+    if (table.is_exact)
+        stream_bytes(stream, buffer_string(&table.bytes));
+    else
+        buffer_append_string(stream->text, buffer_string(&table.bytes));
     stream_bytes(stream, buffer_string(&info->actions));
     stream_align(stream, 4);
-    for (uint32_t index = info->caught_types.count; index--;) write_type(writer->emitter, info->caught_types.items[index]);
+    for (uint32_t index = info->caught_types.count; index--;)
+        write_type(writer->emitter, info->caught_types.items[index]);
     FOR_EACH(type, &info->filters) write_type(writer->emitter, *type);
 }
 
 static McSymbol *personality_of(const CodeWriter *writer) {
     const UnwindInfo *info = info_of(writer);
-    return info && info->has_landing_pads ? object_symbol(writer->emitter, writer->function->function->symbol->personality) : NULL;
+    return info && info->has_landing_pads
+               ? object_symbol(writer->emitter, writer->function->function->symbol->personality)
+               : NULL;
 }
 
 static void print_entry(CodeWriter *writer, Buffer *text, Place end) {
@@ -159,22 +181,28 @@ static void store_entry(CodeWriter *writer, Place end) {
         table = stream->section;
         if (personality) write_offset(stream, personality, 0);
         for (uint32_t index = 0; index < entry.count; index++) stream_integer(stream, entry.words[index], 4);
-        if (personality) write_language_data(writer, end);
-        else stream_integer(stream, 0, 4); // an empty list of descriptors
+        if (personality)
+            write_language_data(writer, end);
+        else
+            stream_integer(stream, 0, 4); // an empty list of descriptors
     }
     uint32_t offset = enter_table(stream, code, true);
     if (info && !personality)
         mc_add_fixup(stream->section, (McFixup){offset, FIXUP_DATA32, ARM_SPECIFIER_DEPENDENCY,
                                                 .symbol = arm_unwind_routine(stream->object, entry.personality)});
     write_offset(stream, code->symbol, object_symbol(writer->emitter, writer->function->function->symbol)->value);
-    if (table) write_offset(stream, table->symbol, table_offset);
-    else stream_integer(stream, entry.words[0], 4);
+    if (table)
+        write_offset(stream, table->symbol, table_offset);
+    else
+        stream_integer(stream, entry.words[0], 4);
     stream_section(stream, code);
 }
 
 void arm_end_unwind_entry(CodeWriter *writer) {
     Place end = new_place(writer, writer->offset);
     if (writer->function->function->code->has_assembly) define_place(writer, end);
-    if (writer->emitter->stream.text) print_entry(writer, writer->emitter->stream.text, end);
-    else store_entry(writer, end);
+    if (writer->emitter->stream.text)
+        print_entry(writer, writer->emitter->stream.text, end);
+    else
+        store_entry(writer, end);
 }

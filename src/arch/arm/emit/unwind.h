@@ -17,7 +17,7 @@ typedef struct UnwindInfo {
     bool has_landing_pads;
     Buffer actions;
     SymbolVector caught_types;
-    SymbolVector filters; // lists of types, each ending in null
+    SymbolVector filters;   // lists of types, each ending in null
     IntegerMap pad_actions; // while the function is being finished: by the IR's landingpad
 } UnwindInfo;
 

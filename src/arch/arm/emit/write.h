@@ -10,7 +10,7 @@ typedef struct {
     uint32_t
         first_label; // in text, the layout's labels are numbered from here, its literals' next, and then extra ones
     uint32_t next_label;
-bool has_unwind_index;
+    bool has_unwind_index;
     const LaidFunction *function;
     uint32_t offset; // as the layout counts
 } CodeWriter;

@@ -130,7 +130,9 @@ static bool is_native_on_vectors(const Target *target, Opcode opcode, Type type)
     if (!target->vector_bits || type_is_scalable(type) || (bits != 64 && bits != 128) || width < 8 || width > 64 ||
         type_kind(type) == KIND_BFLOAT || (type_has_floats(type) && type_lanes(type) == 1))
         return false;
-    if (opcode == OP_PHI || opcode == OP_SELECT || opcode == OP_SHUFFLE || opcode == OP_BITCAST || opcode == OP_LOAD || opcode == OP_STORE) return true;
+    if (opcode == OP_PHI || opcode == OP_SELECT || opcode == OP_SHUFFLE || opcode == OP_BITCAST || opcode == OP_LOAD ||
+        opcode == OP_STORE)
+        return true;
     if (!type_has_floats(type)) return is_native_on_integer_lanes(opcode, width);
     return width == 32 && is_native_on_float_lanes(arm_subtarget_of(target), opcode);
 }
@@ -158,7 +160,7 @@ static bool is_native(const Target *target, Opcode opcode, Type type) {
 
 static bool is_in_float_register(const ArmSubtarget *subtarget, Type type) {
     if (type_is_vector(type)) return arm_uses_vfp(subtarget) && ARM_HAS(subtarget, NEON);
- return type_is_float(type) && is_native_on_floats(subtarget, OP_LOAD, !SAME(type, TYPE_FLOAT));
+    return type_is_float(type) && is_native_on_floats(subtarget, OP_LOAD, !SAME(type, TYPE_FLOAT));
 }
 
 static unsigned access_size(Type type) {
@@ -262,7 +264,8 @@ static unsigned operation_cost(const Target *target, Opcode opcode, Type type);
 // the moves that take them out and put them back.
 static unsigned vector_cost(const Target *target, Opcode opcode, Type type) {
     unsigned width = type_has_pointers(type) ? 32 : MAX(type_width(type), 8U);
-    unsigned by_lanes = type_lanes(type) * (operation_cost(target, opcode, lane_type(type)) + (target->vector_bits ? 3 : 0));
+    unsigned by_lanes =
+        type_lanes(type) * (operation_cost(target, opcode, lane_type(type)) + (target->vector_bits ? 3 : 0));
     Type part = vector_type(type_has_floats(type) ? lane_type(type) : integer_type(width), 128 / MIN(width, 128U));
     if (!is_native(target, OP_PHI, part)) return by_lanes;
     unsigned parts = (type_lanes(type) * width + 127) / 128;
@@ -336,7 +339,7 @@ void arm_describe_abilities(ArmTarget *target) {
                                                            : 14,
         .float_register_count = arm_uses_vfp(subtarget) ? 32 : 0,
         .vector_bits = arm_uses_vfp(subtarget) && ARM_HAS(subtarget, NEON) ? 128 : 0,
- .widest_atomic_bits = widest_atomic_bits(subtarget),
+        .widest_atomic_bits = widest_atomic_bits(subtarget),
         .allows_unaligned_access = ARM_HAS(subtarget, V6) && !is_thumb1 && !ARM_HAS(subtarget, STRICT_ALIGN),
         .has_conditional_execution = !is_thumb1,
         .allows_data_in_code = !ARM_HAS(subtarget, EXECUTE_ONLY),

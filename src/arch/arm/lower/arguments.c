@@ -46,10 +46,11 @@ Register variadic_arguments_register(Selector *selector) {
 static void load_argument(Selector *selector, const ArmPiece *piece) {
     Value argument = argument_value(piece->parameter);
     Operand slot = incoming_slot(selector, (int32_t)piece->offset, type_width(piece->type) / 8);
-    MachineInstruction *load = load_piece(selector, piece, argument, place_at((Place){slot, -(int32_t)piece->offset, 8}, piece->offset));
+    MachineInstruction *load =
+        load_piece(selector, piece, argument, place_at((Place){slot, -(int32_t)piece->offset, 8}, piece->offset));
     if (!load || arm_selector(selector)->overwrites_arguments) return;
     load->mc.attributes |= ATTRIBUTE_INVARIANT;
-    if (use_count(selector->function, argument) > 1 ) return;
+    if (use_count(selector->function, argument) > 1) return;
     remove_machine_instruction(selector->block, load);
     uint64_t key = UINT64_MAX - (uint32_t)slot.value;
     forward_result(selector, argument, piece->part,

@@ -103,8 +103,8 @@ static bool print_register(Buffer *out, uint32_t reg, char modifier) {
     if (modifier == 'y' && arm_class_of_register(reg) == ARM_CLASS_SINGLE)
         buffer_format(out, "d%u[%u]", single / 2, single % 2);
     else if ((modifier == 'e' || modifier == 'f') && arm_class_of_register(reg) == ARM_CLASS_QUAD)
-buffer_format(out, "d%u", 2 * (reg - ARM_Q0) + (modifier == 'f'));
-else if (!modifier || strchr("aPq", modifier))
+        buffer_format(out, "d%u", 2 * (reg - ARM_Q0) + (modifier == 'f'));
+    else if (!modifier || strchr("aPq", modifier))
         buffer_format(out, modifier == 'a' ? "[%s]" : "%s", arm_register_names[reg]);
     else
         return false;

@@ -121,8 +121,8 @@ ArmRegisterClass constraint_class(const Constraint *constraint, const ArmSubtarg
     if (constraint->reg) return arm_class_of_register(constraint->reg);
     if (has_letter(constraint, "rgXpTh")) return arm_is_thumb1(subtarget) ? ARM_CLASS_LOW : ARM_CLASS_CORE;
     if (has_letter(constraint, "l")) return arm_is_thumb(subtarget) ? ARM_CLASS_LOW : ARM_CLASS_CORE;
-    if (!has_letter(constraint, "wtx") || !arm_uses_vfp(subtarget) ) return ARM_CLASS_NONE;
-if (word_count > 2) return ARM_CLASS_QUAD;
+    if (!has_letter(constraint, "wtx") || !arm_uses_vfp(subtarget)) return ARM_CLASS_NONE;
+    if (word_count > 2) return ARM_CLASS_QUAD;
     if (word_count == 1) return ARM_CLASS_SINGLE;
     return has_letter(constraint, "w")   ? ARM_CLASS_DOUBLE
            : has_letter(constraint, "t") ? ARM_CLASS_DOUBLE_LOW16
@@ -131,7 +131,7 @@ if (word_count > 2) return ARM_CLASS_QUAD;
 
 uint64_t constraint_fixed_choices(const Constraint *constraint, const ArmSubtarget *subtarget, unsigned word_count) {
     if (word_count > 2) return has_letter(constraint, "w") ? 0 : has_letter(constraint, "t") ? 0xff : 0xf;
-uint64_t usable =
+    uint64_t usable =
         arm_is_thumb1(subtarget) || (has_letter(constraint, "l") && arm_is_thumb(subtarget)) ? 0xff : 0x5fff;
     if (word_count > 1 || string_is(constraint->letters, "^Te"))
         return usable & 0x5555 & (word_count > 1 ? 0x555 : ~0U);

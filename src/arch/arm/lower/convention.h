@@ -15,10 +15,10 @@ typedef struct {
     uint8_t kind;
     uint8_t reg; // 0 for memory
     uint8_t register_count;
-    uint8_t half; // 1 or 2 if the piece is the low or the high half of a quad
-    Type type;         // of the access to memory
-    uint32_t offset;   // in the stack arguments, or in a result that is returned in memory
-    uint32_t size;     // of a byval argument
+    uint8_t half;    // 1 or 2 if the piece is the low or the high half of a quad
+    Type type;       // of the access to memory
+    uint32_t offset; // in the stack arguments, or in a result that is returned in memory
+    uint32_t size;   // of a byval argument
 } ArmPiece;
 
 typedef struct {

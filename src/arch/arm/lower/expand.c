@@ -3,9 +3,9 @@
 #include "arch/arm/isa/opcodes.h"
 #include "arch/arm/lower/atomics.h"
 #include "arch/arm/lower/lower.h"
+#include "arch/arm/lower/neon/neon.h"
 #include "arch/arm/lower/target.h"
 #include "codegen/flow.h"
-#include "arch/arm/lower/neon/neon.h"
 
 typedef struct {
     MachineFunction *function;
@@ -141,8 +141,9 @@ static void expand_table_load(Expander *expander, MachineInstruction *load) {
 static MachineInstruction *expand(Expander *expander, MachineInstruction *instruction) {
     unsigned opcode = instruction->mc.opcode;
     expander->location = instruction->location;
-    if (expander->function->target->vector_bits) finish_vector_instruction(expander->function, expander->block, instruction);
- if (opcode == ARM_LOAD_TABLE_ENTRY) expand_table_load(expander, instruction);
+    if (expander->function->target->vector_bits)
+        finish_vector_instruction(expander->function, expander->block, instruction);
+    if (opcode == ARM_LOAD_TABLE_ENTRY) expand_table_load(expander, instruction);
     if (opcode == ARM_ATOMIC_LOOP)
         expand_atomic_loop(expander, instruction);
     else if (expander->is_thumb1 && instruction->mc.condition && opcode != ARM_B)

@@ -1,7 +1,7 @@
 // Loads and stores, and the addressing modes that take over the arithmetic before them.
+#include "arch/arm/lower/neon/neon.h"
 #include "arch/arm/lower/selection.h"
 #include "codegen/legalize/legalize.h"
-#include "arch/arm/lower/neon/neon.h"
 
 enum { MOST_FOLDED_OFFSETS = 3 };
 
@@ -204,8 +204,10 @@ static MachineInstruction *select_access(Selector *selector, Value value, Access
                                    immediate_operand((int32_t)indexed.shift)),
                               alignment);
     }
-    int32_t offset = type_is_vector(access.type) && (is_quad(access.type) || alignment < 4) ? 0 : peel_offsets(selector, &address, access);
- return emit_access(selector, access, reg, place_from(selector, address, offset, alignment, access));
+    int32_t offset = type_is_vector(access.type) && (is_quad(access.type) || alignment < 4)
+                         ? 0
+                         : peel_offsets(selector, &address, access);
+    return emit_access(selector, access, reg, place_from(selector, address, offset, alignment, access));
 }
 
 bool claim_extension(Selector *selector, Value load, bool is_signed) {

@@ -34,10 +34,13 @@ static void find_users(Site *site) {
         }
         if (read) site->users[site->user_count++] = next;
         site->live_flags |= read;
-        unsigned written = next->call && !arm_has_property(next, PROPERTY_RETURN) ? FLAG_NZCV : arm_flags_written(&next->mc);
+        unsigned written =
+            next->call && !arm_has_property(next, PROPERTY_RETURN) ? FLAG_NZCV : arm_flags_written(&next->mc);
         if (read && (arm_info(next)->flags_read & pending || pending != FLAG_NZCV)) site->are_users_known = false;
-        if (!next->mc.condition) pending &= ~written;
-        else if (written) site->are_users_known = false;
+        if (!next->mc.condition)
+            pending &= ~written;
+        else if (written)
+            site->are_users_known = false;
     }
     unsigned leaving = pending ? pending & arm_live_out(site->block).flags : 0;
     site->live_flags |= leaving;
@@ -63,7 +66,8 @@ static void move_before(MachineBlock *block, MachineInstruction *instruction, Ma
 // `mov r0, #0` before `moveq r0, #1` is short as the other half of that IT block.
 static void predicate_default(const MachineFunction *function, MachineInstruction *instruction) {
     MachineInstruction *next = instruction->next;
-    if (!next || !next->mc.condition || arm_info(next)->definition_count != 1 || arm_operand(next, 0) != arm_operand(instruction, 0))
+    if (!next || !next->mc.condition || arm_info(next)->definition_count != 1 ||
+        arm_operand(next, 0) != arm_operand(instruction, 0))
         return;
     MachineInstruction own_operands = *next;
     own_operands.mc.operand_count = arm_info(next)->operand_count;
@@ -96,7 +100,8 @@ static void clear_shadow(Site *site) {
 }
 
 static bool would_fuse(const Site *site) {
-    return site->are_users_known && site->user_count == 1 && arm_could_fuse(site->subtarget, site->compare, site->users[0]) &&
+    return site->are_users_known && site->user_count == 1 &&
+           arm_could_fuse(site->subtarget, site->compare, site->users[0]) &&
            !site->is_behind[branch_target(site->function, site->users[0])->index];
 }
 
@@ -114,7 +119,8 @@ static bool subtracts_alike(const MachineInstruction *compare, const MachineInst
 }
 
 // Lets `source`, which comes earlier, set the flags. `between` sums up what lies between them.
-static bool set_flags_earlier(Site *site, MachineInstruction *source, ResourceEffects between, unsigned widened, bool is_exact) {
+static bool set_flags_earlier(Site *site, MachineInstruction *source, ResourceEffects between, unsigned widened,
+                              bool is_exact) {
     static const uint8_t BY_SIGN[ARM_CONDITION_COUNT] = {[ARM_EQ] = ARM_EQ, [ARM_NE] = ARM_NE, [ARM_MI] = ARM_MI,
                                                          [ARM_PL] = ARM_PL, [ARM_GE] = ARM_PL, [ARM_LT] = ARM_MI};
     const MachineFunction *function = site->function;
@@ -127,7 +133,8 @@ static bool set_flags_earlier(Site *site, MachineInstruction *source, ResourceEf
     bool can_sink = arm_are_independent(effects, between);
     if (!can_sink && between.writes.flags) return false;
 
-    unsigned size = size_setting_flags(site, source), saved = would_fuse(site) ? 0 : arm_estimated_size(function, site->compare);
+    unsigned size = size_setting_flags(site, source),
+             saved = would_fuse(site) ? 0 : arm_estimated_size(function, site->compare);
     unsigned added = size - arm_estimated_size(function, source) + (can_sink ? 0 : 2 * widened);
     if (!size || (added > saved && (function->goal != GOAL_SPEED || !saved))) return false;
     if (needs_mapping) map_conditions(site, BY_SIGN, true);
@@ -146,9 +153,11 @@ static bool reuse_earlier_operation(Site *site) {
     MachineInstruction *source = compare->previous;
     for (unsigned steps = 0; source && steps < WINDOW && !source->call; steps++, source = source->previous) {
         ResourceEffects effects = arm_effects(site->function, source);
-        if (effects.writes.registers & inputs) return is_with_zero && set_flags_earlier(site, source, between, widened, false);
+        if (effects.writes.registers & inputs)
+            return is_with_zero && set_flags_earlier(site, source, between, widened, false);
         if (subtracts_alike(compare, source)) return set_flags_earlier(site, source, between, widened, true);
-        bool copies_it = is_with_zero && source->mc.opcode == ARM_MOV_REGISTER && arm_operand(source, 1) == arm_operand(compare, 0);
+        bool copies_it =
+            is_with_zero && source->mc.opcode == ARM_MOV_REGISTER && arm_operand(source, 1) == arm_operand(compare, 0);
         if (copies_it && set_flags_earlier(site, source, between, widened, false)) return true;
         if (effects.reads.flags || arm_has_property(source, PROPERTY_TERMINATOR)) return false;
         widened += arm_needs_dead_flags(site->function, source);
@@ -159,7 +168,8 @@ static bool reuse_earlier_operation(Site *site) {
 
 static bool reuse_next_subtraction(Site *site) {
     MachineInstruction *next = site->compare->next;
-    if (!next || !subtracts_alike(site->compare, next) || next->mc.condition || !arm_is_computation(next) || !size_setting_flags(site, next))
+    if (!next || !subtracts_alike(site->compare, next) || next->mc.condition || !arm_is_computation(next) ||
+        !size_setting_flags(site, next))
         return false;
     next->mc.flag_mode = FLAGS_SET;
     remove_machine_instruction(site->block, site->compare);
@@ -175,17 +185,23 @@ static void shorten_test(Site *site) {
     if (!arm_is_low_register(tested) || !number) return;
     bool is_sum = test->mc.opcode == ARM_CMN_IMMEDIATE;
     bool is_bit = is_power_of_two(number), is_low_mask = is_power_of_two(number + 1);
-    if (is_sum ? number > 255 : (!is_bit && !is_low_mask && !is_power_of_two(-number)) || !map_conditions(site, SAME_EQUALITY, false))
+    if (is_sum ? number > 255
+               : (!is_bit && !is_low_mask && !is_power_of_two(-number)) || !map_conditions(site, SAME_EQUALITY, false))
         return;
 
-    RegisterMask candidates = arm_scratch_registers(site->function) & (is_sum && number > 7 ? ARM_CORE_BIT(tested) : ARM_LOW_UNITS);
-    RegisterMask dead = candidates & ~arm_live_after(site->function, site->block, test, (Resources){candidates}).registers;
+    RegisterMask candidates =
+        arm_scratch_registers(site->function) & (is_sum && number > 7 ? ARM_CORE_BIT(tested) : ARM_LOW_UNITS);
+    RegisterMask dead =
+        candidates & ~arm_live_after(site->function, site->block, test, (Resources){candidates}).registers;
     unsigned opcode = is_sum ? ARM_ADD_IMMEDIATE : is_bit || is_low_mask ? ARM_LSL_IMMEDIATE : ARM_LSR_IMMEDIATE;
-    uint32_t amount = is_sum ? number : opcode == ARM_LSL_IMMEDIATE ? 32 - bit_length(number) : count_trailing_zeros(number);
+    uint32_t amount = is_sum                        ? number
+                      : opcode == ARM_LSL_IMMEDIATE ? 32 - bit_length(number)
+                                                    : count_trailing_zeros(number);
     if (!dead || !amount) return;
     if (!is_sum && !is_low_mask && is_bit) map_conditions(site, BIT_AS_SIGN, true);
-    MachineInstruction *shorter = MACHINE_INSTRUCTION(site->function, opcode, definition_of(ARM_R0 + count_trailing_zeros(dead)),
-                                                      use_of(tested), immediate_operand((int32_t)amount));
+    MachineInstruction *shorter =
+        MACHINE_INSTRUCTION(site->function, opcode, definition_of(ARM_R0 + count_trailing_zeros(dead)), use_of(tested),
+                            immediate_operand((int32_t)amount));
     shorter->mc.flag_mode = FLAGS_SET;
     shorter->location = test->location;
     insert_machine_instruction(site->block, test, shorter);
@@ -201,8 +217,10 @@ static void improve(Site *site) {
         clear_shadow(site);
         find_users(site);
     }
-    if (subtracts) reuse_earlier_operation(site);
-    else if (arm_is_thumb2(site->subtarget) && (opcode == ARM_TST_IMMEDIATE || opcode == ARM_CMN_IMMEDIATE)) shorten_test(site);
+    if (subtracts)
+        reuse_earlier_operation(site);
+    else if (arm_is_thumb2(site->subtarget) && (opcode == ARM_TST_IMMEDIATE || opcode == ARM_CMN_IMMEDIATE))
+        shorten_test(site);
 }
 
 void arm_improve_compares(MachineFunction *function) {
@@ -213,7 +231,8 @@ void arm_improve_compares(MachineFunction *function) {
         site.is_behind[site.block->index] = true;
         FOR_EACH_MACHINE_INSTRUCTION(instruction, site.block) {
             const OpcodeInfo *info = arm_info(instruction);
-            if (!(info->flags_written & FLAG_Z) || info->definition_count || instruction->mc.condition || !arm_is_computation(instruction))
+            if (!(info->flags_written & FLAG_Z) || info->definition_count || instruction->mc.condition ||
+                !arm_is_computation(instruction))
                 continue;
             site.compare = instruction;
             improve(&site);

@@ -18,19 +18,23 @@ typedef struct {
 static bool is_predicable(const MachineInstruction *instruction) {
     const McInstruction *mc = &instruction->mc;
     unsigned unfit = PROPERTY_UNPREDICABLE | PROPERTY_SIDE_EFFECTS | PROPERTY_TERMINATOR;
-    if (mc->condition || instruction->call || mc->opcode < FIRST_TARGET_OPCODE || arm_has_property(instruction, unfit) ||
-        mc->attributes & (ATTRIBUTE_FRAME_SETUP | ATTRIBUTE_FRAME_TEARDOWN) || mc->opcode == ARM_LOAD_RELATIVE)
+    if (mc->condition || instruction->call || mc->opcode < FIRST_TARGET_OPCODE ||
+        arm_has_property(instruction, unfit) || mc->attributes & (ATTRIBUTE_FRAME_SETUP | ATTRIBUTE_FRAME_TEARDOWN) ||
+        mc->opcode == ARM_LOAD_RELATIVE)
         return false;
     const OpcodeInfo *info = arm_info(instruction);
     if (info->features & ARM_FEATURE(NEON)) return false;
-if (info->implicit_writes || (info->definition_count && arm_operand(instruction, 0) == ARM_SP)) return false;
+    if (info->implicit_writes || (info->definition_count && arm_operand(instruction, 0) == ARM_SP)) return false;
     return !info->flags_written && mc->flag_mode != FLAGS_SET;
 }
 
-static Side examine_side(const MachineFunction *function, const MachineBlock *head, MachineBlock *target, ArmCondition condition) {
+static Side examine_side(const MachineFunction *function, const MachineBlock *head, MachineBlock *target,
+                         ArmCondition condition) {
     Side direct = {NULL, target, condition, successor_chance(head, target)}, side = direct;
-    if (target->predecessors.count != 1 || is_entered_otherwise(function, target) || !jump_target(function, target)) return direct;
-    for (const MachineInstruction *instruction = target->first; instruction != target->last; instruction = instruction->next) {
+    if (target->predecessors.count != 1 || is_entered_otherwise(function, target) || !jump_target(function, target))
+        return direct;
+    for (const MachineInstruction *instruction = target->first; instruction != target->last;
+         instruction = instruction->next) {
         if (++side.count > LONGEST_SIDE || !is_predicable(instruction)) return direct;
         side.cycles += arm_estimated_cycles(instruction);
     }
@@ -40,12 +44,13 @@ static Side examine_side(const MachineFunction *function, const MachineBlock *he
 }
 
 static bool is_worthwhile(const MachineFunction *function, const MachineBlock *head, Side left, Side right) {
- const MachineInstruction *branch = head->last->previous;
+    const MachineInstruction *branch = head->last->previous;
     const ArmSubtarget *subtarget = arm_subtarget_of(function->target);
     bool is_diamond = left.block && right.block;
     unsigned it_count = arm_is_thumb(subtarget) ? (left.count + right.count + IT_CAPACITY - 1) / IT_CAPACITY : 0;
     unsigned added = it_count + arm_could_fuse(subtarget, branch->previous, branch);
-    if ((function->goal == GOAL_MINIMUM_SIZE || !favours_speed(function, head)) && added != 1U + is_diamond) return added < 1U + is_diamond;
+    if ((function->goal == GOAL_MINIMUM_SIZE || !favours_speed(function, head)) && added != 1U + is_diamond)
+        return added < 1U + is_diamond;
 
     // A core that predicts branches loses nothing on a taken one, but much on the few that it gets wrong.
     float penalty = subtarget->tuning <= ARM_TUNE_M4 ? 2 : 0.75F;
@@ -53,7 +58,8 @@ static bool is_worthwhile(const MachineFunction *function, const MachineBlock *h
     // The rarer side may go out of line, where it takes a branch and a jump back.
     float in_line = is_diamond ? penalty + rarer : penalty * skipping;
     float out_of_line = (2 * penalty + 1) * (is_diamond ? rarer : 1 - skipping);
-    float branching = 1 + MIN(in_line, out_of_line) + left.chance * (float)left.cycles + right.chance * (float)right.cycles;
+    float branching =
+        1 + MIN(in_line, out_of_line) + left.chance * (float)left.cycles + right.chance * (float)right.cycles;
     return (float)(added + left.cycles + right.cycles) <= branching;
 }
 
@@ -78,9 +84,11 @@ static MachineInstruction *take_branches(MachineFunction *function, MachineBlock
     return jump;
 }
 
-static bool convert_return(MachineFunction *function, MachineBlock *head, MachineBlock *target, ArmCondition condition, MachineBlock *other) {
+static bool convert_return(MachineFunction *function, MachineBlock *head, MachineBlock *target, ArmCondition condition,
+                           MachineBlock *other) {
     const MachineInstruction *exit = target->first;
-    if (!exit || (exit->mc.opcode != ARM_RETURN && exit->mc.opcode != ARM_POP_RETURN) || exit->mc.condition) return false;
+    if (!exit || (exit->mc.opcode != ARM_RETURN && exit->mc.opcode != ARM_POP_RETURN) || exit->mc.condition)
+        return false;
     MachineInstruction *jump = take_branches(function, head, other);
     insert_machine_instruction(head, NULL, copy_machine_instruction(function, exit))->mc.condition = (uint8_t)condition;
     insert_machine_instruction(head, NULL, jump);
@@ -101,7 +109,8 @@ static bool convert(MachineFunction *function, MachineBlock *head) {
         return true;
     }
     return !arm_is_thumb(arm_subtarget_of(function->target)) &&
-           (convert_return(function, head, taken, condition, other) || convert_return(function, head, other, inverse, taken));
+           (convert_return(function, head, taken, condition, other) ||
+            convert_return(function, head, other, inverse, taken));
 }
 
 void arm_convert_ifs(MachineFunction *function) {

@@ -16,7 +16,8 @@ unsigned arm_estimated_size(const MachineFunction *function, const MachineInstru
     case ARM_TAIL_CALL_REGISTER: return 2;
     case ARM_POP_RETURN: return arm_operand(instruction, 0) & ~(ARM_LOW_UNITS | ARM_CORE_BIT(ARM_PC)) ? 4 : 2;
     case ARM_LOAD_CONSTANT: {
-        bool is_large_number = instruction->mc.operands[1].kind == OPERAND_IMMEDIATE && arm_operand(instruction, 1) > 255;
+        bool is_large_number =
+            instruction->mc.operands[1].kind == OPERAND_IMMEDIATE && arm_operand(instruction, 1) > 255;
         return arm_is_low_register(arm_operand(instruction, 0)) && !is_large_number ? 2 : 4;
     }
     default: {

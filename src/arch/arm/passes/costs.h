@@ -24,13 +24,15 @@ static inline MachineInstruction *arm_two_way_branch(const MachineFunction *func
 static inline bool arm_could_fuse(const ArmSubtarget *subtarget, const MachineInstruction *compare,
                                   const MachineInstruction *branch) {
     return compare && compare->mc.opcode == ARM_CMP_IMMEDIATE && !compare->mc.condition && !arm_operand(compare, 1) &&
-           arm_is_low_register(arm_operand(compare, 0)) && arm_is_thumb(subtarget) && ARM_HAS(subtarget, V8M_BASELINE) &&
-           branch->mc.opcode == ARM_B && (branch->mc.condition == ARM_EQ || branch->mc.condition == ARM_NE);
+           arm_is_low_register(arm_operand(compare, 0)) && arm_is_thumb(subtarget) &&
+           ARM_HAS(subtarget, V8M_BASELINE) && branch->mc.opcode == ARM_B &&
+           (branch->mc.condition == ARM_EQ || branch->mc.condition == ARM_NE);
 }
 
 // Whether there may be two of the instruction, or one for two equal ones.
 static inline bool arm_may_be_copied(const MachineInstruction *instruction) {
-    if (instruction->mc.attributes & ATTRIBUTE_FRAME_SETUP || instruction->mc.opcode == MACHINE_INLINE_ASSEMBLY) return false;
+    if (instruction->mc.attributes & ATTRIBUTE_FRAME_SETUP || instruction->mc.opcode == MACHINE_INLINE_ASSEMBLY)
+        return false;
     const CallInfo *call = instruction->call;
     unsigned forbidding = FUNCTION_NOMERGE | FUNCTION_NODUPLICATE | FUNCTION_RETURNS_TWICE;
     return !call || (!call->landing_pad && !(call->function_flags & forbidding));

@@ -18,7 +18,8 @@ void arm_remove_dead_instructions(MachineFunction *function) {
             bool is_unused = !arm_resources_overlap(effects.writes, live) && !(effects.writes.registers & always_live);
             if (is_unused && (effects.writes.registers || effects.writes.flags) && is_removable(instruction))
                 remove_machine_instruction(block, instruction);
-            else live = arm_live_before(instruction, effects, live);
+            else
+                live = arm_live_before(instruction, effects, live);
         }
         block->live_in = live.registers;
         block->live_flags = (uint8_t)live.flags;

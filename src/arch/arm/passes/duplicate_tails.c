@@ -78,9 +78,9 @@ void arm_duplicate_tails(MachineFunction *function) {
         refresh_machine_graph(function);
         number_blocks(function, positions);
     }
-    if (function->goal >= GOAL_SIZE && function->blocks.count > 8 && arm_is_thumb(arm_subtarget_of(function->target)) ) {
- gather_blocks(function, (BranchReach){SHORT_CONDITIONAL_REACH, SHORT_JUMP_REACH, arm_estimated_size});
- number_blocks(function, positions);
- }
- FOR_EACH(block, &function->blocks) orient_branch(function, *block, positions);
+    if (function->goal >= GOAL_SIZE && function->blocks.count > 8 && arm_is_thumb(arm_subtarget_of(function->target))) {
+        gather_blocks(function, (BranchReach){SHORT_CONDITIONAL_REACH, SHORT_JUMP_REACH, arm_estimated_size});
+        number_blocks(function, positions);
+    }
+    FOR_EACH(block, &function->blocks) orient_branch(function, *block, positions);
 }

@@ -273,19 +273,21 @@ static bool select_bits(const Match *match, Value mask, Value chosen, Value othe
 }
 
 static bool is_difference(const Match *match, Value value, Value left, Value right) {
-return is(match, value, OP_SUB) && SAME(input(match, value, 0), left) && SAME(input(match, value, 1), right);
+    return is(match, value, OP_SUB) && SAME(input(match, value, 0), left) && SAME(input(match, value, 1), right);
 }
 
 // The greater less the smaller is a distance.
 static bool select_by_mask(const Match *match, Value mask, Value chosen, Value other) {
-static const SignedForms DISTANCES = BY_SIGN(UP_TO_32, VABD);
-if (is(match, mask, OP_LANE_MASK)) {
-unsigned predicate = instruction_of(match->function, mask)->detail;
-Value greater = input(match, mask, 0), smaller = input(match, mask, 1);
-if (predicate != ICMP_EQ && is_difference(match, chosen, greater, smaller) && is_difference(match, other, smaller, greater))
-return GIVE(match, form_for(DISTANCES[predicate == ICMP_SGT || predicate == ICMP_SGE], match->type), in(match, greater), in(match, smaller));
-}
-return select_bits(match, mask, chosen, other);
+    static const SignedForms DISTANCES = BY_SIGN(UP_TO_32, VABD);
+    if (is(match, mask, OP_LANE_MASK)) {
+        unsigned predicate = instruction_of(match->function, mask)->detail;
+        Value greater = input(match, mask, 0), smaller = input(match, mask, 1);
+        if (predicate != ICMP_EQ && is_difference(match, chosen, greater, smaller) &&
+            is_difference(match, other, smaller, greater))
+            return GIVE(match, form_for(DISTANCES[predicate == ICMP_SGT || predicate == ICMP_SGE], match->type),
+                        in(match, greater), in(match, smaller));
+    }
+    return select_bits(match, mask, chosen, other);
 }
 
 // (a & m) | (b & ~m), and a shift into the bits that a mask has cleared.

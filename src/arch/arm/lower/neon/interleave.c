@@ -3,7 +3,6 @@
 // of every member.
 #include "arch/arm/lower/neon/neon.h"
 
-
 enum { MOST_MEMBERS = 4, MOST_PIECES = 8, MOST_LANES = 16 * MOST_PIECES };
 
 typedef struct {
@@ -19,8 +18,9 @@ typedef struct {
 static Layout layout_of(const Function *function, Value access, Type whole, unsigned members) {
     const Instruction *instruction = instruction_of(function, access);
     unsigned width = type_width(whole), bits = type_lanes(whole) / members * width;
-    if (members < 2 || members > MOST_MEMBERS || type_lanes(whole) % members || type_has_pointers(whole) || width > 32 || !is_power_of_two(bits) ||
-        bits < 64 || bits > 128 * MOST_PIECES || !access_is_plain(instruction) || 8 * access_alignment(instruction) < width)
+    if (members < 2 || members > MOST_MEMBERS || type_lanes(whole) % members || type_has_pointers(whole) ||
+        width > 32 || !is_power_of_two(bits) || bits < 64 || bits > 128 * MOST_PIECES ||
+        !access_is_plain(instruction) || 8 * access_alignment(instruction) < width)
         return (Layout){0};
     Type piece = vector_type(lane_type(whole), MIN(bits, 128U) / width);
     return (Layout){members, is_register_type(function, piece) ? (bits + 127) / 128 : 0, piece};
@@ -32,11 +32,14 @@ static Value call_structure_access(Function *function, Value access, Layout layo
     bool is_store = opcode_of(function, access) == OP_STORE;
     Type types[] = {TYPE_POINTER, layout.piece, layout.piece, layout.piece, layout.piece};
     Type result = is_store ? TYPE_VOID : struct_type(module, types + 1, layout.members, false);
-    Interned signature = simple_signature(module, result, types, is_store ? 1 + layout.members : 1, (FunctionAttributes){FUNCTION_NOUNWIND});
+    Interned signature = simple_signature(module, result, types, is_store ? 1 + layout.members : 1,
+                                          (FunctionAttributes){FUNCTION_NOUNWIND});
     String name = string_format(function->scratch, "%s%u", is_store ? "vst" : "vld", layout.members);
-arguments[0] = operand(function, access, 0);
+    arguments[0] = operand(function, access, 0);
     Value offset = integer_constant(function, TYPE_I32, 16 * piece * layout.members);
-    if (piece) arguments[0] = insert_instruction(function, access, make_binary(OP_PTRADD, type_of(function, arguments[0]), arguments[0], offset));
+    if (piece)
+        arguments[0] = insert_instruction(
+            function, access, make_binary(OP_PTRADD, type_of(function, arguments[0]), arguments[0], offset));
     return insert_instruction(function, access, make_neon_call(function, name, layout.piece, signature, arguments));
 }
 
@@ -50,7 +53,8 @@ static bool is_progression(const int32_t *mask, unsigned count, unsigned step, u
 static Value insert_run(Function *function, Value before, const Value sides[2], int32_t first, unsigned count) {
     int32_t mask[MOST_LANES];
     for (unsigned lane = 0; lane < count; lane++) mask[lane] = first + (int32_t)lane;
-    Instruction shuffle = make_binary(OP_SHUFFLE, vector_type(lane_type(type_of(function, sides[0])), count), sides[0], sides[1]);
+    Instruction shuffle =
+        make_binary(OP_SHUFFLE, vector_type(lane_type(type_of(function, sides[0])), count), sides[0], sides[1]);
     shuffle.extra = intern(function->module, mask, count * sizeof *mask).index;
     return insert_instruction(function, before, shuffle);
 }
@@ -62,8 +66,11 @@ static Value run_of_operands(Function *function, Value before, Value shuffle, in
         int32_t lanes = (int32_t)type_lanes(type_of(function, sides[0])), start = first % lanes;
         Value side = sides[first / lanes];
         if (!start && lanes == (int32_t)count) return side;
-        const int32_t *mask = opcode_of(function, side) == OP_SHUFFLE && start + (int32_t)count <= lanes ? extra_data(function, side) : NULL;
-        if (!mask || !is_progression(mask + start, count, 1, 1)) return insert_run(function, before, sides, first, count);
+        const int32_t *mask = opcode_of(function, side) == OP_SHUFFLE && start + (int32_t)count <= lanes
+                                  ? extra_data(function, side)
+                                  : NULL;
+        if (!mask || !is_progression(mask + start, count, 1, 1))
+            return insert_run(function, before, sides, first, count);
         shuffle = side;
         first = mask[start];
     }
@@ -81,7 +88,8 @@ static bool convert_store(Function *function, Value store, unsigned members) {
     for (unsigned piece = 0; piece < layout.pieces; piece++) {
         Value arguments[1 + MOST_MEMBERS];
         for (unsigned member = 0; member < members; member++)
-            arguments[1 + member] = run_of_operands(function, store, shuffle, mask[member] + (int32_t)(piece * lanes), lanes);
+            arguments[1 + member] =
+                run_of_operands(function, store, shuffle, mask[member] + (int32_t)(piece * lanes), lanes);
         call_structure_access(function, store, layout, piece, arguments);
     }
     erase_instruction(function, store);
@@ -94,7 +102,8 @@ static unsigned stride_of(const Function *function, Value shuffle) {
     if (opcode_of(function, load) != OP_LOAD) return 0;
     unsigned lanes = type_lanes(type_of(function, shuffle)), members = type_lanes(type_of(function, load)) / lanes;
     const int32_t *mask = extra_data(function, shuffle);
-    bool fits = members * lanes == type_lanes(type_of(function, load)) && mask[0] < (int32_t)members && is_progression(mask, lanes, 1, members);
+    bool fits = members * lanes == type_lanes(type_of(function, load)) && mask[0] < (int32_t)members &&
+                is_progression(mask, lanes, 1, members);
     return fits ? members : 0;
 }
 
@@ -104,13 +113,15 @@ static bool convert_reader(Function *function, Value shuffle, WideLoad *wide) {
     if (!layout.pieces || (!wide->calls[0].index && wide->readers != use_count(function, load))) return false;
     Value pieces[MOST_PIECES];
     for (unsigned piece = 0; piece < layout.pieces; piece++) {
-        if (!wide->calls[piece].index) wide->calls[piece] = call_structure_access(function, load, layout, piece, &(Value){0});
+        if (!wide->calls[piece].index)
+            wide->calls[piece] = call_structure_access(function, load, layout, piece, &(Value){0});
         Instruction member = make_unary(OP_EXTRACT_VALUE, layout.piece, wide->calls[piece]);
         member.extra = *(const uint32_t *)extra_data(function, shuffle);
         pieces[piece] = insert_instruction(function, shuffle, member);
     }
     for (unsigned count = layout.pieces / 2, lanes = 2 * type_lanes(layout.piece); count; count /= 2, lanes *= 2)
-        for (unsigned index = 0; index < count; index++) pieces[index] = insert_run(function, shuffle, pieces + 2 * index, 0, lanes);
+        for (unsigned index = 0; index < count; index++)
+            pieces[index] = insert_run(function, shuffle, pieces + 2 * index, 0, lanes);
     replace_value(function, shuffle, pieces[0]);
     return true;
 }
@@ -120,7 +131,8 @@ bool form_structure_accesses(Function *function) {
     ValueVector readers = {0}, stores = {0};
     for (Value value = {1}; value.index < function->value_count; value.index++) {
         Opcode opcode = opcode_of(function, value);
-        if (opcode == OP_STORE && opcode_of(function, operand(function, value, 1)) == OP_SHUFFLE) vector_push(function->scratch, &stores, value);
+        if (opcode == OP_STORE && opcode_of(function, operand(function, value, 1)) == OP_SHUFFLE)
+            vector_push(function->scratch, &stores, value);
         unsigned members = opcode == OP_SHUFFLE ? stride_of(function, value) : 0;
         if (!members) continue;
         if (!loads) loads = NEW_ARRAY(function->scratch, WideLoad *, function->value_count);

@@ -1,9 +1,10 @@
 // The intrinsics llvm.arm.neon.*. Most are one instruction whose operands are the call's arguments in their order.
+#include "ir/intrinsics.h"
 #include "arch/arm/isa/encoder.h"
 #include "arch/arm/lower/neon/neon.h"
-#include "ir/intrinsics.h"
 
-// A shift's last argument is a vector of amounts, which are negative to the right. A constant one picks an immediate form.
+// A shift's last argument is a vector of amounts, which are negative to the right. A constant one picks an immediate
+// form.
 typedef struct {
     char name[14];
     LaneForms plain, left, right;
@@ -116,17 +117,26 @@ static bool emit_call_as(Selector *selector, Value call, unsigned opcode, bool n
     for (unsigned position = 0; position < info->operand_count; position++) {
         Value value = position ? operand(function, call, position) : call;
         const OperandInfo *rule = &info->operands[position];
-        if (rule->register_class ? !suits(function, type_of(function, value), rule) : !is_integer_constant(function, value)) return false;
+        if (rule->register_class ? !suits(function, type_of(function, value), rule)
+                                 : !is_integer_constant(function, value))
+            return false;
         int64_t number = rule->register_class ? 0 : MAX(MIN(constant_signed(function, value), INT16_MAX), INT16_MIN);
-        operands[position] = rule->register_class ? use_of(arm_first_register(rule->register_class)) : immediate_operand((int32_t)(negates_number ? -number : number));
+        operands[position] = rule->register_class ? use_of(arm_first_register(rule->register_class))
+                                                  : immediate_operand((int32_t)(negates_number ? -number : number));
     }
-    if (!arm_instruction_size(subtarget_of(selector), &(McInstruction){(uint16_t)opcode, .operand_count = info->operand_count, .operands = operands})) return false;
+    if (!arm_instruction_size(
+            subtarget_of(selector),
+            &(McInstruction){(uint16_t)opcode, .operand_count = info->operand_count, .operands = operands}))
+        return false;
     for (unsigned position = 1; position < info->operand_count; position++)
-        if (info->operands[position].register_class) operands[position] = argument_operand(selector, operand(function, call, position));
+        if (info->operands[position].register_class)
+            operands[position] = argument_operand(selector, operand(function, call, position));
     bool gives_word = !type_is_vector(type_of(function, call));
     operands[0] = gives_word ? definition_of(new_register(selector, ARM_CLASS_QUAD)) : result_operand(selector, call);
     emit_neon(selector, opcode, operands, info->operand_count);
-    if (gives_word) EMIT(selector, ARM_VMOV_FROM_LANE_32, result_operand(selector, call), half_of((Register)operands[0].value, 0), immediate_operand(0));
+    if (gives_word)
+        EMIT(selector, ARM_VMOV_FROM_LANE_32, result_operand(selector, call), half_of((Register)operands[0].value, 0),
+             immediate_operand(0));
     return true;
 }
 
@@ -138,7 +148,8 @@ static bool select_listed(Selector *selector, Value call, const NeonIntrinsic *i
     Type type = type_of(function, call_argument(function, call, accumulates));
     if (!is_register_vector(function, type) && !SAME(type, TYPE_I32)) return false;
     if (type_kind(type) == KIND_HALF && intrinsic->plain[0][0] != ARM_VBSL_D) return false;
-    return emit_call_as(selector, call, form_for(intrinsic->left, type), false) || emit_call_as(selector, call, form_for(intrinsic->right, type), true) ||
+    return emit_call_as(selector, call, form_for(intrinsic->left, type), false) ||
+           emit_call_as(selector, call, form_for(intrinsic->right, type), true) ||
            emit_call_as(selector, call, form_for(intrinsic->plain, type), false);
 }
 
@@ -146,26 +157,32 @@ static bool select_listed(Selector *selector, Value call, const NeonIntrinsic *i
 static bool select_table_lookup(Selector *selector, Value call, bool keeps, unsigned size) {
     const Function *function = selector->function;
     Type bytes = vector_type(TYPE_I8, 8);
-    if (size - 1 > 3 || call_argument_count(function, call) != keeps + size + 1 || !SAME(type_of(function, call), bytes)) return false;
+    if (size - 1 > 3 || call_argument_count(function, call) != keeps + size + 1 ||
+        !SAME(type_of(function, call), bytes))
+        return false;
     FOR_EACH_OPERAND(input, function, call)
         if (input_at.index && !SAME(type_of(function, input), bytes)) return false;
-    Operand result = result_operand(selector, call), indices = vector_operand(selector, call_argument(function, call, keeps + size));
+    Operand result = result_operand(selector, call),
+            indices = vector_operand(selector, call_argument(function, call, keeps + size));
     Operand kept = keeps ? value_operand(selector, call_argument(function, call, 0)) : (Operand){0};
     Operand table = value_operand(selector, call_argument(function, call, keeps));
     if (size > 1) {
         Register first = take_list_registers(selector, size);
         Moves moves = {0};
-        for (unsigned index = 0; index < size; index++) add_move(&moves, first + index, value_register(selector, call_argument(function, call, keeps + index)));
+        for (unsigned index = 0; index < size; index++)
+            add_move(&moves, first + index, value_register(selector, call_argument(function, call, keeps + index)));
         emit_moves_out(selector, &moves);
         table = register_list_operand((uint32_t)low_mask(size) << (first - ARM_D0));
     }
-    MachineInstruction *made = keeps ? EMIT(selector, ARM_VTBX, result, kept, table, indices) : EMIT(selector, ARM_VTBL, result, table, indices);
+    MachineInstruction *made = keeps ? EMIT(selector, ARM_VTBX, result, kept, table, indices)
+                                     : EMIT(selector, ARM_VTBL, result, table, indices);
     if (size > 1) keep_with_previous(with_list_registers(selector, made, (uint32_t)table.value, true, false));
     return true;
 }
 
 static bool select_named(Selector *selector, Value call, String name) {
-    if (string_starts_with(name, STRING("vld")) || string_starts_with(name, STRING("vst"))) return select_structure_access(selector, call, name);
+    if (string_starts_with(name, STRING("vld")) || string_starts_with(name, STRING("vst")))
+        return select_structure_access(selector, call, name);
     if (name.length == 5 && (string_starts_with(name, STRING("vtbl")) || string_starts_with(name, STRING("vtbx"))))
         return select_table_lookup(selector, call, name.data[3] == 'x', (unsigned)(name.data[4] - '0'));
     for (const NeonIntrinsic *intrinsic = INTRINSICS; intrinsic < INTRINSICS + COUNT_OF(INTRINSICS); intrinsic++)
@@ -177,8 +194,10 @@ bool select_neon_intrinsic(Selector *selector, Value call) {
     const Function *function = selector->function;
     String name = neon_intrinsic_name(function, call);
     if (!name.length) return false;
-    bool is_needed = use_count(function, call) ? selector->values[call.index].first : type_is_void(type_of(function, call));
+    bool is_needed =
+        use_count(function, call) ? selector->values[call.index].first : type_is_void(type_of(function, call));
     if (!function->target->vector_bits || (is_needed && !select_named(selector, call, name)))
-        fail_input("'%s' has no instruction on this processor, or does not take these arguments", direct_callee(function, call)->name.data);
+        fail_input("'%s' has no instruction on this processor, or does not take these arguments",
+                   direct_callee(function, call)->name.data);
     return true;
 }

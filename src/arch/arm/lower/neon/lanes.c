@@ -25,7 +25,8 @@ static Operand lane_as_single(Selector *selector, Lane lane) {
 }
 
 static Lane extracted_lane(Selector *selector, Value extraction) {
-    return lane_of(selector, operand(selector->function, extraction, 0), constant_lane(selector->function, extraction, 1));
+    return lane_of(selector, operand(selector->function, extraction, 0),
+                   constant_lane(selector->function, extraction, 1));
 }
 
 Lane float_as_lane(Selector *selector, Value scalar) {
@@ -37,12 +38,15 @@ Lane float_as_lane(Selector *selector, Value scalar) {
 
 // The root is the extraction itself, or an extension or bitcast of it to a word.
 void select_lane_extraction(Selector *selector, Value root, Value extraction) {
-    static const uint16_t OPCODES[][2] = {{ARM_VMOV_FROM_LANE_U8, ARM_VMOV_FROM_LANE_S8}, {ARM_VMOV_FROM_LANE_U16, ARM_VMOV_FROM_LANE_S16}, {ARM_VMOV_FROM_LANE_32, ARM_VMOV_FROM_LANE_32}};
+    static const uint16_t OPCODES[][2] = {{ARM_VMOV_FROM_LANE_U8, ARM_VMOV_FROM_LANE_S8},
+                                          {ARM_VMOV_FROM_LANE_U16, ARM_VMOV_FROM_LANE_S16},
+                                          {ARM_VMOV_FROM_LANE_32, ARM_VMOV_FROM_LANE_32}};
     const Function *function = selector->function;
     Lane lane = extracted_lane(selector, extraction);
     if (type_is_float(type_of(function, root))) {
         Operand single = lane_as_single(selector, lane);
-        emit_machine_instruction(selector, MACHINE_INSTRUCTION(selector->machine, MACHINE_COPY, result_operand(selector, root), single));
+        emit_machine_instruction(
+            selector, MACHINE_INSTRUCTION(selector->machine, MACHINE_COPY, result_operand(selector, root), single));
         return;
     }
     unsigned opcode = OPCODES[lane_size_log(type_of(function, extraction))][opcode_of(function, root) == OP_SEXT];
@@ -77,7 +81,8 @@ static Operand build_floats(Selector *selector, const Half *half) {
     }
     Register made = new_register(selector, ARM_CLASS_DOUBLE_LOW16);
     for (int32_t lane = 0; lane < 2; lane++)
-        if (singles[lane].value) emit_partial_copy(selector, single_of(made, lane), singles[lane], !lane || !singles[0].value);
+        if (singles[lane].value)
+            emit_partial_copy(selector, single_of(made, lane), singles[lane], !lane || !singles[0].value);
     return use_of(made);
 }
 
@@ -92,10 +97,12 @@ static Operand build_half(Selector *selector, const Half *half) {
     if (type_has_floats(half->type) && loaded < given) return build_floats(selector, half);
     if (half->count == 2 && given == 2 && !loaded) {
         Register pair = new_register(selector, ARM_CLASS_DOUBLE);
-        EMIT(selector, ARM_VMOV_TO_DOUBLE, definition_of(pair), value_operand(selector, half->scalars[0]), value_operand(selector, half->scalars[1]));
+        EMIT(selector, ARM_VMOV_TO_DOUBLE, definition_of(pair), value_operand(selector, half->scalars[0]),
+             value_operand(selector, half->scalars[1]));
         return use_of(pair);
     }
-    Operand current = given == half->count ? use_of(undefined_register(selector, ARM_CLASS_DOUBLE)) : old_half(selector, half);
+    Operand current =
+        given == half->count ? use_of(undefined_register(selector, ARM_CLASS_DOUBLE)) : old_half(selector, half);
     for (unsigned lane = 0; lane < half->count; lane++) {
         Value scalar = half->scalars[lane];
         if (!scalar.index) continue;
@@ -103,7 +110,8 @@ static Operand build_half(Selector *selector, const Half *half) {
         if (can_fold_load(selector, scalar))
             emit_lane_load(selector, next, as_register(selector, current, ARM_CLASS_DOUBLE), lane, scalar);
         else
-            EMIT_NEON(selector, OPCODES[lane_size_log(half->type)], definition_of(next), current, immediate_operand((int32_t)lane), value_operand(selector, scalar));
+            EMIT_NEON(selector, OPCODES[lane_size_log(half->type)], definition_of(next), current,
+                      immediate_operand((int32_t)lane), value_operand(selector, scalar));
         current = use_of(next);
     }
     return current;

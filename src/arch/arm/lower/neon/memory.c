@@ -28,7 +28,9 @@ static unsigned access_opcode(bool is_store, AccessKind kind, unsigned members, 
 
 static unsigned doubles_in(const Selector *selector, Operand list) {
     if (list.kind == OPERAND_REGISTER_LIST) return count_ones((uint32_t)list.value);
-    return !list.detail && virtual_register(selector->machine, (Register)list.value)->register_class == ARM_CLASS_QUAD ? 2 : 1;
+    return !list.detail && virtual_register(selector->machine, (Register)list.value)->register_class == ARM_CLASS_QUAD
+               ? 2
+               : 1;
 }
 
 SteppingForm stepping_form(const Selector *selector, const MachineInstruction *access) {
@@ -39,7 +41,8 @@ SteppingForm stepping_form(const Selector *selector, const MachineInstruction *a
         for (unsigned index = 0; index < 4 * 3; index++) {
             AccessForm form = FORMS[is_store][kind][index / 3][index % 3];
             if (form.plain != access->mc.opcode) continue;
-            unsigned size = info->access_size * (kind == ACCESS_WHOLE ? doubles_in(selector, access->mc.operands[0]) : 1);
+            unsigned size =
+                info->access_size * (kind == ACCESS_WHOLE ? doubles_in(selector, access->mc.operands[0]) : 1);
             return (SteppingForm){form.stepping, kind == ACCESS_LANE ? 2 : 1, (uint8_t)size};
         }
     }
@@ -48,8 +51,10 @@ SteppingForm stepping_form(const Selector *selector, const MachineInstruction *a
 
 // Lanes no wider than the alignment work even where unaligned accesses trap.
 MachineInstruction *emit_vector_access(Selector *selector, Type type, Register value, Place place, bool is_store) {
-    unsigned opcode = access_opcode(is_store, ACCESS_WHOLE, 1, MIN(lane_size_log(type), count_trailing_zeros(place.alignment)));
-    return EMIT(selector, opcode, use_of(value), use_of(place_register(selector, place)), immediate_operand(place.alignment >= 8 ? 64 : 0));
+    unsigned opcode =
+        access_opcode(is_store, ACCESS_WHOLE, 1, MIN(lane_size_log(type), count_trailing_zeros(place.alignment)));
+    return EMIT(selector, opcode, use_of(value), use_of(place_register(selector, place)),
+                immediate_operand(place.alignment >= 8 ? 64 : 0));
 }
 
 static Operand address_of(Selector *selector, Value access) {
@@ -58,7 +63,9 @@ static Operand address_of(Selector *selector, Value access) {
 
 bool can_fold_load(Selector *selector, Value scalar) {
     const Function *function = selector->function;
-    if (opcode_of(function, scalar) != OP_LOAD || !access_is_plain(instruction_of(function, scalar)) || !can_fold(selector, scalar)) return false;
+    if (opcode_of(function, scalar) != OP_LOAD || !access_is_plain(instruction_of(function, scalar)) ||
+        !can_fold(selector, scalar))
+        return false;
     Value between = selector->root;
     for (unsigned steps = 0; steps < LOOK_BACK; steps++) {
         between = previous_instruction(function, between);
@@ -75,16 +82,20 @@ void emit_repeating_load(Selector *selector, Register result, Value load) {
 
 void emit_lane_load(Selector *selector, Register result, Register old, unsigned lane, Value load) {
     unsigned opcode = access_opcode(false, ACCESS_LANE, 1, lane_size_log(type_of(selector->function, load)));
-    EMIT(selector, opcode, definition_of(result), immediate_operand((int32_t)lane), address_of(selector, load), immediate_operand(0), use_of(old));
+    EMIT(selector, opcode, definition_of(result), immediate_operand((int32_t)lane), address_of(selector, load),
+         immediate_operand(0), use_of(old));
 }
 
 bool select_lane_store(Selector *selector, Value store) {
     const Function *function = selector->function;
     Value stored = operand(function, store, 1);
-    if (opcode_of(function, stored) != OP_EXTRACT_ELEMENT || !can_fold(selector, stored) || !access_is_plain(instruction_of(function, store))) return false;
-    Lane lane = lane_of(selector, operand(function, stored, 0), (unsigned)constant_bits(function, operand(function, stored, 1)));
-    EMIT(selector, access_opcode(true, ACCESS_LANE, 1, lane_size_log(type_of(function, stored))), lane.half, immediate_operand(lane.index),
-         address_of(selector, store), immediate_operand(0));
+    if (opcode_of(function, stored) != OP_EXTRACT_ELEMENT || !can_fold(selector, stored) ||
+        !access_is_plain(instruction_of(function, store)))
+        return false;
+    Lane lane = lane_of(selector, operand(function, stored, 0),
+                        (unsigned)constant_bits(function, operand(function, stored, 1)));
+    EMIT(selector, access_opcode(true, ACCESS_LANE, 1, lane_size_log(type_of(function, stored))), lane.half,
+         immediate_operand(lane.index), address_of(selector, store), immediate_operand(0));
     return true;
 }
 
@@ -109,9 +120,11 @@ Register take_list_registers(Selector *selector, unsigned doubles) {
     return ARM_D0 + first;
 }
 
-MachineInstruction *with_list_registers(Selector *selector, MachineInstruction *instruction, uint32_t list, bool reads, bool writes) {
+MachineInstruction *with_list_registers(Selector *selector, MachineInstruction *instruction, uint32_t list, bool reads,
+                                        bool writes) {
     McInstruction *mc = &instruction->mc;
-    mc->operands = arena_grow(selector->machine->arena, mc->operands, mc->operand_count * sizeof(Operand), (mc->operand_count + 2 * count_ones(list)) * sizeof(Operand));
+    mc->operands = arena_grow(selector->machine->arena, mc->operands, mc->operand_count * sizeof(Operand),
+                              (mc->operand_count + 2 * count_ones(list)) * sizeof(Operand));
     FOR_EACH_BIT(number, list) {
         if (reads) mc->operands[mc->operand_count++] = use_of(ARM_D0 + (Register)number);
         if (writes) mc->operands[mc->operand_count++] = definition_of(ARM_D0 + (Register)number);
@@ -125,13 +138,17 @@ static Register member_register(const Structure *structure, unsigned member) {
 
 static void emit_list_access(Selector *selector, const Structure *structure, uint32_t list, Register address) {
     bool is_plain = structure->kind == ACCESS_WHOLE && !structure->is_interleaved;
-    unsigned opcode = access_opcode(structure->is_store, structure->kind, is_plain ? 1 : structure->members, lane_size_log(structure->type));
+    unsigned opcode = access_opcode(structure->is_store, structure->kind, is_plain ? 1 : structure->members,
+                                    lane_size_log(structure->type));
     Operand registers = register_list_operand(list << structure->first);
     registers.flags = structure->is_store ? 0 : OPERAND_DEFINED;
     Operand lane = immediate_operand(structure->lane % (8 >> lane_size_log(structure->type)));
-    MachineInstruction *made = structure->kind == ACCESS_LANE ? EMIT(selector, opcode, registers, lane, use_of(address), immediate_operand(0))
-                                                              : EMIT(selector, opcode, registers, use_of(address), immediate_operand(0));
-    keep_with_previous(with_list_registers(selector, made, (uint32_t)registers.value, structure->is_store || structure->kind == ACCESS_LANE, !structure->is_store));
+    MachineInstruction *made = structure->kind == ACCESS_LANE
+                                   ? EMIT(selector, opcode, registers, lane, use_of(address), immediate_operand(0))
+                                   : EMIT(selector, opcode, registers, use_of(address), immediate_operand(0));
+    keep_with_previous(with_list_registers(selector, made, (uint32_t)registers.value,
+                                           structure->is_store || structure->kind == ACCESS_LANE,
+                                           !structure->is_store));
 }
 
 // An instruction moves at most four double registers. Interleaved quads take one for their low halves, which are every
@@ -148,7 +165,8 @@ static void emit_list_accesses(Selector *selector, const Structure *structure, R
     emit_list_access(selector, structure, first, address);
     if (first == all) return;
     if (structure->kind == ACCESS_WHOLE) {
-        address = emit_operation(selector, ARM_ADD_IMMEDIATE, address, immediate_operand(8 * (int32_t)count_ones(first)));
+        address =
+            emit_operation(selector, ARM_ADD_IMMEDIATE, address, immediate_operand(8 * (int32_t)count_ones(first)));
         keep_with_previous(last_emitted(selector));
     }
     emit_list_access(selector, structure, all - first, address);
@@ -165,7 +183,8 @@ static bool describe_structure(const Function *function, String name, Structure 
     bool takes_vectors = structure->is_store || structure->kind == ACCESS_LANE;
     uint32_t needed = 1 + (takes_vectors ? structure->members : 0) + (structure->kind == ACCESS_LANE);
     if (structure->members - 1 > 3 || call_argument_count(function, structure->call) < needed ||
-        (rest.length && !is_run && structure->kind == ACCESS_WHOLE) || (structure->is_store && structure->kind == ACCESS_ALL_LANES))
+        (rest.length && !is_run && structure->kind == ACCESS_WHOLE) ||
+        (structure->is_store && structure->kind == ACCESS_ALL_LANES))
         return false;
     TypeVector results = {0};
     type_parts(function, type_of(function, structure->call), &results);
@@ -173,18 +192,21 @@ static bool describe_structure(const Function *function, String name, Structure 
     structure->type = takes_vectors ? type_of(function, call_argument(function, structure->call, 1)) : results.items[0];
     for (unsigned member = 0; member < structure->members; member++)
         if ((results.count && !SAME(results.items[member], structure->type)) ||
-            (takes_vectors && !SAME(type_of(function, call_argument(function, structure->call, 1 + member)), structure->type)))
+            (takes_vectors &&
+             !SAME(type_of(function, call_argument(function, structure->call, 1 + member)), structure->type)))
             return false;
     if (!type_is_vector(structure->type) || !is_register_type(function, structure->type)) return false;
     // With one lane to a register there is nothing to interleave.
     bool is_wide = type_width(structure->type) == 64;
     structure->is_interleaved = !is_run && !is_wide;
-    if (is_wide && !is_run && structure->members > 1 && (is_quad(structure->type) || structure->kind == ACCESS_LANE)) return false;
+    if (is_wide && !is_run && structure->members > 1 && (is_quad(structure->type) || structure->kind == ACCESS_LANE))
+        return false;
     if (is_wide && structure->kind == ACCESS_ALL_LANES) structure->kind = ACCESS_WHOLE;
     if (structure->kind != ACCESS_LANE) return true;
     Value lane = call_argument(function, structure->call, needed - 1);
     structure->lane = (int32_t)constant_bits(function, lane);
-    return is_integer_constant(function, lane) && (unsigned)structure->lane < type_lanes(structure->type) && type_lanes(structure->type) <= 8 && !is_wide;
+    return is_integer_constant(function, lane) && (unsigned)structure->lane < type_lanes(structure->type) &&
+           type_lanes(structure->type) <= 8 && !is_wide;
 }
 
 bool select_structure_access(Selector *selector, Value call, String name) {
@@ -193,7 +215,8 @@ bool select_structure_access(Selector *selector, Value call, String name) {
     if (!describe_structure(function, name, &structure)) return false;
     Register address = value_register(selector, call_argument(function, call, 0));
     if (structure.members == 1 && structure.kind == ACCESS_WHOLE) {
-        Register value = structure.is_store ? value_register(selector, call_argument(function, call, 1)) : result_register(selector, call, 0);
+        Register value = structure.is_store ? value_register(selector, call_argument(function, call, 1))
+                                            : result_register(selector, call, 0);
         emit_vector_access(selector, structure.type, value, (Place){use_of(address), 0, 1}, structure.is_store);
         return true;
     }
@@ -201,7 +224,8 @@ bool select_structure_access(Selector *selector, Value call, String name) {
     Moves inputs = {0}, outputs = {0};
     for (unsigned member = 0; member < structure.members; member++) {
         if (structure.is_store || structure.kind == ACCESS_LANE)
-            add_move(&inputs, member_register(&structure, member), value_register(selector, call_argument(function, call, 1 + member)));
+            add_move(&inputs, member_register(&structure, member),
+                     value_register(selector, call_argument(function, call, 1 + member)));
         if (!structure.is_store && is_part_read(selector, call, member))
             add_move(&outputs, member_register(&structure, member), result_register(selector, call, member));
     }

@@ -63,7 +63,8 @@ SteppingForm stepping_form(const Selector *selector, const MachineInstruction *a
 // combine.c and interleave.c, which run before legalization.
 
 // A call of llvm.arm.neon.`operation` on vectors of type `lanes`.
-Instruction make_neon_call(Function *function, String operation, Type lanes, Interned signature, const Value *arguments);
+Instruction make_neon_call(Function *function, String operation, Type lanes, Interned signature,
+                           const Value *arguments);
 
 bool form_structure_accesses(Function *function);
 
@@ -110,7 +111,8 @@ Operand vector_operand(Selector *selector, Value value);
 // As emit_arm, but it copies the operands that the instruction cannot take as they are.
 MachineInstruction *emit_neon(Selector *selector, unsigned opcode, Operand *operands, unsigned count);
 
-#define EMIT_NEON(selector, opcode, ...) emit_neon(selector, opcode, (Operand[]){__VA_ARGS__}, COUNT_OF(((Operand[]){__VA_ARGS__})))
+#define EMIT_NEON(selector, opcode, ...)                                                                               \
+    emit_neon(selector, opcode, (Operand[]){__VA_ARGS__}, COUNT_OF(((Operand[]){__VA_ARGS__})))
 
 // A lane of a vector, as the double register that holds it and its place there.
 typedef struct {
@@ -140,7 +142,8 @@ void emit_lane_load(Selector *selector, Register result, Register old, unsigned 
 Register take_list_registers(Selector *selector, unsigned doubles);
 
 // Shows the allocator the registers of an instruction's fixed list, as further operands.
-MachineInstruction *with_list_registers(Selector *selector, MachineInstruction *instruction, uint32_t list, bool reads, bool writes);
+MachineInstruction *with_list_registers(Selector *selector, MachineInstruction *instruction, uint32_t list, bool reads,
+                                        bool writes);
 
 // The bits of a constant vector: its low half and its high one. Unspecified lanes repeat another.
 void vector_constant_bits(const Function *function, Value constant, uint64_t halves[2]);

@@ -14,7 +14,9 @@ Value without_casts(const Function *function, Value value) {
 // Which of the four halves of its operands a shuffle is, or -1.
 static int32_t extracted_half(const Function *function, Value value) {
     Type type = type_of(function, value);
-    if (opcode_of(function, value) != OP_SHUFFLE || is_quad(type) || !is_quad(type_of(function, operand(function, value, 0)))) return -1;
+    if (opcode_of(function, value) != OP_SHUFFLE || is_quad(type) ||
+        !is_quad(type_of(function, operand(function, value, 0))))
+        return -1;
     const int32_t *lanes = extra_data(function, value);
     int32_t count = (int32_t)type_lanes(type), half = -1;
     for (int32_t lane = 0; lane < count; lane++) {
@@ -46,10 +48,12 @@ void emit_partial_copy(Selector *selector, Operand part, Operand source, bool is
 }
 
 Register as_register(Selector *selector, Operand operand, unsigned register_class) {
-    if (!operand.detail && virtual_register(selector->machine, (Register)operand.value)->register_class == register_class)
+    if (!operand.detail &&
+        virtual_register(selector->machine, (Register)operand.value)->register_class == register_class)
         return (Register)operand.value;
     Register copy = new_register(selector, register_class);
-    emit_machine_instruction(selector, MACHINE_INSTRUCTION(selector->machine, MACHINE_COPY, definition_of(copy), operand));
+    emit_machine_instruction(selector,
+                             MACHINE_INSTRUCTION(selector->machine, MACHINE_COPY, definition_of(copy), operand));
     return copy;
 }
 
@@ -58,7 +62,8 @@ MachineInstruction *emit_neon(Selector *selector, unsigned opcode, Operand *oper
     ASSERT(opcode && count == info->operand_count);
     for (unsigned position = info->definition_count; position < count; position++) {
         const OperandInfo *rule = &info->operands[position];
-        if (operands[position].kind == OPERAND_REGISTER && (rule->tied != NOT_TIED || rule->register_class > ARM_CLASS_QUAD))
+        if (operands[position].kind == OPERAND_REGISTER &&
+            (rule->tied != NOT_TIED || rule->register_class > ARM_CLASS_QUAD))
             operands[position] = use_of(as_register(selector, operands[position], rule->register_class));
     }
     return emit_arm(selector, opcode, 0, operands, count);
@@ -111,14 +116,18 @@ static bool is_byte_mask(const uint64_t halves[2], int32_t *mask) {
 static unsigned immediate_move(const uint64_t halves[2], bool quad, int32_t *immediate) {
 #define CHOOSE(name) (quad ? ARM_##name##_Q : ARM_##name##_D)
     const uint64_t inverse[] = {~halves[0], ~halves[1]};
-    if (is_placed_byte(halves, 32, immediate) || is_byte_above_ones(halves, immediate)) return CHOOSE(VMOV_IMMEDIATE_I32);
+    if (is_placed_byte(halves, 32, immediate) || is_byte_above_ones(halves, immediate))
+        return CHOOSE(VMOV_IMMEDIATE_I32);
     if (is_placed_byte(halves, 8, immediate)) return CHOOSE(VMOV_IMMEDIATE_I8);
     if (is_placed_byte(halves, 16, immediate)) return CHOOSE(VMOV_IMMEDIATE_I16);
     if (is_placed_byte(inverse, 16, immediate)) return CHOOSE(VMVN_IMMEDIATE_I16);
-    if (is_placed_byte(inverse, 32, immediate) || is_byte_above_ones(inverse, immediate)) return CHOOSE(VMVN_IMMEDIATE_I32);
+    if (is_placed_byte(inverse, 32, immediate) || is_byte_above_ones(inverse, immediate))
+        return CHOOSE(VMVN_IMMEDIATE_I32);
     if (is_byte_mask(halves, immediate)) return CHOOSE(VMOV_IMMEDIATE_I64);
     *immediate = (int32_t)halves[0];
-    return repeats(halves, 32) && arm_pack_float_immediate((uint32_t)halves[0]) != ARM_NO_FIT ? CHOOSE(VMOV_IMMEDIATE_F32) : 0;
+    return repeats(halves, 32) && arm_pack_float_immediate((uint32_t)halves[0]) != ARM_NO_FIT
+               ? CHOOSE(VMOV_IMMEDIATE_F32)
+               : 0;
 #undef CHOOSE
 }
 
@@ -129,17 +138,23 @@ static Recipe vector_recipe(Selector *selector, Value constant) {
     int32_t immediate;
     vector_constant_bits(selector->function, constant, halves);
     unsigned opcode = immediate_move(halves, quad, &immediate);
-    if (opcode) return (Recipe){MACHINE_INSTRUCTION(machine, opcode, definition_of(0), immediate_operand(immediate)), 4, 1};
-    if (ARM_HAS(subtarget_of(selector), EXECUTE_ONLY)) fail_input("a vector constant that needs a literal is not supported in execute-only code");
-    Operand low = constant_operand(machine, OPERAND_LITERAL, (MachineConstant){.addend = (int64_t)halves[0], .size = 8});
+    if (opcode)
+        return (Recipe){MACHINE_INSTRUCTION(machine, opcode, definition_of(0), immediate_operand(immediate)), 4, 1};
+    if (ARM_HAS(subtarget_of(selector), EXECUTE_ONLY))
+        fail_input("a vector constant that needs a literal is not supported in execute-only code");
+    Operand low =
+        constant_operand(machine, OPERAND_LITERAL, (MachineConstant){.addend = (int64_t)halves[0], .size = 8});
     if (!quad) return (Recipe){MACHINE_INSTRUCTION(machine, ARM_VLDR_LITERAL_F64, definition_of(0), low), 4, 2};
-    Operand high = constant_operand(machine, OPERAND_LITERAL, (MachineConstant){.addend = (int64_t)halves[1], .size = 8});
+    Operand high =
+        constant_operand(machine, OPERAND_LITERAL, (MachineConstant){.addend = (int64_t)halves[1], .size = 8});
     return (Recipe){MACHINE_INSTRUCTION(machine, ARM_LOAD_QUAD, definition_of(0), low, high), 8, 4};
 }
 
 Register vector_constant_register(Selector *selector, Value constant, uint64_t key) {
     Register found = find_recipe(selector, key);
-    return found ? found : add_recipe(selector, key, vector_class(type_of(selector->function, constant)), vector_recipe(selector, constant));
+    return found ? found
+                 : add_recipe(selector, key, vector_class(type_of(selector->function, constant)),
+                              vector_recipe(selector, constant));
 }
 
 // After allocation.
@@ -147,7 +162,8 @@ Register vector_constant_register(Selector *selector, Value constant, uint64_t k
 static void split_quad_load(MachineFunction *function, MachineBlock *block, MachineInstruction *load) {
     Operand *operands = load->mc.operands;
     Register low = ARM_D0 + 2 * ((Register)operands[0].value - ARM_Q0);
-    MachineInstruction *second = MACHINE_INSTRUCTION(function, ARM_VLDR_LITERAL_F64, definition_of(low + 1), operands[2]);
+    MachineInstruction *second =
+        MACHINE_INSTRUCTION(function, ARM_VLDR_LITERAL_F64, definition_of(low + 1), operands[2]);
     second->location = load->location;
     insert_machine_instruction(block, load->next, second);
     load->mc.opcode = ARM_VLDR_LITERAL_F64;
@@ -164,6 +180,7 @@ void finish_vector_instruction(MachineFunction *function, MachineBlock *block, M
         unsigned type = info->operands[position].type;
         if (list->kind != OPERAND_REGISTER || type < ARM_TYPE_DOUBLE_LIST || type > ARM_TYPE_LANE_LIST) continue;
         list->kind = OPERAND_REGISTER_LIST;
-        list->value = (int32_t)(list->value >= ARM_Q0 ? 3U << 2 * (list->value - ARM_Q0) : 1U << (list->value - ARM_D0));
+        list->value =
+            (int32_t)(list->value >= ARM_Q0 ? 3U << 2 * (list->value - ARM_Q0) : 1U << (list->value - ARM_D0));
     }
 }

@@ -12,7 +12,16 @@ typedef struct {
     int32_t lanes[MOST_LANES];
 } Mask;
 
-typedef enum { MOVE_COPY, MOVE_DUPLICATE, MOVE_REVERSE, MOVE_EXTRACT, MOVE_TRANSPOSE, MOVE_ZIP, MOVE_UNZIP, MOVE_NONE } MoveKind;
+typedef enum {
+    MOVE_COPY,
+    MOVE_DUPLICATE,
+    MOVE_REVERSE,
+    MOVE_EXTRACT,
+    MOVE_TRANSPOSE,
+    MOVE_ZIP,
+    MOVE_UNZIP,
+    MOVE_NONE
+} MoveKind;
 
 // An instruction on two registers of the result's size. `detail` is the lane, the base-2 logarithm of the lanes that
 // are reversed together, the lanes shifted out, or which of two results is meant.
@@ -27,7 +36,8 @@ static bool join_lanes(Mask *mask) {
     Mask wide = {mask->count / 2, mask->size_log + 1};
     for (unsigned lane = 0; lane < wide.count; lane++) {
         int32_t low = mask->lanes[2 * lane], high = mask->lanes[2 * lane + 1];
-        if ((low >= 0 && low % 2) || (high >= 0 && high % 2 == 0) || (low >= 0 && high >= 0 && high != low + 1)) return false;
+        if ((low >= 0 && low % 2) || (high >= 0 && high % 2 == 0) || (low >= 0 && high >= 0 && high != low + 1))
+            return false;
         wide.lanes[lane] = MAX(low, high) < 0 ? -1 : MAX(low, high) / 2;
     }
     *mask = wide;
@@ -71,7 +81,8 @@ static bool fits(const Mask *mask, Move *move) {
     for (int32_t lane = 0; lane < count; lane++) {
         int32_t wanted = mask->lanes[lane], given = moved_lane(*move, lane, count);
         if (wanted < 0) continue;
-        if (wanted % count != given % count || (inputs[given / count] >= 0 && inputs[given / count] != wanted / count)) return false;
+        if (wanted % count != given % count || (inputs[given / count] >= 0 && inputs[given / count] != wanted / count))
+            return false;
         inputs[given / count] = wanted / count;
     }
     move->inputs[0] = (uint8_t)MAX(inputs[0] < 0 ? inputs[1] : inputs[0], 0);
@@ -83,7 +94,8 @@ static Move find_move(const Mask *mask) {
     int32_t count = (int32_t)mask->count;
     bool has_lanes = mask->size_log < 3;
     const int32_t first[] = {[MOVE_REVERSE] = 1, [MOVE_EXTRACT] = 1, [MOVE_UNZIP] = 0};
-    const int32_t end[] = {1, has_lanes ? count : 0, 4 - (int32_t)mask->size_log, count, 2 * has_lanes, 2 * has_lanes, 2 * has_lanes};
+    const int32_t end[] = {
+        1, has_lanes ? count : 0, 4 - (int32_t)mask->size_log, count, 2 * has_lanes, 2 * has_lanes, 2 * has_lanes};
     for (Move move = {MOVE_COPY}; move.kind < MOVE_NONE; move.kind++)
         for (move.detail = first[move.kind]; move.detail < end[move.kind]; move.detail++)
             if (fits(mask, &move)) return move;
@@ -104,21 +116,28 @@ static bool is_quad_mask(const Mask *mask) {
 }
 
 static unsigned move_opcode(const Mask *mask, Move move) {
-    static const LaneForms OPCODES[] = {[MOVE_DUPLICATE] = UP_TO_32(VDUP_LANE_), [MOVE_EXTRACT] = {{SIZES(VEXT_, _D)}, {SIZES(VEXT_, _Q), ARM_VEXT_64_Q}},
-                                    [MOVE_TRANSPOSE] = UP_TO_32(VTRN_), [MOVE_ZIP] = UP_TO_32(VZIP_), [MOVE_UNZIP] = UP_TO_32(VUZP_)};
+    static const LaneForms OPCODES[] = {[MOVE_DUPLICATE] = UP_TO_32(VDUP_LANE_),
+                                        [MOVE_EXTRACT] = {{SIZES(VEXT_, _D)}, {SIZES(VEXT_, _Q), ARM_VEXT_64_Q}},
+                                        [MOVE_TRANSPOSE] = UP_TO_32(VTRN_),
+                                        [MOVE_ZIP] = UP_TO_32(VZIP_),
+                                        [MOVE_UNZIP] = UP_TO_32(VUZP_)};
     static const LaneForms REVERSALS[] = {{{ARM_VREV16_8_D}, {ARM_VREV16_8_Q}},
-                                      {{ARM_VREV32_8_D, ARM_VREV32_16_D}, {ARM_VREV32_8_Q, ARM_VREV32_16_Q}}, UP_TO_32(VREV64_)};
-    const LaneForms *forms = move.kind == MOVE_REVERSE ? &REVERSALS[mask->size_log + (unsigned)move.detail - 1] : &OPCODES[move.kind];
+                                          {{ARM_VREV32_8_D, ARM_VREV32_16_D}, {ARM_VREV32_8_Q, ARM_VREV32_16_Q}},
+                                          UP_TO_32(VREV64_)};
+    const LaneForms *forms =
+        move.kind == MOVE_REVERSE ? &REVERSALS[mask->size_log + (unsigned)move.detail - 1] : &OPCODES[move.kind];
     return (*forms)[is_quad_mask(mask)][mask->size_log];
 }
 
 // `other` is for the result of a two-result move that was not asked for; 0 if nothing wants it.
-static void emit_move(Selector *selector, const Mask *mask, Move move, Register result, Register other, const Operand *inputs) {
+static void emit_move(Selector *selector, const Mask *mask, Move move, Register result, Register other,
+                      const Operand *inputs) {
     Operand first = inputs[move.inputs[0]], second = inputs[move.inputs[1]];
     unsigned opcode = move_opcode(mask, move);
     int32_t half_lanes = 8 >> mask->size_log;
     if (move.kind == MOVE_COPY) {
-        emit_machine_instruction(selector, MACHINE_INSTRUCTION(selector->machine, MACHINE_COPY, definition_of(result), first));
+        emit_machine_instruction(selector,
+                                 MACHINE_INSTRUCTION(selector->machine, MACHINE_COPY, definition_of(result), first));
     } else if (move.kind == MOVE_DUPLICATE) {
         if (is_quad_mask(mask)) first = half_of((Register)first.value, (unsigned)(move.detail / half_lanes));
         EMIT_NEON(selector, opcode, definition_of(result), first, immediate_operand(move.detail % half_lanes));
@@ -144,7 +163,9 @@ static Operand source_half(Selector *selector, Value shuffle, int32_t index) {
     const Function *function = selector->function;
     Type type = type_of(function, operand(function, shuffle, 0));
     if (!is_quad(type)) return vector_operand(selector, operand(function, shuffle, (uint32_t)index));
-    return lane_of(selector, operand(function, shuffle, (uint32_t)index / 2), (unsigned)index % 2 * type_lanes(type) / 2).half;
+    return lane_of(selector, operand(function, shuffle, (uint32_t)index / 2),
+                   (unsigned)index % 2 * type_lanes(type) / 2)
+        .half;
 }
 
 // A table of byte indices into one operand of the shuffle, with those of other operands out of range.
@@ -153,7 +174,8 @@ static Value index_table(Selector *selector, const Mask *mask, int32_t first_byt
     for (int32_t byte = 0; byte < 8; byte++) {
         int32_t lane = mask->lanes[byte >> mask->size_log];
         int32_t index = lane * (1 << mask->size_log) + byte % (1 << mask->size_log) - first_byte;
-        bytes[byte] = integer_constant(selector->function, TYPE_I8, lane < 0 || index < 0 || index >= table_size ? UINT8_MAX : (uint64_t)index);
+        bytes[byte] = integer_constant(selector->function, TYPE_I8,
+                                       lane < 0 || index < 0 || index >= table_size ? UINT8_MAX : (uint64_t)index);
     }
     return aggregate_constant(selector->function, vector_type(TYPE_I8, 8), bytes, 8);
 }
@@ -169,7 +191,8 @@ static Register look_up_half(Selector *selector, Value shuffle, const Mask *mask
         Operand table = value_operand(selector, operand(function, shuffle, (uint32_t)side));
         Register next = new_register(selector, ARM_CLASS_DOUBLE);
         if (current)
-            EMIT_NEON(selector, ARM_VTBX, definition_of(next), use_of(current), table, value_operand(selector, indices));
+            EMIT_NEON(selector, ARM_VTBX, definition_of(next), use_of(current), table,
+                      value_operand(selector, indices));
         else
             EMIT_NEON(selector, ARM_VTBL, definition_of(next), table, value_operand(selector, indices));
         current = next;
@@ -210,8 +233,10 @@ static void emit_plan(Selector *selector, Value shuffle, const Plan *plan, Regis
     Operand inputs[2] = {0};
     for (unsigned side = 0; side < 2; side++) {
         if (plan->sources[side] < 0) continue;
-        inputs[side] = is_quad_mask(&plan->mask) ? value_operand(selector, operand(selector->function, shuffle, (uint32_t)plan->sources[side]))
-                                                 : source_half(selector, shuffle, plan->sources[side]);
+        inputs[side] =
+            is_quad_mask(&plan->mask)
+                ? value_operand(selector, operand(selector->function, shuffle, (uint32_t)plan->sources[side]))
+                : source_half(selector, shuffle, plan->sources[side]);
     }
     emit_move(selector, &plan->mask, plan->move, result, other, inputs);
 }
@@ -229,11 +254,13 @@ static void select_by_halves(Selector *selector, Value shuffle, const Mask *whol
     Register result = result_register(selector, shuffle, 0);
     if (!is_quad_mask(whole)) {
         Plan plan = plan_move(whole);
-        emit_copy(selector, result, as_register(selector, make_half(selector, shuffle, whole, &plan, 0), ARM_CLASS_DOUBLE));
+        emit_copy(selector, result,
+                  as_register(selector, make_half(selector, shuffle, whole, &plan, 0), ARM_CLASS_DOUBLE));
         return;
     }
     Mask masks[2] = {{whole->count / 2, whole->size_log}, {whole->count / 2, whole->size_log}};
-    for (unsigned lane = 0; lane < whole->count; lane++) masks[lane / masks->count].lanes[lane % masks->count] = whole->lanes[lane];
+    for (unsigned lane = 0; lane < whole->count; lane++)
+        masks[lane / masks->count].lanes[lane % masks->count] = whole->lanes[lane];
     Plan plans[] = {plan_move(&masks[0]), plan_move(&masks[1])};
     Register second = are_two_results(&plans[0], &plans[1]) ? new_register(selector, ARM_CLASS_DOUBLE) : 0;
     Operand low = make_half(selector, shuffle, &masks[0], &plans[0], second);
@@ -247,7 +274,8 @@ static void select_by_halves(Selector *selector, Value shuffle, const Mask *whol
 // Its kind is MOVE_NONE unless the shuffle is one instruction.
 static Plan plan_whole(const Function *function, Value shuffle) {
     Mask mask = mask_of(function, shuffle);
-    if (is_quad_mask(&mask) && !is_quad(type_of(function, operand(function, shuffle, 0)))) return (Plan){mask, {MOVE_NONE}};
+    if (is_quad_mask(&mask) && !is_quad(type_of(function, operand(function, shuffle, 0))))
+        return (Plan){mask, {MOVE_NONE}};
     return plan_move(&mask);
 }
 
@@ -258,7 +286,8 @@ static Value find_partner(const Function *function, Value shuffle, const Plan *p
         other = previous_instruction(function, other);
         if (!other.index) break;
         if (opcode_of(function, other) != OP_SHUFFLE || !SAME(type_of(function, other), type_of(function, shuffle)) ||
-            !SAME(operand(function, other, 0), operand(function, shuffle, 0)) || !SAME(operand(function, other, 1), operand(function, shuffle, 1)))
+            !SAME(operand(function, other, 0), operand(function, shuffle, 0)) ||
+            !SAME(operand(function, other, 1), operand(function, shuffle, 1)))
             continue;
         Plan its = plan_whole(function, other);
         if (are_two_results(plan, &its)) return other;
@@ -296,14 +325,16 @@ static bool select_splat(Selector *selector, Value shuffle) {
     } else if (scalar.index && !type_has_floats(type)) {
         EMIT_NEON(selector, form_for(FROM_CORE, bits), result, value_operand(selector, scalar));
     } else {
-        Lane lane = scalar.index ? float_as_lane(selector, scalar) : lane_of(selector, source, (unsigned)repeated % count);
+        Lane lane =
+            scalar.index ? float_as_lane(selector, scalar) : lane_of(selector, source, (unsigned)repeated % count);
         EMIT_NEON(selector, form_for(FROM_LANE, bits), result, lane.half, immediate_operand(lane.index));
     }
     return true;
 }
 
 void select_shuffle(Selector *selector, Value shuffle) {
-    if (!integer_map_get(&arm_selector(selector)->shuffle_partners, shuffle.index) && select_splat(selector, shuffle)) return;
+    if (!integer_map_get(&arm_selector(selector)->shuffle_partners, shuffle.index) && select_splat(selector, shuffle))
+        return;
     Plan plan = plan_whole(selector->function, shuffle);
     if (plan.move.kind != MOVE_NONE && plan.sources[0] >= 0) {
         select_move(selector, shuffle, &plan);
