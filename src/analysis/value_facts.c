@@ -112,8 +112,15 @@ static bool null_is_invalid(const Function *function, Type pointer) {
            !(function->symbol && function_has(function, FUNCTION_NULL_POINTER_IS_VALID));
 }
 
+// A value that breaks its stated range is poison, unless it is also noundef. The legalizer removes each freeze, so from
+// then on such a value may be in use.
+static bool can_trust_range(const Function *function, bool is_noundef) {
+    return is_noundef || !function->is_legalized;
+}
+
 static void learn_parameter(Facts *facts, const Function *function, const Parameter *parameter, unsigned width) {
-    learn_range(facts, function, parameter->range, width);
+    if (can_trust_range(function, parameter->flags & PARAMETER_NOUNDEF))
+        learn_range(facts, function, parameter->range, width);
     if (parameter->alignment) learn_zeros(facts, parameter->alignment - 1, width);
     bool is_object = parameter->dereferenceable || parameter->flags & PARAMETER_BYVAL;
     if (parameter->flags & PARAMETER_NONNULL || (is_object && null_is_invalid(function, parameter->type)))
@@ -123,7 +130,8 @@ static void learn_parameter(Facts *facts, const Function *function, const Parame
 static void learn_annotations(Facts *facts, const Function *function, Value value, unsigned width) {
     if (!origin_of(function, value)->annotations.index) return;
     Annotations annotations = annotations_of(function, value);
-    learn_range(facts, function, annotations.range, width);
+    if (can_trust_range(function, annotations.flags & ANNOTATION_NOUNDEF))
+        learn_range(facts, function, annotations.range, width);
     if (annotations.alignment) learn_zeros(facts, annotations.alignment - 1, width);
     if (annotations.flags & ANNOTATION_NONNULL) learn_lowest(facts, 1, width);
 }
