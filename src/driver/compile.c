@@ -97,12 +97,22 @@ static void run_module_passes(Compilation *compilation) {
     run_module_pass(compilation, "signatures", simplify_signatures);
 }
 
+// A misspelled name would otherwise give an empty output and no hint of the cause.
+static void warn_if_nothing_is_kept(const Compilation *compilation) {
+    FOR_EACH_SYMBOL(symbol, &compilation->module)
+        if (symbol->is_definition && (symbol->is_used || !symbol_is_local(symbol))) return;
+    const TargetOptions *options = &compilation->options->target;
+    if (options->warn)
+        options->warn(options->warning_context, "warning: the whole program is dropped: no kept symbol is defined");
+}
+
 static void optimize_module(Compilation *compilation) {
     const CompileOptions *options = compilation->options;
     run_module_pass(compilation, "library", describe_library_functions);
     read_reached_bodies(compilation, false, clean_up_function);
     if (options->whole_program) {
         internalize(&compilation->module, options->kept_symbols);
+        warn_if_nothing_is_kept(compilation);
         read_reached_bodies(compilation, false, NULL);
     }
     run_module_passes(compilation);

@@ -24,12 +24,25 @@ typedef struct {
 
 enum { CONVENTION_SWIFT = 16, CONVENTION_SWIFT_TAIL = 20 };
 
+// Floats in core registers would not reach the hard-float code on the other side, and no linker would notice.
+static void refuse_floats(const Signature *signature) {
+    bool has_floats = type_has_floats(signature->result.type);
+    for (uint32_t position = 0; position < signature->count; position++)
+        has_floats |= type_has_floats(signature->parameters[position].type);
+    if (has_floats)
+        fail_input("the hard-float ABI passes floats in FPU registers, which this processor lacks or cannot reach in "
+                   "Thumb-1 code; name an FPU with -mfpu, or use -mfloat-abi=soft");
+}
+
 static bool is_vfp_variant(const Function *function, const Signature *signature) {
     const ArmSubtarget *subtarget = arm_subtarget_of(function->target);
     bool is_possible = arm_uses_vfp(subtarget) && !signature->is_variadic;
     switch (signature->convention) {
     case CONVENTION_C:
-    case CONVENTION_COLD: return is_possible && subtarget->is_hard_float;
+    case CONVENTION_COLD:
+        if (subtarget->is_hard_float && !is_possible && !signature->is_variadic && !ARM_HAS(subtarget, SOFT_FLOAT))
+            refuse_floats(signature);
+        return is_possible && subtarget->is_hard_float;
     case CONVENTION_FAST:
     case CONVENTION_ARM_AAPCS_VFP: return is_possible;
     case CONVENTION_ARM_AAPCS: return false;

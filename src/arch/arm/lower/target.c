@@ -80,6 +80,9 @@ static void find_interrupt(ArmTarget *target, String kind) {
     for (ArmInterrupt interrupt = ARM_INTERRUPT_IRQ; interrupt < COUNT_OF(NAMES) && !target->interrupt; interrupt++)
         if (!kind.length || string_is(kind, NAMES[interrupt])) target->interrupt = interrupt;
     if (!target->interrupt) target->refusal = "an interrupt kind other than IRQ, FIQ, SWI, ABORT and UNDEF";
+    // Only Cortex-M can return from an exception with a Thumb-1 instruction.
+    if (arm_is_thumb1(&target->subtarget) && !ARM_HAS(&target->subtarget, M_PROFILE))
+        target->refusal = "on ARMv5 and ARMv6, an interrupt handler in Thumb code";
 }
 
 // These change the ABI, add instrumentation or promise security, so ignoring one would be wrong.
