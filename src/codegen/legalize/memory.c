@@ -104,6 +104,13 @@ void narrow_stored_value(Legalizer *legalizer, Value store) {
     set_operand(function, store, 1, stored);
 }
 
+// A volatile access keeps its width where the target has an instruction for two words.
+static bool is_volatile_pair(const Legalizer *legalizer, const Access *access) {
+    return (access->instruction.flags & FLAG_VOLATILE) && SAME(access->type, integer_type(2 * legalizer->word_bits)) &&
+           access_alignment(&access->instruction) * 8 >= legalizer->word_bits &&
+           is_native(legalizer, OP_LOAD, access->type);
+}
+
 Value lower_access(Legalizer *legalizer, Value value) {
     Function *function = legalizer->function;
     Access access = {read_instruction(function, value)};
@@ -112,6 +119,11 @@ Value lower_access(Legalizer *legalizer, Value value) {
     if (is_atomic && type_is_integer(access.type)) return lower_atomic(legalizer, value);
     if (!is_atomic && is_single_access(legalizer, &access)) {
         if (is_store(&access)) narrow_stored_value(legalizer, value);
+        return value;
+    }
+    if (is_volatile_pair(legalizer, &access)) {
+        if (is_store(&access))
+            set_operand(function, value, 1, as_whole_operand(legalizer, access.instruction.operands[1]));
         return value;
     }
     if (type_is_integer(access.type)) return access_words(legalizer, &access);

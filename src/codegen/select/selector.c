@@ -37,8 +37,8 @@ static bool is_made_by_recipe(const Function *function, Value value) {
 
 Register part_register(Selector *selector, Value value, uint32_t part) {
     const Function *function = selector->function;
-    // Only a value that is held in registers of its own ever gets any.
-    Register first = selector->values[value.index].first;
+    // Only a value that is held in registers of its own ever gets any. A constant may be newer than the table.
+    Register first = is_constant(function, value) ? 0 : selector->values[value.index].first;
     if (first) {
         selected_register(selector, first + part)->is_read = true;
         return first + part;

@@ -240,6 +240,8 @@ static void select_double_access(Selector *selector, Value access, const Registe
     MachineInstruction *made = EMIT(selector, is_store ? ARM_STRD_IMMEDIATE : ARM_LDRD_IMMEDIATE, use_of(words[0]),
                                     use_of(words[1]), place.base, immediate_operand(place.offset));
     with_alignment(made, place.alignment)->mc.attributes |= ATTRIBUTE_VOLATILE;
+    // Some Cortex-M3 cores resume an interrupted ldrd wrongly if it loads its base first.
+    if (!is_store) made->mc.operands[0].flags |= OPERAND_EARLY;
 }
 
 static bool is_constant_memory(const Function *function, Value address) {

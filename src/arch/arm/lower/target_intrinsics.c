@@ -40,6 +40,7 @@ static const TargetIntrinsic INTRINSICS[] = {
     {"dbg", ARM_DBG},
     {"undefined", ARM_UDF},
     {"clrex", ARM_CLREX},
+    {"rbit", ARM_RBIT},
     {"qadd", ARM_QADD},
     {"qsub", ARM_QSUB},
     {"ssat", ARM_SSAT, "10z"},
