@@ -70,7 +70,7 @@ define void @structures(ptr %from, ptr %to) {
 ; CHECK-LABEL: stepping:
 ; CHECK: vst1.32 {d0, d1}, [r0]!
 ; CHECK: vst1.32 {d2, d3}, [r0]
-define void @stepping(ptr %to, <8 x i32> %value) {
+define void @stepping(ptr %to, <8 x i32> %value) optsize {
   store <8 x i32> %value, ptr %to, align 4
   ret void
 }
