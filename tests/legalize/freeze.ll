@@ -17,3 +17,27 @@ define i32 @passed(i32 range(i32 0, 2) %value) {
   %bit = and i32 %frozen, 1
   ret i32 %bit
 }
+
+declare void @use(i32)
+
+; Each user sees the same value of an undefined member.
+; CHECK-LABEL: member:
+; CHECK-COUNT-2: mov{{.*}} r0,
+define void @member() {
+  %frozen = freeze { i32, i32 } { i32 undef, i32 1 }
+  %first = extractvalue { i32, i32 } %frozen, 0
+  call void @use(i32 %first)
+  call void @use(i32 %first)
+  ret void
+}
+
+; CHECK-LABEL: lane:
+; CHECK-COUNT-2: mov{{.*}} r0,
+define void @lane(i32 %value) {
+  %half = insertelement <2 x i32> poison, i32 %value, i32 0
+  %frozen = freeze <2 x i32> %half
+  %second = extractelement <2 x i32> %frozen, i32 1
+  call void @use(i32 %second)
+  call void @use(i32 %second)
+  ret void
+}

@@ -21,6 +21,7 @@ typedef struct {
     ValueVector invokes;
     ValueVector address_vectors; // constants
     bool has_freeze;
+    bool freezes_members; // of an aggregate or a vector
 } Findings;
 
 static void retype_pointer(Function *function, Value value) {
@@ -58,6 +59,7 @@ static Findings retype_pointers(Function *function) {
         if ((opcode == OP_INVOKE || opcode == OP_CALLBR) && use_count(function, value))
             vector_push(function->scratch, &findings.invokes, value);
         findings.has_freeze |= opcode == OP_FREEZE;
+        findings.freezes_members |= opcode == OP_FREEZE && (type_is_aggregate(type) || type_is_vector(type));
     }
     function->constant_count = function->constant_capacity = 0; // hashes have changed with the types
     return findings;
@@ -88,6 +90,13 @@ static void drop_promises(Function *function) {
     for (Value value = {1}; value.index < function->value_count; value.index++)
         if (type_has_integers(type_of(function, value)) && opcode_of(function, value) != OP_FCMP)
             instruction_of(function, value)->flags &= ~PROMISE_FLAGS;
+}
+
+// An undefined member would reach each user of a frozen whole as a value of its own.
+static void define_undefined_values(Function *function) {
+    for (Value value = {1}; value.index < function->value_count; value.index++)
+        if (is_undefined(function, value) && use_count(function, value))
+            replace_value(function, value, zero_constant(function, type_of(function, value)));
 }
 
 // The parts of a terminator's result need a block that only it leads to.
@@ -184,6 +193,7 @@ bool prepare_for_legalization(Function *function) {
     Findings findings = retype_pointers(function);
     FOR_EACH(constant, &findings.address_vectors) insert_addresses(function, *constant);
     if (findings.has_freeze) drop_promises(function);
+    if (findings.freezes_members) define_undefined_values(function);
     FOR_EACH(invoke, &findings.invokes) give_result_a_block(function, *invoke);
     bool changed = findings.booleans.count;
     FOR_EACH(block, &findings.switches) changed |= give_switch_a_word(function, *block);
