@@ -7,6 +7,7 @@
   whole      whole-program bytes, beside the peers' link-time optimization
   image      bytes of the linked workload, with a section for each function and unused sections dropped
   speed      compile time, beside LLVM's time from the cache; then peak memory
+  debug      with -g: variable coverage, valid DWARF and unchanged code; `speed -g` gives the time
   scaling    SHAPE...: how time and memory grow with generated inputs
   kernels    executed instructions of small loops, on a9 at -O3 unless told; see one by `show kernels NAME`
   gaps       the functions that lose the most bytes, or with --cycles the most cycles
@@ -19,7 +20,7 @@ import signal
 import sys
 from pathlib import Path
 
-from bench import functions, measures, schedules, speed
+from bench import debug, functions, measures, schedules, speed
 from bench.builds import Settings
 from bench.chart import chart
 from bench.corpus import FIRMWARE, UNSTUDIED, Program, kernels, programs
@@ -33,11 +34,12 @@ SECTION_FLAGS = ("-ffunction-sections", "-fdata-sections")
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(usage=__doc__)
-    commands = ["all", "size", "cycles", "schedule", "whole", "image", "speed", "scaling", "kernels", "gaps", "show"]
+    commands = "all size cycles schedule whole image speed debug scaling kernels gaps show".split()
     parser.add_argument("command", nargs="?", default="all", choices=commands, help=argparse.SUPPRESS)
     parser.add_argument("names", nargs="*", help=argparse.SUPPRESS)
     parser.add_argument("-t", dest="target", choices=[name for name in TARGETS if TARGETS[name].is_arm])
     parser.add_argument("-O", dest="level", choices=[level[1] for level in LEVELS])
+    parser.add_argument("-g", dest="has_debug_information", action="store_true", help="for speed")
     parser.add_argument("--pipeline", choices=PIPELINES, default="thimble", help="cross Thimble with LLVM")
     parser.add_argument("--flags", default="", help="for Thimble, as in --flags=--verify")
     parser.add_argument("--sections", action="store_true", help="compile with " + " ".join(SECTION_FLAGS))
@@ -93,7 +95,11 @@ def run_command(
         if settings.target.name == "m4":
             panels[f"{title}, -{settings.level}"] = ratios
         return len(ratios) == len(chosen)
+    if command == "debug":
+        return debug.print_coverage(chosen, settings)
     if command == "speed":
+        if options.has_debug_information:
+            chosen = [debug.with_debug_information(program) for program in chosen]
         speed.print_speed(chosen, settings, reuses_llvm_times=options.command != "all")
         if chosen[0].name == "duktape":
             speed.print_memory(chosen[0], settings)
@@ -107,7 +113,7 @@ def run_command(
 def main() -> int:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     options = parse_options()
-    is_about_time = options.cycles or options.command in ("cycles", "schedule", "speed", "scaling")
+    is_about_time = options.cycles or options.command in ("cycles", "schedule", "speed", "debug", "scaling")
     steps = [(options.command, options.target, "O" + (options.level or ("2" if is_about_time else "z")))]
     if options.command == "all":
         steps = [("speed", "m4", "O2"), ("size", "m4", "Oz"), ("size", "m0", "Oz"), ("whole", "m4", "Oz")]

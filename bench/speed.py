@@ -60,7 +60,7 @@ def print_speed(programs: list[Program], settings: Settings, reuses_llvm_times: 
         thimble_commands, llvm_commands = ([_commands(path, settings)[side] for path in bitcode] for side in (0, 1))
         thimble = min(_cpu_seconds(thimble_commands) for _ in range(THIMBLE_RUNS))
         if reuses_llvm_times:
-            key = f"times/{name.replace(' ', '')}/{program.name}"
+            key = f"times/{name.replace(' ', '')}/{program.name}{program.variant}"
             llvm = float(
                 cached_text(key, [tool_identity("clang-22"), *bitcode], lambda: str(_cpu_seconds(llvm_commands)))
             )
@@ -76,7 +76,9 @@ def print_memory(program: Program, settings: Settings) -> None:
     thimble_command, llvm_command = _commands(program.sources[0].bitcode(settings.target, settings.level), settings)
     name = f"{settings.target.name}-{settings.level}"
     key = [tool_identity("clang-22"), *llvm_command]
-    llvm = float(cached_text(f"memory/{name}/{program.name}", key, lambda: str(_peak_mebibytes(llvm_command))))
+    llvm = float(
+        cached_text(f"memory/{name}/{program.name}{program.variant}", key, lambda: str(_peak_mebibytes(llvm_command)))
+    )
     thimble = _peak_mebibytes(thimble_command)
     print_heading(f"Peak memory in MiB, {name}", "Program", ["thimble", "LLVM", "ratio"])
     print_row(program.name, [f"{thimble:.0f}", f"{llvm:.0f}", f"{thimble / llvm:.2f}"])

@@ -4,6 +4,7 @@
 #include "ir/constant.h"
 #include "ir/debug_records.h"
 #include "ir/dominators.h"
+#include "ir/salvage.h"
 
 typedef struct {
     const Function *source;
@@ -138,9 +139,9 @@ static void copy_debug_records(Copier *copier) {
     const Function *source = copier->source;
     vector_reserve(copier->copy->arena, &copier->copy->debug_records, source->debug_records.count);
     FOR_EACH(original, &source->debug_records) {
-        DebugRecord record = *original;
+        DebugRecord record = salvage_record(source, *original);
         record.before = copier->values[record_anchor(source, original).index];
-        Value value = resolve(source, record.value);
+        Value value = record.value;
         record.value = is_constant(source, value) ? NO_VALUE : copier->values[value.index];
         if (opcode_of(source, value) == OP_CONSTANT || opcode_of(source, value) == OP_FLOAT_CONSTANT)
             record.expression = with_constant(source, record.expression, value);

@@ -146,6 +146,7 @@ void erase_instruction(Function *function, Value value) {
     Instruction *instruction = instruction_of(function, value);
     count_operand_uses(function, instruction, UINT32_MAX);
     unlink_instruction(function, value);
+    if (UNLIKELY(function->debug_records.count)) instruction->detail = instruction->opcode; // see ir/salvage.h
     instruction->opcode = OP_ERASED;
 }
 

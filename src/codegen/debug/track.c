@@ -5,16 +5,16 @@
 // it takes linear time, and past the bounds variables are only lost, never wrong.
 #include "codegen/debug/bindings.h"
 
-enum { MOST_FACTS = 128, MOST_ROUNDS = 12, COPIES = 3, WORD_SIZE = 4 };
+enum { MOST_FACTS = 128, MOST_ROUNDS = 12, COPIES = 3, SLOTS = 2, HISTORY = 16, WORD_SIZE = 4 };
 
 // All that is known of a subject's value. A constant is also followed into registers, so that it can meet a path on
 // which the value is none.
 typedef struct {
     uint32_t subject;
     uint8_t registers[COPIES]; // the oldest first, then zeros
-    bool is_in_memory;
-    int32_t offset;
-    Where where; // a constant or an address, if the value is one; otherwise of the kind WHERE_UNKNOWN
+    uint8_t slot_count;
+    int32_t slots[SLOTS]; // offsets in the frame, the oldest first
+    Where where;          // a constant or an address, if the value is one; otherwise of the kind WHERE_UNKNOWN
 } Fact;
 
 typedef struct {
@@ -33,6 +33,8 @@ typedef struct {
     Facts *entries;     // by block
     Fact facts[MOST_FACTS];
     uint32_t count;
+    DebugEffect history[HISTORY]; // a ring of the block's latest effects
+    uint32_t history_count;
 
     bool is_reporting;
     uint32_t position;
@@ -45,8 +47,8 @@ static Where best_place(const Fact *fact) {
     Where where = fact->where;
     if (where.kind != WHERE_UNKNOWN) return where;
     where.reg = fact->registers[0];
-    where.number = where.reg ? 0 : fact->offset;
-    where.kind = where.reg ? WHERE_REGISTER : fact->is_in_memory ? WHERE_MEMORY : WHERE_UNKNOWN;
+    where.number = where.reg ? 0 : fact->slots[0];
+    where.kind = where.reg ? WHERE_REGISTER : fact->slot_count ? WHERE_MEMORY : WHERE_UNKNOWN;
     return where;
 }
 
@@ -73,17 +75,95 @@ static uint32_t least_needed(const Tracker *tracker) {
     return 0;
 }
 
+static bool is_held_in(const Fact *fact, Register reg) {
+    return reg && memchr(fact->registers, (int)reg, COPIES);
+}
+
+static bool is_stored_at(const Fact *fact, int32_t offset) {
+    for (unsigned index = 0; index < fact->slot_count; index++)
+        if (fact->slots[index] == offset) return true;
+    return false;
+}
+
+static void apply_effect(const Tracker *tracker, Fact *fact, const DebugEffect *effect) {
+    bool is_copied = is_held_in(fact, effect->source);
+    bool is_loaded = effect->is_reload && is_stored_at(fact, effect->offset);
+    is_loaded |=
+        effect->is_constant && fact->where.kind == WHERE_CONSTANT && fact->where.number == (uint32_t)effect->offset;
+    uint8_t kept[COPIES] = {0};
+    unsigned count = 0;
+    for (unsigned index = 0; index < COPIES; index++)
+        if (fact->registers[index] && !(tracker->target->units[fact->registers[index]] & effect->written))
+            kept[count++] = fact->registers[index];
+    if ((is_copied || is_loaded) && effect->destination) kept[MIN(count, COPIES - 1)] = (uint8_t)effect->destination;
+    memcpy(fact->registers, kept, COPIES);
+    count = 0;
+    for (unsigned index = 0; index < fact->slot_count; index++)
+        if ((uint32_t)fact->slots[index] - (uint32_t)effect->offset >= effect->stored_size)
+            fact->slots[count++] = fact->slots[index];
+    if (is_copied && effect->is_spill) {
+        count = MIN(count + 1, SLOTS);
+        fact->slots[count - 1] = effect->offset;
+    }
+    fact->slot_count = (uint8_t)count;
+}
+
+static void apply_instruction(const Tracker *tracker, Fact *fact, const DebugEffect *effect) {
+    apply_effect(tracker, fact, effect);
+    if (!effect->second) return;
+    DebugEffect second = {
+        .is_spill = effect->is_spill, .is_reload = effect->is_reload, .offset = effect->offset + WORD_SIZE};
+    *(effect->is_spill ? &second.source : &second.destination) = effect->second;
+    apply_effect(tracker, fact, &second);
+}
+
+static void add_copies(Fact *fact, const Fact *other) {
+    for (unsigned index = 0; index < COPIES; index++) {
+        uint8_t *vacant = memchr(fact->registers, 0, COPIES);
+        if (vacant && !is_held_in(fact, other->registers[index])) *vacant = other->registers[index];
+    }
+    for (unsigned index = 0; index < other->slot_count && fact->slot_count < SLOTS; index++)
+        if (!is_stored_at(fact, other->slots[index])) fact->slots[fact->slot_count++] = other->slots[index];
+}
+
+// A value may have been copied before it is bound. This goes back to where the block's latest instructions got it, and
+// follows it from there.
+static Fact replay_history(const Tracker *tracker, Where where) {
+    Fact fact = {.registers = {(uint8_t)where.reg}, .where = where};
+    uint32_t start = tracker->history_count;
+    for (; start && tracker->history_count - start < HISTORY; start--) {
+        const DebugEffect *effect = &tracker->history[(start - 1) % HISTORY];
+        if (!(effect->written & tracker->target->units[fact.registers[0]])) continue;
+        if (effect->destination != fact.registers[0]) break;
+        if (effect->is_reload) fact.slots[fact.slot_count++] = effect->offset;
+        if (!effect->source) break;
+        fact.registers[0] = (uint8_t)effect->source;
+    }
+    for (; start < tracker->history_count; start++)
+        apply_instruction(tracker, &fact, &tracker->history[start % HISTORY]);
+    return fact;
+}
+
+static void find_earlier_copies(const Tracker *tracker, Fact *fact) {
+    if (!fact->where.reg && fact->where.kind != WHERE_CONSTANT) return;
+    for (const Fact *other = tracker->facts; other < tracker->facts + tracker->count; other++)
+        if (is_held_in(other, fact->where.reg)) add_copies(fact, other);
+    Fact replayed = replay_history(tracker, fact->where);
+    add_copies(fact, &replayed);
+}
+
 static void bind(Tracker *tracker, const DebugBinding *binding) {
     const DebugSubject *subjects = tracker->function->debug->subjects.items;
-    for (uint32_t index = tracker->count; index--;)
-        if (overlap(&subjects[tracker->facts[index].subject], &subjects[binding->subject])) drop_fact(tracker, index);
     Fact fact = {binding->subject,
                  {(uint8_t)binding->where.reg},
                  binding->where.is_spilled,
-                 (int32_t)binding->where.number,
+                 {(int32_t)binding->where.number},
                  binding->where};
+    find_earlier_copies(tracker, &fact);
+    for (uint32_t index = tracker->count; index--;)
+        if (overlap(&subjects[tracker->facts[index].subject], &subjects[binding->subject])) drop_fact(tracker, index);
     if (fact.where.kind == WHERE_UNKNOWN) return;
-    if (fact.is_in_memory || fact.where.reg) fact.where.kind = WHERE_UNKNOWN;
+    if (fact.where.is_spilled || fact.where.reg) fact.where.kind = WHERE_UNKNOWN;
     if (tracker->count == MOST_FACTS) drop_fact(tracker, least_needed(tracker));
     tracker->facts[tracker->count++] = fact;
     report(tracker, fact.subject, best_place(&fact));
@@ -94,33 +174,9 @@ static void bind_all(Tracker *tracker, uint32_t number) {
         bind(tracker, &tracker->function->debug->bindings.items[number - 1]);
 }
 
-static bool is_held_in(const Fact *fact, Register reg) {
-    return reg && memchr(fact->registers, (int)reg, COPIES);
-}
-
-static void apply_effect(const Tracker *tracker, Fact *fact, const DebugEffect *effect) {
-    bool is_copied = is_held_in(fact, effect->source);
-    bool is_loaded = effect->is_reload && fact->is_in_memory && fact->offset == effect->offset;
-    is_loaded |=
-        effect->is_constant && fact->where.kind == WHERE_CONSTANT && fact->where.number == (uint32_t)effect->offset;
-    uint8_t kept[COPIES] = {0};
-    unsigned count = 0;
-    for (unsigned index = 0; index < COPIES; index++)
-        if (fact->registers[index] && !(tracker->target->units[fact->registers[index]] & effect->written))
-            kept[count++] = fact->registers[index];
-    if ((is_copied || is_loaded) && effect->destination) kept[MIN(count, COPIES - 1)] = (uint8_t)effect->destination;
-    memcpy(fact->registers, kept, COPIES);
-    if ((uint32_t)fact->offset - (uint32_t)effect->offset < effect->stored_size) fact->is_in_memory = false;
-    if (!is_copied || !effect->is_spill) return;
-    fact->is_in_memory = true;
-    fact->offset = effect->offset;
-}
-
 static void step(Tracker *tracker, const MachineInstruction *instruction) {
-    DebugEffect effect = tracker->count ? tracker->target->effect_of(tracker->function, instruction) : (DebugEffect){0};
-    DebugEffect second = {
-        .is_spill = effect.is_spill, .is_reload = effect.is_reload, .offset = effect.offset + WORD_SIZE};
-    *(effect.is_spill ? &second.source : &second.destination) = effect.second;
+    DebugEffect effect = tracker->target->effect_of(tracker->function, instruction);
+    tracker->history[tracker->history_count++ % HISTORY] = effect;
     const RegisterMask *units = tracker->target->units;
     RegisterMask touched = effect.written | units[effect.source] | units[effect.second];
     bool uses_frame = effect.is_reload || effect.stored_size;
@@ -128,12 +184,11 @@ static void step(Tracker *tracker, const MachineInstruction *instruction) {
     for (uint32_t index = tracker->count; index--;) {
         Fact *fact = &tracker->facts[index];
         RegisterMask held = units[fact->registers[0]] | units[fact->registers[1]] | units[fact->registers[2]];
-        if (!(held & touched) && !(fact->is_in_memory && uses_frame) &&
+        if (!(held & touched) && !(fact->slot_count && uses_frame) &&
             !(effect.is_constant && fact->where.kind == WHERE_CONSTANT))
             continue;
         Where before = best_place(fact);
-        apply_effect(tracker, fact, &effect);
-        if (effect.second) apply_effect(tracker, fact, &second);
+        apply_instruction(tracker, fact, &effect);
         Where after = best_place(fact);
         if (after.kind == WHERE_UNKNOWN)
             drop_fact(tracker, index);
@@ -145,6 +200,7 @@ static void step(Tracker *tracker, const MachineInstruction *instruction) {
 
 static void run_block(Tracker *tracker, const MachineBlock *block) {
     const Facts *entry = &tracker->entries[block->index];
+    tracker->history_count = 0;
     while (tracker->count) drop_fact(tracker, tracker->count - 1);
     for (; tracker->count < entry->count; tracker->count++) {
         const Fact *fact = &entry->items[tracker->count];
@@ -166,13 +222,15 @@ static bool meet(const Tracker *tracker, Fact *fact, bool *has_changed) {
     uint8_t kept[COPIES] = {0};
     for (unsigned index = 0, count = 0; index < COPIES; index++)
         if (is_held_in(other, fact->registers[index])) kept[count++] = fact->registers[index];
-    bool is_in_memory = fact->is_in_memory && other->is_in_memory && fact->offset == other->offset;
+    uint8_t slot_count = 0;
+    for (unsigned index = 0; index < fact->slot_count; index++)
+        if (is_stored_at(other, fact->slots[index])) fact->slots[slot_count++] = fact->slots[index];
     uint8_t kind = other->where.kind == fact->where.kind && other->where.number == fact->where.number ? fact->where.kind
                                                                                                       : WHERE_UNKNOWN;
     *has_changed |=
-        is_in_memory != fact->is_in_memory || kind != fact->where.kind || memcmp(kept, fact->registers, COPIES) != 0;
+        slot_count != fact->slot_count || kind != fact->where.kind || memcmp(kept, fact->registers, COPIES) != 0;
     memcpy(fact->registers, kept, COPIES);
-    fact->is_in_memory = is_in_memory;
+    fact->slot_count = slot_count;
     fact->where.kind = kind;
     return best_place(fact).kind != WHERE_UNKNOWN;
 }

@@ -2,9 +2,11 @@
 // asks for no value, so the code is the same without it.
 #include "codegen/debug/bindings.h"
 #include "codegen/debug/expressions.h"
+#include "codegen/select/debug_phis.h"
 #include "codegen/select/selector.h"
 #include "ir/annotations.h"
 #include "ir/constant.h"
+#include "ir/salvage.h"
 #include "target/target.h"
 
 typedef struct {
@@ -26,11 +28,14 @@ static uint32_t subject_number(Binder *binder, DebugSubject subject) {
 // Where one part of a value is. Only a full part will do, or the low bits of one.
 static Where find_plain_part(const Selector *selector, Value value, uint32_t part) {
     const Function *function = selector->function;
-    for (Opcode opcode;
-         (opcode = opcode_of(function, value)) == OP_BUNDLE || opcode == OP_PART || opcode == OP_TRUNC;) {
-        uint32_t position = opcode == OP_BUNDLE ? part : 0;
-        part = opcode == OP_BUNDLE ? 0 : instruction_of(function, value)->extra;
-        value = operand(function, value, position);
+    for (;;) {
+        Instruction instruction = former_instruction(function, value);
+        if (instruction.opcode != OP_BUNDLE && instruction.opcode != OP_PART && instruction.opcode != OP_TRUNC) break;
+        OperandSlots inputs = operand_slots(function, &instruction);
+        uint32_t position = instruction.opcode == OP_BUNDLE ? part : 0;
+        if (position >= inputs.count) return (Where){0};
+        if (instruction.opcode != OP_TRUNC) part = instruction.opcode == OP_BUNDLE ? 0 : instruction.extra;
+        value = resolve(function, inputs.slots[position]);
     }
     Opcode opcode = opcode_of(function, value);
     if (opcode == OP_CONSTANT || opcode == OP_FLOAT_CONSTANT)
@@ -85,7 +90,7 @@ static void add_binding(Binder *binder, const DebugRecord *record, DebugSubject 
         vector_push(function->arena, &binder->debug->homes, (DebugHome){number, where});
         return;
     }
-    Value before = record_anchor(function, record);
+    Value before = record->before;
     if (!before.index || !selector->code_starts[before.index]) return;
     DebugBinding binding = {number, where, selector->blocks[block_of(function, before).index],
                             before_constants(selector->code_starts[before.index], where.reg)};
@@ -97,7 +102,7 @@ static void bind_record(Binder *binder, const DebugRecord *record) {
     const SourceLocation *location = interned_data(function->module, record->location);
     ExpressionShape shape = expression_shape(function->module, record->expression);
     DebugSubject subject = {record->variable, location->inlined_at, shape.bit_offset, shape.bit_size};
-    Value value = resolve(function, record->value);
+    Value value = record->value;
     const MetadataNode *expression = metadata_at(function->module, record->expression);
     if (!value.index && gives_constant(function->module, record)) {
         add_binding(binder, record, subject, (Where){WHERE_CONSTANT, .number = (int64_t)expression->fields[2]});
@@ -124,7 +129,14 @@ static void bind_record(Binder *binder, const DebugRecord *record) {
 void bind_debug_records(Selector *selector) {
     const Function *function = selector->function;
     Binder binder = {selector, NEW(function->arena, DebugBindings)};
-    FOR_EACH(record, &function->debug_records)
-        if (record->kind != DEBUG_LABEL) bind_record(&binder, record);
+    RecordVector records = {0};
+    FOR_EACH(original, &function->debug_records) {
+        DebugRecord record = salvage_record(function, *original);
+        record.before = record_anchor(function, original);
+        if (record.kind != DEBUG_LABEL) vector_push(function->scratch, &records, record);
+    }
+    RecordVector inferred = infer_phi_records(function, records);
+    FOR_EACH(record, &inferred) bind_record(&binder, record);
+    FOR_EACH(record, &records) bind_record(&binder, record);
     selector->machine->debug = binder.debug;
 }

@@ -24,6 +24,7 @@ typedef struct {
     ExitVector resumes;
     Block landing_pad; // of the call, if it is an invoke
     bool keeps_tail_calls;
+    uint32_t first_copy; // the values from this index on are new
     Interned call_location;
     IntegerMap locations; // from the callee's to the copy's
     ValueVector *new_calls;
@@ -231,23 +232,50 @@ static Value copy_single_block(Inlining *inlining) {
     return operand_count(callee, exit) ? cloned(&inlining->cloner, operand(callee, exit, 0)) : NO_VALUE;
 }
 
-// A record stands before the copy of the first instruction at or after its own that has side effects or ends a block.
+// By instruction of the callee: the first copy made of it or of those after it in its block. An instruction that was
+// simplified to an older value has none. Nor has a block that was left out.
+static Value *find_anchors(const Inlining *inlining) {
+    const Function *caller = inlining->caller;
+    const Function *callee = inlining->callee;
+    Value *anchors = NEW_ARRAY(caller->scratch, Value, callee->value_count);
+    uint32_t newest = inlining->first_copy - 1;
+    FOR_EACH_BLOCK(block, callee) {
+        if (inlining->cloner.ends ? !inlining->cloner.ends[block.index].index : !SAME(block, callee->entry)) continue;
+        Value waiting = block_at(callee, block)->first;
+        FOR_EACH_INSTRUCTION(value, callee, block) {
+            Value copy = inlining->cloner.values[value.index];
+            if (SAME(value, terminator_of(callee, block)))
+                copy = inlining->cloner.ends ? terminator_of(caller, inlining->cloner.ends[block.index])
+                                             : next_instruction(caller, inlining->call);
+            else if (copy.index <= newest || !block_of(caller, copy).index || opcode_of(caller, copy) == OP_ALLOCA)
+                continue;
+            else
+                newest = copy.index;
+            for (; waiting.index <= value.index; waiting.index++) anchors[waiting.index] = copy;
+        }
+    }
+    return anchors;
+}
+
 static void copy_debug_records(Inlining *inlining) {
     Function *caller = inlining->caller;
-    const Function *callee = inlining->callee;
-    FOR_EACH(original, &callee->debug_records) {
+    const Value *anchors = find_anchors(inlining);
+    FOR_EACH(original, &inlining->callee->debug_records) {
         DebugRecord record = *original;
-        Value anchor = record.before;
-        while (opcode_has(opcode_of(callee, anchor), TRAIT_PURE) || opcode_of(callee, anchor) == OP_PHI ||
-               opcode_of(callee, anchor) == OP_ALLOCA)
-            anchor.index++;
-        Block end = inlining->cloner.ends ? inlining->cloner.ends[block_of(callee, anchor).index] : NO_BLOCK;
-        record.before = inlining->cloner.values[anchor.index];
-        if (!record.before.index) record.before = inlining->cloner.ends ? terminator_of(caller, end) : inlining->call;
-        record.value = cloned(&inlining->cloner, record.value);
+        record.before = anchors[record.before.index];
+        record.value = resolve(caller, inlining->cloner.values[record.value.index]);
+        if (opcode_of(caller, record.value) == OP_ERASED) record.value = NO_VALUE;
         record.location = inlined_location(inlining, record.location);
         if (record.before.index) vector_push(caller->arena, &caller->debug_records, record);
     }
+}
+
+// The records before the erased call follow its link, which must lead to the start of the body and not past it.
+static void lead_records_to_body(Inlining *inlining, Value previous, Block site) {
+    Function *caller = inlining->caller;
+    Block head = inlining->cloner.starts ? inlining->cloner.starts[inlining->callee->entry.index] : site;
+    Value first = previous.index ? next_instruction(caller, previous) : block_at(caller, head)->first;
+    caller->placements[inlining->call.index].next = skip_erased(caller, first);
 }
 
 // Each inlined call gets a location of its own, so that two from one place stay apart in the debugger.
@@ -295,8 +323,11 @@ void inline_call(Function *caller, Value call, const Symbol *callee, ValueVector
                                     .values = NEW_ARRAY(caller->scratch, Value, body->value_count)},
                          .landing_pad = is_invoke ? successor(caller, block_of(caller, call), 1) : NO_BLOCK,
                          .keeps_tail_calls = instruction_of(caller, call)->flags & FLAG_TAIL,
+                         .first_copy = caller->value_count,
                          .call_location = distinct_call_location(caller, call),
                          .new_calls = new_calls};
+    Value previous = previous_instruction(caller, call);
+    Block site = block_of(caller, call);
     if (callee->personality) caller->symbol->personality = callee->personality;
     Value stack = inlining.summary->has_dynamic_allocas
                       ? call_stack_intrinsic(&inlining, "llvm.stacksave.p0", TYPE_POINTER, NO_VALUE)
@@ -304,10 +335,11 @@ void inline_call(Function *caller, Value call, const Symbol *callee, ValueVector
     map_arguments_and_allocas(&inlining);
     bool is_straight = opcode_of(body, terminator_of(body, body->entry)) == OP_RETURN && !is_invoke;
     Value result = is_straight ? copy_single_block(&inlining) : copy_graph(&inlining);
-    if (inlining.call_location.index) copy_debug_records(&inlining);
+    if (inlining.call_location.index && body->debug_records.count) copy_debug_records(&inlining);
     builder_move_before(&inlining.cloner.builder, call);
     FOR_EACH(alloca, &inlining.allocas)
         build(&inlining.cloner.builder, make_unary(OP_LIFETIME_END, TYPE_VOID, *alloca));
     if (stack.index) call_stack_intrinsic(&inlining, "llvm.stackrestore.p0", TYPE_VOID, stack);
     remove_call(&inlining, result);
+    if (caller->debug_records.count) lead_records_to_body(&inlining, previous, site);
 }

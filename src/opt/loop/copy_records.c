@@ -2,27 +2,17 @@
 // before it, and is put right when its block is complete.
 #include "opt/loop/copy_records.h"
 
-#include "ir/debug_records.h"
-
 RecordCopier *create_record_copier(Function *function) {
     uint32_t count = function->debug_records.count;
     if (!count) return NULL;
     RecordCopier *copier = NEW(function->scratch, RecordCopier);
-    *copier = (RecordCopier){.next = NEW_ARRAY(function->scratch, uint32_t, count), .placed = count};
-    for (uint32_t number = count; number; number--) {
-        const DebugRecord *record = &function->debug_records.items[number - 1];
-        if (record->kind != DEBUG_VALUE) continue;
-        uint32_t *first = integer_map_slot(function->scratch, &copier->first, record_anchor(function, record).index);
-        copier->next[number - 1] = *first;
-        *first = number;
-    }
+    *copier = (RecordCopier){list_records(function), count};
     return copier;
 }
 
 void copy_records_before(Cloner *cloner, Value original) {
     Function *function = cloner->builder.function;
-    const RecordCopier *copier = cloner->records;
-    for (uint32_t number = integer_map_get(&copier->first, original.index); number; number = copier->next[number - 1]) {
+    FOR_EACH_RECORD_BEFORE(number, cloner->records->lists, original) {
         DebugRecord record = function->debug_records.items[number - 1];
         record.value = resolve(function, record.value);
         if (record.value.index < cloner->value_room && cloner->values[record.value.index].index)

@@ -1,13 +1,12 @@
 // Gives each copy of a loop's body the debug records of the original, so that a debugger sees its variables advance.
 #pragma once
 
-#include "base/map.h"
 #include "opt/scalar/cloner.h"
+#include "opt/scalar/moved_records.h"
 
 typedef struct RecordCopier {
-    IntegerMap first; // by instruction: one more than the index of the first record before it
-    uint32_t *next;   // by record: the same, for the next one
-    uint32_t placed;  // the copies from this index on still name the instruction that they follow
+    RecordLists *lists;
+    uint32_t placed; // the copies from this index on still name the instruction that they follow
 } RecordCopier;
 
 // Null for a function without records.

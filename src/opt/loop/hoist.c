@@ -7,6 +7,7 @@
 #include "opt/loop/loop_memory.h"
 #include "opt/scalar/duplicate.h"
 #include "opt/scalar/equality.h"
+#include "opt/scalar/moved_records.h"
 #include "opt/scalar/scalar.h"
 
 enum { TALLEST_LOOP = 8, LONGEST_CHAIN = 3 };
@@ -98,6 +99,7 @@ bool hoist_invariants(Function *function) {
                        {function, &aliasing, loops, function->value_count},
                        changed};
     LoopMemory *memory = &hoister.memory;
+    Placement *pinned = function->debug_records.count ? pin_records(function) : NULL;
     bool has_slots = false;
     FOR_EACH(loop, &loops->all) {
         memory->loop = loop;
@@ -111,6 +113,7 @@ bool hoist_invariants(Function *function) {
             hoist_from_block(&hoister, *block, dominates(hoister.dominators, *block, latch), &may_have_left);
         has_slots |= promote_loop_memory(memory);
     }
+    if (pinned) restore_records(function, pinned);
     if (has_slots) promote_allocas(function);
     return hoister.changed || has_slots;
 }

@@ -3,6 +3,7 @@
 
 #include "ir/edges.h"
 #include "ir/effects.h"
+#include "opt/scalar/moved_records.h"
 #include "opt/scalar/phis.h"
 
 unsigned instruction_size(const Function *function, Value value) {
@@ -147,11 +148,24 @@ static void copy_edges(Function *function, Block block, Block copy) {
         vector_push(function->arena, &block_at(function, copy)->cases, *item);
 }
 
+static void copy_debug_records(const Copier *copier, SsaRepair *repair) {
+    Function *function = copier->function;
+    if (!repair->records) repair->records = list_records(function);
+    uint32_t index = function->debug_records.count;
+    FOR_EACH(copied, &copier->values) duplicate_records(function, repair->records, copied->original, copied->copy);
+    for (; index < function->debug_records.count; index++) {
+        Value *value = &function->debug_records.items[index].value;
+        uint32_t position = integer_map_get(&copier->positions, resolve(function, *value).index);
+        if (position) *value = copier->values.items[position - 1].copy;
+    }
+}
+
 Block duplicate_block(Function *function, SsaRepair *repair, Block block, BlockVector sources, Block only_target) {
     Copier copier = {function, block, create_block(function)};
     const Value *phis = move_edges(function, block, sources, copier.copy).items;
     FOR_EACH_PHI(phi, function, block) note_copy(&copier, phi, *phis++);
     copy_body(&copier);
+    if (function->debug_records.count) copy_debug_records(&copier, repair);
     if (only_target.index) {
         rewrite_instruction(function, terminator_of(function, copier.copy), (Instruction){OP_JUMP});
         add_edge(function, copier.copy, only_target, block);

@@ -2,6 +2,7 @@
 // paths that do not need a value do not compute it. One backward sweep, in which users are placed before operands.
 #include "analysis/loops.h"
 #include "ir/effects.h"
+#include "opt/scalar/moved_records.h"
 #include "opt/scalar/scalar.h"
 
 typedef struct {
@@ -60,6 +61,7 @@ bool sink_instructions(Function *function) {
         FOR_EACH_PHI(phi, function, *block)
             FOR_EACH_OPERAND(input, function, phi)
                 note_use(&sinker, input, predecessor(function, *block, input_at.index));
+    Placement *pinned = function->debug_records.count ? pin_records(function) : NULL;
     bool changed = false;
     for (uint32_t position = dominators->order.count; position--;) {
         Block home = dominators->order.items[position];
@@ -75,5 +77,6 @@ bool sink_instructions(Function *function) {
             FOR_EACH_OPERAND(input, function, value) note_use(&sinker, input, block);
         }
     }
+    if (pinned) restore_records(function, pinned);
     return changed;
 }

@@ -2,6 +2,7 @@
 #include "opt/scalar/ssa_repair.h"
 
 #include "ir/edges.h"
+#include "opt/scalar/moved_records.h"
 #include "opt/scalar/variables.h"
 
 typedef struct StandIn {
@@ -15,16 +16,32 @@ typedef struct {
     Variables variables;
     StandIn *stand_ins;
     uint32_t *first_stand_ins; // by block, counted from 1
+    RecordLists *records;      // null if there are none
 } Repairer;
 
 void add_stand_in(Function *function, SsaRepair *repair, Value original, Block block, Value value) {
     vector_push(function->scratch, &repair->stand_ins, (StandIn){original, value, block});
 }
 
+// A record reads without making a poison constant, since debug information must add no value.
+static void rename_records(Repairer *repairer, Block block) {
+    Function *function = repairer->function;
+    Variables *variables = &repairer->variables;
+    FOR_EACH_INSTRUCTION(instruction, function, block) {
+        FOR_EACH_RECORD_BEFORE(link, repairer->records, instruction) {
+            Value *value = &function->debug_records.items[link - 1].value;
+            Value original = resolve(function, *value);
+            uint32_t number = variable_number(variables, original);
+            if (number && !SAME(block_of(function, original), block)) *value = variables->table.items[number].current;
+        }
+    }
+}
+
 static void rename_block(void *context, Block block) {
     Repairer *repairer = context;
     Function *function = repairer->function;
     Variables *variables = &repairer->variables;
+    if (repairer->records) rename_records(repairer, block);
     for (Value value = block_at(function, block)->first; value.index; value = next_instruction(function, value)) {
         uint32_t count = opcode_of(function, value) == OP_PHI ? 0 : operand_count(function, value);
         for (uint32_t position = 0; position < count; position++) {
@@ -62,6 +79,8 @@ void repair_ssa(Function *function, SsaRepair *repair) {
         repairer.first_stand_ins[stand_in->block.index] = (uint32_t)(stand_in - repairer.stand_ins) + 1;
     }
     remove_unreachable_blocks(function);
+    if (repair->stand_ins.count && function->debug_records.count) repairer.records = list_records(function);
+    repair->records = NULL;
     if (repair->stand_ins.count) rename_variables(&repairer.variables, rename_block, &repairer);
     repair->stand_ins.count = 0;
 }

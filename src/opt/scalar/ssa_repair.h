@@ -12,6 +12,7 @@ typedef struct {
     VECTOR(struct StandIn) stand_ins;
     const Dominators *before; // see start_local_repair
     uint32_t block_count;
+    struct RecordLists *records; // made when a block with debug records is first copied
 } SsaRepair;
 
 // For a pass that will use an original only where its block dominates now, and in copies of those blocks. Phis are

@@ -22,6 +22,9 @@ static DebugEffect effect_of(const MachineFunction *function, const MachineInstr
         return (DebugEffect){effect.written, .destination = arm_operand(instruction, 0), .is_constant = true,
                              .offset = mc->operands[1].value};
 
+    if ((opcode == ARM_STM || opcode == ARM_VSTM_F32) && arm_operand(instruction, 0) == function->frame.base)
+        return (DebugEffect){effect.written, .stored_size = 4 * count_ones((uint32_t)mc->operands[1].value)};
+
     unsigned count = info->operand_count;
     if (count < 3 || info->operands[count - 1].type != ARM_TYPE_OFFSET ||
         arm_operand(instruction, count - 2) != function->frame.base || info->properties & PROPERTY_WRITEBACK)

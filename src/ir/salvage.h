@@ -1,0 +1,16 @@
+// Describes a value that has been erased in terms of one that remains, so that a debugger can still compute it.
+#pragma once
+
+#include "ir/function.h"
+
+// An instruction with the opcode and operands that it had before any erasure. Only a function with debug records keeps
+// that opcode, and it takes the place of the detail.
+static inline Instruction former_instruction(const Function *function, Value value) {
+    Instruction instruction = *instruction_of(function, value);
+    if (instruction.opcode == OP_ERASED) instruction.opcode = instruction.detail;
+    return instruction;
+}
+
+// The record with its value resolved. If that was an erased cast or operation with a constant, the record names the
+// operand instead, and its expression does the operation.
+DebugRecord salvage_record(const Function *function, DebugRecord record);
