@@ -19,7 +19,7 @@ def with_debug_information(program: Program) -> Program:
 
 
 def _coverage(objects: list[Path]) -> float:
-    statistics = [json.loads(run([DWARFDUMP, "--statistics", path])) for path in objects]
+    statistics: list[dict[str, int]] = [json.loads(run([DWARFDUMP, "--statistics", path])) for path in objects]
     return sum(item[COVERED_BYTES] for item in statistics) / sum(item[SCOPE_BYTES] for item in statistics)
 
 

@@ -4,6 +4,7 @@
 #include "ir/effects.h"
 #include "opt/scalar/duplicate.h"
 #include "opt/scalar/flow.h"
+#include "opt/scalar/moved_records.h"
 #include "opt/scalar/phis.h"
 #include "opt/scalar/scalar.h"
 
@@ -93,7 +94,7 @@ static bool bypass_block(Simplifier *simplifier, Block block, Block target) {
         if (annotations.index && !is_call(function, branch)) origin_of(function, branch)->annotations = annotations;
     }
     if (predecessor_count(function, block) == count) return false;
-    if (!predecessor_count(function, block)) erase_block(function, block);
+    if (!predecessor_count(function, block)) erase_bypassed_block(function, block, target);
     return true;
 }
 
@@ -162,6 +163,7 @@ static bool reshape_graph(Simplifier *simplifier) {
             if (next.index >= simplifier->block_count || is_passed[next.index]) reshape_block(simplifier, next);
         }
     }
+    if (changed && function->debug_records.count) end_bypassed_records(function);
     return changed;
 }
 

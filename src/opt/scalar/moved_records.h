@@ -24,3 +24,8 @@ void duplicate_records(Function *function, RecordLists *lists, Value original, V
 // between blocks calls pin_records before, and restore_records with the result after.
 Placement *pin_records(Function *function);
 void restore_records(Function *function, Placement *pinned);
+
+// Erases a block whose predecessors now go straight to `join`, where its jump went. The assignments that it recorded
+// have no place any more, so a later end_bypassed_records makes their variables unknown from `join` on.
+void erase_bypassed_block(Function *function, Block block, Block join);
+void end_bypassed_records(Function *function);

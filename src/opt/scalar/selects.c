@@ -4,6 +4,7 @@
 #include "opt/scalar/duplicate.h"
 #include "opt/scalar/equality.h"
 #include "opt/scalar/flow.h"
+#include "opt/scalar/moved_records.h"
 #include "target/target.h"
 
 enum { TOO_COSTLY = 1000, LONGEST_ARM = 8, PREDICTABLE_RATIO = 64, COMBINING_ALLOWANCE = 2 };
@@ -100,7 +101,7 @@ static void convert(Function *function, Block block, Block join, const Block sid
     for (unsigned side = 0; side < 2; side++) {
         if (SAME(sides[side], block)) continue;
         redirect_edge(function, block, sides[side], join, sides[side]);
-        erase_block(function, sides[side]);
+        erase_bypassed_block(function, sides[side], join);
     }
     erase_if_dead(function, condition);
 }
