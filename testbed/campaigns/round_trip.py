@@ -72,11 +72,11 @@ def _outcome(path: Path, root: Path, forms: list[str]) -> Failure | None:
     name = f"round-trip/{path.relative_to(root)}"
     inputs: list[str | Path] = [tool_identity("opt-22"), path]
     bitcode = cached_file(f"{name}.bc", inputs, lambda output: run(["llvm-as-22", path, "-o", output]))
-    printed = cached_text(name, inputs, lambda: _printed_by_llvm(bitcode))
-    # Numbered types look like numbered values, so such a file is only checked to be valid.
-    expected = _outline("" if re.search(r"^%\d+ = type", printed, re.MULTILINE) else printed)
     steps = {"text": (path, ".ll"), "bitcode": (bitcode, ".ll"), "writer": (bitcode, ".bc")}
     try:
+        printed = cached_text(name, inputs, lambda: _printed_by_llvm(bitcode))
+        # Numbered types look like numbered values, so such a file is only checked to be valid.
+        expected = _outline("" if re.search(r"^%\d+ = type", printed, re.MULTILINE) else printed)
         for form in forms:
             _check(steps[form][0], expected, steps[form][1])
     except Failure as failure:

@@ -63,11 +63,19 @@ static RelocationModel find_relocation_model(const Module *module, const TargetO
     return flag_number(module, "PIC Level") ? RELOCATION_PIC : RELOCATION_STATIC;
 }
 
-static FramePointer find_frame_pointer(const Module *module, const TargetOptions *options,
+// A walk to a caller's frame needs that caller's record. Programs rely on unoptimized code having one, as LLVM's A32
+// code does whatever the attribute says.
+static bool may_be_walked(Module *module, const FunctionAttributes *function) {
+    return function->flags & FUNCTION_OPTNONE &&
+           (find_symbol(module, STRING("llvm.returnaddress")) || find_symbol(module, STRING("llvm.frameaddress.p0")));
+}
+
+static FramePointer find_frame_pointer(Module *module, const TargetOptions *options,
                                        const FunctionAttributes *function) {
     if (options->frame_pointer) return options->frame_pointer;
     String choice = attribute(module, function, "frame-pointer");
-    if (!choice.length || string_is(choice, "none")) return FRAME_POINTER_NONE;
+    if (!choice.length || string_is(choice, "none"))
+        return may_be_walked(module, function) ? FRAME_POINTER_NON_LEAF : FRAME_POINTER_NONE;
     return string_starts_with(choice, STRING("non-leaf")) ? FRAME_POINTER_NON_LEAF : FRAME_POINTER_ALL;
 }
 
