@@ -10,7 +10,7 @@ short half;
 __attribute__((weak)) int replaceable;
 
 // CHECK-LABEL: {{^}}update:
-// CHECK: ldr [[BASE:r[0-9]]], .L
+// CHECK: ldr.n [[BASE:r[0-9]]], .L
 // CHECK-NOT: .L
 // CHECK: bx lr
 // APART-DAG: .long count

@@ -2,6 +2,7 @@
 #include "arch/arm/isa/printer.h"
 
 #include "arch/arm/isa/operand_names.h"
+#include "arch/arm/isa/fixups.h"
 #include "arch/arm/isa/table.h"
 
 static void print_register(Buffer *out, uint32_t number) {
@@ -142,12 +143,12 @@ static bool is_left_out(const McInstruction *instruction, const char *part) {
 }
 
 static void print_syntax(Buffer *out, const McInstruction *instruction, const char *syntax, bool sets_flags,
-                         bool has_wide_suffix, const OperandPrinter *owner) {
+                         const char *width_suffix, const OperandPrinter *owner) {
     size_t length = strcspn(syntax, " .$");
     buffer_append(out, syntax, length);
     if (sets_flags) buffer_append_byte(out, 's');
     if (instruction->condition) buffer_append(out, arm_condition_names[instruction->condition], 2);
-    if (has_wide_suffix) buffer_append_text(out, ".w");
+    buffer_append_text(out, width_suffix);
     bool is_in_mnemonic = true;
     for (syntax += length; *syntax; syntax++) {
         if (*syntax == '$') {
@@ -163,10 +164,21 @@ static void print_syntax(Buffer *out, const McInstruction *instruction, const ch
     }
 }
 
-void arm_print_encoded(Buffer *out, const McInstruction *instruction, ArmEncoded encoded, const OperandPrinter *owner) {
+static void print_row(Buffer *out, const McInstruction *instruction, ArmEncoded encoded, bool is_kept_narrow, const OperandPrinter *owner) {
     const ArmRow *row = &arm_rows[encoded.encoding];
+    const char *width_suffix = row->has_wide_suffix ? ".w" : is_kept_narrow ? ".n" : "";
     print_syntax(out, instruction, arm_strings + row->syntax, arm_encoded_sets_flags(encoded, instruction),
-                 row->has_wide_suffix, owner);
+                 width_suffix, owner);
+}
+
+void arm_print_encoded(Buffer *out, const McInstruction *instruction, ArmEncoded encoded, const OperandPrinter *owner) {
+    print_row(out, instruction, encoded, false, owner);
+}
+
+// GNU as widens a load whose literal seems far or unaligned in an early pass, which puts other targets out of reach.
+static bool could_be_widened(const ArmSubtarget *subtarget, ArmEncoded encoded) {
+    unsigned fixup = arm_rows[encoded.encoding].fixup;
+    return !arm_is_thumb1(subtarget) && (fixup == ARM_FIXUP_THUMB_LITERAL8 || fixup == ARM_FIXUP_THUMB_ADDRESS8);
 }
 
 void arm_print_instruction(Buffer *out, const ArmSubtarget *subtarget, const McInstruction *instruction,
@@ -175,10 +187,10 @@ void arm_print_instruction(Buffer *out, const ArmSubtarget *subtarget, const McI
     uint32_t syntax = arm_opcode_texts[instruction->opcode].syntax;
     ArmEncoded encoded = arm_encode(subtarget, instruction);
     if (encoded.size) {
-        arm_print_encoded(out, instruction, encoded, owner);
+        print_row(out, instruction, encoded, could_be_widened(subtarget, encoded), owner);
     } else if (syntax) {
         print_syntax(out, instruction, arm_strings + syntax,
-                     instruction->flag_mode == FLAGS_SET && info->flags_settable, false, owner);
+                     instruction->flag_mode == FLAGS_SET && info->flags_settable, "", owner);
     } else {
         buffer_append_text(out, arm_opcode_name(instruction->opcode));
         if (instruction->condition) buffer_format(out, ".%s", arm_condition_names[instruction->condition]);
