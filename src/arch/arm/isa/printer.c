@@ -1,8 +1,8 @@
 // Prints an instruction by filling in the syntax of its row.
 #include "arch/arm/isa/printer.h"
 
-#include "arch/arm/isa/operand_names.h"
 #include "arch/arm/isa/fixups.h"
+#include "arch/arm/isa/operand_names.h"
 #include "arch/arm/isa/table.h"
 
 static void print_register(Buffer *out, uint32_t number) {
@@ -164,7 +164,8 @@ static void print_syntax(Buffer *out, const McInstruction *instruction, const ch
     }
 }
 
-static void print_row(Buffer *out, const McInstruction *instruction, ArmEncoded encoded, bool is_kept_narrow, const OperandPrinter *owner) {
+static void print_row(Buffer *out, const McInstruction *instruction, ArmEncoded encoded, bool is_kept_narrow,
+                      const OperandPrinter *owner) {
     const ArmRow *row = &arm_rows[encoded.encoding];
     const char *width_suffix = row->has_wide_suffix ? ".w" : is_kept_narrow ? ".n" : "";
     print_syntax(out, instruction, arm_strings + row->syntax, arm_encoded_sets_flags(encoded, instruction),
