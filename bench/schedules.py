@@ -10,25 +10,33 @@ from testbed.process import run
 COVERED_SHARE = 0.95
 ITERATIONS = 10
 
-_CONDITION = "(eq|ne|hs|lo|mi|pl|vs|vc|hi|ls|ge|lt|gt|le)?"
-_TRANSFER = re.compile(rf"(b|bl|blx|bx){_CONDITION}(\.w)?\s|cbn?z|tb[bh]|(pop|ldm).*pc}}|\w+(\.w)?\s+pc,")
+_TRANSFER = re.compile(
+    r"(?:b|bl|blx|bx|cbn?z|tb[bh]|(?=.*pc})(?:pop|ldm)|(?=\S+\s+pc,)(?:ldr|add|mov))"
+    r"(?P<condition>eq|ne|hs|lo|mi|pl|vs|vc|hi|ls|ge|lt|gt|le)?(?:\.w)?\s"
+)
+
+
+def _cpu(build: Build) -> str:
+    return next(flag for flag in build.target.machine_flags.split() if flag.startswith("-mcpu=")).split("=")[1]
 
 
 def _blocks(build: Build) -> Iterator[tuple[int, list[str]]]:
-    """Yields the executions and the instructions of each straight run, the transfer that ends it left out."""
+    """Yields the executions and the instructions of each straight run. Whatever ends it becomes a plain branch."""
     count = 0
     block: list[str] = []
-    listing = run(["llvm-objdump-22", "-d", "--no-show-raw-insn", "--no-print-imm-hex", build.executable])
+    options = [f"--mcpu={_cpu(build)}", "--no-show-raw-insn", "--no-print-imm-hex"]
+    listing = run(["llvm-objdump-22", "-d", *options, build.executable])
     for address, text in re.findall(r"^\s*([0-9a-f]+):\s+([^@<\n]*)", listing, re.MULTILINE):
         executions = build.profile.executions[int(address, 16)]
-        is_transfer = _TRANSFER.match(text)
-        if is_transfer and block and block[-1].startswith("it"):
-            block.pop()
-        if block and (is_transfer or executions != count):
-            yield count, block
+        if block and executions != count:
+            yield count, [*block, "b ."]
             block = []
         count = executions
-        if executions and not is_transfer:
+        transfer = _TRANSFER.match(text)
+        if transfer and block:
+            yield count, [*block, f"b{transfer['condition'] or ''} ."]
+            block = []
+        elif executions and not transfer:
             block.append(text)
 
 
@@ -41,13 +49,11 @@ def _rated_cycles(build: Build) -> int:
             break
         covered += count * len(block)
         counts.append(count)
-        # The branch is put back in a form that assembles anywhere. It also closes an IT block that it was part of.
-        text += ["@ LLVM-MCA-BEGIN", *block, "b .", "@ LLVM-MCA-END"]
+        text += ["@ LLVM-MCA-BEGIN", *block, "@ LLVM-MCA-END"]
     source = build.folder / "hot.s"
     source.write_text("\n".join(text) + "\n")
-    cpu = next(flag for flag in build.target.machine_flags.split() if flag.startswith("-mcpu="))
-    command = ["llvm-mca-22", f"-mtriple={build.target.triple}", cpu, f"-iterations={ITERATIONS}", "-all-views=false"]
-    report = run([*command, "-summary-view", "-skip-unsupported-instructions=any", source])
+    command = ["llvm-mca-22", f"-mtriple={build.target.triple}", f"-mcpu={_cpu(build)}", f"-iterations={ITERATIONS}"]
+    report = run([*command, "-all-views=false", "-summary-view", "-skip-unsupported-instructions=any", source])
     cycles = [int(figure) / ITERATIONS for figure in re.findall(r"Total Cycles:\s+(\d+)", report)]
     return round(sum(count * figure for count, figure in zip(counts, cycles, strict=True)) * total / covered)
 

@@ -7,7 +7,7 @@
 enum { STRETCH = 256, FEWEST_REGISTERS = 8 * STRETCH, MOST_CROSSING = 96 }; // a stretch is so many instructions
 
 typedef struct {
-    uint32_t first, last; // stretches
+    uint32_t first, last; // positions of instructions
     uint32_t mentions;
     uint32_t slot; // one more than its index
     bool must_stay;
@@ -26,22 +26,22 @@ static Extent *extent_of(const Crowd *crowd, Operand operand) {
 }
 
 // A value from before a loop that is used in it lives to the loop's end.
-static void note_mention(Crowd *crowd, Operand operand, uint32_t stretch, uint32_t loop_start, uint32_t loop_end,
+static void note_mention(Crowd *crowd, Operand operand, uint32_t position, uint32_t loop_start, uint32_t loop_end,
                          bool must_stay) {
     Extent *extent = extent_of(crowd, operand);
     if (!extent) return;
-    extent->first = extent->mentions++ ? MIN(extent->first, stretch) : stretch;
-    extent->last = MAX(extent->last, extent->first <= loop_start ? MAX(loop_end, stretch) : stretch);
+    extent->first = extent->mentions++ ? MIN(extent->first, position) : position;
+    extent->last = MAX(extent->last, extent->first < loop_start ? MAX(loop_end, position) : position);
     extent->must_stay |= must_stay || operand.detail;
 }
 
-// Returns, by block index, the stretch where each block ends.
+// Returns, by block index, the position of each block's last instruction.
 static uint32_t *number_instructions(const MachineFunction *function) {
     uint32_t *ends = NEW_UNINITIALIZED(function->scratch, uint32_t, function->blocks_by_index.count);
     uint32_t position = 0;
     FOR_EACH(block, &function->blocks) {
-        FOR_EACH_MACHINE_INSTRUCTION(instruction, *block) instruction->number = position++ / STRETCH;
-        ends[(*block)->index] = position / STRETCH;
+        FOR_EACH_MACHINE_INSTRUCTION(instruction, *block) instruction->number = ++position;
+        ends[(*block)->index] = position;
     }
     return ends;
 }
@@ -74,7 +74,7 @@ static void find_extents(Crowd *crowd, const uint32_t *ends) {
                 note_mention(crowd, instruction->mc.operands[index], instruction->number, loop_start, loop_end,
                              ends_block);
         }
-        start = ends[block->index];
+        start = ends[block->index] + 1;
     }
 }
 
@@ -83,7 +83,7 @@ static bool choose_spills(Crowd *crowd, uint32_t stretch_count) {
     MachineFunction *function = crowd->function;
     VECTOR(uint64_t) order = {0};
     for (uint32_t index = 0; index < crowd->count; index++)
-        if (crowd->extents[index].last > crowd->extents[index].first + 1 && !crowd->extents[index].must_stay)
+        if (crowd->extents[index].last > crowd->extents[index].first + 2 * STRETCH && !crowd->extents[index].must_stay)
             vector_push(function->scratch, &order, (uint64_t)~crowd->extents[index].mentions << 32 | index);
     sort_keys(function->scratch, order.items, order.count);
     uint8_t *crossing = NEW_ARRAY(function->scratch, uint8_t, stretch_count);
@@ -91,10 +91,11 @@ static bool choose_spills(Crowd *crowd, uint32_t stretch_count) {
     FOR_EACH(key, &order) {
         Extent *extent = &crowd->extents[(uint32_t)*key];
         unsigned size = crowd->file->classes[function->registers.items[(uint32_t)*key].register_class].size;
-        if (memchr(crossing + extent->first, MOST_CROSSING, extent->last - extent->first))
+        uint32_t first = extent->first / STRETCH, last = extent->last / STRETCH;
+        if (memchr(crossing + first, MOST_CROSSING, last - first))
             extent->slot = (uint32_t)create_spill_slot(function, size).value + 1;
         else
-            for (uint32_t stretch = extent->first; stretch < extent->last; stretch++) crossing[stretch]++;
+            for (uint32_t stretch = first; stretch < last; stretch++) crossing[stretch]++;
     }
     return function->frame.slots.count > slot_count;
 }
@@ -140,7 +141,7 @@ void thin_out_crowds(MachineFunction *function, const RegisterFile *file) {
     Crowd crowd = {function, file, NEW_ARRAY(function->scratch, Extent, count), count};
     const uint32_t *ends = number_instructions(function);
     find_extents(&crowd, ends);
-    if (!choose_spills(&crowd, ends[vector_last(&function->blocks)->index] + 1)) return;
+    if (!choose_spills(&crowd, ends[vector_last(&function->blocks)->index] / STRETCH + 1)) return;
     FOR_EACH(block, &function->blocks) rewrite_instructions(&crowd, *block);
     FOR_EACH(block, &function->blocks) rewrite_phi_inputs(&crowd, *block);
 }

@@ -1,5 +1,6 @@
 // Division and remainder: by a constant through a multiplication, as in Granlund and Montgomery; by the target's
 // instruction or routine; and, beyond what those cover, by a loop that finds one bit at a time.
+#include "analysis/value_facts.h"
 #include "codegen/legalize/legalizer.h"
 #include "ir/edges.h"
 
@@ -12,24 +13,50 @@ static bool is_remainder(Opcode opcode) {
 }
 
 typedef struct {
-    unsigned __int128 multiplier; // may need one bit more than a word
+    unsigned __int128 multiplier; // may need one bit more than the dividend
     unsigned shift;
 } Magic;
 
 // The least shift for which multiplying by the rounded-up reciprocal is exact for all dividends of `bits` bits.
-static Magic find_magic(uint64_t divisor, unsigned word_bits, unsigned bits) {
+static Magic find_magic(uint64_t divisor, unsigned width, unsigned bits) {
     for (unsigned shift = 0;; shift++) {
-        unsigned __int128 power = (unsigned __int128)1 << (word_bits + shift);
+        unsigned __int128 power = (unsigned __int128)1 << (width + shift);
         unsigned __int128 multiplier = power / divisor + 1;
         if (multiplier * divisor - power <= power >> bits) return (Magic){multiplier, shift};
     }
 }
 
-static Value unsigned_quotient(Legalizer *legalizer, Value dividend, uint64_t divisor) {
+static Value times_magic(Legalizer *legalizer, Opcode wide_multiply, Value dividend, Magic magic) {
+    Function *function = legalizer->function;
+    return multiply_high(legalizer, wide_multiply, dividend,
+                         integer_constant(function, type_of(function, dividend), (uint64_t)magic.multiplier));
+}
+
+// A word that is known to be small leaves room for the whole product. None if it may be too large.
+static Value small_quotient(Legalizer *legalizer, Value dividend, uint64_t magnitude, bool is_signed) {
     Builder *builder = legalizer->builder;
     unsigned bits = legalizer->word_bits;
+    if (!SAME(type_of(legalizer->function, dividend), legalizer->word)) return NO_VALUE;
+    Facts facts = value_facts(legalizer->function, dividend);
+    is_signed &= facts.signed_lowest < 0;
+    uint64_t largest = is_signed ? (uint64_t)MAX(facts.signed_highest, -facts.signed_lowest) : facts.highest;
+    for (unsigned shift = bit_length(magnitude); shift < bits; shift++) {
+        uint64_t power = UINT64_C(1) << shift, multiplier = power / magnitude + 1;
+        if (multiplier * largest >> (bits - is_signed)) break;
+        if ((multiplier * magnitude - power) * largest >= power) continue;
+        Value product = build_with_constant(builder, OP_MUL, dividend, (int64_t)multiplier);
+        if (!is_signed) return build_with_constant(builder, OP_LSHR, product, shift);
+        return build_binary(builder, OP_SUB, build_with_constant(builder, OP_ASHR, product, shift),
+                            build_with_constant(builder, OP_ASHR, dividend, bits - 1));
+    }
+    return NO_VALUE;
+}
+
+static Value unsigned_quotient(Legalizer *legalizer, Value dividend, uint64_t divisor) {
+    Builder *builder = legalizer->builder;
+    unsigned bits = width_of(legalizer, dividend);
     if (divisor >> (bits - 1))
-        return build_cast(builder, OP_ZEXT, legalizer->word,
+        return build_cast(builder, OP_ZEXT, integer_type(bits),
                           compare_with_constant(legalizer, ICMP_UGE, dividend, (int64_t)divisor));
     Magic magic = find_magic(divisor, bits, bits);
     if (magic.multiplier >> bits && divisor % 2 == 0) {
@@ -37,7 +64,7 @@ static Value unsigned_quotient(Legalizer *legalizer, Value dividend, uint64_t di
         dividend = build_with_constant(builder, OP_LSHR, dividend, zeros);
         magic = find_magic(divisor >> zeros, bits, bits - zeros);
     }
-    Value high = multiply_high(legalizer, OP_UMUL_WIDE, dividend, word_constant(legalizer, (uint64_t)magic.multiplier));
+    Value high = times_magic(legalizer, OP_UMUL_WIDE, dividend, magic);
     if (!(magic.multiplier >> bits)) return build_with_constant(builder, OP_LSHR, high, magic.shift);
     // The multiplier's top bit adds the dividend once more. Halving first keeps that from overflowing.
     Value half = build_with_constant(builder, OP_LSHR, build_binary(builder, OP_SUB, dividend, high), 1);
@@ -46,9 +73,9 @@ static Value unsigned_quotient(Legalizer *legalizer, Value dividend, uint64_t di
 
 static Value signed_quotient(Legalizer *legalizer, Value dividend, uint64_t magnitude) {
     Builder *builder = legalizer->builder;
-    unsigned bits = legalizer->word_bits;
+    unsigned bits = width_of(legalizer, dividend);
     Magic magic = find_magic(magnitude, bits, bits - 1);
-    Value high = multiply_high(legalizer, OP_SMUL_WIDE, dividend, word_constant(legalizer, (uint64_t)magic.multiplier));
+    Value high = times_magic(legalizer, OP_SMUL_WIDE, dividend, magic);
     if (magic.multiplier >> (bits - 1)) high = build_binary(builder, OP_ADD, high, dividend);
     return build_binary(builder, OP_SUB, build_with_constant(builder, OP_ASHR, high, magic.shift),
                         build_with_constant(builder, OP_ASHR, dividend, bits - 1));
@@ -70,6 +97,14 @@ static Value exact_quotient(Legalizer *legalizer, Value dividend, uint64_t magni
     return build_with_constant(legalizer->builder, OP_MUL, shifted, (int64_t)inverse_of_odd(magnitude >> zeros));
 }
 
+// None if the multiplication would take a call or, for size, too much code.
+static Value quotient_by_reciprocal(Legalizer *legalizer, Value dividend, uint64_t magnitude, bool is_signed) {
+    Value quotient = small_quotient(legalizer, dividend, magnitude, is_signed);
+    unsigned widest = legalizer->function->goal == GOAL_SPEED ? 64 : legalizer->word_bits;
+    if (quotient.index || !has_wide_product(legalizer) || width_of(legalizer, dividend) > widest) return quotient;
+    return (is_signed ? signed_quotient : unsigned_quotient)(legalizer, dividend, magnitude);
+}
+
 // None if a general division is better.
 static Value quotient_by_constant(Legalizer *legalizer, Instruction division) {
     Function *function = legalizer->function;
@@ -81,8 +116,6 @@ static Value quotient_by_constant(Legalizer *legalizer, Instruction division) {
     if (!magnitude) return undef_constant(function, division.type);
     bool has_instruction = is_native(legalizer, OP_SDIV, division.type);
     bool prefers_instruction = has_instruction && function->goal == GOAL_MINIMUM_SIZE;
-    bool can_multiply = SAME(division.type, legalizer->word) &&
-                        is_native(legalizer, OP_UMUL_WIDE, integer_type(2 * legalizer->word_bits));
     Value quotient = NO_VALUE;
     if (is_power_of_two(magnitude) && (!is_signed || magnitude == 1))
         quotient = build_with_constant(legalizer->builder, OP_LSHR, dividend, count_trailing_zeros(magnitude));
@@ -90,10 +123,9 @@ static Value quotient_by_constant(Legalizer *legalizer, Instruction division) {
         quotient = exact_quotient(legalizer, dividend, magnitude, is_signed);
     else if (is_power_of_two(magnitude) && !prefers_instruction)
         quotient = signed_shift_quotient(legalizer, dividend, count_trailing_zeros(magnitude));
-    else if (can_multiply && !is_power_of_two(magnitude) &&
+    else if (!is_power_of_two(magnitude) &&
              (function->goal == GOAL_SPEED || (function->goal == GOAL_SIZE && !has_instruction)))
-        quotient = is_signed ? signed_quotient(legalizer, dividend, magnitude)
-                             : unsigned_quotient(legalizer, dividend, magnitude);
+        quotient = quotient_by_reciprocal(legalizer, dividend, magnitude, is_signed);
     return quotient.index && is_negative ? build_negate(legalizer->builder, quotient) : quotient;
 }
 

@@ -7,15 +7,14 @@ unsigned fraction_bits(Type type) {
     return BITS[type_kind(type)];
 }
 
-// The bits from `low` up to but excluding `high`, in the integer type of a float's representation.
-static Value bit_range(Legalizer *legalizer, Type type, unsigned low, unsigned high) {
+Value bit_range(Legalizer *legalizer, Type type, unsigned low, unsigned high) {
     Builder *builder = legalizer->builder;
     Value ones = signed_constant(legalizer->function, bits_type(type), -1);
     return build_with_constant(builder, OP_SHL,
                                build_with_constant(builder, OP_LSHR, ones, type_width(type) - (high - low)), low);
 }
 
-static Value magnitude_bits(Legalizer *legalizer, Value value) {
+Value magnitude_bits(Legalizer *legalizer, Value value) {
     Type type = type_of(legalizer->function, value);
     return build_binary(legalizer->builder, OP_AND, build_bits(legalizer, value),
                         bit_range(legalizer, type, 0, type_width(type) - 1));
@@ -32,78 +31,6 @@ static Value lower_sign_operation(Legalizer *legalizer, Instruction instruction)
         bits = build_binary(builder, OP_OR, bits,
                             build_binary(builder, OP_AND, build_bits(legalizer, instruction.operands[1]), sign));
     return build_cast(builder, OP_BITCAST, type, bits);
-}
-
-// The bits of `classes` are those of llvm.is.fpclass: two of NaN, then from negative infinity up to positive infinity.
-// Each class is a range of magnitudes, and neighbouring ones are tested together.
-Value lower_float_class_test(Legalizer *legalizer, Value value, uint64_t classes) {
-    enum { ZERO, SUBNORMAL, NORMAL, INFINITE, SIGNALING, QUIET, CLASS_COUNT };
-    static const uint8_t CLASS_BITS[2][CLASS_COUNT] = {{6, 7, 8, 9, 0, 1}, {5, 4, 3, 2, 0, 1}};
-    Builder *builder = legalizer->builder;
-    Type type = type_of(legalizer->function, value);
-    unsigned fraction = fraction_bits(type);
-    unsigned top = type_width(type) - 1;
-    Value infinity = bit_range(legalizer, type, fraction, top);
-    Value starts[] = {zero_constant(legalizer->function, bits_type(type)),
-                      bit_range(legalizer, type, 0, 1),
-                      bit_range(legalizer, type, fraction, fraction + 1),
-                      infinity,
-                      build_with_constant(builder, OP_ADD, infinity, 1),
-                      bit_range(legalizer, type, fraction - 1, top),
-                      bit_range(legalizer, type, top, top + 1)};
-    unsigned wanted[2] = {0};
-    for (unsigned sign = 0; sign < 2; sign++)
-        for (unsigned class = 0; class < CLASS_COUNT; class ++)
-            wanted[sign] |= (classes >> CLASS_BITS[sign][class] & 1) << class;
-    bool ignores_sign = wanted[0] == wanted[1];
-    Value bits = ignores_sign ? magnitude_bits(legalizer, value) : build_bits(legalizer, value);
-    Value result = boolean_constant(legalizer->function, false);
-    for (unsigned sign = 0; sign < (ignores_sign ? 1U : 2U); sign++) {
-        for (unsigned rest = wanted[sign]; rest;) {
-            unsigned first = count_trailing_zeros(rest);
-            unsigned end = first + count_trailing_zeros(~(rest >> first));
-            rest &= ~low_mask(end);
-            Value start = sign ? build_binary(builder, OP_OR, starts[first], starts[CLASS_COUNT]) : starts[first];
-            Value length = build_binary(builder, OP_SUB, starts[end], starts[first]);
-            result = build_binary(builder, OP_OR, result,
-                                  build_compare(builder, ICMP_ULT, build_binary(builder, OP_SUB, bits, start), length));
-        }
-    }
-    return result;
-}
-
-static Value call_comparison(Legalizer *legalizer, Instruction compare, FloatPredicate predicate) {
-    compare.detail = (uint8_t)predicate;
-    Value call = call_runtime_routine(legalizer, compare);
-    if (!call.index) refuse_operation(&compare, type_of(legalizer->function, compare.operands[0]));
-    if (!SAME(type_of(legalizer->function, compare.operands[0]), TYPE_FP128) || predicate == FCMP_UNO)
-        return compare_with_constant(legalizer, ICMP_NE, call, 0);
-    // The routines for fp128 give a number that compares with 0 as the operands do.
-    return compare_with_constant(legalizer, predicate == FCMP_OEQ ? ICMP_EQ : predicate | PREDICATE_SIGNED, call, 0);
-}
-
-static Value lower_comparison(Legalizer *legalizer, Instruction compare) {
-    enum { NAN_CLASSES = 3, ZERO_CLASSES = 3 << 5 };
-    Builder *builder = legalizer->builder;
-    Function *function = legalizer->function;
-    FloatPredicate predicate = compare.detail;
-    if (predicate == FCMP_FALSE || predicate == FCMP_TRUE) return boolean_constant(function, predicate);
-    bool is_inverted = predicate == FCMP_ORD || predicate == FCMP_ONE || predicate > FCMP_UEQ;
-    if (is_inverted) predicate = inverse_float_predicate(predicate);
-    Value left = compare.operands[0];
-    bool is_with_zero = is_zero_constant(function, compare.operands[1]);
-    Value result;
-    if (predicate == FCMP_UNO && (is_with_zero || SAME(left, compare.operands[1])))
-        result = lower_float_class_test(legalizer, left, NAN_CLASSES);
-    else if (predicate == FCMP_OEQ && is_with_zero)
-        result = lower_float_class_test(legalizer, left, ZERO_CLASSES);
-    else if (predicate != FCMP_UEQ)
-        result = call_comparison(legalizer, compare, predicate);
-    else {
-        Value is_equal = call_comparison(legalizer, compare, FCMP_OEQ);
-        result = build_binary(builder, OP_OR, is_equal, call_comparison(legalizer, compare, FCMP_UNO));
-    }
-    return is_inverted ? build_not(builder, result) : result;
 }
 
 // Unlike minnum and maxnum, these give a NaN if either operand is one, and put -0 below +0.
@@ -155,7 +82,7 @@ Value lower_float_operation(Legalizer *legalizer, Instruction instruction) {
         return build_flagged(legalizer->builder, OP_FADD, instruction.flags | FLAG_CONTRACT, product, operands[2]);
     }
     if (SAME(type, TYPE_HALF)) return promote_half(legalizer, instruction);
-    if (opcode == OP_FCMP) return lower_comparison(legalizer, instruction);
+    if (opcode == OP_FCMP) return lower_float_comparison(legalizer, instruction);
     if (opcode == OP_MINIMUM || opcode == OP_MAXIMUM) return lower_minimum_or_maximum(legalizer, instruction);
     const char *name = math_function_name(opcode);
     Value call = name ? call_math_function(legalizer, name, type, operands, OPCODE_INFO[opcode].operand_count)

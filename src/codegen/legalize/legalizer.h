@@ -95,7 +95,10 @@ Value lower_integer_operation(Legalizer *legalizer, Instruction instruction);
 // Operations on integers of several whole words. None if the instruction is a legal carry chain, or is to be expanded.
 Value split_into_words(Legalizer *legalizer, Instruction instruction);
 
-// The high word of the product of two words.
+// Whether the product of two words is made without a call.
+bool has_wide_product(const Legalizer *legalizer);
+
+// The upper half of the product of two integers of whole words.
 Value multiply_high(Legalizer *legalizer, Opcode wide_multiply, Value left, Value right);
 
 // division.c
@@ -109,8 +112,16 @@ Value expand_operation(Legalizer *legalizer, Instruction instruction);
 // floats.c and conversions.c
 unsigned fraction_bits(Type type);
 Value lower_float_operation(Legalizer *legalizer, Instruction instruction);
-Value lower_float_class_test(Legalizer *legalizer, Value value, uint64_t classes);
 Value lower_conversion(Legalizer *legalizer, Instruction instruction);
+
+// In the integer type of a float's representation: the bits from `low` up to but excluding `high`, and a value's bits
+// without its sign.
+Value bit_range(Legalizer *legalizer, Type type, unsigned low, unsigned high);
+Value magnitude_bits(Legalizer *legalizer, Value value);
+
+// float_tests.c
+Value lower_float_class_test(Legalizer *legalizer, Value value, uint64_t classes);
+Value lower_float_comparison(Legalizer *legalizer, Instruction compare);
 
 // members.c: vectors and aggregates
 Value member_of(Legalizer *legalizer, Value value, uint64_t index);

@@ -78,7 +78,19 @@ static Value word_of_pair(Legalizer *legalizer, Value pair, unsigned index) {
 }
 
 Value multiply_high(Legalizer *legalizer, Opcode wide_multiply, Value left, Value right) {
-    return word_of_pair(legalizer, multiply_wide(legalizer, wide_multiply, left, right), 1);
+    Builder *builder = legalizer->builder;
+    Type type = type_of(legalizer->function, left), doubled = integer_type(2 * type_width(type));
+    if (SAME(type, legalizer->word))
+        return word_of_pair(legalizer, multiply_wide(legalizer, wide_multiply, left, right), 1);
+    Value product = build_binary(builder, OP_MUL, build_cast(builder, OP_ZEXT, doubled, left),
+                                 build_cast(builder, OP_ZEXT, doubled, right));
+    Value high = build_cast(builder, OP_TRUNC, type, build_with_constant(builder, OP_LSHR, product, type_width(type)));
+    // Read as unsigned, a negative factor is too large by 2^width, which adds the other factor to the upper half.
+    for (unsigned side = 0; side < 2 && wide_multiply == OP_SMUL_WIDE; side++) {
+        Value sign = build_with_constant(builder, OP_ASHR, side ? right : left, type_width(type) - 1);
+        high = build_binary(builder, OP_SUB, high, build_binary(builder, OP_AND, sign, side ? left : right));
+    }
+    return high;
 }
 
 static bool is_sign_of(const Legalizer *legalizer, Value high, Value low) {
@@ -133,7 +145,34 @@ static Value multiply_words(Legalizer *legalizer, ValueVector left, ValueVector 
     return join(legalizer, (ValueVector){sum, left.count});
 }
 
-static Value call_for_wide_product(Legalizer *legalizer, Instruction product) {
+// Four products of halves, none of which overflows a word with what is carried into it (Knuth's algorithm M).
+static Value multiply_by_halves(Legalizer *legalizer, Instruction product) {
+    Builder *builder = legalizer->builder;
+    Opcode down = product.opcode == OP_SMUL_WIDE ? OP_ASHR : OP_LSHR;
+    unsigned half = legalizer->word_bits / 2;
+    int64_t mask = (int64_t)low_mask(half);
+    Value left = product.operands[0], right = product.operands[1];
+    Value words[] = {build_binary(builder, OP_MUL, left, right), NO_VALUE};
+    Value left_low = build_with_constant(builder, OP_AND, left, mask);
+    Value right_low = build_with_constant(builder, OP_AND, right, mask);
+    Value carry = build_with_constant(builder, OP_LSHR, build_binary(builder, OP_MUL, left_low, right_low), half);
+    Value left_high = build_with_constant(builder, down, left, half);
+    Value first = build_binary(builder, OP_ADD, build_binary(builder, OP_MUL, right_low, left_high), carry);
+    Value right_high = build_with_constant(builder, down, right, half);
+    Value second = build_binary(builder, OP_MUL, left_low, right_high);
+    Value top = build_binary(builder, OP_MUL, left_high, right_high);
+    top = build_binary(builder, OP_ADD, top, build_with_constant(builder, down, first, half));
+    second = build_binary(builder, OP_ADD, second, build_with_constant(builder, OP_AND, first, mask));
+    words[1] = build_binary(builder, OP_ADD, top, build_with_constant(builder, down, second, half));
+    return join(legalizer, (ValueVector){words, 2});
+}
+
+bool has_wide_product(const Legalizer *legalizer) {
+    return legalizer->function->goal == GOAL_SPEED || is_native(legalizer, OP_UMUL_WIDE, words_type(legalizer, 2));
+}
+
+static Value lower_wide_product(Legalizer *legalizer, Instruction product) {
+    if (has_wide_product(legalizer)) return multiply_by_halves(legalizer, product);
     Opcode extension = product.opcode == OP_SMUL_WIDE ? OP_SEXT : OP_ZEXT;
     return call_runtime_routine(
         legalizer,
@@ -247,7 +286,7 @@ static Value split_unary(Legalizer *legalizer, Instruction instruction) {
 Value split_into_words(Legalizer *legalizer, Instruction instruction) {
     Opcode opcode = instruction.opcode;
     if (OPCODE_INFO[opcode].operand_count == 1) return split_unary(legalizer, instruction);
-    if (opcode == OP_UMUL_WIDE || opcode == OP_SMUL_WIDE) return call_for_wide_product(legalizer, instruction);
+    if (opcode == OP_UMUL_WIDE || opcode == OP_SMUL_WIDE) return lower_wide_product(legalizer, instruction);
     if (opcode > OP_ICMP) return NO_VALUE;
     ValueVector left = parts_of(legalizer, instruction.operands[0]);
     ValueVector right = parts_of(legalizer, instruction.operands[1]);
@@ -260,8 +299,7 @@ Value split_into_words(Legalizer *legalizer, Instruction instruction) {
     case OP_ASHR: return split_shift(legalizer, instruction, left, right.items[0]);
     case OP_MUL:
         if (left.count > 2) return multiply_words(legalizer, left, right);
-        return is_native(legalizer, OP_UMUL_WIDE, instruction.type) ? multiply_pairs(legalizer, left.items, right.items)
-                                                                    : NO_VALUE;
+        return has_wide_product(legalizer) ? multiply_pairs(legalizer, left.items, right.items) : NO_VALUE;
     default:
         for (uint32_t index = 0; index < left.count; index++)
             left.items[index] = build_binary(legalizer->builder, opcode, left.items[index], right.items[index]);
