@@ -58,7 +58,7 @@ demo: build-tools
 
 # The packages arrive while Thimble builds, once as it is shipped and once under ASan and UBSan.
 test: build-tools
-	@scripts/install-packages $(CROSS_PACKAGES) binutils-source $(TEST_PACKAGES) & \
+	@{ scripts/install-packages $(CROSS_PACKAGES) binutils-source $(TEST_PACKAGES) && scripts/install-front-ends; } & \
 	    $(MAKE) all && $(MAKE) all $(SANITIZED); status=$$?; wait $$! && exit $$status
 	@$(MAKE) check $(SANITIZED) TESTS="$(SANITIZED_TESTS)"
 	@$(MAKE) check TESTS="$(filter-out $(SANITIZED_TESTS),$(wildcard tests/*/))"

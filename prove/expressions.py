@@ -55,20 +55,30 @@ def is_moderate(bits: Bits) -> str:
 
 
 # These take their arguments at one width, extended as the function's signature says.
-TESTS: dict[str, Callable[..., str]] = {
+UNARY_TESTS: dict[str, Callable[[Bits], str]] = {
     "is_power_of_two": is_power_of_two,
     "is_mask": is_mask,
     "is_shifted_mask": lambda a: all_of(a.differs(0), is_mask(a | a - 1)),
-    "in_range": within,
     "is_equality": lambda p: any_of(p.equals(1), p.equals(6)),
     "is_signed": lambda p: p.bit(3),
     "is_unsigned": lambda p: within(p, 2, 5),
     "fits_float": fits_float,
     "is_moderate": is_moderate,
 }
-NUMBERS: dict[str, Callable[..., Bits]] = {
+UNARY_NUMBERS: dict[str, Callable[[Bits], Bits]] = {
     "~": lambda a: ~a,
     "negate": lambda a: -a,
+    "unsigned": lambda a: a,
+    "mask": lambda a: (number(1, PLAIN) << a.resize(PLAIN)) - 1,
+    "ctz": smt.trailing_zeros,
+    "clz": smt.leading_zeros,
+    "popcount": smt.count_ones,
+    "log2": lambda a: number(a.width - 1, PLAIN) - smt.leading_zeros(a).resize(PLAIN),
+    "byte_swap": lambda a: smt.reverse(a, 8),
+    "swapped": swapped,
+    "inverse": lambda p: p ^ 7,
+}
+BINARY_NUMBERS: dict[str, Callable[[Bits, Bits], Bits]] = {
     "/": lambda a, b: choose(b.differs(0), a.operation("bvudiv", b), 0),
     "%": lambda a, b: a.operation("bvurem", b),
     "/s": lambda a, b: choose(b.differs(0), a.operation("bvsdiv", b), 0),
@@ -80,16 +90,9 @@ NUMBERS: dict[str, Callable[..., Bits]] = {
     "max": lambda a, b: choose(a.less(b), b, a),
     "smin": lambda a, b: choose(a.less(b, True), a, b),
     "smax": lambda a, b: choose(a.less(b, True), b, a),
-    "unsigned": lambda a: a,
-    "mask": lambda a: (number(1, PLAIN) << a.resize(PLAIN)) - 1,
-    "ctz": smt.trailing_zeros,
-    "clz": smt.leading_zeros,
-    "popcount": smt.count_ones,
-    "log2": lambda a: number(a.width - 1, PLAIN) - smt.leading_zeros(a).resize(PLAIN),
-    "byte_swap": lambda a: smt.reverse(a, 8),
-    "swapped": swapped,
-    "inverse": lambda p: p ^ 7,
 }
+TESTS: dict[str, Callable[..., str]] = {**UNARY_TESTS, "in_range": within}
+NUMBERS: dict[str, Callable[..., Bits]] = {**UNARY_NUMBERS, **BINARY_NUMBERS}
 
 
 def call(name: str, signature: str, arguments: list[Bits], width: int) -> Bits | str:

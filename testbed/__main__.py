@@ -10,6 +10,7 @@ from testbed.process import Failure
 COMMANDS = {
     "run": "testbed.run",
     "board": "testbed.boards",
+    "same-code": "testbed.same_code",
     "torture": "testbed.campaigns.torture",
     "csmith": "testbed.campaigns.csmith",
     "ir": "testbed.campaigns.ir",
@@ -21,6 +22,9 @@ COMMANDS = {
     "vectors": "testbed.campaigns.vectors",
     "neon": "testbed.campaigns.neon",
     "round-trip": "testbed.campaigns.round_trip",
+    "compile": "testbed.campaigns.compile_files",
+    "assembly": "testbed.campaigns.assembly",
+    "encodings": "testbed.campaigns.encodings",
 }
 
 

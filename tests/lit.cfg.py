@@ -1,7 +1,6 @@
 """Configures lit. docs/testing.md lists the substitutions."""
 
 import os
-import shutil
 import sys
 from pathlib import Path
 
@@ -28,6 +27,7 @@ config.environment.update(
 )
 
 config.substitutions += [("%root", str(ROOT)), ("%build", str(BUILD)), ("%python", sys.executable)]
+config.substitutions.append(("%same-code", f"{sys.executable} -m testbed same-code"))
 for name, target in TARGETS.items():
     for tool, command in {
         "clang": [*target.clang, *COMMON_FLAGS],
@@ -42,11 +42,7 @@ for name, target in TARGETS.items():
     }.items():
         config.substitutions.append((rf"%{tool}-{name}\b", " ".join(command)))
 
-# Debian's packages are not enough for these two front ends.
-if shutil.which("zig"):
-    config.available_features.add("zig")
-if shutil.which("rustc") and "RUST_SRC_PATH" in os.environ:
-    config.available_features.add("rust")
-for name in ("HOME", "RUST_SRC_PATH", "RUSTUP_HOME"):
-    if name in os.environ:
-        config.environment[name] = os.environ[name]
+# scripts/install-front-ends puts rustc and Zig here.
+if (front_ends := CACHE / "front-ends").exists():
+    config.available_features.add("front-ends")
+    config.substitutions.append(("%front-ends", str(front_ends)))

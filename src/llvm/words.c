@@ -42,9 +42,9 @@ static const Word CONVENTIONS[] = {
     WORD("x86_stdcallcc", 64), WORD("x86_fastcallcc", 65), WORD("arm_apcscc", 66), WORD("arm_aapcscc", 67),
     WORD("arm_aapcs_vfpcc", 68), WORD("msp430_intrcc", 69), WORD("x86_thiscallcc", 70), WORD("ptx_kernel", 71),
     WORD("ptx_device", 72), WORD("spir_func", 75), WORD("spir_kernel", 76), WORD("intel_ocl_bicc", 77),
-    WORD("x86_64_sysvcc", 78), WORD("win64cc", 79), WORD("x86_vectorcallcc", 80), WORD("hhvmcc", 81), WORD("hhvm_ccc", 82),
-    WORD("amdgpu_vs", 87), WORD("amdgpu_gs", 88), WORD("amdgpu_ps", 89), WORD("amdgpu_cs", 90), WORD("x86_intrcc", 83),
-   
+    WORD("x86_64_sysvcc", 78), WORD("win64cc", 79), WORD("x86_vectorcallcc", 80), WORD("hhvmcc", 81),
+    WORD("hhvm_ccc", 82), WORD("x86_intrcc", 83),
+    WORD("amdgpu_vs", 87), WORD("amdgpu_gs", 88), WORD("amdgpu_ps", 89), WORD("amdgpu_cs", 90),
     WORD("amdgpu_kernel", 91), WORD("x86_regcallcc", 92), WORD("aarch64_vector_pcs", 97), {0}};
 
 static const Word TYPES[] = {

@@ -16,6 +16,7 @@ _TRIPLE = "thumbv7em-none-eabihf"
 _RUNS: dict[str, tuple[str, str, Callable[[Path, Path], Command]]] = {
     "text": ("ir", "*.ll", lambda test, seed: ["cp", test, seed]),
     "bitcode": ("ir", "*.ll", lambda test, seed: ["llvm-as-22", test, "-o", seed]),
+    "compile": ("compile", "*.ll", lambda test, seed: ["llvm-as-22", test, "-o", seed]),
     "assembly": ("assembly", "*.s", lambda test, seed: ["cp", test, seed]),
     "elf": ("elf", "*.ll", lambda test, seed: [THIMBLE, f"--target={_TRIPLE}", test, "-o", seed]),
 }

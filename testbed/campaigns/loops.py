@@ -24,11 +24,13 @@ __attribute__((optnone)) static int differ(Loop *optimized, Loop *plain, int may
     static const int LENGTHS[] = {0, 1, 3, 4, 8, 15, 16, 17, 33, 64, 71};
     static const int GAPS[] = {512, 0, 1, -1, 3, 5, -9};
     unsigned state = 1;
-    for (int index = 0; index < 2048; index++) memory[0][index] = memory[1][index] = state = state * 1664525 + 1013904223;
+    for (int index = 0; index < 2048; index++)
+        memory[0][index] = memory[1][index] = state = state * 1664525 + 1013904223;
     for (int round = 0; round < 11 * (may_overlap ? 7 : 1); round++) {
         unsigned *first = memory[0] + 64, *second = memory[1] + 64;
         int length = LENGTHS[round % 11], gap = GAPS[round / 11], other = round * 37 - 100;
-        if (optimized(first + gap, first, first + 1024, length, other) != plain(second + gap, second, second + 1024, length, other))
+        if (optimized(first + gap, first, first + 1024, length, other) !=
+            plain(second + gap, second, second + 1024, length, other))
             return 1;
         for (int index = 0; index < 960; index++) {
             if (memory[0][index] != memory[1][index]) return 1;

@@ -1,28 +1,32 @@
 """Reads each .ll file of a folder, as text and as llvm-as's bitcode, and checks what Thimble writes back.
 
 LLVM must accept the output, and print in it every global and instruction that it prints of the input, local names and
-hints aside. What the reader lowers (addresses, allocas, duplicate edges, constant expressions) is left out of that
-comparison; the programs of the other campaigns check it by running.
+hints aside. A function that lacks a line passes only if LLVM simplifies it and the original to the same instructions.
+What the reader lowers (addresses, allocas, duplicate edges, constant expressions) is left out of the comparison; the
+programs of the other campaigns check it by running.
 """
 
 import argparse
-import random
 import re
 import tempfile
-from collections import Counter, defaultdict
+from collections import Counter
+from functools import partial
 from pathlib import Path
 
 from testbed.cache import cached_file, cached_text, tool_identity
+from testbed.campaigns import files
 from testbed.paths import THIMBLE
-from testbed.process import Failure, in_parallel, run
+from testbed.process import Failure, run
 
+_PLAIN = "unreachableblockelim"
+_SIMPLIFYING = "forceattrs,function(simplifycfg,instcombine<no-verify-fixpoint;max-iterations=4>,adce,instnamer)"
 _NAME = r'(?:"[^"]*"|[-\w.$]+)'
 _HINTS = re.compile(
     r",? !.*| #\d+|\s*;.*"
     r"| (?:align \d+|immarg|noundef|nonnull|noalias|writable|returned|(?:read|write)only|readnone)(?=.*[)@])"
     r"| (?:captures|dereferenceable|dereferenceable_or_null|range|nofpclass|initializes)\((?:[^()]|\([^()]*\))*\)"
 )
-_CONSTANT_ADDRESS = re.compile(r"(?:getelementptr|inttoptr)[ a-z]*\([^()]*\)")
+_CONSTANT_ADDRESS = re.compile(r"(?:getelementptr|inttoptr)[ a-z]*\((?:[^()]|addrspace\(\d+\))*\)")
 _LOWERED = re.compile(
     r"\b(?:getelementptr|alloca|phi|br|switch|indirectbr|blockaddress|bitcast|(?:insert|extract)value|uselistorder)\b"
     r"|\b(?:ptrtoint|inttoptr|addrspacecast|trunc|add|sub|xor|nuw|nsw) \(|@llvm\.(?:dbg|lifetime|assume|mem)|@\d"
@@ -55,64 +59,51 @@ def _outline(text: str) -> Counter[str]:
     return lines
 
 
-def _printed_by_llvm(path: Path) -> str:
-    return run(["opt-22", "-S", "-passes=unreachableblockelim", path, "-o", "-"])
+def _printed_by_llvm(path: Path, passes: str) -> str:
+    options = ["-mtriple=unknown", "-force-remove-attribute=optnone"]
+    return run(["opt-22", "-S", *options, f"-passes={passes}", path, "-o", "-"])
 
 
-def _check(source: Path, expected: Counter[str], suffix: str) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        output = Path(folder, f"output{suffix}")
-        command: list[str | Path] = [THIMBLE, "opt", *["-S"] * (suffix == ".ll"), source, "-o", output]
-        run(command)
-        if missing := expected - _outline(_printed_by_llvm(output)):
-            raise Failure("the output lacks a line of the input", command, "\n".join(list(missing)[:3]))
+def _missing_lines(reference: Path, printed: str, output: Path) -> list[str]:
+    """What LLVM prints of the reference but not of the output, in functions that still differ once simplified."""
+    # Numbered types would look like numbered values.
+    naming = ",instnamer" if re.search(r"^%\d+ = type", printed, re.MULTILINE) else ""
+    if naming:
+        printed = _printed_by_llvm(reference, _PLAIN + naming)
+    written = _printed_by_llvm(output, _PLAIN + naming)
+    # The reader turns what `#pragma clang section` leaves in attributes into sections.
+    for section in re.findall(r'"\w+-section"=("[^"]*")', printed):
+        written = written.replace(f", section {section}", "")
+    missing = _outline(printed) - _outline(written)
+    if not missing:
+        return []
+    expected, found = (_outline(_printed_by_llvm(path, _SIMPLIFYING)) for path in (reference, output))
+    differing = {line.split()[0] for line in (expected - found) + (found - expected)}
+    return [line for line in missing if line.split()[0] in differing]
 
 
-def _outcome(path: Path, root: Path, forms: list[str]) -> Failure | None:
-    name = f"round-trip/{path.relative_to(root)}"
+def _check(path: Path, options: argparse.Namespace) -> None:
+    name = f"round-trip/{path.relative_to(options.folder)}"
     inputs: list[str | Path] = [tool_identity("opt-22"), path]
     bitcode = cached_file(f"{name}.bc", inputs, lambda output: run(["llvm-as-22", path, "-o", output]))
+    printed = cached_text(name, inputs, lambda: _printed_by_llvm(bitcode, _PLAIN))
     steps = {"text": (path, ".ll"), "bitcode": (bitcode, ".ll"), "writer": (bitcode, ".bc")}
-    try:
-        printed = cached_text(name, inputs, lambda: _printed_by_llvm(bitcode))
-        # Numbered types look like numbered values, so such a file is only checked to be valid.
-        expected = _outline("" if re.search(r"^%\d+ = type", printed, re.MULTILINE) else printed)
-        for form in forms:
-            _check(steps[form][0], expected, steps[form][1])
-    except Failure as failure:
-        return failure
-    return None
+    for source, suffix in (steps[form] for form in options.forms.split(",")):
+        with tempfile.TemporaryDirectory() as folder:
+            output = Path(folder, f"output{suffix}")
+            command: list[str | Path] = [THIMBLE, "opt", *["-S"] * (suffix == ".ll"), source, "-o", output]
+            run(command)
+            if missing := _missing_lines(bitcode, printed, output):
+                raise Failure("the output lacks a line of the input", command, "\n".join(missing[:3]))
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, help="holds .ll files that llvm-as-22 accepts")
-    parser.add_argument("names", nargs="*", help="try only the files whose paths hold one of these")
+    files.add_folder_options(parser)
     parser.add_argument(
         "--forms", default="text,bitcode,writer", help="text or bitcode to text; writer is bitcode to bitcode"
     )
-    parser.add_argument("--sample", type=int, metavar="N", help="try N files, the same ones every time")
-    parser.add_argument("-j", dest="jobs", type=int, help="files at a time")
 
 
 def main(options: argparse.Namespace) -> int:
-    paths = [
-        path
-        for path in sorted(options.folder.rglob("*.ll"))
-        if any(name in str(path) for name in options.names or [""])
-    ]
-    paths = random.Random(0).sample(paths, len(paths))[: options.sample]
-    outcomes = in_parallel(lambda path: _outcome(path, options.folder, options.forms.split(",")), paths, options.jobs)
-    failures: dict[str, list[tuple[Path, Failure]]] = defaultdict(list)
-    refused = 0
-    for path, failure in zip(paths, outcomes):
-        if failure and failure.summary.startswith("thimble") and " not supported" in failure.summary:
-            refused += 1
-        elif failure:
-            failures[failure.kind].append((path, failure))
-    for kind, group in failures.items():
-        print(f"{len(group):4} x {kind}")
-        for path, failure in group[:40]:
-            print(f"       {path}\n         {failure.details[:300].strip()}")
-    failed = sum(map(len, failures.values()))
-    print(f"round-trip: {len(paths) - refused - failed} passed, {refused} refused by name, {failed} failed")
-    return 1 if failed else 0
+    paths = files.chosen(options, map(str, options.folder.rglob("*.ll")))
+    return files.run_checks("round-trip", {path: partial(_check, Path(path), options) for path in paths}, options.jobs)

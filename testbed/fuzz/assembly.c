@@ -16,10 +16,7 @@ static void assemble_and_list(void *argument) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     Trial trial = {{(const char *)bytes, size}};
-    // .include and .incbin would open the host's files.
-    for (size_t index = 0; index + 4 <= size; index++)
-        if (strncasecmp(trial.input.data + index, ".inc", 4) == 0) return 0;
-    run_trial(assemble_and_list, &trial);
+    if (!may_include_files(trial.input)) run_trial(assemble_and_list, &trial);
     arena_destroy(&trial.arena);
     return 0;
 }

@@ -1,5 +1,5 @@
-// Reads an ELF file.
-#include "obj/elf_reader.h"
+// Reads an ELF file, and disassembles it.
+#include "driver/assemble.h"
 #include "target.h"
 
 typedef struct {
@@ -9,7 +9,7 @@ typedef struct {
 
 static void read_file(void *argument) {
     Trial *trial = argument;
-    elf_read(&trial->arena, "input", trial->input);
+    disassemble(&trial->arena, (Input){"input", trial->input}, &(AssemblyOptions){0}, NULL);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {

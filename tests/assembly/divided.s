@@ -1,6 +1,6 @@
 @ Thumb-1 code that names no syntax is divided if it needs to be, and then gives GNU as's bytes.
 @ RUN: thimble as -mcpu=cortex-m0 %s -o %t.o && arm-none-eabi-as -mcpu=cortex-m0 -mthumb %s -o %t.gnu.o
-@ RUN: %python %S/Inputs/same_code.py %t.o %t.gnu.o
+@ RUN: %same-code %t.o %t.gnu.o
 
 	add	r0, r0, r2
 	adc	r1, r3

@@ -1,6 +1,6 @@
 @ Expressions, data directives and symbols give GNU as's bytes and relocations.
 @ RUN: thimble as -mcpu=cortex-m4 %s -o %t.o && arm-none-eabi-as -mcpu=cortex-m4 %s -o %t.gnu.o
-@ RUN: %python %S/Inputs/same_code.py %t.o %t.gnu.o
+@ RUN: %same-code %t.o %t.gnu.o
 @ RUN: llvm-readelf -s %t.o | FileCheck %s
 
 	.data

@@ -1,10 +1,10 @@
 @ Shorthands, substitutions, literal pools, relaxation and unwind tables give llvm-mc's bytes, in both instruction sets.
 @ RUN: thimble as --target=thumbv7a-none-eabihf -mfpu=neon %s -o %t.o
 @ RUN: llvm-mc -triple=thumbv7a-none-eabihf -mattr=+neon -filetype=obj %s -o %t.llvm.o
-@ RUN: %python %S/Inputs/same_code.py %t.o %t.llvm.o
+@ RUN: %same-code %t.o %t.llvm.o
 @ RUN: thimble as --target=armv7a-none-eabihf -mfpu=neon %s -o %t.o
 @ RUN: llvm-mc -triple=armv7a-none-eabihf -mattr=+neon -filetype=obj %s -o %t.llvm.o
-@ RUN: %python %S/Inputs/same_code.py %t.o %t.llvm.o
+@ RUN: %same-code %t.o %t.llvm.o
 
 	.syntax	unified
 	cursor	.req r5

@@ -1,7 +1,7 @@
 @ Macros, repetitions and conditionals give GNU as's bytes.
 @ RUN: rm -rf %t && mkdir %t && echo '.byte 0x77' > %t/part.inc
 @ RUN: thimble as -I %t --defsym=LEVEL=2 %s -o %t.o && arm-none-eabi-as -I %t --defsym LEVEL=2 %s -o %t.gnu.o
-@ RUN: %python %S/Inputs/same_code.py %t.o %t.gnu.o
+@ RUN: %same-code %t.o %t.gnu.o
 
 	.data
 	.macro	pair first:req, second=9

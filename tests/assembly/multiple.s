@@ -1,6 +1,6 @@
 @ An ldm or stm that Thumb cannot encode becomes the instruction that GNU as makes of it.
 @ RUN: thimble as -mcpu=cortex-m4 %s -o %t.o && arm-none-eabi-as -mcpu=cortex-m4 %s -o %t.gnu.o
-@ RUN: %python %S/Inputs/same_code.py %t.o %t.gnu.o
+@ RUN: %same-code %t.o %t.gnu.o
 
 	.syntax	unified
 	.thumb

@@ -75,6 +75,7 @@ TEST(errors_name_place_and_cause) {
         {"@a = global i32 0\n@a = global i32 1", "in:2:1:", "'@a' is defined twice"},
         {"@a = global ptr @b", "in:1:17:", "'@b' is not defined"},
         {"@a = global i32 0 stray", "in:1:19:", "found 'stray'"},
+        {"@a = global i32 0, no_sanitize_address", "in:1:20:", "a sanitizer's mark"},
         {"@a = global float 0.1", "in:1:19:", "not exact"},
         {"@a = global [2 x i8] c\"abc\"", "in:1:22:", "another type"},
         {"@a = alias i8, ptr @a", "in:1:1:", "cycle"},

@@ -237,6 +237,15 @@ TEST(only_plain_aligned_accesses_join) {
     join_two_loads("thumbv7em-none-eabi", WORD_ALIGNED | ATTRIBUTE_VOLATILE, 3, apart);
 }
 
+TEST(joined_float_loads_leave_their_base) {
+    start("thumbv7em-none-eabihf", GOAL_SPEED);
+    for (int word = 0; word < 3; word++)
+        ADD(VLDR_F32, definition_of(ARM_S0 + word), R(0), N(4 * word))->mc.attributes = WORD_ALIGNED;
+    add_access(ARM_LDR_IMMEDIATE, 0, 0, 16, 0);
+    add_return(1 | arm_register_units[ARM_Q0]);
+    expect(arm_join_accesses, "VLDM_F32 LDR_IMMEDIATE RETURN");
+}
+
 TEST(steps_fold_into_accesses) {
     start_m4();
     add_access(ARM_LDR_IMMEDIATE, 2, 0, 0, 0);
@@ -331,6 +340,7 @@ int main(void) {
         cmocka_unit_test(short_forms_need_dead_flags),
         cmocka_unit_test(compares_go_only_if_the_flags_agree),
         cmocka_unit_test(only_plain_aligned_accesses_join),
+        cmocka_unit_test(joined_float_loads_leave_their_base),
         cmocka_unit_test(steps_fold_into_accesses),
         cmocka_unit_test(calls_end_what_is_known),
         cmocka_unit_test(diamonds_shrink),

@@ -82,7 +82,8 @@ enum {
     VARIABLE_COMDAT,
     VARIABLE_ATTRIBUTES,
     VARIABLE_DSO_LOCAL,
-    VARIABLE_FIELD_COUNT
+    VARIABLE_FIELD_COUNT,                         // of those that are written
+    VARIABLE_SANITIZER = VARIABLE_FIELD_COUNT + 2 // after the partition
 };
 enum {
     PROCEDURE_CONVENTION = 3,

@@ -179,6 +179,7 @@ static void read_object(const ModuleReader *reader, const Record *record, Object
 static void read_variable(const ModuleReader *reader, const Record *record, Symbol *model) {
     uint64_t flags = field_at(record, VARIABLE_FLAGS);
     if (!(flags & VARIABLE_HAS_TYPE)) fail_malformed("a variable does not give its type");
+    if (field_at(record, VARIABLE_SANITIZER)) fail_input("a sanitizer's mark on a variable is not supported");
     model->kind = SYMBOL_VARIABLE;
     model->value_type = type_numbered(reader->file, field_at(record, GLOBAL_TYPE));
     model->is_constant = flags & 1;

@@ -1,5 +1,6 @@
 // Lowers the instructions whose form differs from LLVM's. Each checks what its lowering relies on, and leaves the rest
-// to the verifier. The only folding is what makes an address one constant, and what drops casts that change nothing.
+// to the verifier. The only folding is what makes an address or a number one constant, and what drops casts that change
+// nothing.
 #include "ir/verify.h"
 #include "llvm/import/importer.h"
 
@@ -33,7 +34,19 @@ static Value import_flagged(Importer *importer, Instruction instruction, unsigne
 }
 
 Value import_binary(Importer *importer, Opcode opcode, unsigned flags, Value left, Value right) {
-    return import_flagged(importer, make_binary(opcode, type_of(importer->function, left), left, right), flags);
+    Function *function = importer->function;
+    Type type = type_of(function, left);
+    // An intrinsic's immediate argument may be written as one of the expressions that LLVM folds as it reads.
+    if (importer->makes_constant && (opcode == OP_ADD || opcode == OP_SUB || opcode == OP_XOR) &&
+        type_is_integer(type) && SAME(type, type_of(function, right)) && is_integer_constant(function, left) &&
+        is_integer_constant(function, right)) {
+        uint64_t one = constant_bits(function, left), other = constant_bits(function, right);
+        return integer_constant(function, type,
+                                opcode == OP_ADD   ? one + other
+                                : opcode == OP_SUB ? one - other
+                                                   : one ^ other);
+    }
+    return import_flagged(importer, make_binary(opcode, type, left, right), flags);
 }
 
 Value import_compare(Importer *importer, Opcode opcode, unsigned predicate, unsigned flags, Value left, Value right) {

@@ -39,6 +39,12 @@ void put_attribute_group(Printer *printer, const FunctionAttributes *attributes)
     put_number(printer, " #", string_map_get(&printer->group_numbers, key) - 1);
 }
 
+// Where the data layout names a space for code, that is what an omitted one means.
+static void put_code_address_space(Printer *printer, uint32_t space) {
+    if (space || string_contains(printer->module->layout.text, STRING("P")))
+        buffer_format(printer->output, " addrspace(%u)", space);
+}
+
 void put_signature_start(Printer *printer, const Signature *signature, Type callee) {
     const char *convention = word_for(WORDS_CONVENTION, signature->convention);
     if (!convention)
@@ -46,8 +52,7 @@ void put_signature_start(Printer *printer, const Signature *signature, Type call
     else if (signature->convention != CONVENTION_C)
         buffer_format(printer->output, " %s", convention);
     put_parameter_attributes(printer, &signature->result);
-    if (type_is_pointer(callee) && type_address_space(callee))
-        buffer_format(printer->output, " addrspace(%u)", type_address_space(callee));
+    if (type_is_pointer(callee)) put_code_address_space(printer, type_address_space(callee));
     put(printer, " ");
     put_type(printer, signature->result.type);
 }
@@ -144,13 +149,13 @@ void put_function(Printer *printer, const Symbol *symbol, const Function *body) 
     }
     put_linkage(printer, &shown);
     printer->output->count--; // the space
-    put_signature_start(printer, signature, TYPE_POINTER);
+    put_signature_start(printer, signature, TYPE_VOID);
     put(printer, " ");
     put_symbol(printer, symbol);
     put_parameters(printer, signature, body);
     if (symbol->address_significance)
         buffer_format(printer->output, " %s", word_for(WORDS_ADDRESS_SIGNIFICANCE, symbol->address_significance));
-    if (symbol->address_space) buffer_format(printer->output, " addrspace(%u)", symbol->address_space);
+    put_code_address_space(printer, symbol->address_space);
     put_attribute_group(printer, &signature->attributes);
     put_placement(printer, &shown, " ");
     if (shown.personality) {

@@ -102,6 +102,18 @@ static TypeKind float_format(String text) {
     }
 }
 
+// The formats of two words are written a word at a time: an 80-bit one from the top, and the others from the bottom.
+// Digits that are too few for the low word of those go to the high one, and any beyond both words are ignored.
+static uint64_t *read_float_words(const Parser *parser, String digits, unsigned width) {
+    uint64_t *words = read_words(parser, digits, 16, 2);
+    if (width <= 64) return words;
+    size_t first = width == 80 ? MIN(digits.length, 4) : digits.length < 16 ? 0 : 16;
+    String parts[] = {{digits.data, first}, {digits.data + first, MIN(digits.length - first, 16)}};
+    for (unsigned index = 0; index < 2; index++)
+        words[width == 80 ? !index : index] = parts[index].length ? *read_words(parser, parts[index], 16, 1) : 0;
+    return words;
+}
+
 static Value read_float(const Parser *parser, Type type) {
     Function *function = parser->importer->function;
     String text = parser->lexer.token.text;
@@ -109,11 +121,8 @@ static Value read_float(const Parser *parser, Type type) {
     TypeKind kind = type_kind(type);
     if (!type_is_float(type) || (format == KIND_DOUBLE ? kind > KIND_DOUBLE : format != kind))
         FAIL_AT_TOKEN(&parser->lexer, "this floating-point constant does not suit its type");
-    if (format != KIND_DOUBLE) {
-        uint64_t *words = read_words(parser, string_drop(text, 3), 16, 2);
-        if (type_width(type) == 128 && text.length > 3 + 16) SWAP(words[0], words[1]); // the low word is written first
-        return constant_from_words(function, type, words);
-    }
+    if (format != KIND_DOUBLE)
+        return constant_from_words(function, type, read_float_words(parser, string_drop(text, 3), type_width(type)));
     uint64_t bits = read_double(parser);
     if (kind != KIND_DOUBLE)
         bits = narrow_double(parser, bits, type_width(type), kind == KIND_FLOAT ? 23 : kind == KIND_HALF ? 10 : 7);

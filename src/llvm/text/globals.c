@@ -63,7 +63,7 @@ static Token parse_function_start(Parser *parser, TextGlobal *global) {
     global->parameters = lexer->token.start;
     FunctionType type = parse_parameters(parser, result, &attributes);
     model->address_significance = optional_listed(lexer, WORDS_ADDRESS_SIGNIFICANCE);
-    model->address_space = parse_address_space(parser);
+    model->address_space = parse_code_address_space(parser);
     AttributeSet set = attribute_set(parser->importer->module, parser->scratch, true);
     parse_attributes(parser, &set);
     attributes.function = set.function;
@@ -150,7 +150,7 @@ static const Comdat *parse_comdat_use(Parser *parser, const Input *input, String
     return input->module->comdats.items[number - 1];
 }
 
-// Partitions, code models and the marks of sanitizers, whose work is done, change no ARM code.
+// Partitions and code models change no ARM code.
 static bool parse_property(Parser *parser, const Input *input, Symbol *model) {
     Lexer *lexer = &parser->lexer;
     if (lexer->token.kind == TOKEN_METADATA && model->kind != SYMBOL_FUNCTION) {
@@ -163,9 +163,10 @@ static bool parse_property(Parser *parser, const Input *input, Symbol *model) {
         model->comdat = parse_comdat_use(parser, input, model->name);
     } else if (accept_word(lexer, "partition") || accept_word(lexer, "code_model")) {
         expect_string(lexer, parser->scratch);
+    } else if (lexer->token.kind == TOKEN_WORD && string_contains(lexer->token.text, STRING("sanitize_"))) {
+        FAIL_AT_TOKEN(lexer, "a sanitizer's mark on a variable is not supported");
     } else {
-        return lexer->token.kind == TOKEN_WORD && string_contains(lexer->token.text, STRING("sanitize_")) &&
-               accept(lexer, TOKEN_WORD);
+        return false;
     }
     return true;
 }

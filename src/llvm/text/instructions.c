@@ -181,7 +181,7 @@ static Value parse_call(Parser *parser, Opcode opcode, unsigned flags) {
     Call call = {opcode, flags | (opcode == OP_CALL ? parse_flags(parser, OP_CALL) : 0)};
     uint64_t convention = parse_convention(parser);
     AttributeList attributes = {.result = parse_parameter_attributes(parser)};
-    Type pointer = import_pointer_type(parse_address_space(parser));
+    Type pointer = import_pointer_type(parse_code_address_space(parser));
     AnyType written = parse_any_type(parser);
     Token name = parser->lexer.token;
     add_operand(parser, parse_callee(parser, pointer));

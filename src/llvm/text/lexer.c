@@ -38,13 +38,12 @@ static void count_lines(Lexer *lexer, const char *start, const char *end) {
 
 // Returns the end of the comment that starts at `at`, or `at` if none does.
 static const char *skip_comment(Lexer *lexer, const char *at) {
-    size_t rest = (size_t)(lexer->end - at);
     if (*at == ';') {
-        const char *newline = memchr(at, '\n', rest);
-        return newline ? newline : lexer->end;
+        while (at < lexer->end && *at != '\n' && *at != '\r') at++;
+        return at;
     }
     if (character_at(lexer, at + 1) != '*') return at;
-    const char *close = memmem(at + 2, rest - 2, "*/", 2);
+    const char *close = memmem(at + 2, (size_t)(lexer->end - at) - 2, "*/", 2);
     if (!close)
         fail_at(position_of(lexer, (Mark){at, lexer->next.line_start, lexer->next.line}), "a comment is not closed");
     count_lines(lexer, at, close);

@@ -241,6 +241,7 @@ void read_text_module(Input *input) {
     visit_entities(&reader, ENTITY_HEADER, parse_header, true);
     current_activity()->position = position_of(&reader.parser.lexer, reader.layout_place);
     import_target(input, reader.triple, reader.layout);
+    reader.parser.file->code_address_space = named_address_space(input->module->layout.text, 'P');
     import_module_assembly(input, buffer_string(&reader.assembly));
     visit_entities(&reader, ENTITY_TYPE, declare_type, false);
     visit_entities(&reader, ENTITY_TYPE, parse_type_definition, true);

@@ -39,7 +39,6 @@ typedef struct {
 
 typedef struct {
     Mark parameters, body;
-
 } TextBody;
 
 typedef struct {
@@ -51,6 +50,7 @@ typedef struct {
     VECTOR(AttributeSet) groups;
     StringMap address_labels; // by the symbol's index and the block's name; see block_key
     VECTOR(TextBody) bodies;  // a BodySource's `start` is an index here
+    uint32_t code_address_space;
 } TextFile;
 
 // A name that was used before it was defined.
@@ -120,6 +120,10 @@ void define_named_type(Parser *parser, NamedType *named);
 
 // 0 unless `addrspace` is next.
 uint32_t parse_address_space(Parser *parser);
+uint32_t parse_code_address_space(Parser *parser); // where none is written, that of the data layout
+
+// The address space that a data layout gives to allocas ('A'), globals ('G') or code ('P').
+uint32_t named_address_space(String layout, char letter);
 
 // attributes.c
 

@@ -2,9 +2,31 @@
 #include "llvm/spell.h"
 #include "llvm/text/parser.h"
 
+uint32_t named_address_space(String layout, char letter) {
+    while (layout.length) {
+        String item = string_split(&layout, '-');
+        if (!item.length || item.data[0] != letter) continue;
+        uint64_t space = 0;
+        for (size_t index = 1; index < item.length; index++) space = space * 10 + (uint64_t)(item.data[index] - '0');
+        return type_address_space(import_pointer_type(space));
+    }
+    return 0;
+}
+
 uint32_t parse_address_space(Parser *parser) {
-    if (!accept_word(&parser->lexer, "addrspace")) return 0;
-    return type_address_space(import_pointer_type(expect_enclosed_unsigned(&parser->lexer)));
+    Lexer *lexer = &parser->lexer;
+    if (!accept_word(lexer, "addrspace")) return 0;
+    expect(lexer, '(');
+    String name = lexer->token.text;
+    bool is_named = name.length == 1 && strchr("AGP", name.data[0]) && accept(lexer, TOKEN_STRING);
+    uint64_t space =
+        is_named ? named_address_space(parser->importer->module->layout.text, name.data[0]) : expect_unsigned(lexer);
+    expect(lexer, ')');
+    return type_address_space(import_pointer_type(space));
+}
+
+uint32_t parse_code_address_space(Parser *parser) {
+    return is_word(&parser->lexer, "addrspace") ? parse_address_space(parser) : parser->file->code_address_space;
 }
 
 static bool is_opening(TokenKind kind) {
@@ -77,19 +99,21 @@ static Type parse_sequence(Parser *parser, char close) {
                         : import_array_type(parser->importer->module, element, count);
 }
 
-// 0 unless the word is `i` and digits.
-static uint64_t integer_width(String word) {
+// 0 unless the word starts with `i` and digits. The token ends with those, even in `i8addrspace`.
+static uint64_t integer_width(Lexer *lexer) {
+    String word = lexer->token.text;
     uint64_t width = 0;
-    for (size_t index = 1; word.data[0] == 'i' && index < word.length; index++) {
-        if (word.data[index] < '0' || word.data[index] > '9') return 0;
-        width = MIN(width * 10 + (uint64_t)(word.data[index] - '0'), UINT32_MAX);
-    }
+    size_t length = 1;
+    for (; word.data[0] == 'i' && length < word.length && word.data[length] >= '0' && word.data[length] <= '9';
+         length++)
+        width = MIN(width * 10 + (uint64_t)(word.data[length] - '0'), UINT32_MAX);
+    if (width) lexer->next.at = word.data + length;
     return width;
 }
 
 static Type parse_word_type(Parser *parser) {
     Lexer *lexer = &parser->lexer;
-    uint64_t width = integer_width(lexer->token.text);
+    uint64_t width = integer_width(lexer);
     if (width) {
         Type type = import_integer_type(width);
         next_token(lexer);

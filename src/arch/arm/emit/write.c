@@ -134,10 +134,7 @@ static void write_sized(CodeWriter *writer, McInstruction mc, ArmCondition condi
 
 static void align_data(CodeWriter *writer) {
     mark(writer, CONTENT_DATA);
-    if (writer->function->function->code->has_assembly)
-        stream_align(&writer->emitter->stream, 4);
-    else if (writer->offset % 4)
-        stream_integer(&writer->emitter->stream, 0, 2);
+    stream_align(&writer->emitter->stream, 4);
     writer->offset = (uint32_t)align_up(writer->offset, 4);
 }
 

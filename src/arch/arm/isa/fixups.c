@@ -112,6 +112,8 @@ bool arm_fixup_is_local(unsigned kind, const McSymbol *symbol, const McSection *
 
 uint32_t arm_fixup_target(unsigned kind, const McSymbol *symbol, int32_t addend) {
     bool is_address = kind == ARM_FIXUP_THUMB_ADDRESS8 || kind == ARM_FIXUP_THUMB_ADDRESS || kind == ARM_FIXUP_ADDRESS;
+    // A block's address in Thumb code is its label plus one, and may be branched to.
+    if (is_thumb_kind(kind) && kinds[kind].traits & IS_BRANCH) addend &= ~1;
     return (symbol->value + (uint32_t)addend) | (is_address && symbol->is_thumb);
 }
 
@@ -123,11 +125,11 @@ static _Noreturn void refuse(const McFixup *fixup, const char *problem) {
 }
 
 // A relocation against a plain local label names its section instead, so that the label needs no table entry.
-// That would lose a function's instruction set, and which of a mergeable section's pieces is meant.
+// That would lose a Thumb function's low bit, an ifunc's kind, and which of a mergeable section's pieces is meant.
 static McRelocation relocate_by_section(const McFixup *fixup, uint8_t type, int32_t *addend) {
     McSymbol *symbol = fixup->symbol;
-    bool keeps_symbol = !symbol || !symbol->section || symbol->binding != ELF_BINDING_LOCAL || is_function(symbol) ||
-                        symbol->section->description.flags & ELF_FLAG_TLS ||
+    bool keeps_symbol = !symbol || !symbol->section || symbol->binding != ELF_BINDING_LOCAL || symbol->is_thumb ||
+                        symbol->type == ELF_SYMBOL_IFUNC || symbol->section->description.flags & ELF_FLAG_TLS ||
                         (symbol->section->description.flags & ELF_FLAG_MERGE && *addend);
     if (keeps_symbol) return (McRelocation){true, type, symbol};
     *addend = (int32_t)((uint32_t)*addend + symbol->value);

@@ -62,6 +62,8 @@ void select_arguments(Selector *selector) {
     Moves moves = {0};
     if (own->result_address) add_move(&moves, ARM_R0, own->result_address);
     if (own->return_address) add_move(&moves, ARM_LR, own->return_address);
+    for (uint32_t number = own->parameters.core_count; number < COUNT_OF(own->unnamed_arguments); number++)
+        if (own->unnamed_arguments[number]) add_move(&moves, ARM_R0 + number, own->unnamed_arguments[number]);
     receive_pieces(selector, &moves, &own->parameters, argument_value(0));
     uint32_t saved_count = selector->machine->frame.argument_save_size / 4;
     selector->block->live_in = moves.units | low_mask(saved_count) << (4 - saved_count);

@@ -211,7 +211,7 @@ bool is_possible_tail_call(const Function *function, Value call) {
     const Signature *signature = passing_signature(function, call), *own = function->symbol->signature;
     const Symbol *callee = named_target(function, call);
     bool is_forced = instruction_of(function, call)->flags & FLAG_MUST_TAIL;
-    if (target->interrupt || own->attributes.stack_alignment || (is_forced && own->is_variadic)) return false;
+    if (target->interrupt || own->attributes.stack_alignment) return false;
     // A linker turns a call of an undefined weak function into nothing, but not a jump.
     if (!is_forced && (target->avoids_tail_calls || arm_is_thumb1(&target->subtarget) ||
                        (callee && callee->linkage == LINKAGE_EXTERN_WEAK)))
@@ -292,6 +292,15 @@ static void send_arguments(Selector *selector, Moves *moves, Value call, const A
     }
 }
 
+// The unnamed arguments that are on the stack stay there, and the others are in the registers after the named ones.
+static void forward_unnamed_arguments(Selector *selector, Moves *moves, const ArmAssignment *named) {
+    Register *unnamed = arm_selector(selector)->unnamed_arguments;
+    for (uint32_t number = named->core_count; number < 4; number++) {
+        if (!unnamed[number]) unnamed[number] = new_core_register(selector);
+        add_move(moves, ARM_R0 + number, unnamed[number]);
+    }
+}
+
 static RegisterMask callee_clobbers(const Function *function, const Symbol *callee) {
     bool is_known = callee && callee->kind == SYMBOL_FUNCTION && function->goal != GOAL_NONE &&
                     symbol_is_exact(callee) && !needs_table_entry(arm_target(function->target), callee) &&
@@ -318,8 +327,8 @@ void select_call(Selector *selector, Value call) {
         fail_input("TrustZone (cmse_nonsecure_call) is not supported");
     bool is_tail = is_part_of_tail_call(function, call);
     signature = passing_signature(function, call);
-    if (!is_tail && instruction_of(function, call)->flags & FLAG_MUST_TAIL)
-        fail_input("this musttail call cannot be made without keeping the caller's frame");
+    bool is_forced = instruction_of(function, call)->flags & FLAG_MUST_TAIL;
+    if (is_forced && !is_tail) fail_input("this musttail call cannot be made without keeping the caller's frame");
     ArmAssignment results = arm_assign_results(function, signature);
     ArmAssignment arguments = arm_assign_parameters(function, signature, results.is_in_memory);
     const Place *sources = find_byval_sources(selector, call, &arguments, is_tail);
@@ -333,6 +342,7 @@ void select_call(Selector *selector, Value call) {
         add_move(&moves, ARM_R0,
                  is_tail ? arm_selector(selector)->result_address : frame_address_register(selector, slot, 0));
     send_arguments(selector, &moves, call, &arguments, sources);
+    if (is_forced && function->symbol->signature->is_variadic) forward_unnamed_arguments(selector, &moves, &arguments);
 
     const Symbol *callee = named_target(function, call);
     Register target = callee ? 0 : value_register(selector, operand(function, call, 0));

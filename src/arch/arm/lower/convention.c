@@ -22,7 +22,7 @@ typedef struct {
     uint32_t taken_singles;
 } Assigner;
 
-enum { CONVENTION_SWIFT = 16, CONVENTION_SWIFT_TAIL = 20 };
+enum { CONVENTION_SWIFT = 16, CONVENTION_FAST_TLS = 17, CONVENTION_SWIFT_TAIL = 20 };
 
 // Floats in core registers would not reach the hard-float code on the other side, and no linker would notice.
 static void refuse_floats(const Signature *signature) {
@@ -40,6 +40,7 @@ static bool is_vfp_variant(const Function *function, const Signature *signature)
     switch (signature->convention) {
     case CONVENTION_C:
     case CONVENTION_COLD:
+    case CONVENTION_FAST_TLS: // differs only on Darwin
         if (subtarget->is_hard_float && !is_possible && !signature->is_variadic && !ARM_HAS(subtarget, SOFT_FLOAT))
             refuse_floats(signature);
         return is_possible && subtarget->is_hard_float;

@@ -299,10 +299,13 @@ void emit_compiler_barrier(Selector *selector) {
 
 // Also notes the registers that operands name, and the frame pointer, so that no pair is put there.
 static RegisterMask find_clobbers(Lowering *lowering) {
-    const ArmTarget *target = arm_selector(lowering->selector)->target;
+    ArmSelector *own = arm_selector(lowering->selector);
+    const ArmTarget *target = own->target;
+    Register frame_pointer = arm_frame_pointer(&target->subtarget);
     RegisterMask clobbers = 0;
-    lowering->taken = target->reserved | arm_register_units[arm_frame_pointer(&target->subtarget)];
+    lowering->taken = target->reserved | arm_register_units[frame_pointer];
     FOR_EACH(constraint, &lowering->constraints) {
+        own->names_frame_pointer |= constraint->reg == frame_pointer;
         lowering->taken |= arm_register_units[constraint->reg];
         if (constraint->kind == CONSTRAINT_CLOBBER) clobbers |= arm_register_units[constraint->reg];
     }
@@ -313,7 +316,6 @@ void select_inline_assembly(Selector *selector, Value call) {
     const Function *function = selector->function;
     const InlineAssembly *source = extra_data(function, operand(function, call, 0));
     String text = interned_string(function->module, source->text);
-    if (opcode_of(function, call) == OP_INVOKE) fail_input("inline assembly that may unwind is not supported");
     Lowering lowering = {
         selector, call, .has_text = text.length,
         .constraints = parse_constraints(function->scratch, interned_string(function->module, source->constraints))};
@@ -327,11 +329,15 @@ void select_inline_assembly(Selector *selector, Value call) {
 
     text = resolve_assembly_text(function, call, text, lowering.arguments, count);
     emit_moves_out(selector, &lowering.inputs_moved);
+    // The unwinder restores only the registers that a callee must save.
+    bool is_invoked = opcode_of(function, call) == OP_INVOKE;
+    if (is_invoked) clobbers |= ARM_CALLER_SAVED & ~arm_selector(selector)->target->reserved;
     clobbers &= ~lowering.outputs_moved.units;
     MachineInstruction *made =
         emit_assembly(selector, lowering.operands.items, lowering.operands.count, text, clobbers | ARM_FLAGS_UNIT);
     if (lowering.inputs_moved.count) keep_with_previous(made);
-    selector->machine->frame.has_calls |= source->aligns_stack;
+    if (is_invoked) made->call->landing_pad = successor_block(selector, call, 1);
+    selector->machine->frame.has_calls |= source->aligns_stack || source->may_unwind;
     selector->machine->frame.calls_returns_twice |= (call_effects(function, call).flags & FUNCTION_RETURNS_TWICE) != 0;
     emit_moves_in(selector, &lowering.outputs_moved);
     FOR_EACH(output, &lowering.outputs) deliver_output(&lowering, output);

@@ -1,4 +1,4 @@
-// The intrinsics that concern the frame, threads and exceptions, and stack objects of variable size.
+// The intrinsics that concern the frame, rounding and exceptions, and stack objects of variable size.
 #include "ir/intrinsics.h"
 
 #include "arch/arm/lower/neon/neon.h"
@@ -59,50 +59,12 @@ static Register return_address(Selector *selector, uint64_t depth) {
     return own->return_address;
 }
 
-static Register thread_pointer(Selector *selector) {
-    const ArmSubtarget *subtarget = subtarget_of(selector);
-    int32_t source = ARM_HAS(subtarget, READ_TP_TPIDRURW)   ? 2
-                     : ARM_HAS(subtarget, READ_TP_TPIDRURO) ? 3
-                     : ARM_HAS(subtarget, READ_TP_TPIDRPRW) ? 4
-                                                            : 0;
-    if (!source || is_thumb1(selector)) return emit_runtime_call(selector, "__aeabi_read_tp", NULL, 0, 0);
-    Register pointer = new_core_register(selector);
-    EMIT(selector, ARM_MRC, definition_of(pointer), immediate_operand(15), immediate_operand(0), immediate_operand(13),
-         immediate_operand(0), immediate_operand(source));
-    return pointer;
-}
-
-// The most direct model that the output allows, unless the variable asks for one that is more so.
-static ThreadLocalModel thread_local_model(const ArmTarget *target, const Symbol *symbol) {
-    if (target->relocation_model == RELOCATION_PIC) return symbol->thread_local_model;
-    bool is_here = symbol->is_definition || symbol->is_dso_local || symbol->visibility != VISIBILITY_DEFAULT ||
-                   !target->subtarget.is_linux;
-    return MAX(symbol->thread_local_model, is_here ? TLS_LOCAL_EXEC : TLS_INITIAL_EXEC);
-}
-
-static Register thread_local_address(Selector *selector, Value global) {
-    const Function *function = selector->function;
-    if (opcode_of(function, global) != OP_GLOBAL || !global_symbol(function, global)->thread_local_model)
-        return value_register(selector, global);
-    const Symbol *symbol = global_symbol(function, global);
-    ThreadLocalModel model = thread_local_model(arm_selector(selector)->target, symbol);
-    Register address;
-    if (model >= TLS_INITIAL_EXEC) {
-        ArmSpecifier specifier = model == TLS_LOCAL_EXEC ? ARM_SPECIFIER_TPOFF : ARM_SPECIFIER_GOTTPOFF;
-        address = emit_operation(selector, ARM_ADD_REGISTER, thread_pointer(selector),
-                                 use_of(relocation_register(selector, symbol, specifier)));
-    } else {
-        Register descriptor = relocation_register(selector, symbol, ARM_SPECIFIER_TLSGD);
-        address = emit_runtime_call(selector, "__tls_get_addr", &descriptor, 1, ARM_CALLER_SAVED);
-    }
-    return place_register(selector, (Place){use_of(address), global_offset(function, global)});
-}
-
 // Of the core registers, only those that the allocator leaves alone can be named.
 static void access_named_register(Selector *selector, Value call) {
     const Function *function = selector->function;
     Metadata node = {instruction_of(function, call_argument(function, call, 0))->extra};
-    String name = metadata_string(function->module, metadata_operand(function->module, node, 0));
+    String written = metadata_string(function->module, metadata_operand(function->module, node, 0));
+    String name = string_split(&written, '\0');
     bool is_r9 = string_is(name, "r9") && ARM_HAS(subtarget_of(selector), RESERVE_R9);
     Register named = is_r9 ? ARM_R9 : ARM_SP;
     if (!is_r9 && !string_is(name, "sp") && !string_is(name, "r13"))
@@ -170,8 +132,8 @@ static Register select_query(Selector *selector, Value call, Value first) {
     case INTRINSIC_RETURNADDRESS: return return_address(selector, constant_bits(function, first));
     case INTRINSIC_SPONENTRY:
     case INTRINSIC_EH_DWARF_CFA: return entry_stack_pointer(selector);
-    case INTRINSIC_THREAD_POINTER: return thread_pointer(selector);
-    case INTRINSIC_THREADLOCAL_ADDRESS: return thread_local_address(selector, first);
+    case INTRINSIC_THREAD_POINTER: return thread_pointer_register(selector);
+    case INTRINSIC_THREADLOCAL_ADDRESS: return thread_local_register(selector, call);
     case INTRINSIC_EH_TYPEID_FOR: return type_selector(selector, first);
     case INTRINSIC_GET_ROUNDING:
     case INTRINSIC_FLT_ROUNDS: return rounding_mode(selector);

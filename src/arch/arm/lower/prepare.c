@@ -48,6 +48,14 @@ static void call_transfer_routine(Function *function, Value transfer) {
     rewrite_instruction(function, transfer, make_runtime_call(function, name, arguments, count, 0));
 }
 
+static void turn_into_assembly(Function *function, Value call, const char *text, String constraints) {
+    InlineAssembly assembly = {intern_string(function->module, string_from(text)),
+                               intern_string(function->module, constraints), .has_side_effects = true};
+    Instruction callee = {OP_INLINE_ASSEMBLY, .type = TYPE_POINTER,
+                          .extra = intern(function->module, &assembly, sizeof assembly).index};
+    set_operand(function, call, 0, unique_constant(function, callee));
+}
+
 // The buffer holds the frame pointer, the place to resume at, the stack pointer, and r6, which a frame may need as its
 // base. Nothing else survives the jump.
 static void spell_out_jump(Function *function, Value call) {
@@ -64,11 +72,7 @@ static void spell_out_jump(Function *function, Value call) {
     for (unsigned reg = ARM_R1; sets && reg < ARM_Q0; reg++)
         if (reg != ARM_R6 && reg != arm_frame_pointer(arm_subtarget_of(function->target)))
             buffer_format(&constraints, ",~{%s}", arm_register_names[reg]);
-    InlineAssembly assembly = {intern_string(function->module, string_from(text)),
-                               intern_string(function->module, buffer_string(&constraints)), .has_side_effects = true};
-    Instruction callee = {OP_INLINE_ASSEMBLY, .type = TYPE_POINTER,
-                          .extra = intern(function->module, &assembly, sizeof assembly).index};
-    set_operand(function, call, 0, unique_constant(function, callee));
+    turn_into_assembly(function, call, text, buffer_string(&constraints));
 }
 
 // These are no constants to the machine: a thread's variable, an offset from an address that is read from a table, and
@@ -88,14 +92,7 @@ static Value compute_address(Function *function, Value address, Value before) {
     const Symbol *symbol = global_symbol(function, address);
     Value offset = signed_constant(function, TYPE_I32, global_offset(function, address));
     Value base = global_constant(function, symbol, 0);
-    if (symbol->thread_local_model) {
-        Interned signature = simple_signature(function->module, TYPE_I32, &TYPE_I32, 1, (FunctionAttributes){0});
-        Symbol model = {.name = STRING("llvm.threadlocal.address.i32"),
-                        .signature = interned_data(function->module, signature),
-                        .intrinsic = INTRINSIC_THREADLOCAL_ADDRESS};
-        Value callee = global_constant(function, add_symbol(function->module, &model), 0);
-        base = insert_instruction(function, before, make_call(function, callee, signature, &base));
-    }
+    if (symbol->thread_local_model) base = insert_thread_local_address(function, before, base, ARM_SPECIFIER_NONE);
     return is_zero_constant(function, offset)
                ? base
                : insert_instruction(function, before, make_binary(OP_ADD, TYPE_I32, base, offset));
@@ -148,11 +145,14 @@ static void spell_out_operations(Function *function) {
             uint32_t intrinsic = called_intrinsic(function, value);
             if (intrinsic == INTRINSIC_BUILTIN_SETJMP || intrinsic == INTRINSIC_BUILTIN_LONGJMP)
                 spell_out_jump(function, value);
+            else if (intrinsic == INTRINSIC_TARGET && string_is(direct_callee(function, value)->name, "llvm.arm.space"))
+                turn_into_assembly(function, value, ".space ${1:c}", STRING("=r,i,X"));
         }
     }
     if (!has_computed_constants) return;
     FOR_EACH_BLOCK(block, function)
         FOR_EACH_INSTRUCTION(user, function, block) compute_constants(function, user);
+    if (arm_target(function->target)->relocation_model == RELOCATION_PIC) share_thread_local_block(function);
 }
 
 static uint32_t most_table_entries(const ArmTarget *target) {

@@ -254,7 +254,8 @@ static void select_instruction(Selector *selector, Value value) {
 
 static void finish_frame(ArmSelector *selector) {
     Frame *frame = &selector->base.machine->frame;
-    FramePointer wish = selector->target->frame_pointer;
+    // Assembly that takes the register breaks the chain of records anyway, as a Thumb system call does with r7.
+    FramePointer wish = selector->names_frame_pointer ? FRAME_POINTER_NONE : selector->target->frame_pointer;
     frame->needs_frame_pointer |= wish == FRAME_POINTER_ALL || (wish == FRAME_POINTER_NON_LEAF && frame->has_calls);
     FOR_EACH(adjustment, &selector->outgoing_adjustments)
         (*adjustment)->mc.operands[1].value = (int32_t)frame->outgoing_size;

@@ -31,6 +31,8 @@ typedef struct {
     IntegerMap slots;                  // one more than the frame slot of each static alloca and byval argument
     Register result_address;           // where results that fit no registers go
     Register return_address;           // 0 unless it is asked for
+    Register unnamed_arguments[4];     // r0 to r3 on entry, where a variadic musttail call passes them on
+    bool names_frame_pointer;          // inline assembly has it as an operand or a clobber
     bool overwrites_arguments;         // a tail call stores to the incoming stack arguments
     IntegerMap shuffle_partners;       // from a shuffle to the register of a later one that it defines as well
     unsigned next_list;                // where take_list_registers goes on
@@ -227,6 +229,17 @@ Register variadic_arguments_register(Selector *selector);
 // A call, ready for create_value, of a routine that takes up to three words and gives nothing.
 Instruction make_runtime_call(Function *function, const char *name, const Value *arguments, uint32_t count,
                               uint32_t flags);
+
+// thread_locals.c
+
+// Inserts the call that gives the address of `global`, or that `term` of it.
+Value insert_thread_local_address(Function *function, Value before, Value global, ArmSpecifier term);
+
+// In a shared library, lets the accesses to its own variables share one call of __tls_get_addr.
+void share_thread_local_block(Function *function);
+
+Register thread_pointer_register(Selector *selector);
+Register thread_local_register(Selector *selector, Value call);
 
 // The others, each in a file of its name.
 

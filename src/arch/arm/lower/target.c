@@ -63,19 +63,14 @@ static RelocationModel find_relocation_model(const Module *module, const TargetO
     return flag_number(module, "PIC Level") ? RELOCATION_PIC : RELOCATION_STATIC;
 }
 
-// A walk to a caller's frame needs that caller's record. Programs rely on unoptimized code having one, as LLVM's A32
-// code does whatever the attribute says.
-static bool may_be_walked(Module *module, const FunctionAttributes *function) {
-    return function->flags & FUNCTION_OPTNONE &&
-           (find_symbol(module, STRING("llvm.returnaddress")) || find_symbol(module, STRING("llvm.frameaddress.p0")));
-}
-
-static FramePointer find_frame_pointer(Module *module, const TargetOptions *options,
-                                       const FunctionAttributes *function) {
+// Unoptimized A32 code for Linux has frame records whatever its attribute says, as LLVM's has. Programs that walk their
+// callers' frames rely on that.
+static FramePointer find_frame_pointer(const Module *module, const TargetOptions *options,
+                                       const FunctionAttributes *function, const ArmSubtarget *subtarget) {
     if (options->frame_pointer) return options->frame_pointer;
     String choice = attribute(module, function, "frame-pointer");
-    if (!choice.length || string_is(choice, "none"))
-        return may_be_walked(module, function) ? FRAME_POINTER_NON_LEAF : FRAME_POINTER_NONE;
+    bool keeps_records = function->flags & FUNCTION_OPTNONE && subtarget->is_linux && !arm_is_thumb(subtarget);
+    if (!choice.length || string_is(choice, "none")) return keeps_records ? FRAME_POINTER_NON_LEAF : FRAME_POINTER_NONE;
     return string_starts_with(choice, STRING("non-leaf")) ? FRAME_POINTER_NON_LEAF : FRAME_POINTER_ALL;
 }
 
@@ -151,7 +146,6 @@ const Target *arm_configure(Module *module, const TargetOptions *options, const 
     *target = (ArmTarget){
         .subtarget = find_subtarget(module, options, &attributes, !function),
         .relocation_model = find_relocation_model(module, options),
-        .frame_pointer = find_frame_pointer(module, options, &attributes),
         .avoids_jump_tables = attribute_is_true(module, &attributes, "no-jump-tables"),
         .avoids_tail_calls = attribute_is_true(module, &attributes, "disable-tail-calls"),
         .protected_buffer_size = buffer_size.length ? (uint32_t)strtoul(buffer_size.data, NULL, 10) : 8,
@@ -160,6 +154,7 @@ const Target *arm_configure(Module *module, const TargetOptions *options, const 
     target->abi = (ArmModuleAbi){.wchar_size = (uint8_t)flag_number(module, "wchar_size"),
                                  .min_enum_size = (uint8_t)flag_number(module, "min_enum_size"),
                                  .is_position_independent = target->relocation_model != RELOCATION_STATIC};
+    target->frame_pointer = find_frame_pointer(module, options, &attributes, &target->subtarget);
     target->reserved = reserved_units(&target->subtarget);
     if (function) find_interrupt(target, attribute(module, function, "interrupt"));
     arm_describe_abilities(target);

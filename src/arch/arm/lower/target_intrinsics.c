@@ -173,8 +173,25 @@ static void emit_with_pair(Selector *selector, Value call, unsigned opcode, Oper
         keep_with_previous(last_emitted(selector));
 }
 
+// vcvtr and vcvtru round as the FPSCR says, and leave the integer's bits in a float.
+static void select_rounded_conversion(Selector *selector, Value call, bool is_unsigned) {
+    static const uint16_t OPCODES[][2] = {{ARM_VCVTR_S32_F32, ARM_VCVTR_S32_F64},
+                                          {ARM_VCVTR_U32_F32, ARM_VCVTR_U32_F64}};
+    const Function *function = selector->function;
+    if (call_argument_count(function, call) != 1) refuse_operands(function, call);
+    Value source = call_argument(function, call, 0);
+    Type type = type_of(function, source);
+    if (!type_is_float(type) || !SAME(type_of(function, call), TYPE_FLOAT))
+        fail_input("'%s' needs a floating-point unit for its type", full_name(function, call));
+    EMIT(selector, OPCODES[is_unsigned][SAME(type, TYPE_DOUBLE)], result_operand(selector, call),
+         value_operand(selector, source));
+}
+
 void select_target_intrinsic(Selector *selector, Value call) {
     const Function *function = selector->function;
+    String name = direct_callee(function, call)->name;
+    if (string_starts_with(name, STRING("llvm.arm.vcvtr")))
+        return select_rounded_conversion(selector, call, string_starts_with(name, STRING("llvm.arm.vcvtru")));
     const TargetIntrinsic *intrinsic = find_intrinsic(function, call);
     const OpcodeInfo *info = &arm_opcode_info[intrinsic->opcode];
     Type type = type_of(function, call);

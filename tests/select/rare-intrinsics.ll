@@ -1,0 +1,24 @@
+; Intrinsics and constraints that C's headers do not reach.
+; RUN: thimble --verify --target=thumbv7a-linux-gnueabihf -S %s -o - | FileCheck %s
+
+; CHECK-LABEL: rounded:
+; CHECK: vcvtr.u32.f64 s0, d0
+define float @rounded(double %value) {
+  %bits = call float @llvm.arm.vcvtru.f64(double %value)
+  ret float %bits
+}
+
+; CHECK-LABEL: spaced:
+; CHECK: .space 100
+define void @spaced() {
+  call i32 @llvm.arm.space(i32 100, i32 undef)
+  ret void
+}
+
+; CHECK-LABEL: anywhere:
+; CHECK: mov [[RESULT:r[0-9]+]], #5
+; CHECK: str [[RESULT]], [r0]
+define void @anywhere(ptr %result) {
+  call void asm "mov $0, #5", "=*X"(ptr elementtype(i32) %result)
+  ret void
+}
