@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+LINUX_ROOT = "/usr/arm-linux-gnueabihf"
+
 
 @dataclass(frozen=True)
 class Target:
@@ -39,7 +41,7 @@ class Target:
 
     @property
     def emulator(self) -> list[str]:
-        return ["qemu-arm", "-cpu", self.qemu_cpu, "-L", "/usr/arm-linux-gnueabihf"] if self.is_arm else []
+        return ["qemu-arm", "-cpu", self.qemu_cpu, "-L", LINUX_ROOT] if self.is_arm else []
 
 
 _HARD_FLOAT = "-mthumb -mfloat-abi=hard"

@@ -120,10 +120,15 @@ def link_libraries(target: Target) -> Command:
 
 
 def link(
-    target: Target, objects: Sequence[Path], output: Path, *flags: str, is_position_independent: bool = True
+    target: Target,
+    objects: Sequence[Path],
+    output: Path,
+    *flags: str,
+    is_position_independent: bool = True,
+    keeps_debug_information: bool = False,
 ) -> None:
     """Warnings are errors, because mismatched build attributes are reported as warnings."""
-    flags = ("--fatal-warnings", "--strip-debug", "-znoexecstack", *flags)
+    flags = ("--fatal-warnings", *([] if keeps_debug_information else ["--strip-debug"]), "-znoexecstack", *flags)
     if target.is_bare_metal:
         run([target.gnu_tool("ld"), *flags, *objects, *link_libraries(target), "-o", output])
     else:

@@ -28,6 +28,7 @@ config.environment.update(
 
 config.substitutions += [("%root", str(ROOT)), ("%build", str(BUILD)), ("%python", sys.executable)]
 config.substitutions.append(("%same-code", f"{sys.executable} -m testbed same-code"))
+config.substitutions.append(("%gdb", f"{sys.executable} -m testbed gdb"))
 for name, target in TARGETS.items():
     for tool, command in {
         "clang": [*target.clang, *COMMON_FLAGS],

@@ -105,7 +105,10 @@ static void remove_edges_except(Function *function, Block block, Block kept) {
 
 void remove_terminator(Function *function, Block block) {
     remove_edges_except(function, block, NO_BLOCK);
-    erase_instruction(function, terminator_of(function, block));
+    Value terminator = terminator_of(function, block);
+    erase_instruction(function, terminator);
+    if (UNLIKELY(function->debug_records.count)) // see ir/debug_records.h
+        *instruction_of(function, terminator) = (Instruction){OP_ERASED, OP_UNREACHABLE, .extra = block.index};
 }
 
 void fold_to_jump(Function *function, Block block, Block kept) {

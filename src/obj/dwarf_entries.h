@@ -21,6 +21,10 @@ enum {
     DW_TAG_variant_part = 0x33,
     DW_TAG_variable = 0x34,
     DW_TAG_namespace = 0x39,
+    DW_TAG_call_site = 0x48,
+    DW_TAG_call_site_parameter = 0x49,
+    DW_TAG_GNU_call_site = 0x4109,
+    DW_TAG_GNU_call_site_parameter = 0x410a,
 };
 
 enum {
@@ -64,10 +68,18 @@ enum {
     DW_AT_data_bit_offset = 0x6b,
     DW_AT_enum_class = 0x6d,
     DW_AT_linkage_name = 0x6e,
+    DW_AT_call_all_tail_calls = 0x7c,
+    DW_AT_call_return_pc = 0x7d,
+    DW_AT_call_value = 0x7e,
+    DW_AT_call_origin = 0x7f,
+    DW_AT_call_tail_call = 0x82,
     DW_AT_noreturn = 0x87,
     DW_AT_alignment = 0x88,
     DW_AT_export_symbols = 0x89,
     DW_AT_GNU_vector = 0x2107,
+    DW_AT_GNU_call_site_value = 0x2111,
+    DW_AT_GNU_tail_call = 0x2115,
+    DW_AT_GNU_all_tail_call_sites = 0x2116,
 };
 
 enum {
@@ -96,8 +108,14 @@ enum {
     DW_OP_bit_piece = 0x9d,
     DW_OP_implicit_value = 0x9e,
     DW_OP_stack_value = 0x9f,
+    DW_OP_entry_value = 0xa3,
     DW_OP_GNU_push_tls_address = 0xe0,
+    DW_OP_GNU_entry_value = 0xf3,
 };
 
 enum { DW_CC_pass_by_reference = 4, DW_CC_pass_by_value = 5 };
-enum { DW_INL_inlined = 1, DW_UT_compile = 1, DW_RLE_start_end = 6, DW_LLE_start_end = 7 };
+enum { DW_INL_inlined = 1, DW_UT_compile = 1 };
+
+// The kinds of items in lists of ranges and of locations.
+enum { DW_LIST_offset_pair = 4, DW_RLE_base_address, DW_RLE_start_end };
+enum { DW_LLE_base_address = 6, DW_LLE_start_end };

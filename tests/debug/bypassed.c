@@ -1,6 +1,6 @@
 // An assignment whose block is bypassed leaves its variable unknown, and not with the value from before.
 // RUN: %frontend-a9t -O2 -g %s -o %t.bc && thimble %t.bc -o %t.o && arm-linux-gnueabihf-gcc -static %t.o -o %t
-// RUN: %python %S/Inputs/session.py %t 'break observe' continue up 'print state' | FileCheck %s
+// RUN: %gdb %t 'break observe' continue up 'print state' | FileCheck %s
 // CHECK: $1 = <optimized out>
 
 volatile int sink;

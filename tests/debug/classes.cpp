@@ -1,7 +1,7 @@
 // gdb sees classes, namespaces, templates and thread-local variables.
 // RUN: %frontend-a9t -O0 -g -fno-exceptions -fno-rtti %s -o %t.bc && thimble %t.bc -o %t.o
 // RUN: arm-linux-gnueabihf-gcc -static %t.o -o %t
-// RUN: %python %S/Inputs/session.py %t 'break shapes::Box<int>::area' continue 'print *this' 'ptype shapes::Base' \
+// RUN: %gdb %t 'break shapes::Box<int>::area' continue 'print *this' 'ptype shapes::Base' \
 // RUN:   backtrace 'info address counter' | FileCheck %s
 
 namespace shapes {

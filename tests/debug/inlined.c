@@ -1,6 +1,6 @@
 // What is assigned just before an inlined call has its value within the call.
 // RUN: %frontend-a9t -O2 -g %s -o %t.bc && thimble %t.bc -o %t.o && arm-linux-gnueabihf-gcc -static %t.o -o %t
-// RUN: %python %S/Inputs/session.py %t 'break observe' continue 'up 2' 'print outer' | FileCheck %s
+// RUN: %gdb %t 'break observe' continue 'up 2' 'print outer' | FileCheck %s
 // CHECK: $1 = 6
 
 volatile int sink;

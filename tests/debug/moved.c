@@ -1,6 +1,6 @@
 // Variables keep their values through loop rotation, hoisting, narrowing and the erasure of what computed them.
 // RUN: %frontend-a9t -O2 -g %s -o %t.bc && thimble %t.bc -o %t.o && arm-linux-gnueabihf-gcc -static %t.o -o %t
-// RUN: %python %S/Inputs/session.py %t 'break observe' continue continue continue up 'print item' 'print unused' \
+// RUN: %gdb %t 'break observe' continue continue continue up 'print item' 'print unused' \
 // RUN:   'print/d small' 'print *second' 'print factor' | FileCheck %s
 // CHECK: $1 = 19
 // CHECK-NEXT: $2 = -62

@@ -1,6 +1,6 @@
 // In each copy of an unrolled loop's body, the variables have that iteration's values.
 // RUN: %frontend-a9t -O2 -g %s -o %t.bc && thimble %t.bc -o %t.o && arm-linux-gnueabihf-gcc -static %t.o -o %t
-// RUN: %python %S/Inputs/session.py %t 'break observe' continue continue continue up 'print index' 'print offset' \
+// RUN: %gdb %t 'break observe' continue continue continue up 'print index' 'print offset' \
 // RUN:   | FileCheck %s
 // CHECK: $1 = 2
 // CHECK-NEXT: $2 = 20

@@ -34,23 +34,18 @@ static Register before_copies(const Allocator *allocator, uint32_t step, Registe
     return reg;
 }
 
-static void find_place(Allocator *allocator, Where *where, Point point) {
-    if (!is_virtual_register(where->reg)) {
-        if (!where->reg) where->kind = WHERE_UNKNOWN;
-        return;
-    }
-    Variable *own = &allocator->variables[where->reg - FIRST_VIRTUAL_REGISTER];
+// Replaces the binding's virtual register by the places that it has at a point.
+static void find_place(Allocator *allocator, DebugBinding *binding, Point point) {
+    if (!is_virtual_register(binding->reg)) return;
+    Variable *own = &allocator->variables[binding->reg - FIRST_VIRTUAL_REGISTER];
     const Variable *variable = leader_of(own);
-    where->kind = WHERE_UNKNOWN;
-    where->reg = 0;
+    binding->reg = 0;
     if (!range_contains(&own->range, point)) return;
-    for (const Piece *piece = variable->pieces; piece && !where->reg; piece = piece->next)
-        if (!piece->is_split && range_contains(&piece->range, point)) where->reg = piece->reg;
-    where->is_spilled =
-        variable->slot &&
-        (!where->reg || (range_contains(&variable->memory->range, point) && own->defined_at / 2 != point / 2));
-    where->kind = where->reg ? WHERE_REGISTER : where->is_spilled ? WHERE_MEMORY : WHERE_UNKNOWN;
-    where->number = where->is_spilled ? variable->slot - 1 : 0;
+    for (const Piece *piece = variable->pieces; piece && !binding->reg; piece = piece->next)
+        if (!piece->is_split && range_contains(&piece->range, point)) binding->reg = piece->reg;
+    if (variable->slot &&
+        (!binding->reg || (range_contains(&variable->memory->range, point) && own->defined_at / 2 != point / 2)))
+        binding->slot = variable->slot;
 }
 
 static void place_binding(Allocator *allocator, const IntegerMap *steps, DebugBinding *binding) {
@@ -62,14 +57,14 @@ static void place_binding(Allocator *allocator, const IntegerMap *steps, DebugBi
     const BlockSpan *span = allocator->steps.items[step].span;
     binding->block = span->block;
     binding->instruction = allocator->steps.items[step].first;
-    if (binding->where.kind != WHERE_REGISTER) return;
+    if (!binding->reg) return;
 
-    Register reg = binding->where.reg = before ? before_copies(allocator, step, binding->where.reg) : 0;
+    Register reg = binding->reg = before ? before_copies(allocator, step, binding->reg) : 0;
     binding->needs_instruction = is_virtual_register(reg) && binding->instruction &&
                                  allocator->variables[reg - FIRST_VIRTUAL_REGISTER].defined_at / 2 == step;
     // The moves of a block's only edge go inside it, so at its start the values are still where they came from.
     bool precedes_moves = !binding->instruction && span->block->predecessors.count == 1;
-    find_place(allocator, &binding->where, precedes_moves ? span->in->departure : 2 * step + 1);
+    find_place(allocator, binding, precedes_moves ? span->in->departure : 2 * step + 1);
 }
 
 // A value may be made later than its assignment, since code sinks towards its users. A subject that only ever has that
@@ -80,8 +75,8 @@ static void bind_at_definition(Allocator *allocator, DebugBinding *binding, Regi
     binding->block = allocator->steps.items[step].span->block;
     binding->instruction = allocator->steps.items[step].first;
     binding->needs_instruction = true;
-    binding->where.reg = reg;
-    find_place(allocator, &binding->where, 2 * step + 1);
+    binding->reg = reg;
+    find_place(allocator, binding, 2 * step + 1);
 }
 
 void place_debug_bindings(Allocator *allocator) {
@@ -90,9 +85,10 @@ void place_debug_bindings(Allocator *allocator) {
     uint32_t *counts = NEW_ARRAY(allocator->arena, uint32_t, debug->subjects.count);
     FOR_EACH(binding, &debug->bindings) counts[binding->subject]++;
     FOR_EACH(binding, &debug->bindings) {
-        Register reg = binding->where.reg;
+        if (!binding->block) continue;
+        Register reg = binding->reg;
         place_binding(allocator, &steps, binding);
-        if (reg && binding->where.kind == WHERE_UNKNOWN && counts[binding->subject] == 1)
-            bind_at_definition(allocator, binding, reg);
+        bool is_lost = !binding->reg && !binding->slot && binding->lasting.kind == WHERE_UNKNOWN;
+        if (reg && is_lost && counts[binding->subject] == 1) bind_at_definition(allocator, binding, reg);
     }
 }

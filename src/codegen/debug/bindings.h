@@ -4,85 +4,69 @@
 
 #include "codegen/machine.h"
 
-// A variable of one inlined call, or a piece of one.
+// A variable of a function, or of one inlined call.
 typedef struct {
-    Metadata variable;
+    Metadata node;
     Interned inlined_at;
+    uint32_t first_subject;
+} DebugVariable;
+
+// A variable or a piece of one. Subjects are numbered from 1.
+typedef struct {
+    uint32_t variable;
     uint32_t bit_offset, bit_size; // the size is 0 for all of it
+    uint32_t next;                 // of the same variable, or 0
 } DebugSubject;
 
+// The frame's offsets count from its base, and the incoming ones from the stack pointer on entry.
 typedef enum {
     WHERE_UNKNOWN,
     WHERE_REGISTER,
-    WHERE_MEMORY, // `number` is a frame slot, and in finished code an offset from the frame's base
+    WHERE_FRAME,
+
+    // No instruction changes the rest.
+    WHERE_INCOMING,
     WHERE_CONSTANT,
-    WHERE_ADDRESS, // the value is the address of such a place in memory
+    WHERE_FRAME_ADDRESS, // until the frame is lowered, the number is that of a slot
+    WHERE_INCOMING_ADDRESS,
+    WHERE_ENTRY_VALUE, // what a register held on entry, which a debugger finds from the caller
 } WhereKind;
 
-// Where a value is, and how the variable follows from it.
+// Where a value is.
 typedef struct {
-    uint8_t kind;
-    bool is_indirect; // the value is the variable's address
-    bool is_spilled;  // a register's value is in the frame slot `number` too
-    Register reg;
-    int32_t addend;      // is added to the value first
-    Metadata expression; // none if it has no operations
-    int64_t number;
-    int32_t offset; // in the frame slot
+    WhereKind kind;
+    int64_t number; // a register, an offset or the constant
 } Where;
 
-// From some point on, a subject has a new value.
+static inline bool is_same_where(Where a, Where b) {
+    return a.kind == b.kind && a.number == b.number;
+}
+
+// How a variable follows from a value.
+typedef struct {
+    uint32_t is_indirect; // the result is the variable's address
+    int32_t addend;       // is added to the value first
+    Metadata expression;  // none if it has no operations
+} Derivation;
+
+// From some point on, a subject has a new value, which may be in several places or in none.
 typedef struct {
     uint32_t subject;
-    Where where;
-    MachineBlock *block;
+    Derivation derivation;
+    Where lasting; // of a kind that no instruction changes
+    Register reg;
+    uint32_t slot;       // one more than its number
+    MachineBlock *block; // null if it holds throughout the function
     // Until allocation the instruction that it precedes. Then the one that it follows, or null at the block's start.
     const MachineInstruction *instruction;
     bool needs_instruction; // that is what makes the value
 } DebugBinding;
 
-// A subject that stays in one frame slot.
-typedef struct {
-    uint32_t subject;
-    Where where;
-} DebugHome;
+typedef VECTOR(DebugVariable) DebugVariables;
+typedef VECTOR(DebugSubject) DebugSubjects;
 
 typedef struct DebugBindings {
-    VECTOR(DebugSubject) subjects;
+    DebugVariables variables;
+    DebugSubjects subjects;
     VECTOR(DebugBinding) bindings;
-    VECTOR(DebugHome) homes;
 } DebugBindings;
-
-// What the tracker must know of an instruction.
-typedef struct {
-    RegisterMask written;
-    Register source, destination; // of a move; of a spill or a reload, one of them
-    Register second;              // of a spill or reload of two words
-    bool is_spill, is_reload;
-    bool is_constant;     // it sets the destination to `offset`
-    int32_t offset;       // in the frame, from its base
-    uint32_t stored_size; // there
-} DebugEffect;
-
-typedef struct {
-    const RegisterMask *units; // by physical register
-    DebugEffect (*effect_of)(const MachineFunction *function, const MachineInstruction *instruction);
-} TrackingTarget;
-
-// A subject's place changes just before the instruction at a position, counted through the blocks in their order.
-typedef struct {
-    uint32_t position;
-    uint32_t subject;
-    Where where;
-} DebugChange;
-
-typedef VECTOR(DebugChange) DebugChanges;
-
-// Follows each binding through the finished code. The changes are in the order of their positions.
-DebugChanges track_variables(const MachineFunction *function, const TrackingTarget *target, Arena *arena);
-
-// Once the frame is lowered.
-static inline int32_t slot_offset_from_base(const MachineFunction *function, uint32_t number) {
-    const FrameSlot *slot = &function->frame.slots.items[number];
-    return slot->offset + (slot->kind == SLOT_INCOMING ? (int32_t)function->frame.size : 0);
-}

@@ -151,7 +151,7 @@ void begin_debug_function(DebugWriter *writer, FunctionNotes *notes) {
     writer->notes = notes;
     writer->last = (DebugNote){0};
     writer->last_file = 0;
-    notes->addresses = NEW_ARRAY(emitter->arena, StreamValue, notes->notes.count + 1);
+    notes->addresses = NEW_UNINITIALIZED(emitter->arena, StreamValue, notes->notes.count + 1);
     if (stream->text)
         buffer_append_text(stream->text, "\t.cfi_startproc\n");
     else
@@ -166,17 +166,17 @@ void begin_debug_function(DebugWriter *writer, FunctionNotes *notes) {
     reach_debug_note(writer, 0);
 }
 
-void reach_debug_note(DebugWriter *writer, uint32_t number) {
+void reach_debug_note(DebugWriter *writer, uint32_t position) {
     FunctionNotes *notes = writer->notes;
-    if (number < notes->reached) return;
+    if (position < notes->reached) return;
     StreamValue address = debug_place(writer);
     bool ends_prologue = false;
-    for (; notes->reached <= number; notes->reached++) {
+    for (; notes->reached <= position; notes->reached++) {
         notes->addresses[notes->reached] = address;
         ends_prologue |= notes->reached < notes->notes.count && notes->notes.items[notes->reached].ends_prologue;
     }
-    if (number == notes->notes.count) return;
-    const DebugNote *note = &notes->notes.items[number];
+    if (position == notes->notes.count) return;
+    const DebugNote *note = &notes->notes.items[position];
     describe_frame(writer, note);
     writer->last = *note;
     if (!note->location.index || !notes->subprogram.index) return;

@@ -128,11 +128,6 @@ Entry *entry_for(DebugUnit *unit, Metadata node) {
     return unit->described.items[*number - 1].entry;
 }
 
-Metadata enclosing_scope(const Module *module, Metadata scope) {
-    Metadata outer = debug_node(module, scope, DI_LEXICAL_BLOCK, DI_LEXICAL_BLOCK_SCOPE);
-    return outer.index ? outer : debug_node(module, scope, DI_FILE_SCOPE, DI_FILE_SCOPE_SCOPE);
-}
-
 // What a function declares goes to the unit, unless it is a variable of the function's abstract form. So does a
 // definition that has a declaration elsewhere.
 Entry *parent_for(DebugUnit *unit, Metadata node) {

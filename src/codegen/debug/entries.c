@@ -58,6 +58,13 @@ void adopt_entry(Entry *parent, Entry *child) {
     parent->last_child = child;
 }
 
+void adopt_entry_first(Entry *parent, Entry *child) {
+    child->parent = parent;
+    child->sibling = parent->first_child;
+    parent->first_child = child;
+    if (!parent->last_child) parent->last_child = child;
+}
+
 Entry *create_entry(DebugTables *tables, unsigned tag, Entry *parent) {
     Entry *entry = NEW(tables->arena, Entry);
     entry->tag = (uint16_t)tag;
@@ -114,16 +121,42 @@ void add_expression(DebugTables *tables, Entry *entry, unsigned name, String byt
     if (address.symbol) attribute->address = arena_copy(tables->arena, &address, sizeof address);
 }
 
-bool append_list_range(DebugTables *tables, DebugBytes *list, StreamValue start, StreamValue end) {
-    if (start.symbol == end.symbol && start.addend == end.addend) return false;
+void append_absolute_range(DebugTables *tables, DebugBytes *list, StreamValue start, StreamValue end) {
     if (tables->writer->version >= 5)
         buffer_append_byte(&list->bytes, list == &tables->ranges ? DW_RLE_start_end : DW_LLE_start_end);
     append_debug_address(list, start);
     append_debug_address(list, end);
+}
+
+static void set_list_base(DebugTables *tables, DebugBytes *list, StreamValue base) {
+    if (tables->writer->version >= 5)
+        buffer_append_byte(&list->bytes, list == &tables->ranges ? DW_RLE_base_address : DW_LLE_base_address);
+    else
+        buffer_append_little_endian(&list->bytes, UINT32_MAX, DWARF_ADDRESS_SIZE);
+    append_debug_address(list, list->base = base);
+}
+
+bool append_list_range(DebugTables *tables, DebugBytes *list, StreamValue start, StreamValue end) {
+    if (is_same_address(start, end)) return false;
+    if (start.symbol != end.symbol) {
+        append_absolute_range(tables, list, start, end);
+        return true;
+    }
+    if (!list->base.symbol) set_list_base(tables, list, start);
+    uint64_t first = (uint64_t)(start.addend - list->base.addend);
+    uint64_t last = (uint64_t)(end.addend - list->base.addend);
+    if (tables->writer->version < 5) {
+        buffer_append_little_endian(&list->bytes, last << 32 | first, 2 * DWARF_ADDRESS_SIZE);
+        return true;
+    }
+    buffer_append_byte(&list->bytes, DW_LIST_offset_pair);
+    buffer_append_uleb128(&list->bytes, first);
+    buffer_append_uleb128(&list->bytes, last);
     return true;
 }
 
 void end_list(DebugTables *tables, DebugBytes *list) {
+    list->base = (StreamValue){0};
     buffer_append_little_endian(&list->bytes, 0, tables->writer->version >= 5 ? 1 : 2 * DWARF_ADDRESS_SIZE);
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     Buffer bytes;
     VECTOR(DebugAddress) addresses;
     StreamValue start; // of the section
+    StreamValue base;  // of the list that is being written, if it has one
 } DebugBytes;
 
 void append_debug_address(DebugBytes *out, StreamValue value);
@@ -47,6 +48,7 @@ DebugTables *create_debug_tables(DebugWriter *writer);
 // A null parent may be given later.
 Entry *create_entry(DebugTables *tables, unsigned tag, Entry *parent);
 void adopt_entry(Entry *parent, Entry *child);
+void adopt_entry_first(Entry *parent, Entry *child);
 
 void add_flag(DebugTables *tables, Entry *entry, unsigned name);
 void add_unsigned(DebugTables *tables, Entry *entry, unsigned name, uint64_t number);
@@ -60,8 +62,16 @@ void add_address(DebugTables *tables, Entry *entry, unsigned name, unsigned form
 // An expression. If `address` has a symbol, it fills the four bytes after the first operation's code.
 void add_expression(DebugTables *tables, Entry *entry, unsigned name, String bytes, StreamValue address);
 
-// Starts an item of a list of ranges or of locations. Returns false, having added nothing, if it is empty.
+static inline bool is_same_address(StreamValue a, StreamValue b) {
+    return a.symbol == b.symbol && a.addend == b.addend;
+}
+
+// Starts an item of a list of ranges or of locations. Returns false, having added nothing, if it is empty. The
+// items of a list lie in one function, in order, and where their distances are known they share one relocation.
 bool append_list_range(DebugTables *tables, DebugBytes *list, StreamValue start, StreamValue end);
+
+// An item of a list that spans several functions, any of which the linker may drop.
+void append_absolute_range(DebugTables *tables, DebugBytes *list, StreamValue start, StreamValue end);
 void end_list(DebugTables *tables, DebugBytes *list);
 
 void write_unit(DebugTables *tables, Entry *root);

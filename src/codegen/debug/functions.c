@@ -1,104 +1,19 @@
-// Describes a function: the tree of its blocks and inlined calls, with the code and the variables of each. The tree
-// follows from the locations of the notes, at a cost of its depth for each.
+// Describes a function: the tree of its blocks and inlined calls, with the code and the variables of each.
 #include "base/sort.h"
 #include "codegen/debug/unit.h"
 #include "ir/annotations.h"
 #include "obj/dwarf.h"
 
 typedef struct {
-    uint32_t first, end; // notes
-} Span;
-
-typedef struct Scope {
     Metadata node;
-    Interned inlined_at;
-    struct Scope *parent;
-    VECTOR(Span) spans;
-    Entry *entry;
-} Scope;
-
-typedef struct {
-    Metadata node;
-    Interned inlined_at;
-    VariableHistory history;
+    const DebugScope *scope;
+    DebugHistory history;
 } Variable;
 
-typedef struct {
-    DebugUnit *unit;
-    Arena *arena;
-    const FunctionNotes *notes;
-    VECTOR(Scope *) scopes; // the function's own first
-    VECTOR(Variable) variables;
-    IntegerMap scope_numbers, variable_numbers;
-} Describer;
+typedef VECTOR(Variable) Variables;
 
-static uint64_t key_of(Metadata node, Interned inlined_at) {
-    return (uint64_t)inlined_at.index << 32 | node.index;
-}
-
-// A change of file alone makes no scope.
-static Metadata real_scope(const Module *module, Metadata scope) {
-    for (unsigned depth = 0; depth < DEEPEST_SCOPE && metadata_at(module, scope)->kind == DI_FILE_SCOPE; depth++)
-        scope = enclosing_scope(module, scope);
-    return scope;
-}
-
-static Scope *find_scope(const Describer *describer, Metadata node, Interned inlined_at) {
-    uint32_t number =
-        integer_map_get(&describer->scope_numbers, key_of(real_scope(describer->unit->module, node), inlined_at));
-    return number ? describer->scopes.items[number - 1] : NULL;
-}
-
-static Scope *add_scope(Describer *describer, Metadata node, Interned inlined_at) {
-    Scope *scope = NEW(describer->arena, Scope);
-    *scope = (Scope){node, inlined_at};
-    vector_push(describer->arena, &describer->scopes, scope);
-    *integer_map_slot(describer->arena, &describer->scope_numbers, key_of(node, inlined_at)) = describer->scopes.count;
-    return scope;
-}
-
-// Makes the scope and those around it that are missing. A chain that leads nowhere is taken to end in the function.
-static Scope *scope_for(Describer *describer, Metadata node, Interned inlined_at) {
-    const Module *module = describer->unit->module;
-    uint32_t known = describer->scopes.count;
-    Scope *innermost = NULL;
-    Scope **link = &innermost;
-    for (unsigned depth = 0; !(*link = find_scope(describer, node, inlined_at)); depth++) {
-        node = real_scope(module, node);
-        Metadata outer = enclosing_scope(module, node);
-        if (depth == DEEPEST_SCOPE ||
-            (!outer.index && !(inlined_at.index && metadata_at(module, node)->kind == DI_SUBPROGRAM)))
-            break;
-        *link = add_scope(describer, node, inlined_at);
-        link = &(*link)->parent;
-        const SourceLocation *call = outer.index ? NULL : interned_data(module, inlined_at);
-        node = call ? call->scope : outer;
-        if (call) inlined_at = call->inlined_at;
-    }
-    if (!*link || integer_map_get(&describer->scope_numbers, key_of((*link)->node, (*link)->inlined_at)) > known)
-        *link = describer->scopes.items[0];
-    return innermost;
-}
-
-static void find_spans(Describer *describer) {
-    const FunctionNotes *notes = describer->notes;
-    Scope *current = add_scope(describer, notes->subprogram, (Interned){0});
-    for (uint32_t index = 0; index < notes->notes.count; index++) {
-        Interned place = notes->notes.items[index].location;
-        const SourceLocation *location = place.index ? interned_data(describer->unit->module, place) : NULL;
-        if (location) current = scope_for(describer, location->scope, location->inlined_at);
-        for (Scope *scope = current; scope; scope = scope->parent) {
-            if (scope->spans.count && vector_last(&scope->spans).end == index)
-                vector_last(&scope->spans).end++;
-            else
-                vector_push(describer->arena, &scope->spans, (Span){index, index + 1});
-        }
-    }
-}
-
-static void describe_code(const Describer *describer, const Scope *scope) {
-    DebugTables *tables = describer->unit->tables;
-    const StreamValue *addresses = describer->notes->addresses;
+static void describe_code(DebugTables *tables, const FunctionNotes *notes, const DebugScope *scope) {
+    const StreamValue *addresses = notes->addresses;
     if (scope->spans.count == 1) {
         StreamValue start = addresses[scope->spans.items[0].first];
         StreamValue end = addresses[scope->spans.items[0].end];
@@ -115,8 +30,7 @@ static void describe_code(const Describer *describer, const Scope *scope) {
     end_list(tables, &tables->ranges);
 }
 
-static void describe_call(const Describer *describer, const Scope *scope) {
-    DebugUnit *unit = describer->unit;
+static void describe_inlined_call(DebugUnit *unit, const DebugScope *scope) {
     const SourceLocation *call = interned_data(unit->module, scope->inlined_at);
     add_reference(unit->tables, scope->entry, DW_AT_abstract_origin, entry_for(unit, scope->node));
     add_unsigned(unit->tables, scope->entry, DW_AT_call_file,
@@ -125,95 +39,91 @@ static void describe_call(const Describer *describer, const Scope *scope) {
     add_unsigned(unit->tables, scope->entry, DW_AT_call_column, call->column);
 }
 
-static Variable *variable_for(Describer *describer, Metadata node, Interned inlined_at) {
-    uint32_t *number = integer_map_slot(describer->arena, &describer->variable_numbers, key_of(node, inlined_at));
-    if (!*number) {
-        vector_push(describer->arena, &describer->variables, (Variable){node, inlined_at});
-        *number = describer->variables.count;
+static uint32_t argument_number(const Module *module, Metadata variable) {
+    return (uint32_t)debug_number(module, variable, DI_LOCAL_VARIABLE, DI_LOCAL_VARIABLE_ARGUMENT);
+}
+
+// The tracked variables in their order, each with its changes.
+static Variables tracked_variables(const Module *module, const FunctionNotes *notes, Arena *scratch) {
+    Variables variables = {0};
+    FOR_EACH(variable, &notes->variables) {
+        const DebugScope *scope = scope_of_variable(module, &notes->scopes, variable->node, variable->inlined_at);
+        vector_push(scratch, &variables, (Variable){variable->node, scope});
     }
-    return &describer->variables.items[*number - 1];
+    FOR_EACH(change, &notes->changes)
+        vector_push(scratch, &variables.items[notes->subjects.items[change->subject].variable].history, change);
+    return variables;
 }
 
-static VariableHistory *history_of(Describer *describer, uint32_t subject) {
-    const DebugSubject *piece = &describer->notes->variables.subjects.items[subject];
-    return &variable_for(describer, piece->variable, piece->inlined_at)->history;
-}
-
-// A function lists the variables that must be named even if nothing is left of them, with its parameters in order.
-static void collect_variables(Describer *describer) {
-    const Module *module = describer->unit->module;
-    FOR_EACH(scope, &describer->scopes) {
+// A function lists the variables that must be named even if nothing is left of them.
+static void add_retained_variables(const Module *module, const FunctionNotes *notes, Variables *variables,
+                                   Arena *scratch) {
+    IntegerMap is_tracked = {0};
+    FOR_EACH(variable, &notes->variables)
+        *integer_map_slot(scratch, &is_tracked, instance_key(variable->node, variable->inlined_at)) = true;
+    FOR_EACH(scope, &notes->scopes.all) {
         Metadata retained = debug_node(module, (*scope)->node, DI_SUBPROGRAM, DI_SUBPROGRAM_RETAINED_NODES);
+        Interned call = (*scope)->inlined_at;
         for (uint32_t index = 0; index < metadata_count(module, retained); index++) {
             Metadata node = metadata_operand(module, retained, index);
-            if (metadata_at(module, node)->kind == DI_LOCAL_VARIABLE)
-                variable_for(describer, node, (*scope)->inlined_at);
+            if (metadata_at(module, node)->kind == DI_LOCAL_VARIABLE &&
+                !(*integer_map_slot(scratch, &is_tracked, instance_key(node, call)))++)
+                vector_push(scratch, variables,
+                            (Variable){node, scope_of_variable(module, &notes->scopes, node, call)});
         }
     }
-    const FunctionNotes *notes = describer->notes;
-    for (uint32_t subject = 0; subject < notes->variables.subjects.count; subject++) history_of(describer, subject);
-    FOR_EACH(home, &notes->variables.homes) {
-        VariableHistory *history = history_of(describer, home->subject);
-        vector_push(describer->arena, &history->homes, home);
-    }
-    FOR_EACH(change, &notes->changes) {
-        VariableHistory *history = history_of(describer, change->subject);
-        vector_push(describer->arena, &history->changes, change);
-    }
 }
 
-static uint64_t argument_number(const Describer *describer, const Variable *variable) {
-    return debug_number(describer->unit->module, variable->node, DI_LOCAL_VARIABLE, DI_LOCAL_VARIABLE_ARGUMENT);
-}
-
-static void describe_variable(const Describer *describer, const Variable *variable) {
-    DebugUnit *unit = describer->unit;
-    const Scope *scope =
-        find_scope(describer, debug_node(unit->module, variable->node, DI_LOCAL_VARIABLE, DI_LOCAL_VARIABLE_SCOPE),
-                   variable->inlined_at);
-    if (!scope) return;
-    Entry *entry = create_entry(unit->tables, variable_tag(unit->module, variable->node), scope->entry);
-    if (variable->inlined_at.index)
+// A debugger takes an inlined call's missing variables from the abstract function, and lists them last. So one with no
+// location needs an entry only as a parameter that another follows.
+static void describe_variable(DebugUnit *unit, const FunctionNotes *notes, const Variable *variable) {
+    Entry *parent = variable->scope->entry;
+    Entry *entry = create_entry(unit->tables, variable_tag(unit->module, variable->node), NULL);
+    bool is_inlined = variable->scope->inlined_at.index;
+    bool is_located = describe_location(unit, entry, notes, variable->scope, &variable->history);
+    bool keeps_order = entry->tag == DW_TAG_formal_parameter && parent->first_child &&
+                       parent->first_child->tag == DW_TAG_formal_parameter;
+    if (is_inlined && !is_located && !keeps_order) return;
+    adopt_entry_first(parent, entry);
+    if (is_inlined)
         add_reference(unit->tables, entry, DW_AT_abstract_origin, entry_for(unit, variable->node));
     else
         describe_node(unit, entry, variable->node);
-    describe_location(unit, entry, describer->notes, &variable->history);
 }
 
-// A debugger shows parameters in the order of their entries.
-static void describe_variables(Describer *describer) {
-    collect_variables(describer);
-    uint32_t count = describer->variables.count;
-    uint64_t *keys = NEW_UNINITIALIZED(describer->arena, uint64_t, count);
-    for (uint32_t index = 0; index < count; index++)
-        keys[index] =
-            (uint64_t)(uint32_t)(argument_number(describer, &describer->variables.items[index]) - 1) << 32 | index;
-    sort_keys(describer->arena, keys, count);
-    for (uint32_t index = 0; index < count; index++)
-        describe_variable(describer, &describer->variables.items[(uint32_t)keys[index]]);
+// A debugger shows parameters in the order of their entries, which are made from the last to the first.
+static void describe_variables(DebugUnit *unit, const FunctionNotes *notes, Arena *scratch) {
+    Variables variables = tracked_variables(unit->module, notes, scratch);
+    add_retained_variables(unit->module, notes, &variables, scratch);
+    uint64_t *keys = NEW_UNINITIALIZED(scratch, uint64_t, variables.count);
+    for (uint32_t index = 0; index < variables.count; index++)
+        keys[index] = (uint64_t)(argument_number(unit->module, variables.items[index].node) - 1) << 32 | index;
+    sort_keys(scratch, keys, variables.count);
+    for (uint32_t index = variables.count; index--;) {
+        const Variable *variable = &variables.items[(uint32_t)keys[index]];
+        if (variable->scope) describe_variable(unit, notes, variable);
+    }
 }
 
 Entry *describe_function(DebugUnit *unit, const FunctionNotes *notes) {
     DebugTables *tables = unit->tables;
-    Describer describer = {unit, tables->arena, notes};
-    find_spans(&describer);
-    Scope *own = describer.scopes.items[0];
-    FOR_EACH(place, &describer.scopes) {
-        Scope *scope = *place;
+    const DebugScope *own = notes->scopes.all.items[0];
+    FOR_EACH(place, &notes->scopes.all) {
+        DebugScope *scope = *place;
         bool is_call = metadata_at(unit->module, scope->node)->kind == DI_SUBPROGRAM;
         scope->entry = create_entry(tables,
                                     scope == own ? DW_TAG_subprogram
                                     : is_call    ? DW_TAG_inlined_subroutine
                                                  : DW_TAG_lexical_block,
                                     NULL);
-        describe_code(&describer, scope);
-        if (is_call && scope != own) describe_call(&describer, scope);
+        describe_code(tables, notes, scope);
+        if (is_call && scope != own) describe_inlined_call(unit, scope);
     }
     add_expression(tables, own->entry, DW_AT_frame_base, (String){(char[]){(char)DW_OP_call_frame_cfa}, 1},
                    (StreamValue){0});
     describe_node(unit, own->entry, notes->subprogram);
-    describe_variables(&describer);
-    FOR_EACH(scope, &describer.scopes)
+    describe_variables(unit, notes, tables->arena);
+    FOR_EACH(scope, &notes->scopes.all)
         adopt_entry(*scope == own ? parent_for(unit, notes->subprogram) : (*scope)->parent->entry, (*scope)->entry);
     return own->entry;
 }

@@ -1,5 +1,5 @@
-// Turns the places of a variable into DWARF: one expression if it never moves, and otherwise a list with an item for
-// each stretch in which any piece of it is known.
+// Turns the places of a variable into DWARF: one expression if it never moves within its scope, and otherwise a list
+// with an item for each stretch in which any piece of it is known.
 #include "codegen/debug/expressions.h"
 #include "codegen/debug/unit.h"
 #include "obj/dwarf.h"
@@ -7,25 +7,21 @@
 
 enum { MOST_PIECES = 32, SHORT_REGISTERS = 32, LONGEST_EXPRESSION = UINT16_MAX };
 
+// The latest changes of the known pieces, by offset.
 typedef struct {
-    const DebugSubject *subject;
-    Where where;
-} Piece;
-
-// The known pieces, by offset.
-typedef struct {
-    Piece items[MOST_PIECES];
+    const DebugChange *items[MOST_PIECES];
     uint32_t count;
 } Pieces;
 
-static void set_piece(Pieces *pieces, const DebugSubject *subject, Where where) {
+static void set_piece(Pieces *pieces, const DebugSubject *subjects, const DebugChange *change) {
     for (uint32_t index = pieces->count; index--;)
-        if (pieces->items[index].subject == subject) vector_remove(pieces, index);
-    if (where.kind == WHERE_UNKNOWN || pieces->count == MOST_PIECES) return;
+        if (pieces->items[index]->subject == change->subject) vector_remove(pieces, index);
+    if (change->where.kind == WHERE_UNKNOWN || pieces->count == MOST_PIECES) return;
     uint32_t index = pieces->count++;
-    for (; index && pieces->items[index - 1].subject->bit_offset > subject->bit_offset; index--)
+    for (; index && subjects[pieces->items[index - 1]->subject].bit_offset > subjects[change->subject].bit_offset;
+         index--)
         pieces->items[index] = pieces->items[index - 1];
-    pieces->items[index] = (Piece){subject, where};
+    pieces->items[index] = change;
 }
 
 static void append_register(Buffer *out, uint8_t short_operation, uint8_t long_operation, uint32_t number) {
@@ -33,42 +29,75 @@ static void append_register(Buffer *out, uint8_t short_operation, uint8_t long_o
     if (number >= SHORT_REGISTERS) buffer_append_uleb128(out, number);
 }
 
-static void append_frame_address(Buffer *out, const FunctionNotes *notes, int64_t offset) {
-    if (notes->is_realigned)
+static bool is_in_memory(Where where) {
+    return where.kind == WHERE_FRAME || where.kind == WHERE_INCOMING;
+}
+
+static void append_stack_address(const FunctionNotes *notes, Where where, Buffer *out) {
+    bool is_incoming = where.kind == WHERE_INCOMING || where.kind == WHERE_INCOMING_ADDRESS;
+    if (notes->is_realigned && !is_incoming)
         append_register(out, DW_OP_breg0, DW_OP_bregx, notes->base);
     else
         buffer_append_byte(out, (char)DW_OP_fbreg);
-    buffer_append_sleb128(out, notes->is_realigned ? offset : offset - notes->base_depth);
+    buffer_append_sleb128(out, notes->is_realigned || is_incoming ? where.number : where.number - notes->base_depth);
 }
 
-static void append_place(const DebugUnit *unit, const FunctionNotes *notes, Where where, Buffer *out) {
-    bool is_itself = !where.is_indirect && !where.addend && !where.expression.index;
-    if (where.kind == WHERE_REGISTER && is_itself) {
-        append_register(out, DW_OP_reg0, DW_OP_regx, where.reg);
-        return;
-    }
+static void append_entry_value(const DebugUnit *unit, uint32_t number, Buffer *out) {
+    buffer_append_byte(out, (char)(unit->tables->writer->version >= 5 ? DW_OP_entry_value : DW_OP_GNU_entry_value));
+    uint32_t start = out->count;
+    buffer_append_byte(out, 0);
+    append_register(out, DW_OP_reg0, DW_OP_regx, number);
+    out->items[start] = (char)(out->count - start - 1);
+}
+
+// The operations that leave the value on the debugger's stack.
+static void append_value(const DebugUnit *unit, const FunctionNotes *notes, Where where, Buffer *out) {
     if (where.kind == WHERE_REGISTER) {
-        append_register(out, DW_OP_breg0, DW_OP_bregx, where.reg);
+        append_register(out, DW_OP_breg0, DW_OP_bregx, (uint32_t)where.number);
         buffer_append_byte(out, 0);
-    } else if (where.kind == WHERE_CONSTANT && is_itself && (uint64_t)where.number > UINT32_MAX) {
-        buffer_append(out, (char[]){(char)DW_OP_implicit_value, sizeof where.number}, 2);
-        buffer_append_little_endian(out, (uint64_t)where.number, sizeof where.number);
-        return;
     } else if (where.kind == WHERE_CONSTANT) {
         buffer_append_byte(out, DW_OP_constu);
         buffer_append_uleb128(out, (uint64_t)where.number);
+    } else if (where.kind == WHERE_ENTRY_VALUE) {
+        append_entry_value(unit, (uint32_t)where.number, out);
     } else {
-        append_frame_address(out, notes, where.number);
-        if (where.kind == WHERE_MEMORY && is_itself) return;
-        if (where.kind == WHERE_MEMORY) buffer_append_byte(out, DW_OP_deref);
+        append_stack_address(notes, where, out);
+        if (is_in_memory(where)) buffer_append_byte(out, DW_OP_deref);
     }
-    if (where.addend) {
-        buffer_append_byte(out, DW_OP_consts);
-        buffer_append_sleb128(out, where.addend);
-        buffer_append_byte(out, DW_OP_plus);
+}
+
+static void append_place(const DebugUnit *unit, const FunctionNotes *notes, Where where, Derivation derivation,
+                         Buffer *out) {
+    bool is_itself = !derivation.is_indirect && !derivation.addend && !derivation.expression.index;
+    if (is_itself && where.kind == WHERE_REGISTER) {
+        append_register(out, DW_OP_reg0, DW_OP_regx, (uint32_t)where.number);
+    } else if (is_itself && is_in_memory(where)) {
+        append_stack_address(notes, where, out);
+    } else if (is_itself && where.kind == WHERE_CONSTANT && (uint64_t)where.number > UINT32_MAX) {
+        buffer_append(out, (char[]){(char)DW_OP_implicit_value, sizeof where.number}, 2);
+        buffer_append_little_endian(out, (uint64_t)where.number, sizeof where.number);
+    } else {
+        append_value(unit, notes, where, out);
+        if (derivation.addend) {
+            buffer_append_byte(out, DW_OP_consts);
+            buffer_append_sleb128(out, derivation.addend);
+            buffer_append_byte(out, DW_OP_plus);
+        }
+        append_operations(unit->module, derivation.expression, out);
+        if (!derivation.is_indirect) buffer_append_byte(out, (char)DW_OP_stack_value);
     }
-    append_operations(unit->module, where.expression, out);
-    if (!where.is_indirect) buffer_append_byte(out, (char)DW_OP_stack_value);
+}
+
+void add_place(DebugUnit *unit, Entry *entry, unsigned name, const FunctionNotes *notes, Where where) {
+    unit->expressions[0].count = 0;
+    append_place(unit, notes, where, (Derivation){0}, unit->expressions);
+    add_expression(unit->tables, entry, name, buffer_string(unit->expressions), (StreamValue){0});
+}
+
+void add_value(DebugUnit *unit, Entry *entry, unsigned name, const FunctionNotes *notes, Where where) {
+    unit->expressions[0].count = 0;
+    append_value(unit, notes, where, unit->expressions);
+    add_expression(unit->tables, entry, name, buffer_string(unit->expressions), (StreamValue){0});
 }
 
 static void append_piece_size(Buffer *out, uint32_t bits) {
@@ -80,22 +109,23 @@ static void append_piece_size(Buffer *out, uint32_t bits) {
 static void compose(const DebugUnit *unit, const FunctionNotes *notes, const Pieces *pieces, Buffer *out) {
     out->count = 0;
     uint64_t covered = 0;
-    for (const Piece *piece = pieces->items; piece < pieces->items + pieces->count; piece++) {
-        const DebugSubject *subject = piece->subject;
+    for (uint32_t index = 0; index < pieces->count; index++) {
+        const DebugChange *piece = pieces->items[index];
+        const DebugSubject *subject = &notes->subjects.items[piece->subject];
         if (subject->bit_offset < covered) continue;
         if (subject->bit_offset > covered) append_piece_size(out, (uint32_t)(subject->bit_offset - covered));
-        append_place(unit, notes, piece->where, out);
+        append_place(unit, notes, piece->where, piece->derivation, out);
         if (!subject->bit_size) return;
         append_piece_size(out, subject->bit_size);
         covered = (uint64_t)subject->bit_offset + subject->bit_size;
     }
 }
 
-static void append_item(DebugTables *tables, const FunctionNotes *notes, uint32_t first, uint32_t end,
-                        const Buffer *expression) {
+static void append_item(DebugTables *tables, const FunctionNotes *notes, DebugSpan span, const Buffer *expression) {
     Buffer *out = &tables->locations.bytes;
     if (!expression->count || expression->count > LONGEST_EXPRESSION) return;
-    if (!append_list_range(tables, &tables->locations, notes->addresses[first], notes->addresses[end])) return;
+    if (!append_list_range(tables, &tables->locations, notes->addresses[span.first], notes->addresses[span.end]))
+        return;
     if (tables->writer->version >= 5)
         buffer_append_uleb128(out, expression->count);
     else
@@ -103,35 +133,35 @@ static void append_item(DebugTables *tables, const FunctionNotes *notes, uint32_
     buffer_append_string(out, buffer_string(expression));
 }
 
-void describe_location(DebugUnit *unit, Entry *entry, const FunctionNotes *notes, const VariableHistory *history) {
+bool describe_location(DebugUnit *unit, Entry *entry, const FunctionNotes *notes, const DebugScope *scope,
+                       const DebugHistory *history) {
     DebugTables *tables = unit->tables;
-    const DebugSubject *subjects = notes->variables.subjects.items;
+    // Position 0 has no instruction.
+    const DebugSpan whole = {MAX(scope->spans.items[0].first, 1U), vector_last(&scope->spans).end};
     Pieces pieces;
     pieces.count = 0;
     Buffer *current = &unit->expressions[0];
     Buffer *next = &unit->expressions[1];
-    FOR_EACH(home, &history->homes) set_piece(&pieces, &subjects[(*home)->subject], (*home)->where);
-    compose(unit, notes, &pieces, current);
-    if (!history->changes.count) {
-        if (current->count) add_expression(tables, entry, DW_AT_location, buffer_string(current), (StreamValue){0});
-        return;
-    }
-
+    current->count = 0;
     StreamValue list = next_in(&tables->locations);
-    uint32_t first = 0;
-    for (uint32_t index = 0; index < history->changes.count; index++) {
-        const DebugChange *change = history->changes.items[index];
-        set_piece(&pieces, &subjects[change->subject], change->where);
-        if (index + 1 < history->changes.count && history->changes.items[index + 1]->position == change->position)
-            continue;
+    uint32_t first = whole.first;
+    for (uint32_t index = 0; index < history->count && history->items[index]->position < whole.end; index++) {
+        set_piece(&pieces, notes->subjects.items, history->items[index]);
+        uint32_t position = MAX(history->items[index]->position, whole.first);
+        if (index + 1 < history->count && history->items[index + 1]->position <= position) continue;
         compose(unit, notes, &pieces, next);
         if (string_equals(buffer_string(next), buffer_string(current))) continue;
-        append_item(tables, notes, first, change->position, current);
-        first = change->position;
+        append_item(tables, notes, (DebugSpan){first, position}, current);
+        first = position;
         SWAP(current, next);
     }
-    append_item(tables, notes, first, notes->notes.count, current);
-    if (next_in(&tables->locations).addend == list.addend) return;
+    if (first == whole.first && current->count) {
+        add_expression(tables, entry, DW_AT_location, buffer_string(current), (StreamValue){0});
+        return true;
+    }
+    append_item(tables, notes, (DebugSpan){first, whole.end}, current);
+    if (next_in(&tables->locations).addend == list.addend) return false;
     end_list(tables, &tables->locations);
     add_address(tables, entry, DW_AT_location, DW_FORM_sec_offset, list);
+    return true;
 }

@@ -1,20 +1,24 @@
 // Finds where each variable is at each finished instruction. A value is followed through moves, spills and reloads
-// until its last copy is overwritten; where paths meet, only the copies that all of them have remain.
+// until its last copy is overwritten; where paths meet, only the copies that all of them have remain. At a call, the
+// same facts tell where the arguments can be found again.
 //
 // It is a forward data-flow problem whose facts only shrink. Both the facts at a point and the rounds are bounded, so
 // it takes linear time, and past the bounds variables are only lost, never wrong.
-#include "codegen/debug/bindings.h"
+#include "codegen/debug/track.h"
 
-enum { MOST_FACTS = 128, MOST_ROUNDS = 12, COPIES = 3, SLOTS = 2, HISTORY = 16, WORD_SIZE = 4 };
+#include "codegen/debug/copies.h"
+#include "codegen/debug/schedule.h"
 
-// All that is known of a subject's value. A constant is also followed into registers, so that it can meet a path on
-// which the value is none.
+// HISTORY is how many instructions before a binding or a call are searched for copies.
+enum { MOST_FACTS = 192, MOST_ROUNDS = 12, HISTORY = 16 };
+
+// All that is known of a subject's value. A lasting value is also followed into registers, so that it can meet a path
+// on which the value is another.
 typedef struct {
+    Copies copies;
+    const DebugBinding *binding;
     uint32_t subject;
-    uint8_t registers[COPIES]; // the oldest first, then zeros
-    uint8_t slot_count;
-    int32_t slots[SLOTS]; // offsets in the frame, the oldest first
-    Where where;          // a constant or an address, if the value is one; otherwise of the kind WHERE_UNKNOWN
+    bool is_lasting; // the binding's lasting place holds
 } Fact;
 
 typedef struct {
@@ -26,236 +30,285 @@ typedef struct {
 typedef struct {
     const MachineFunction *function;
     const TrackingTarget *target;
-    Arena *scratch, *arena;
-    IntegerMap after;   // by instruction: one more than its first binding, or NO_BINDING
-    uint32_t *at_start; // the same, by block
-    uint32_t *next;     // by binding
-    Facts *entries;     // by block
-    Fact facts[MOST_FACTS];
-    uint32_t count;
-    DebugEffect history[HISTORY]; // a ring of the block's latest effects
-    uint32_t history_count;
+    const DebugEffect *effects;
+    FunctionNotes *notes;
+    Arena *arena;
+    BindingSchedule schedule;
+    Facts *entries; // by block
 
-    bool is_reporting;
-    uint32_t position;
-    DebugChanges changes;
+    uint32_t block_start, position; // the latter is that of the next instruction
+    uint32_t next_expiry;
+    RegisterMask intact; // the registers that are sure to be as they were on entry
+    Fact *facts;
+    uint32_t count;
+    uint8_t *indices; // by subject: the place of its fact, if it has one
+
+    bool is_reporting; // the facts are final
 } Tracker;
 
-#define NO_BINDING UINT32_MAX
-
-static Where best_place(const Fact *fact) {
-    Where where = fact->where;
-    if (where.kind != WHERE_UNKNOWN) return where;
-    where.reg = fact->registers[0];
-    where.number = where.reg ? 0 : fact->slots[0];
-    where.kind = where.reg ? WHERE_REGISTER : fact->slot_count ? WHERE_MEMORY : WHERE_UNKNOWN;
-    return where;
+static Fact *fact_about(Tracker *tracker, uint32_t subject) {
+    uint32_t index = tracker->indices[subject];
+    return index < tracker->count && tracker->facts[index].subject == subject ? &tracker->facts[index] : NULL;
 }
 
-static void report(Tracker *tracker, uint32_t subject, Where where) {
-    if (tracker->is_reporting)
-        vector_push(tracker->arena, &tracker->changes, (DebugChange){tracker->position, subject, where});
+static Where lasting_place(const Fact *fact) {
+    return fact->is_lasting ? fact->binding->lasting : (Where){0};
 }
 
-static void drop_fact(Tracker *tracker, uint32_t index) {
-    report(tracker, tracker->facts[index].subject, (Where){0});
-    memmove(&tracker->facts[index], &tracker->facts[index + 1], (--tracker->count - index) * sizeof(Fact));
+static bool is_empty(const Fact *fact) {
+    return !fact->is_lasting && !fact->copies.units && !fact->copies.slot_count;
+}
+
+// An entry value comes last, since the caller may not have kept it.
+static Where best_place(const Copies *copies, Where lasting) {
+    if (lasting.kind != WHERE_UNKNOWN && lasting.kind != WHERE_ENTRY_VALUE) return lasting;
+    if (copies->registers[0]) return (Where){WHERE_REGISTER, copies->registers[0]};
+    return copies->slot_count ? (Where){WHERE_FRAME, copies->slots[0]} : lasting;
+}
+
+static Where place_of(const Fact *fact) {
+    return best_place(&fact->copies, lasting_place(fact));
+}
+
+static bool is_derived_alike(const Fact *fact, const Fact *other) {
+    return memcmp(&fact->binding->derivation, &other->binding->derivation, sizeof(Derivation)) == 0;
+}
+
+static Where with_dwarf_number(const Tracker *tracker, Where where) {
+    if (where.kind != WHERE_REGISTER && where.kind != WHERE_ENTRY_VALUE) return where;
+    uint16_t number;
+    return tracker->target->find_dwarf_number((Register)where.number, &number) ? (Where){where.kind, number}
+                                                                               : (Where){0};
+}
+
+static void report(Tracker *tracker, const DebugBinding *binding, Where where) {
+    vector_push(
+        tracker->arena, &tracker->notes->changes,
+        (DebugChange){tracker->position, binding->subject, with_dwarf_number(tracker, where), binding->derivation});
+    need_address(tracker->notes, tracker->position);
+}
+
+// The last fact takes its place.
+static void drop_fact(Tracker *tracker, Fact *fact) {
+    if (tracker->is_reporting) report(tracker, fact->binding, (Where){0});
+    *fact = tracker->facts[--tracker->count];
+    tracker->indices[fact->subject] = (uint8_t)(fact - tracker->facts);
+}
+
+static void add_fact(Tracker *tracker, const Fact *fact) {
+    tracker->indices[fact->subject] = (uint8_t)tracker->count;
+    tracker->facts[tracker->count++] = *fact;
+    tracker->next_expiry = MIN(tracker->next_expiry, tracker->schedule.expiries[fact->subject]);
+}
+
+static void drop_expired_facts(Tracker *tracker) {
+    tracker->next_expiry = UINT32_MAX;
+    for (Fact *fact = tracker->facts + tracker->count; fact-- > tracker->facts;) {
+        uint32_t expiry = tracker->schedule.expiries[fact->subject];
+        if (expiry <= tracker->position)
+            drop_fact(tracker, fact);
+        else
+            tracker->next_expiry = MIN(tracker->next_expiry, expiry);
+    }
+}
+
+// The copies of what a register holds, or with none of a lasting value. Fills in `lasting` if it learns that.
+static Copies find_copies(const Tracker *tracker, Register reg, Where *lasting) {
+    const RegisterMask *units = tracker->target->units;
+    uint32_t length = MIN(tracker->position - tracker->block_start, (uint32_t)HISTORY);
+    const DebugEffect *end = &tracker->effects[tracker->position];
+    Copies traced = trace_copies(reg, lasting, end - length, end, units);
+    Copies copies = {0};
+    add_register_copy(&copies, reg, units);
+    for (const Fact *other = tracker->facts; reg && other < tracker->facts + tracker->count; other++) {
+        if (!(other->copies.units & units[reg]) || !is_held_in(&other->copies, reg)) continue;
+        add_copies(&copies, &other->copies, units);
+        if (other->is_lasting) *lasting = other->binding->lasting;
+    }
+    add_copies(&copies, &traced, units);
+    return copies;
 }
 
 static bool overlap(const DebugSubject *a, const DebugSubject *b) {
-    if (!SAME(a->variable, b->variable) || !SAME(a->inlined_at, b->inlined_at)) return false;
     return !a->bit_size || !b->bit_size ||
            (a->bit_offset < b->bit_offset + b->bit_size && b->bit_offset < a->bit_offset + a->bit_size);
 }
 
-// The oldest fact about an inlined call, which is likely to be over; failing that, the oldest of all.
-static uint32_t least_needed(const Tracker *tracker) {
-    for (uint32_t index = 0; index < tracker->count; index++)
-        if (tracker->function->debug->subjects.items[tracker->facts[index].subject].inlined_at.index) return index;
-    return 0;
-}
-
-static bool is_held_in(const Fact *fact, Register reg) {
-    return reg && memchr(fact->registers, (int)reg, COPIES);
-}
-
-static bool is_stored_at(const Fact *fact, int32_t offset) {
-    for (unsigned index = 0; index < fact->slot_count; index++)
-        if (fact->slots[index] == offset) return true;
-    return false;
-}
-
-static void apply_effect(const Tracker *tracker, Fact *fact, const DebugEffect *effect) {
-    bool is_copied = is_held_in(fact, effect->source);
-    bool is_loaded = effect->is_reload && is_stored_at(fact, effect->offset);
-    is_loaded |=
-        effect->is_constant && fact->where.kind == WHERE_CONSTANT && fact->where.number == (uint32_t)effect->offset;
-    uint8_t kept[COPIES] = {0};
-    unsigned count = 0;
-    for (unsigned index = 0; index < COPIES; index++)
-        if (fact->registers[index] && !(tracker->target->units[fact->registers[index]] & effect->written))
-            kept[count++] = fact->registers[index];
-    if ((is_copied || is_loaded) && effect->destination) kept[MIN(count, COPIES - 1)] = (uint8_t)effect->destination;
-    memcpy(fact->registers, kept, COPIES);
-    count = 0;
-    for (unsigned index = 0; index < fact->slot_count; index++)
-        if ((uint32_t)fact->slots[index] - (uint32_t)effect->offset >= effect->stored_size)
-            fact->slots[count++] = fact->slots[index];
-    if (is_copied && effect->is_spill) {
-        count = MIN(count + 1, SLOTS);
-        fact->slots[count - 1] = effect->offset;
+static void drop_overlapping_facts(Tracker *tracker, uint32_t subject) {
+    const DebugBindings *debug = tracker->function->debug;
+    const DebugSubject *subjects = debug->subjects.items;
+    for (uint32_t other = debug->variables.items[subjects[subject].variable].first_subject; other;
+         other = subjects[other].next) {
+        Fact *fact = fact_about(tracker, other);
+        if (fact && overlap(&subjects[other], &subjects[subject])) drop_fact(tracker, fact);
     }
-    fact->slot_count = (uint8_t)count;
 }
 
-static void apply_instruction(const Tracker *tracker, Fact *fact, const DebugEffect *effect) {
-    apply_effect(tracker, fact, effect);
-    if (!effect->second) return;
-    DebugEffect second = {
-        .is_spill = effect->is_spill, .is_reload = effect->is_reload, .offset = effect->offset + WORD_SIZE};
-    *(effect->is_spill ? &second.source : &second.destination) = effect->second;
-    apply_effect(tracker, fact, &second);
-}
-
-static void add_copies(Fact *fact, const Fact *other) {
-    for (unsigned index = 0; index < COPIES; index++) {
-        uint8_t *vacant = memchr(fact->registers, 0, COPIES);
-        if (vacant && !is_held_in(fact, other->registers[index])) *vacant = other->registers[index];
-    }
-    for (unsigned index = 0; index < other->slot_count && fact->slot_count < SLOTS; index++)
-        if (!is_stored_at(fact, other->slots[index])) fact->slots[fact->slot_count++] = other->slots[index];
-}
-
-// A value may have been copied before it is bound. This goes back to where the block's latest instructions got it, and
-// follows it from there.
-static Fact replay_history(const Tracker *tracker, Where where) {
-    Fact fact = {.registers = {(uint8_t)where.reg}, .where = where};
-    uint32_t start = tracker->history_count;
-    for (; start && tracker->history_count - start < HISTORY; start--) {
-        const DebugEffect *effect = &tracker->history[(start - 1) % HISTORY];
-        if (!(effect->written & tracker->target->units[fact.registers[0]])) continue;
-        if (effect->destination != fact.registers[0]) break;
-        if (effect->is_reload) fact.slots[fact.slot_count++] = effect->offset;
-        if (!effect->source) break;
-        fact.registers[0] = (uint8_t)effect->source;
-    }
-    for (; start < tracker->history_count; start++)
-        apply_instruction(tracker, &fact, &tracker->history[start % HISTORY]);
+static Fact fact_from(const Tracker *tracker, const DebugBinding *binding) {
+    Where lasting = binding->lasting;
+    Fact fact = {.binding = binding, binding->subject, lasting.kind != WHERE_UNKNOWN};
+    Register reg = binding->reg;
+    if (!reg && lasting.kind == WHERE_ENTRY_VALUE && tracker->target->units[lasting.number] & tracker->intact)
+        reg = (Register)lasting.number;
+    if (reg || lasting.kind == WHERE_CONSTANT) fact.copies = find_copies(tracker, reg, &lasting);
+    if (binding->slot) add_slot_copy(&fact.copies, tracker->function->frame.slots.items[binding->slot - 1].offset);
     return fact;
 }
 
-static void find_earlier_copies(const Tracker *tracker, Fact *fact) {
-    if (!fact->where.reg && fact->where.kind != WHERE_CONSTANT) return;
-    for (const Fact *other = tracker->facts; other < tracker->facts + tracker->count; other++)
-        if (is_held_in(other, fact->where.reg)) add_copies(fact, other);
-    Fact replayed = replay_history(tracker, fact->where);
-    add_copies(fact, &replayed);
-}
-
-static void bind(Tracker *tracker, const DebugBinding *binding) {
-    const DebugSubject *subjects = tracker->function->debug->subjects.items;
-    Fact fact = {binding->subject,
-                 {(uint8_t)binding->where.reg},
-                 binding->where.is_spilled,
-                 {(int32_t)binding->where.number},
-                 binding->where};
-    find_earlier_copies(tracker, &fact);
-    for (uint32_t index = tracker->count; index--;)
-        if (overlap(&subjects[tracker->facts[index].subject], &subjects[binding->subject])) drop_fact(tracker, index);
-    if (fact.where.kind == WHERE_UNKNOWN) return;
-    if (fact.where.is_spilled || fact.where.reg) fact.where.kind = WHERE_UNKNOWN;
-    if (tracker->count == MOST_FACTS) drop_fact(tracker, least_needed(tracker));
-    tracker->facts[tracker->count++] = fact;
-    report(tracker, fact.subject, best_place(&fact));
-}
-
 static void bind_all(Tracker *tracker, uint32_t number) {
-    for (; number && number != NO_BINDING; number = tracker->next[number - 1])
-        bind(tracker, &tracker->function->debug->bindings.items[number - 1]);
+    for (; number; number = tracker->schedule.next[number]) {
+        const DebugBinding *binding = &tracker->function->debug->bindings.items[number - 1];
+        if (tracker->schedule.expiries[binding->subject] <= tracker->position) continue;
+        Fact fact = fact_from(tracker, binding);
+        drop_overlapping_facts(tracker, binding->subject);
+        if (is_empty(&fact) || tracker->count == MOST_FACTS) continue;
+        add_fact(tracker, &fact);
+        if (tracker->is_reporting) report(tracker, binding, place_of(&fact));
+    }
 }
 
-static void step(Tracker *tracker, const MachineInstruction *instruction) {
-    DebugEffect effect = tracker->target->effect_of(tracker->function, instruction);
-    tracker->history[tracker->history_count++ % HISTORY] = effect;
+// The place of an argument that a debugger can read while the callee runs. A tail call leaves nothing of the frame.
+static Where find_argument(const Tracker *tracker, Register reg, const DebugEffect *call) {
     const RegisterMask *units = tracker->target->units;
-    RegisterMask touched = effect.written | units[effect.source] | units[effect.second];
-    bool uses_frame = effect.is_reload || effect.stored_size;
-    tracker->position++;
-    for (uint32_t index = tracker->count; index--;) {
-        Fact *fact = &tracker->facts[index];
-        RegisterMask held = units[fact->registers[0]] | units[fact->registers[1]] | units[fact->registers[2]];
-        if (!(held & touched) && !(fact->slot_count && uses_frame) &&
-            !(effect.is_constant && fact->where.kind == WHERE_CONSTANT))
-            continue;
-        Where before = best_place(fact);
-        apply_instruction(tracker, fact, &effect);
-        Where after = best_place(fact);
-        if (after.kind == WHERE_UNKNOWN)
-            drop_fact(tracker, index);
-        else if (after.reg != before.reg || after.number != before.number)
-            report(tracker, fact->subject, after);
+    Where lasting = units[reg] & tracker->intact ? (Where){WHERE_ENTRY_VALUE, reg} : (Where){0};
+    Copies copies = find_copies(tracker, reg, &lasting);
+    if (call->is_tail_call)
+        return lasting.kind == WHERE_CONSTANT || lasting.kind == WHERE_ENTRY_VALUE ? lasting : (Where){0};
+    apply_effect(&copies, lasting, call, units);
+    return best_place(&copies, lasting);
+}
+
+static void report_call(Tracker *tracker, const CallInfo *info, const DebugEffect *effect) {
+    const TrackingTarget *target = tracker->target;
+    DebugCall call = {tracker->position, effect->is_tail_call, info->callee};
+    RegisterMask rest = info->callee ? info->reads : 0;
+    for (Register reg = target->first_word_register; rest && reg <= target->last_word_register; reg++) {
+        if (!(rest & target->units[reg])) continue;
+        rest &= ~target->units[reg];
+        DebugArgument argument = {.where = with_dwarf_number(tracker, find_argument(tracker, reg, effect))};
+        if (argument.where.kind != WHERE_UNKNOWN && target->find_dwarf_number(reg, &argument.number))
+            vector_push(tracker->arena, &call.arguments, argument);
     }
-    bind_all(tracker, integer_map_get(&tracker->after, (uintptr_t)instruction));
+    vector_push(tracker->arena, &tracker->notes->calls, call);
+    need_address(tracker->notes, call.position + 1);
+}
+
+static void update_fact(Tracker *tracker, Fact *fact, const DebugEffect *effect) {
+    Where before = tracker->is_reporting ? place_of(fact) : (Where){0};
+    apply_effect(&fact->copies, lasting_place(fact), effect, tracker->target->units);
+    if (is_empty(fact))
+        drop_fact(tracker, fact);
+    else if (tracker->is_reporting && !is_same_where(before, place_of(fact)))
+        report(tracker, fact->binding, place_of(fact));
+}
+
+static bool is_concerned(const Fact *fact, const DebugEffect *effect) {
+    if (effect->made) return fact->is_lasting && (int32_t)fact->binding->lasting.number == effect->offset;
+    for (unsigned index = 0; index < fact->copies.slot_count; index++)
+        if ((uint32_t)fact->copies.slots[index] - (uint32_t)effect->offset < MAX(effect->stored_size, 8U)) return true;
+    return false;
+}
+
+static void step(Tracker *tracker) {
+    const DebugEffect *effect = &tracker->effects[tracker->position++];
+    const RegisterMask *units = tracker->target->units;
+    RegisterMask touched = effect->written | units[effect->source] | units[effect->second];
+    Fact *fact = tracker->facts + tracker->count;
+    tracker->intact &= ~effect->written;
+    if (effect->is_reload || effect->stored_size || effect->made) {
+        while (fact-- > tracker->facts)
+            if (fact->copies.units & touched || is_concerned(fact, effect)) update_fact(tracker, fact, effect);
+    } else if (touched) {
+        while (fact-- > tracker->facts)
+            if (fact->copies.units & touched) update_fact(tracker, fact, effect);
+    }
+    if (tracker->position >= tracker->next_expiry) drop_expired_facts(tracker);
+    bind_all(tracker, tracker->schedule.after[tracker->position - 1]);
+}
+
+// Reports how a block's first facts differ from the last ones of the block before it, and forgets those.
+static void report_differences(Tracker *tracker, const Facts *entry) {
+    bool is_kept[MOST_FACTS] = {0};
+    FOR_EACH(fact, entry) {
+        const Fact *old = fact_about(tracker, fact->subject);
+        if (old) is_kept[old - tracker->facts] = true;
+        if (!old || !is_same_where(place_of(old), place_of(fact)) || !is_derived_alike(old, fact))
+            report(tracker, fact->binding, place_of(fact));
+    }
+    for (uint32_t index = 0; index < tracker->count; index++)
+        if (!is_kept[index]) report(tracker, tracker->facts[index].binding, (Where){0});
 }
 
 static void run_block(Tracker *tracker, const MachineBlock *block) {
     const Facts *entry = &tracker->entries[block->index];
-    tracker->history_count = 0;
-    while (tracker->count) drop_fact(tracker, tracker->count - 1);
-    for (; tracker->count < entry->count; tracker->count++) {
-        const Fact *fact = &entry->items[tracker->count];
-        tracker->facts[tracker->count] = *fact;
-        report(tracker, fact->subject, best_place(fact));
+    tracker->block_start = tracker->position = tracker->schedule.starts[block->index];
+    tracker->intact = block == tracker->function->blocks.items[0] && !block->predecessors.count ? UINT64_MAX : 0;
+    if (tracker->is_reporting) report_differences(tracker, entry);
+    tracker->count = 0;
+    tracker->next_expiry = UINT32_MAX;
+    FOR_EACH(fact, entry) add_fact(tracker, fact);
+    bind_all(tracker, tracker->schedule.at_start[block->index]);
+    for (const MachineInstruction *instruction = block->first; instruction; instruction = instruction->next) {
+        const DebugEffect *effect = &tracker->effects[tracker->position];
+        if (tracker->is_reporting && effect->is_call) report_call(tracker, instruction->call, effect);
+        step(tracker);
     }
-    bind_all(tracker, tracker->at_start[block->index]);
-    for (const MachineInstruction *instruction = block->first; instruction; instruction = instruction->next)
-        step(tracker, instruction);
 }
 
 // Keeps what `fact` has in common with the tracker's own. Returns whether anything is left.
-static bool meet(const Tracker *tracker, Fact *fact, bool *has_changed) {
-    const Fact *other = tracker->facts;
-    while (other < tracker->facts + tracker->count && other->subject != fact->subject) other++;
-    if (other == tracker->facts + tracker->count || other->where.is_indirect != fact->where.is_indirect ||
-        other->where.addend != fact->where.addend || !SAME(other->where.expression, fact->where.expression))
-        return false;
-    uint8_t kept[COPIES] = {0};
-    for (unsigned index = 0, count = 0; index < COPIES; index++)
-        if (is_held_in(other, fact->registers[index])) kept[count++] = fact->registers[index];
-    uint8_t slot_count = 0;
-    for (unsigned index = 0; index < fact->slot_count; index++)
-        if (is_stored_at(other, fact->slots[index])) fact->slots[slot_count++] = fact->slots[index];
-    uint8_t kind = other->where.kind == fact->where.kind && other->where.number == fact->where.number ? fact->where.kind
-                                                                                                      : WHERE_UNKNOWN;
-    *has_changed |=
-        slot_count != fact->slot_count || kind != fact->where.kind || memcmp(kept, fact->registers, COPIES) != 0;
-    memcpy(fact->registers, kept, COPIES);
-    fact->slot_count = slot_count;
-    fact->where.kind = kind;
-    return best_place(fact).kind != WHERE_UNKNOWN;
+static bool meet(Tracker *tracker, Fact *fact, bool *has_changed) {
+    const Fact *other = fact_about(tracker, fact->subject);
+    if (!other || !is_derived_alike(fact, other)) return false;
+    *has_changed |= keep_common_copies(&fact->copies, &other->copies, tracker->target->units);
+    if (fact->is_lasting && !is_same_where(fact->binding->lasting, lasting_place(other))) {
+        fact->is_lasting = false;
+        *has_changed = true;
+    }
+    return !is_empty(fact);
 }
 
 // Returns whether the facts at the start of `block` have changed.
 static bool flow_into(Tracker *tracker, const MachineBlock *block) {
     Facts *entry = &tracker->entries[block->index];
     if (!entry->is_reached) {
-        *entry =
-            (Facts){arena_copy(tracker->scratch, tracker->facts, tracker->count * sizeof(Fact)), tracker->count, true};
+        *entry = (Facts){NEW_UNINITIALIZED(tracker->function->scratch, Fact, tracker->count), .is_reached = true};
+        for (const Fact *fact = tracker->facts; fact < tracker->facts + tracker->count; fact++)
+            if (tracker->schedule.expiries[fact->subject] > tracker->schedule.starts[block->index])
+                entry->items[entry->count++] = *fact;
         return true;
     }
     bool has_changed = false;
-    uint32_t kept = 0;
-    for (uint32_t index = 0; index < entry->count; index++)
-        if (meet(tracker, &entry->items[index], &has_changed)) entry->items[kept++] = entry->items[index];
-    has_changed |= kept != entry->count;
-    entry->count = kept;
+    for (Fact *fact = entry->items + entry->count; fact-- > entry->items;) {
+        if (meet(tracker, fact, &has_changed)) continue;
+        *fact = vector_pop(entry);
+        has_changed = true;
+    }
     return has_changed;
+}
+
+// The reachable blocks. In this order facts settle in about as many rounds as loops are deep.
+static MachineBlockVector in_reverse_postorder(const MachineFunction *function) {
+    uint32_t start = function->blocks.count;
+    MachineBlock **order = NEW_UNINITIALIZED(function->scratch, MachineBlock *, start);
+    uint32_t *visits = NEW_ARRAY(function->scratch, uint32_t, function->blocks_by_index.count);
+    MachineBlockVector path = {0};
+    vector_push(function->scratch, &path, function->blocks.items[0]);
+    while (path.count) {
+        const MachineBlock *block = vector_last(&path);
+        uint32_t taken = visits[block->index]++;
+        if (taken == block->successors.count)
+            order[--start] = vector_pop(&path);
+        else if (!visits[block->successors.items[taken].target->index])
+            vector_push(function->scratch, &path, block->successors.items[taken].target);
+    }
+    return (MachineBlockVector){order + start, function->blocks.count - start};
 }
 
 static void solve(Tracker *tracker) {
     const MachineFunction *function = tracker->function;
-    bool *is_stale = NEW_ARRAY(tracker->scratch, bool, function->blocks_by_index.count);
-    is_stale[function->blocks.items[0]->index] = tracker->entries[function->blocks.items[0]->index].is_reached = true;
+    MachineBlockVector order = in_reverse_postorder(function);
+    bool *is_stale = NEW_ARRAY(function->scratch, bool, function->blocks_by_index.count);
+    is_stale[order.items[0]->index] = tracker->entries[order.items[0]->index].is_reached = true;
     for (unsigned round = 0, is_changing = true; is_changing; round++) {
         is_changing = false;
         // Past the limit nothing is assumed at a block's start, which is always right.
@@ -263,8 +316,8 @@ static void solve(Tracker *tracker) {
             memset(tracker->entries, 0, function->blocks_by_index.count * sizeof(Facts));
             return;
         }
-        FOR_EACH(block, &function->blocks) {
-            if (!is_stale[(*block)->index]) continue;
+        FOR_EACH(block, &order) {
+            if (!is_stale[(*block)->index] || !(*block)->successors.count) continue;
             is_stale[(*block)->index] = false;
             run_block(tracker, *block);
             FOR_EACH(edge, &(*block)->successors)
@@ -273,50 +326,26 @@ static void solve(Tracker *tracker) {
     }
 }
 
-// A removed instruction still knows the one that was before it. If it made the value, the value is gone with it.
-static uint32_t *list_for(Tracker *tracker, DebugBinding *binding) {
-    enum { LONGEST_SEARCH = 64 };
-    const MachineInstruction *instruction = binding->instruction;
-    for (unsigned steps = 0; instruction && steps < LONGEST_SEARCH; instruction = instruction->previous, steps++) {
-        if (integer_map_get(&tracker->after, (uintptr_t)instruction))
-            return integer_map_slot(tracker->scratch, &tracker->after, (uintptr_t)instruction);
-        if (binding->needs_instruction) binding->where = (Where){0};
-    }
-    if (instruction) binding->where = (Where){0};
-    return &tracker->at_start[binding->block->index];
-}
-
-static void index_bindings(Tracker *tracker) {
-    const MachineFunction *function = tracker->function;
-    FOR_EACH(block, &function->blocks)
-        for (const MachineInstruction *instruction = (*block)->first; instruction; instruction = instruction->next)
-            *integer_map_slot(tracker->scratch, &tracker->after, (uintptr_t)instruction) = NO_BINDING;
-    for (uint32_t number = function->debug->bindings.count; number; number--) {
-        DebugBinding *binding = &function->debug->bindings.items[number - 1];
-        uint32_t *first = list_for(tracker, binding);
-        if (binding->where.is_spilled || binding->where.kind == WHERE_ADDRESS)
-            binding->where.number =
-                slot_offset_from_base(function, (uint32_t)binding->where.number) + binding->where.offset;
-        tracker->next[number - 1] = *first;
-        *first = number;
-    }
-}
-
-DebugChanges track_variables(const MachineFunction *function, const TrackingTarget *target, Arena *arena) {
-    if (!function->debug || !function->debug->bindings.count) return (DebugChanges){0};
-    Arena *scratch = function->scratch;
-    uint32_t block_count = function->blocks_by_index.count;
+void track_values(const MachineFunction *function, const TrackingTarget *target, const DebugEffect *effects,
+                  FunctionNotes *notes, Arena *arena) {
+    const DebugBindings *debug = function->debug ? function->debug : &(DebugBindings){0};
+    Fact facts[MOST_FACTS];
     Tracker tracker = {function,
                        target,
-                       scratch,
+                       effects,
+                       notes,
                        arena,
-                       .at_start = NEW_ARRAY(scratch, uint32_t, block_count),
-                       .next = NEW_ARRAY(scratch, uint32_t, function->debug->bindings.count),
-                       .entries = NEW_ARRAY(scratch, Facts, block_count)};
-    index_bindings(&tracker);
-    solve(&tracker);
+                       schedule_bindings(function, debug, notes),
+                       NEW_ARRAY(function->scratch, Facts, function->blocks_by_index.count),
+                       .facts = facts,
+                       .indices = NEW_ARRAY(function->scratch, uint8_t, debug->subjects.count)};
+    if (debug->bindings.count) solve(&tracker);
+
+    FOR_EACH(variable, &debug->variables) vector_push(arena, &notes->variables, *variable);
+    FOR_EACH(subject, &debug->subjects) vector_push(arena, &notes->subjects, *subject);
     tracker.count = tracker.position = 0;
     tracker.is_reporting = true;
+    FOR_EACH(binding, &debug->bindings)
+        if (!binding->block) report(&tracker, binding, binding->lasting);
     FOR_EACH(block, &function->blocks) run_block(&tracker, *block);
-    return tracker.changes;
 }

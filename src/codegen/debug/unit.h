@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codegen/debug/entries.h"
+#include "codegen/debug/scopes.h"
 #include "ir/debug_info.h"
 
 typedef struct {
@@ -17,7 +18,7 @@ typedef struct {
     IntegerMap numbers; // by node: one more than its place in `described`
     VECTOR(DescribedNode) described;
     uint32_t completed;    // how many of those have their attributes
-    Buffer expressions[2]; // for describe_location to reuse
+    Buffer expressions[2]; // for locations.c to reuse
 } DebugUnit;
 
 // The entry for a type, a namespace, a declaration, or the abstract form of an inlined function or of its variable.
@@ -33,20 +34,21 @@ Entry *parent_for(DebugUnit *unit, Metadata node);
 
 unsigned variable_tag(const Module *module, Metadata variable);
 
-// The scope around a block; none for a function.
-Metadata enclosing_scope(const Module *module, Metadata scope);
-
 // Adds a function with its blocks, inlined calls and variables.
 Entry *describe_function(DebugUnit *unit, const FunctionNotes *notes);
 
-// All that is known of the places of one variable, with its pieces mixed.
-typedef struct {
-    VECTOR(const DebugChange *) changes;
-    VECTOR(const DebugHome *) homes;
-} VariableHistory;
+typedef VECTOR(const FunctionNotes *) NotesVector;
 
-// Adds DW_AT_location, unless nothing is known.
-void describe_location(DebugUnit *unit, Entry *entry, const FunctionNotes *notes, const VariableHistory *history);
+// Adds the call sites of the unit's functions, once those are described.
+void describe_calls(DebugUnit *unit, const NotesVector *functions);
 
-// Scopes are followed this far, which only malformed input reaches.
-enum { DEEPEST_SCOPE = 2000 };
+// The changes of one variable, with its pieces mixed.
+typedef VECTOR(const DebugChange *) DebugHistory;
+
+// Adds DW_AT_location, or returns false if nothing is known within the scope.
+bool describe_location(DebugUnit *unit, Entry *entry, const FunctionNotes *notes, const DebugScope *scope,
+                       const DebugHistory *history);
+
+// These add an attribute that names a place, or that computes the value in it.
+void add_place(DebugUnit *unit, Entry *entry, unsigned name, const FunctionNotes *notes, Where where);
+void add_value(DebugUnit *unit, Entry *entry, unsigned name, const FunctionNotes *notes, Where where);

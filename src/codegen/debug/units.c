@@ -5,8 +5,6 @@
 
 enum { EMISSION_FULL = 1 };
 
-typedef VECTOR(const FunctionNotes *) NotesVector;
-
 // What the module holds of the things that units describe.
 typedef struct {
     IntegerMap variable_symbols; // by the node of a global expression: the symbol's index
@@ -83,7 +81,8 @@ static void describe_root(DebugUnit *unit, Metadata node, const NotesVector *fun
     add_address(tables, unit->root, DW_AT_low_pc, DW_FORM_addr, (StreamValue){0});
     add_address(tables, unit->root, DW_AT_ranges, DW_FORM_sec_offset, next_in(&tables->ranges));
     FOR_EACH(notes, functions)
-        append_list_range(tables, &tables->ranges, (*notes)->addresses[0], (*notes)->addresses[(*notes)->notes.count]);
+        append_absolute_range(tables, &tables->ranges, (*notes)->addresses[0],
+                              (*notes)->addresses[(*notes)->notes.count]);
     end_list(tables, &tables->ranges);
 }
 
@@ -102,6 +101,7 @@ static void describe_unit(DebugTables *tables, Metadata node, const NotesVector 
         entries[index] = describe_function(&unit, functions->items[index]);
         *integer_map_slot(tables->arena, &numbers, functions->items[index]->subprogram.index) = index + 1;
     }
+    describe_calls(&unit, functions);
     describe_globals(&unit, debug_node(module, node, DI_COMPILE_UNIT, DI_COMPILE_UNIT_GLOBALS), contents, &numbers,
                      entries);
     for (size_t which = 0; which < COUNT_OF(kept_lists); which++) {

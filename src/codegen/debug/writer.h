@@ -29,8 +29,8 @@ DebugWriter *create_debug_writer(Emitter *emitter, uint8_t tls_specifier);
 
 void begin_debug_function(DebugWriter *writer, FunctionNotes *notes);
 
-// The code of a note, and of any that were skipped before it, starts here.
-void reach_debug_note(DebugWriter *writer, uint32_t note);
+// The code at a position, and at any that were skipped before it, starts here.
+void reach_debug_note(DebugWriter *writer, uint32_t position);
 
 void end_debug_function(DebugWriter *writer);
 void finish_debug_information(DebugWriter *writer);

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "analysis/frequencies.h"
-#include "codegen/machine.h"
+#include "codegen/debug/bindings.h"
 
 typedef struct Selector Selector;
 
@@ -26,8 +26,8 @@ typedef struct {
     // Defines the parts of the arguments that are read. It runs last, and its code goes first.
     void (*select_arguments)(Selector *selector);
 
-    // One more than the frame slot that has been made for a value, or 0.
-    uint32_t (*existing_slot)(const Selector *selector, Value value);
+    // For a debugger: where a part of an argument or an alloca can always be found, if anywhere.
+    Where (*lasting_place)(const Selector *selector, Value value, uint32_t part);
 } SelectionHooks;
 
 // The ways in which a value is used.

@@ -212,6 +212,10 @@ static void rewrite_call(Function *function, Value call, const Plan *plan) {
 
 // Goes backward, so that a load through a loaded pointer is passed before that pointer becomes an argument.
 static void replace_promoted_loads(Function *function, const Plan *plan) {
+    FOR_EACH(record, &function->debug_records)
+        if (opcode_of(function, record->value) == OP_ARGUMENT &&
+            is_promoted(&plan->parameters[record->value.index - 1]))
+            record->value = NO_VALUE;
     for (Value value = {function->value_count - 1}; value.index; value.index--) {
         Value address = opcode_of(function, value) == OP_LOAD ? operand(function, value, 0) : NO_VALUE;
         if (opcode_of(function, address) == OP_ARGUMENT && is_promoted(&plan->parameters[address.index - 1]))

@@ -2,8 +2,10 @@
 // operation stands between such a call and the return, a phi accumulates its other operands. One walk over the
 // returns, and one over the instructions if any call qualifies.
 #include "analysis/alias.h"
+#include "ir/debug_records.h"
 #include "ir/edges.h"
 #include "ir/effects.h"
+#include "ir/salvage.h"
 #include "opt/scalar/flow.h"
 #include "opt/scalar/scalar.h"
 
@@ -111,6 +113,13 @@ static Block create_header(Function *function, Value *first_phi) {
             if (opcode_of(function, input) == OP_ARGUMENT)
                 set_operand(function, user, input_at.index,
                             (Value){first_phi->index + instruction_of(function, input)->extra});
+    FOR_EACH(record, &function->debug_records) {
+        *record = salvage_record(function, *record);
+        if (opcode_of(function, record->value) != OP_ARGUMENT) continue;
+        record->value = (Value){first_phi->index + instruction_of(function, record->value)->extra};
+        // A record among the allocas would have left the header with them.
+        if (SAME(block_of(function, record_anchor(function, record)), entry)) record->before = record->value;
+    }
     return header;
 }
 

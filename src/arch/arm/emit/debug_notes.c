@@ -1,26 +1,47 @@
-// Cuts a finished function into the stretches that a debugger must tell apart. The state of the frame is found by
+// Notes what a debugger must know of each instruction of a finished function. The state of the frame is found by
 // running the stack pointer through the blocks, so it stays right whatever late passes do to prologues and epilogues.
 #include "arch/arm/emit/debug_notes.h"
 
 #include "arch/arm/passes/liveness.h"
+#include "codegen/debug/scopes.h"
+#include "codegen/debug/track.h"
 #include "ir/annotations.h"
 #include "ir/metadata.h"
 
 enum { FRAME_CODE = ATTRIBUTE_FRAME_SETUP | ATTRIBUTE_FRAME_TEARDOWN };
+
+static uint8_t register_at(const MachineInstruction *instruction, unsigned position) {
+    return (uint8_t)arm_operand(instruction, position);
+}
+
+// A constant, or an address in the frame.
+static WhereKind kind_made_by(const MachineFunction *function, const MachineInstruction *instruction) {
+    const McInstruction *mc = &instruction->mc;
+    if (mc->opcode == ARM_MOV_IMMEDIATE && mc->operands[1].kind == OPERAND_IMMEDIATE) return WHERE_CONSTANT;
+    bool is_address = mc->opcode == ARM_ADD_IMMEDIATE && arm_operand(instruction, 1) == function->frame.base &&
+                      mc->operands[2].kind == OPERAND_IMMEDIATE && !(mc->attributes & FRAME_CODE);
+    return is_address ? WHERE_FRAME_ADDRESS : WHERE_UNKNOWN;
+}
 
 static DebugEffect effect_of(const MachineFunction *function, const MachineInstruction *instruction) {
     DebugEffect effect = {arm_effects(function, instruction).writes.registers};
     const OpcodeInfo *info = arm_info(instruction);
     const McInstruction *mc = &instruction->mc;
     unsigned opcode = mc->opcode;
+    if (instruction->call) {
+        effect.is_tail_call = opcode == ARM_TAIL_CALL || opcode == ARM_TAIL_CALL_REGISTER;
+        effect.is_call = effect.is_tail_call || instruction->call->callee;
+        return effect;
+    }
     bool is_move = opcode == ARM_MOV_REGISTER || opcode == ARM_VMOV_F32 || opcode == ARM_VMOV_F64 ||
                    opcode == ARM_VMOV_TO_SINGLE || opcode == ARM_VMOV_FROM_SINGLE;
     if (is_move && !mc->condition)
-        return (DebugEffect){effect.written, arm_operand(instruction, 1), arm_operand(instruction, 0)};
+        return (DebugEffect){effect.written, register_at(instruction, 1), register_at(instruction, 0)};
 
-    if (opcode == ARM_MOV_IMMEDIATE && !mc->condition && mc->operands[1].kind == OPERAND_IMMEDIATE)
-        return (DebugEffect){effect.written, .destination = arm_operand(instruction, 0), .is_constant = true,
-                             .offset = mc->operands[1].value};
+    WhereKind made = mc->condition ? WHERE_UNKNOWN : kind_made_by(function, instruction);
+    if (made)
+        return (DebugEffect){effect.written, .destination = register_at(instruction, 0), .made = (uint8_t)made,
+                             .offset = mc->operands[made == WHERE_CONSTANT ? 1 : 2].value};
 
     if ((opcode == ARM_STM || opcode == ARM_VSTM_F32) && arm_operand(instruction, 0) == function->frame.base)
         return (DebugEffect){effect.written, .stored_size = 4 * count_ones((uint32_t)mc->operands[1].value)};
@@ -34,8 +55,8 @@ static DebugEffect effect_of(const MachineFunction *function, const MachineInstr
     if (!(mc->attributes & ATTRIBUTE_SPILL) || mc->condition || info->access_size < 4) return effect;
     effect.is_spill = effect.stored_size;
     effect.is_reload = !effect.is_spill;
-    effect.second = count == 4 ? arm_operand(instruction, 1) : 0;
-    *(effect.is_spill ? &effect.source : &effect.destination) = arm_operand(instruction, 0);
+    effect.second = count == 4 ? register_at(instruction, 1) : 0;
+    *(effect.is_spill ? &effect.source : &effect.destination) = register_at(instruction, 0);
     return effect;
 }
 
@@ -43,7 +64,9 @@ typedef struct {
     const MachineFunction *function;
     FunctionNotes *notes;
     Arena *arena;
-    uint32_t saved_depth; // to the last saved register
+    uint32_t saved_depth;        // to the last saved register
+    uint32_t *starts;            // by block: the position of its first instruction
+    VECTOR(DebugEffect) effects; // by position
 } Noter;
 
 static void note_saved(Noter *noter, RegisterMask units, uint32_t *depth) {
@@ -88,11 +111,11 @@ static bool find_lowering(const MachineInstruction *instruction, int32_t *bytes)
 }
 
 // A conditional epilogue ends in a return, so the code after it has the frame as it was.
-static void move_stack(const Noter *noter, const MachineInstruction *instruction, DebugNote *state) {
+static void move_stack(const Noter *noter, const MachineInstruction *instruction, RegisterMask written,
+                       DebugNote *state) {
     const Frame *frame = &noter->function->frame;
     unsigned attributes = instruction->mc.attributes;
     if (instruction->mc.condition || instruction->call || (state->has_pointer && !(attributes & FRAME_CODE))) return;
-    RegisterMask written = arm_effects(noter->function, instruction).writes.registers;
     bool is_setup = attributes & ATTRIBUTE_FRAME_SETUP;
     int32_t bytes;
     if (written & ARM_SP_UNIT)
@@ -102,8 +125,8 @@ static void move_stack(const Noter *noter, const MachineInstruction *instruction
     if (frame->pointer && written & arm_register_units[frame->pointer]) state->has_pointer = is_setup;
 }
 
-// The state at the start of each block.
-static DebugNote *find_frame_states(const Noter *noter) {
+// Gives each note the state of the frame before its instruction. A block that nothing reaches has no frame.
+static void note_frame_states(const Noter *noter) {
     const MachineFunction *function = noter->function;
     DebugNote *states = NEW_ARRAY(function->scratch, DebugNote, function->blocks_by_index.count);
     bool *is_reached = NEW_ARRAY(function->scratch, bool, function->blocks_by_index.count);
@@ -113,8 +136,11 @@ static DebugNote *find_frame_states(const Noter *noter) {
     while (pending.count) {
         const MachineBlock *block = vector_pop(&pending);
         DebugNote state = states[block->index];
-        for (const MachineInstruction *instruction = block->first; instruction; instruction = instruction->next)
-            move_stack(noter, instruction, &state);
+        uint32_t position = noter->starts[block->index];
+        for (const MachineInstruction *instruction = block->first; instruction; instruction = instruction->next) {
+            noter->notes->notes.items[position] = state;
+            move_stack(noter, instruction, noter->effects.items[position++].written, &state);
+        }
         FOR_EACH(edge, &block->successors) {
             if (is_reached[edge->target->index]) continue;
             is_reached[edge->target->index] = true;
@@ -122,7 +148,6 @@ static DebugNote *find_frame_states(const Noter *noter) {
             vector_push(function->scratch, &pending, edge->target);
         }
     }
-    return states;
 }
 
 static Interned location_of(const MachineFunction *function, const MachineInstruction *instruction) {
@@ -140,59 +165,68 @@ static Interned first_location(const MachineFunction *function, const MachineBlo
     return (Interned){0};
 }
 
-// Also renumbers the changes, from instructions to notes.
-static const uint32_t *cut_into_notes(const Noter *noter) {
+static void note_locations(const Noter *noter) {
     const MachineFunction *function = noter->function;
-    FunctionNotes *notes = noter->notes;
-    const DebugNote *states = find_frame_states(noter);
-    IndexVector numbers = {0};
-    uint32_t changes = 0;
+    DebugNote *note = noter->notes->notes.items;
     bool is_in_prologue = true;
-    vector_push(noter->arena, &notes->notes, (DebugNote){0});
     FOR_EACH(block, &function->blocks) {
-        DebugNote state = states[(*block)->index];
-        state.location = first_location(function, *block);
+        Interned location = first_location(function, *block);
         for (const MachineInstruction *instruction = (*block)->first; instruction; instruction = instruction->next) {
-            if (location_of(function, instruction).index) state.location = instruction->location;
-            state.ends_prologue = is_in_prologue && state.location.index;
-            is_in_prologue &= !state.ends_prologue;
-            const DebugNote *last = &vector_last(&notes->notes);
-            bool has_change = changes < notes->changes.count && notes->changes.items[changes].position == numbers.count;
-            if (has_change || !SAME(last->location, state.location) || last->depth != state.depth ||
-                last->has_pointer != state.has_pointer)
-                vector_push(noter->arena, &notes->notes, state);
-            for (; changes < notes->changes.count && notes->changes.items[changes].position == numbers.count; changes++)
-                notes->changes.items[changes].position = notes->notes.count - 1;
-            vector_push(function->scratch, &numbers, notes->notes.count - 1);
-            move_stack(noter, instruction, &state);
+            const DebugNote *last = note++;
+            if (!SAME(instruction->location, location) && location_of(function, instruction).index)
+                location = instruction->location;
+            note->location = location;
+            note->ends_prologue = is_in_prologue && location.index;
+            is_in_prologue &= !note->ends_prologue;
+            note->is_needed =
+                !SAME(last->location, location) || last->depth != note->depth || last->has_pointer != note->has_pointer;
         }
     }
-    notes->changes.count = changes;
-    return numbers.items;
 }
 
-static void keep_variables(const MachineFunction *function, FunctionNotes *notes, Arena *arena) {
-    notes->changes = track_variables(function, &(TrackingTarget){arm_register_units, effect_of}, arena);
-    FOR_EACH(change, &notes->changes) {
-        if (change->where.reg >= ARM_Q0) change->where = (Where){0};
-        if (change->where.reg) change->where.reg = arm_dwarf_register(change->where.reg);
+static void find_effects(Noter *noter) {
+    const MachineFunction *function = noter->function;
+    noter->starts = NEW_ARRAY(function->scratch, uint32_t, function->blocks_by_index.count);
+    vector_push(function->scratch, &noter->effects, (DebugEffect){0});
+    FOR_EACH(block, &function->blocks) {
+        noter->starts[(*block)->index] = noter->effects.count;
+        for (const MachineInstruction *instruction = (*block)->first; instruction; instruction = instruction->next)
+            vector_push(function->scratch, &noter->effects, effect_of(function, instruction));
     }
-    FOR_EACH(subject, &function->debug->subjects) vector_push(arena, &notes->variables.subjects, *subject);
-    FOR_EACH(home, &function->debug->homes) {
-        vector_push(arena, &notes->variables.homes, *home);
-        vector_last(&notes->variables.homes).where.number =
-            slot_offset_from_base(function, (uint32_t)home->where.number);
-    }
+}
+
+static bool find_dwarf_number(Register reg, uint16_t *number) {
+    if (reg < ARM_Q0) *number = arm_dwarf_register(reg);
+    return reg < ARM_Q0;
+}
+
+// By instruction: the latest position at or before it whose address is needed.
+static const uint32_t *needed_positions(const FunctionNotes *notes, Arena *scratch) {
+    uint32_t *positions = NEW_ARRAY(scratch, uint32_t, notes->notes.count);
+    for (uint32_t position = 1; position < notes->notes.count; position++)
+        positions[position] = notes->notes.items[position].is_needed ? position : positions[position - 1];
+    return positions + 1;
 }
 
 FunctionNotes *arm_take_debug_notes(const MachineFunction *function, Arena *arena, const uint32_t **numbers) {
+    static const TrackingTarget TARGET = {arm_register_units, ARM_R0, ARM_D0 - 1, find_dwarf_number};
     if (!has_debug_units(function->module)) return NULL;
-    Noter noter = {function, NEW(arena, FunctionNotes), arena};
-    noter.notes->subprogram = symbol_attachment(function->module, function->symbol, STRING("dbg"));
+    FunctionNotes *notes = NEW(arena, FunctionNotes);
+    notes->symbol = function->symbol;
+    notes->subprogram = symbol_attachment(function->module, function->symbol, STRING("dbg"));
+    Noter noter = {function, notes, arena};
     read_prologue(&noter);
-    if (function->debug) keep_variables(function, noter.notes, arena);
-    *numbers = cut_into_notes(&noter);
-    return noter.notes;
+    find_effects(&noter);
+    vector_resize(arena, &notes->notes, noter.effects.count);
+    note_frame_states(&noter);
+    note_locations(&noter);
+    need_address(notes, 1);
+    if (notes->subprogram.index) {
+        find_scopes(function->module, notes, arena);
+        track_values(function, &TARGET, noter.effects.items, notes, arena);
+    }
+    *numbers = needed_positions(notes, function->scratch);
+    return notes;
 }
 
 // Only one that makes calls has a frame of its own: it starts by pushing r7 and lr.

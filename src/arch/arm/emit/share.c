@@ -106,6 +106,7 @@ static void unwrap(FinishedCode *code) {
     code->saves_only_lr = false;
     if (!code->notes) return;
     code->notes->saved.count = 0;
+    FOR_EACH(call, &code->notes->calls) *call = (DebugCall){call->position, .is_tail = true, call->callee};
     FOR_EACH(note, &code->notes->notes) note->depth = 0;
 }
 

@@ -74,6 +74,21 @@ void select_arguments(Selector *selector) {
     }
 }
 
+// A debugger computes with words, so a wider register has no entry value.
+Where lasting_place(const Selector *selector, Value value, uint32_t part) {
+    const ArmSelector *own = (const ArmSelector *)selector;
+    uint32_t slot = integer_map_get(&own->slots, value.index);
+    if (slot) return (Where){WHERE_FRAME_ADDRESS, slot - 1};
+    if (opcode_of(selector->function, value) != OP_ARGUMENT) return (Where){0};
+    FOR_EACH(piece, &own->parameters.pieces) {
+        if (!SAME(argument_value(piece->parameter), value) || piece->part != part || piece->kind != ARM_PIECE_PLAIN)
+            continue;
+        if (!piece->reg && !own->overwrites_arguments) return (Where){WHERE_INCOMING, piece->offset};
+        if (piece->reg && piece->reg < ARM_D0) return (Where){WHERE_ENTRY_VALUE, piece->reg};
+    }
+    return (Where){0};
+}
+
 void select_return(Selector *selector, Value leaving) {
     const ArmSelector *own = arm_selector(selector);
     const Function *function = selector->function;

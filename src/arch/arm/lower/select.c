@@ -284,13 +284,9 @@ static void check_support(const Function *function, const ArmTarget *target) {
         fail_input("SjLj exceptions (%s) are not supported", symbol->personality->name.data);
 }
 
-static uint32_t existing_slot(const Selector *selector, Value value) {
-    return integer_map_get(&((const ArmSelector *)selector)->slots, value.index);
-}
-
 MachineFunction *arm_select(Function *function) {
     static const SelectionHooks HOOKS = {register_class_of,  constant_register, assign_parameters,
-                                         select_instruction, select_arguments,  existing_slot};
+                                         select_instruction, select_arguments,  lasting_place};
     const ArmTarget *target = arm_target(function->target);
     check_support(function, target);
     prepare_for_selection(function);

@@ -222,6 +222,7 @@ void receive_pieces(Selector *selector, Moves *moves, const ArmAssignment *assig
 
 void assign_parameters(Selector *selector);
 void select_arguments(Selector *selector);
+Where lasting_place(const Selector *selector, Value value, uint32_t part);
 void select_return(Selector *selector, Value leaving);
 void select_landing_pad(Selector *selector, Value landing_pad);
 Register variadic_arguments_register(Selector *selector);
