@@ -15,7 +15,8 @@ static const char usage[] = "Usage: thimble [OPTION]... INPUT...\n"
                             "  --whole-program --keep=SYMBOL,...   hide all but the kept symbols\n"
                             "  -jN                         threads; the output does not depend on them\n"
                             "  --verify --print-after=PASS --time-passes --bisect=N         inspect the passes\n"
-                            "  --explain=FUNCTION          write an HTML page of the function after each pass\n"
+                            "  --disable=NAME,...          leave out passes or techniques, to measure them\n"
+"  --explain=FUNCTION          write an HTML page of the function after each pass\n"
                             "  --help --version\n"
                             "\n"
                             "Subcommands, each with its own --help:\n"
@@ -24,7 +25,7 @@ static const char usage[] = "Usage: thimble [OPTION]... INPUT...\n"
                             "  as, dis     assemble and disassemble\n"
                             "  report      show where flash and stack go\n";
 
-enum { EMIT_LLVM = 256, TARGET, WHOLE_PROGRAM, KEEP, VERIFY, PRINT_AFTER, TIME_PASSES, BISECT, EXPLAIN, VERSION };
+enum { EMIT_LLVM = 256, TARGET, WHOLE_PROGRAM, KEEP, VERIFY, PRINT_AFTER, TIME_PASSES, BISECT, DISABLE, EXPLAIN, VERSION };
 
 static const struct option names[] = {
     {"emit-llvm", no_argument, NULL, EMIT_LLVM},
@@ -35,6 +36,7 @@ static const struct option names[] = {
     {"print-after", required_argument, NULL, PRINT_AFTER},
     {"time-passes", no_argument, NULL, TIME_PASSES},
     {"bisect", required_argument, NULL, BISECT},
+    {"disable", required_argument, NULL, DISABLE},
     {"explain", required_argument, NULL, EXPLAIN},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, VERSION},
@@ -100,6 +102,7 @@ void run_compile(Command *command) {
             options.bisects = true;
             options.bisect_limit = parse_number("--bisect", optarg);
             break;
+        case DISABLE: options.disabled = append_to_list(command->arena, options.disabled, optarg); break;
         case EXPLAIN: options.explained = optarg; break;
         case VERSION: print_version(command); return;
         default: print_text(command, string_from(usage)); return;

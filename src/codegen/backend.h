@@ -54,6 +54,9 @@ typedef struct Backend {
     // After the passes: verifies the function, and returns what emission and callers need of it, allocated in `arena`.
     MachineFunction *(*finish)(MachineFunction *function, OutputKind kind, Arena *arena);
 
+    // What a function that is optimized for size costs, in bytes, with its time counted in. `finished` is its result.
+    float (*price)(const MachineFunction *function, const MachineFunction *finished);
+
     // Writes the module's symbols that are not removed, each function from its machine_code.
     void (*emit)(Module *module, const Target *target, const TargetOptions *options, OutputKind kind, Buffer *output);
 } Backend;

@@ -20,6 +20,7 @@ typedef struct {
     Arena scratch;        // released after each pass
     Arena kept;           // compact bodies and finished code
     VECTOR(PassTime) times;
+    bool is_searching; // in trial compilations, which are neither dumped nor counted as steps
 } Worker;
 
 struct Compilation {
@@ -46,7 +47,7 @@ typedef struct {
 Step begin_step(Worker *worker, const char *name);
 void end_step(Worker *worker, Step step);
 
-// Counts an optional step, and says whether --bisect lets it run.
+// Counts an optional step, and says whether --disable and --bisect let it run.
 bool may_take_step(Worker *worker, const char *name, const Symbol *symbol);
 
 // Whether --print-after names the step. If so, writes a heading to the log.

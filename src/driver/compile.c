@@ -10,6 +10,7 @@
 #include "llvm/print.h"
 #include "llvm/read.h"
 #include "llvm/write.h"
+#include "ir/techniques.h"
 
 static const Backend *const BACKENDS[] = {&ARM_BACKEND};
 
@@ -66,11 +67,6 @@ static void tune_and_keep(Worker *worker, Function *function) {
     keep_body(worker, function);
 }
 
-static void tune_and_generate(Worker *worker, Function *function) {
-    tune_function(worker, function);
-    generate_code(worker, function);
-}
-
 static void run_named_passes(Worker *worker, Function *function) {
     for (String names = string_from(worker->compilation->options->passes); names.length;)
         run_named_pass(worker, function, string_split(&names, ','));
@@ -120,7 +116,7 @@ static void optimize_module(Compilation *compilation) {
     drop_available_externally(&compilation->module);
     read_reached_bodies(compilation, false, NULL);
     run_module_passes(compilation);
-    if (!writes_ir(options)) run_module_pass(compilation, "resident", choose_resident_parameters);
+    if (!writes_ir(options) && uses_technique(&compilation->module, TECHNIQUE_RESIDENT)) run_module_pass(compilation, "resident", choose_resident_parameters);
     compilation->neighbours = find_neighbours(&compilation->module, &options->target, &compilation->module.arena);
     walk_bottom_up(compilation, writes_ir(options) ? tune_and_keep : tune_and_generate);
 }
@@ -153,6 +149,25 @@ static void check_pass_names(const Compilation *compilation) {
         check_pass_name(string_split(&names, ','));
 }
 
+static uint32_t technique_bit(String name) {
+#define TECHNIQUE(identifier, text) if (string_is(name, text)) return 1U << TECHNIQUE_##identifier;
+    FOR_EACH_TECHNIQUE(TECHNIQUE)
+#undef TECHNIQUE
+    return 0;
+}
+
+// Passes are turned off as they come up, by may_take_step.
+static void disable_techniques(Compilation *compilation) {
+    for (String names = string_from(compilation->options->disabled); names.length;) {
+        String name = string_split(&names, ',');
+        compilation->module.disabled_techniques |= technique_bit(name);
+#define TECHNIQUE(identifier, text) " " text
+        if (!technique_bit(name) && !is_optional_pass(compilation, name))
+            fail_usage("cannot disable '%.*s'; name an optional pass, or one of" FOR_EACH_TECHNIQUE(TECHNIQUE), STRING_ARGUMENTS(name));
+#undef TECHNIQUE
+    }
+}
+
 static void mark_explained_function(Compilation *compilation) {
     const char *name = compilation->options->explained;
     Symbol *symbol = find_symbol(&compilation->module, string_from(name));
@@ -176,6 +191,7 @@ static void run_job(void *argument) {
     read_inputs(compilation, job->inputs, job->input_count);
     choose_backend(compilation);
     check_pass_names(compilation);
+    if (options->disabled) disable_techniques(compilation);
     if (options->explained) mark_explained_function(compilation);
     bool only_converts = writes_ir(options) && options->goal == GOAL_NONE && !options->whole_program;
     if (options->skips_optimizer || options->passes || only_converts)

@@ -19,6 +19,7 @@ typedef struct {
     String kept_symbols;     // separated by commas
     bool skips_optimizer;    // as llc does
     const char *passes;      // separated by commas: run these in place of the optimizer's pipeline
+    const char *disabled; // passes and techniques, separated by commas
     bool verify;             // run all checkers after every pass
     const char *print_after; // a pass, or "all"
     const char *explained;   // a function: dump it alone, with the names of the rules that fire in it

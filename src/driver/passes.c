@@ -51,13 +51,29 @@ void run_named_pass(Worker *worker, Function *function, String name) {
         print_evolution(function, worker->compilation->log);
 }
 
-void check_dump_name(const Compilation *compilation, const char *name) {
+static const MachinePass *machine_passes_of(const Compilation *compilation) {
+    return compilation->backend ? compilation->backend->passes : NULL;
+}
+
+static const MachinePass *find_machine_pass(const Compilation *compilation, String name) {
+    for (const MachinePass *pass = machine_passes_of(compilation); pass && pass->name; pass++)
+        if (string_is(name, pass->name)) return pass;
+    return NULL;
+}
+
+void check_dump_name(const Compilation *compilation, const char *text) {
     Pass pass;
-    if (strcmp(name, "all") == 0 || strcmp(name, SELECT) == 0 || find_pass(string_from(name), &pass)) return;
-    const MachinePass *machine_passes = compilation->backend ? compilation->backend->passes : NULL;
-    for (const MachinePass *entry = machine_passes; entry && entry->name; entry++)
-        if (strcmp(name, entry->name) == 0) return;
-    reject_pass_name(string_from(name), machine_passes);
+    String name = string_from(text);
+    if (!string_is(name, "all") && !string_is(name, SELECT) && !find_pass(name, &pass) &&
+        !find_machine_pass(compilation, name))
+        reject_pass_name(name, machine_passes_of(compilation));
+}
+
+bool is_optional_pass(const Compilation *compilation, String name) {
+    Pass pass;
+    if (find_pass(name, &pass)) return pass != PASS_INLINE && pass != PASS_LOWER_HINTS && pass != PASS_LEGALIZE;
+    const MachinePass *machine_pass = find_machine_pass(compilation, name);
+    return machine_pass && machine_pass->kind == MACHINE_PASS_OPTIMIZATION;
 }
 
 bool run_required_pass(Worker *worker, Function *function, Pass pass) {
@@ -81,7 +97,7 @@ static void end_machine_step(Worker *worker, MachineFunction *function, Step ste
     end_step(worker, step);
 }
 
-void run_machine_passes(Worker *worker, Function *function) {
+MachineFunction *run_machine_passes(Worker *worker, Function *function) {
     const Backend *backend = worker->compilation->backend;
     const CompileOptions *options = worker->compilation->options;
     Step step = begin_step(worker, SELECT);
@@ -96,7 +112,13 @@ void run_machine_passes(Worker *worker, Function *function) {
         pass->run(machine);
         end_machine_step(worker, machine, step);
     }
-    step = begin_step(worker, "finish");
-    function->symbol->machine_code = backend->finish(machine, options->output, &worker->kept);
+    return machine;
+}
+
+void finish_machine_code(Worker *worker, MachineFunction *function) {
+    const Compilation *compilation = worker->compilation;
+    Step step = begin_step(worker, "finish");
+    function->symbol->machine_code =
+        compilation->backend->finish(function, compilation->options->output, &worker->kept);
     end_step(worker, step);
 }

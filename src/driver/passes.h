@@ -25,5 +25,11 @@ void run_named_pass(Worker *worker, Function *function, String name);
 // Fails with a usage error unless `name` is "all", or that of a pass over IR or machine IR.
 void check_dump_name(const Compilation *compilation, const char *name);
 
-// Selects, runs the back end's passes, and leaves the result in the function's symbol.
-void run_machine_passes(Worker *worker, Function *function);
+// Whether a pass over IR or machine IR has this name, and correct code does not depend on it.
+bool is_optional_pass(const Compilation *compilation, String name);
+
+// Selects, and runs the back end's passes.
+MachineFunction *run_machine_passes(Worker *worker, Function *function);
+
+// Leaves the finished code in the function's symbol.
+void finish_machine_code(Worker *worker, MachineFunction *function);

@@ -6,6 +6,8 @@
 #include "driver/passes.h"
 #include "opt/ipo/ipo.h"
 #include "target/target.h"
+#include "driver/trials.h"
+#include "ir/techniques.h"
 
 void clean_up_function(Worker *worker, Function *function) {
     run_pass(worker, function, PASS_PROMOTE);
@@ -78,8 +80,8 @@ static bool restructure_loops(Worker *worker, Function *function) {
     return true;
 }
 
-void tune_function(Worker *worker, Function *function) {
-    bool had_loops = has_loops(function);
+// The part of tuning that has no choices to try, and may add symbols.
+static void start_tuning(Worker *worker, Function *function) {
     if (run_required_pass(worker, function, PASS_LOWER_HINTS) || function->symbol->is_edited) {
         run_pass(worker, function, PASS_SIMPLIFY_FLOW);
         run_pass(worker, function, PASS_SPLIT_ALLOCAS);
@@ -87,6 +89,9 @@ void tune_function(Worker *worker, Function *function) {
     }
     run_pass(worker, function, PASS_SWITCH_TABLES);
     run_pass(worker, function, PASS_SQUARE_ROOTS);
+}
+
+static void finish_tuning(Worker *worker, Function *function, bool had_loops) {
     bool has_copies = had_loops && restructure_loops(worker, function);
     bool repeats = had_loops || optimizes_for_size(function);
     if (repeats) run_pass(worker, function, PASS_NUMBER_VALUES);
@@ -108,10 +113,35 @@ void tune_function(Worker *worker, Function *function) {
     run_pass(worker, function, PASS_STRAIGHT_LINE);
 }
 
-void generate_code(Worker *worker, Function *function) {
+void tune_function(Worker *worker, Function *function) {
+    bool had_loops = has_loops(function);
+    start_tuning(worker, function);
+    finish_tuning(worker, function, had_loops);
+}
+
+static MachineFunction *lower(Worker *worker, Function *function) {
     run_required_pass(worker, function, PASS_LOWER_HINTS);
     run_required_pass(worker, function, PASS_LEGALIZE);
     run_pass(worker, function, PASS_COMBINE);
-    if (function->goal != GOAL_NONE) address_by_leaders(function, &worker->compilation->neighbours);
-    run_machine_passes(worker, function);
+    if (function->goal != GOAL_NONE && uses_technique(function->module, TECHNIQUE_SHARED_BASES)) address_by_leaders(function, &worker->compilation->neighbours);
+    return run_machine_passes(worker, function);
+}
+
+void generate_code(Worker *worker, Function *function) {
+    finish_machine_code(worker, lower(worker, function));
+}
+
+static MachineFunction *tune_and_lower(Worker *worker, Function *function) {
+    finish_tuning(worker, function, has_loops(function));
+    return lower(worker, function);
+}
+
+void tune_and_generate(Worker *worker, Function *function) {
+    if (optimizes_for_size(function) && uses_technique(function->module, TECHNIQUE_TRIALS)) {
+        start_tuning(worker, function);
+        compile_by_trials(worker, function, tune_and_lower);
+    } else {
+        tune_function(worker, function);
+        generate_code(worker, function);
+    }
 }

@@ -14,3 +14,6 @@ void tune_function(Worker *worker, Function *function);
 
 // From IR to the machine code in the function's symbol.
 void generate_code(Worker *worker, Function *function);
+
+// Both of those. Code for size is compiled in several ways, and the cheapest is kept.
+void tune_and_generate(Worker *worker, Function *function);

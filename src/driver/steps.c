@@ -25,9 +25,16 @@ void end_step(Worker *worker, Step step) {
     time->runs++;
 }
 
+static bool is_listed(const char *list, const char *name) {
+    for (String names = string_from(list); names.length;)
+        if (string_is(string_split(&names, ','), name)) return true;
+    return false;
+}
+
 bool may_take_step(Worker *worker, const char *name, const Symbol *symbol) {
     Compilation *compilation = worker->compilation;
-    if (!compilation->options->bisects) return true;
+    if (compilation->options->disabled && is_listed(compilation->options->disabled, name)) return false;
+    if (!compilation->options->bisects || worker->is_searching) return true;
     uint64_t number = ++compilation->optional_steps;
     if (number == compilation->options->bisect_limit)
         buffer_format(compilation->log, "step %" PRIu64 ", the last to run, is %s on %s\n", number, name,
@@ -36,7 +43,7 @@ bool may_take_step(Worker *worker, const char *name, const Symbol *symbol) {
 }
 
 bool start_dump(const Worker *worker, const char *name, const Symbol *symbol) {
-    if (worker->compilation->options->explained && !symbol->rule_log) return false;
+    if (worker->is_searching || (worker->compilation->options->explained && !symbol->rule_log)) return false;
     const char *wanted = worker->compilation->options->print_after;
     if (!wanted || (strcmp(wanted, name) != 0 && strcmp(wanted, "all") != 0)) return false;
     buffer_format(worker->compilation->log, "; after %s\n", name);

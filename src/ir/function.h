@@ -67,6 +67,7 @@ struct Function {
     Goal goal;
     uint8_t level;     // 0 to 3
     bool is_legalized; // see codegen/legalize/legalize.h
+    struct Choices *choices; // in a trial compilation; see ir/choices.h
     Arena *arena;      // holds the function and its cached analyses
     Arena *scratch;    // for the running pass, and released after it
 

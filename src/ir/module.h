@@ -99,6 +99,7 @@ struct Module {
     Function *pool; // of the initializers that were read
     struct MetadataTable *metadata;
     uint32_t read_symbol_count; // later symbols were added by passes, in an order that depends on threads
+    uint32_t disabled_techniques; // see ir/techniques.h
     struct Tasks *walk;         // the bottom-up walk in progress, or null
 
     Lock lock; // guards the fields below

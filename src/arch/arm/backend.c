@@ -41,5 +41,6 @@ const Backend ARM_BACKEND = {
     .verify = arm_verify,
     .print = arm_print,
     .finish = arm_finish,
+    .price = arm_price,
     .emit = arm_emit,
 };

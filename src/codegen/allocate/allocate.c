@@ -2,6 +2,7 @@
 // in several ways, for as long as there is something to gain, and the cheapest plan is carried out.
 #include "codegen/allocate/check.h"
 #include "codegen/allocate/occupancy.h"
+#include "ir/techniques.h"
 
 static const Strategy FOR_SPEED = {.length_bias = 24};
 
@@ -35,7 +36,7 @@ static Allocator *plan_allocation(MachineFunction *function, const RegisterFile 
     find_live_ranges(allocator);
     coalesce(allocator);
     assign_registers(allocator);
-    if (function->goal != GOAL_NONE) improve_assignment(allocator);
+    if (function->goal != GOAL_NONE && uses_technique(function->module, TECHNIQUE_EXCHANGE_REGISTERS)) improve_assignment(allocator);
     plan_moves(allocator);
     return allocator;
 }
@@ -47,6 +48,7 @@ static bool could_differ(const Allocator *first, Strategy strategy) {
 
 static Allocator *plan_for_size(MachineFunction *function, const RegisterFile *file) {
     Allocator *first = plan_allocation(function, file, FOR_SIZE[0]);
+    if (!uses_technique(function->module, TECHNIQUE_ALLOCATION_PLANS)) return first;
     Allocator *best = first;
     float lowest = price_of_plan(first);
     for (unsigned index = 1; index < COUNT_OF(FOR_SIZE); index++) {

@@ -6,6 +6,7 @@
 #include "ir/edges.h"
 #include "ir/effects.h"
 #include "opt/ipo/ipo.h"
+#include "ir/techniques.h"
 
 enum {
     LARGEST_GROWTH = 40000, // values that optional inlining may add to one function
@@ -29,7 +30,7 @@ static bool must_inline(const Function *function, Value call) {
 static bool is_candidate(const Function *function, Value value) {
     if (!is_call(function, value) || !inlinable_callee(function, value)) return false;
     if (must_inline(function, value)) return true;
-    return function->goal != GOAL_NONE && !(call_effects(function, value).flags & FUNCTION_NOINLINE);
+    return function->goal != GOAL_NONE && uses_technique(function->module, TECHNIQUE_INLINE) && !(call_effects(function, value).flags & FUNCTION_NOINLINE);
 }
 
 // In a compact function the values are in running order. The first site comes last.

@@ -11,6 +11,7 @@
 
 #include "arch/arm/emit/branches.h"
 #include "arch/arm/lower/target.h"
+#include "ir/techniques.h"
 
 enum {
     EXACT_ROUNDS = 8,
@@ -357,6 +358,6 @@ void arm_lay_out(Layout *layout) {
     index_items(&relaxation);
 
     settle(&relaxation);
-    if (layout->is_for_size && !first->code->has_assembly && arm_route_far_branches(layout, relaxation.variable_items))
+    if (layout->is_for_size && !first->code->has_assembly && uses_technique(layout->module, TECHNIQUE_ROUTE_BRANCHES) && arm_route_far_branches(layout, relaxation.variable_items))
         settle(&relaxation);
 }

@@ -7,6 +7,7 @@
 #include "arch/arm/lower/target.h"
 #include "codegen/debug/writer.h"
 #include "ir/symbol_order.h"
+#include "ir/techniques.h"
 
 // Functions are laid out together up to about this many bytes, so that every branch between them reaches.
 enum { LARGEST_GROUP = 1 << 20 };
@@ -72,7 +73,7 @@ static bool can_follow(const Emitter *emitter, const MachineFunction *first, con
     return section_of(emitter, first->symbol) == section_of(emitter, next->symbol) && first->goal >= GOAL_SIZE &&
            next->goal >= GOAL_SIZE && !first->code->has_assembly && !next->code->has_assembly &&
            arm_subtarget_of(first->target)->features == arm_subtarget_of(next->target)->features &&
-           function_alignment(next) == (next->has_odd_address ? 2 : 4);
+           function_alignment(next) == (next->has_odd_address ? 2 : 4) && uses_technique(first->module, TECHNIQUE_JOINT_LAYOUT);
 }
 
 // Literals are aligned to words, so a group that has any must know where in a word it starts.
@@ -149,8 +150,8 @@ static void share_code(ModuleWriter *writer) {
     SymbolVector symbols = symbols_in_fixed_order(writer->module, &writer->arena), functions = {0};
     FOR_EACH(symbol, &symbols)
         if (arm_may_share(*symbol)) vector_push(&writer->arena, &functions, *symbol);
-    arm_fold_functions(writer->module, functions, &writer->arena);
-    arm_outline(writer->module, functions, writer->emitter.options, &writer->arena, &writer->scratch);
+    if (uses_technique(writer->module, TECHNIQUE_FOLD_FUNCTIONS)) arm_fold_functions(writer->module, functions, &writer->arena);
+    if (uses_technique(writer->module, TECHNIQUE_OUTLINE)) arm_outline(writer->module, functions, writer->emitter.options, &writer->arena, &writer->scratch);
 }
 
 // Without its folders: GNU ld takes a name that starts with ".." for a local label, and drops it.

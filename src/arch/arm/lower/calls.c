@@ -4,6 +4,7 @@
 #include "arch/arm/lower/selection.h"
 #include "codegen/select/prepare.h"
 #include "ir/bottom_up.h"
+#include "ir/techniques.h"
 
 // A linker's veneer may stand between any caller and callee.
 #define VENEER_CLOBBERS (ARM_CORE_BIT(ARM_R12) | ARM_CORE_BIT(ARM_LR) | ARM_FLAGS_UNIT)
@@ -304,7 +305,7 @@ static void forward_unnamed_arguments(Selector *selector, Moves *moves, const Ar
 static RegisterMask callee_clobbers(const Function *function, const Symbol *callee) {
     bool is_known = callee && callee->kind == SYMBOL_FUNCTION && function->goal != GOAL_NONE &&
                     symbol_is_exact(callee) && !needs_table_entry(arm_target(function->target), callee) &&
-                    await_symbol(function, callee) && callee->machine_code;
+                    await_symbol(function, callee) && callee->machine_code && uses_technique(function->module, TECHNIQUE_EXACT_CLOBBERS);
     return is_known ? (callee->machine_code->clobbers & ARM_CALLER_SAVED) | VENEER_CLOBBERS : ARM_CALLER_SAVED;
 }
 

@@ -2,6 +2,7 @@
 // instruction, because an interrupt would overwrite it.
 #include "arch/arm/isa/immediates.h"
 #include "arch/arm/passes/frame/plan.h"
+#include "ir/techniques.h"
 
 enum { FPSCR = 1 }; // as vmrs and vmsr number it
 
@@ -33,6 +34,7 @@ static uint32_t folded_registers(const FramePlan *plan, uint32_t available) {
     unsigned count = plan->locals_size / 4;
     if (!plan->first_push || plan->second_push || plan->saved_doubles || plan->is_handler || frame->pointer) return 0;
     if (count > (plan->function->goal >= GOAL_SIZE ? 8 : 1) || plan->function->goal == GOAL_NONE) return 0;
+    if (!uses_technique(plan->function->module, TECHNIQUE_FOLDED_FRAMES)) return 0;
     available &= (uint32_t)low_mask(count_trailing_zeros(plan->first_push));
     return count_ones(available) >= count ? highest_bits(available, count) : 0;
 }

@@ -1,0 +1,78 @@
+// Trial compilation. A function is compiled as the estimates advise, and then again for each kind of choice that it
+// has met, with that choice reversed. The back end prices the finished code, and a reversal stays if it pays. The
+// trials of one function may together take a bounded number of instructions.
+#include "/tmp/scratch/small/knob.h"
+#include "driver/trials.h"
+
+#include <float.h>
+
+#include "driver/passes.h"
+#include "ir/choices.h"
+#include "ir/copy.h"
+
+enum { BUDGET = 3000 };
+
+typedef struct {
+    Worker *worker;
+    const Function *original; // compact
+    TrialAction *action;
+    Choices best;
+    float lowest_price;
+    MachineFunction *code; // of the best
+} Trials;
+
+static MachineFunction *compile_with(const Trials *trials, Choices *choices) {
+    Worker *worker = trials->worker;
+    Function *function = duplicate_function(trials->original, &worker->function_arena, &worker->scratch);
+    function->choices = choices;
+    return trials->action(worker, function);
+}
+
+static void try_reversing(Trials *trials, uint32_t reversed) {
+    Worker *worker = trials->worker;
+    const Compilation *compilation = worker->compilation;
+    ArenaMark working = arena_mark(&worker->function_arena);
+    Choices choices = {reversed};
+    MachineFunction *machine = compile_with(trials, &choices);
+    Step step = begin_step(worker, "finish");
+    ArenaMark kept = arena_mark(&worker->kept);
+    MachineFunction *code = compilation->backend->finish(machine, compilation->options->output, &worker->kept);
+    float price = reversed || choices.met ? compilation->backend->price(machine, code) : 0;
+    if (price < trials->lowest_price) {
+        trials->best = choices;
+        trials->lowest_price = price;
+        trials->code = code;
+    } else {
+        arena_release(&worker->kept, kept);
+    }
+    end_step(worker, step);
+    arena_release(&worker->function_arena, working);
+}
+
+static void search(Trials *trials) {
+    uint32_t remaining = BUDGET / trials->original->value_count;
+    try_reversing(trials, 0);
+    for (Choice choice = 0; choice < CHOICE_COUNT && remaining; choice++) {
+        if (!(trials->best.met >> choice & 1)) continue;
+        try_reversing(trials, trials->best.reversed | 1U << choice);
+        remaining--;
+    }
+}
+
+// Dumps and --bisect see nothing of the search, and then follow one more compilation of the winner.
+void compile_by_trials(Worker *worker, const Function *function, TrialAction *action) {
+    const CompileOptions *options = worker->compilation->options;
+    Symbol *symbol = function->symbol;
+    Trials trials = {worker, copy_function(function, &worker->function_arena, &worker->scratch), action,
+                     .lowest_price = FLT_MAX};
+    Buffer *rule_log = symbol->rule_log;
+    symbol->rule_log = NULL;
+    worker->is_searching = true;
+    search(&trials);
+    worker->is_searching = false;
+    symbol->rule_log = rule_log;
+    if (options->print_after || options->bisects)
+        finish_machine_code(worker, compile_with(&trials, &trials.best));
+    else
+        symbol->machine_code = trials.code;
+}

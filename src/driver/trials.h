@@ -1,0 +1,10 @@
+// Settles the choices of ir/choices.h by compiling a function in several ways.
+#pragma once
+
+#include "driver/compilation.h"
+
+// Takes a function through the machine passes, but does not finish it.
+typedef MachineFunction *TrialAction(Worker *worker, Function *function);
+
+// Leaves the finished code of the cheapest way in the function's symbol.
+void compile_by_trials(Worker *worker, const Function *function, TrialAction *action);
