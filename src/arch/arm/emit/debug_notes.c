@@ -43,8 +43,15 @@ static DebugEffect effect_of(const MachineFunction *function, const MachineInstr
         return (DebugEffect){effect.written, .destination = register_at(instruction, 0), .made = (uint8_t)made,
                              .offset = mc->operands[made == WHERE_CONSTANT ? 1 : 2].value};
 
-    if ((opcode == ARM_STM || opcode == ARM_VSTM_F32) && arm_operand(instruction, 0) == function->frame.base)
-        return (DebugEffect){effect.written, .stored_size = 4 * count_ones((uint32_t)mc->operands[1].value)};
+    if ((opcode == ARM_STM || opcode == ARM_VSTM_F32) && arm_operand(instruction, 0) == function->frame.base) {
+        uint32_t list = arm_operand(instruction, 1);
+        effect.stored_size = 4 * count_ones(list);
+        effect.is_spill =
+            opcode == ARM_STM && count_ones(list) == 2 && mc->attributes & ATTRIBUTE_SPILL && !mc->condition;
+        effect.source = effect.is_spill ? ARM_R0 + count_trailing_zeros(list) : 0;
+        effect.second = effect.is_spill ? ARM_R0 + bit_length(list) - 1 : 0;
+        return effect;
+    }
 
     unsigned count = info->operand_count;
     if (count < 3 || info->operands[count - 1].type != ARM_TYPE_OFFSET ||

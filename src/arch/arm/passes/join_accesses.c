@@ -223,7 +223,9 @@ static bool join_part(const Run *run, const Access *part, unsigned count) {
     if (gain_of(run, part, count, best) <= 0) return false;
 
     MachineInstruction *place = meeting_place(run, part, count)->instruction;
-    best.access->mc.attributes = WORD_ALIGNMENT;
+    best.access->mc.attributes = WORD_ALIGNMENT | ATTRIBUTE_SPILL;
+    for (unsigned index = 0; index < count; index++)
+        best.access->mc.attributes &= part[index].instruction->mc.attributes | WORD_ALIGNMENT;
     best.access->location = place->location;
     if (best.address) insert_machine_instruction(run->block, place, best.address)->location = place->location;
     insert_machine_instruction(run->block, place, best.access);
