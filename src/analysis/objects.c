@@ -98,6 +98,9 @@ static bool use_escapes(Aliasing *aliasing, Value user, uint32_t position, Value
 static bool may_let_escape(const Function *function, Value user) {
     const Instruction *instruction = instruction_of(function, user);
     if (instruction->opcode == OP_LOAD) return instruction->flags & FLAG_VOLATILE;
+    if (instruction->opcode == OP_STORE)
+        return instruction->flags & FLAG_VOLATILE || type_is_pointer(type_of(function, operand(function, user, 1)));
+    if (instruction->opcode == OP_PHI) return type_is_pointer(instruction->type);
     if (instruction->opcode == OP_PTRADD)
         return !type_is_pointer(instruction->type) || opcode_of(function, operand(function, user, 0)) == OP_PTRADD;
     return instruction->opcode > OP_PTRADD; // those before it are arithmetic

@@ -25,7 +25,9 @@ static void start_operands(Operands *list) {
 
 static bool is_same_node(const Expression *a, const Expression *b) {
     if (memcmp(a, b, offsetof(Expression, operands)) != 0) return false;
-    return !a->count || memcmp(a->operands, b->operands, a->count * sizeof(const Expression *)) == 0;
+    for (uint32_t index = 0; index < a->count; index++)
+        if (a->operands[index] != b->operands[index]) return false;
+    return true;
 }
 
 static Expression **find_slot(const Evolution *evolution, const Expression *wanted) {
@@ -70,8 +72,11 @@ const Expression *unique_expression(Evolution *evolution, Expression model) {
 }
 
 const Expression *constant_expression(Evolution *evolution, unsigned width, uint64_t bits) {
-    return unique_expression(evolution,
-                             (Expression){EXPRESSION_CONSTANT, (uint8_t)width, .number = bits & low_mask(width)});
+    bits &= low_mask(width);
+    const Expression **recent = &evolution->recent_constants[bits % RECENT_CONSTANTS];
+    if (!*recent || (*recent)->number != bits || (*recent)->width != width)
+        *recent = unique_expression(evolution, (Expression){EXPRESSION_CONSTANT, (uint8_t)width, .number = bits});
+    return *recent;
 }
 
 const Expression *opaque_expression(Evolution *evolution, Value value, unsigned width, bool is_pointer) {
@@ -162,12 +167,14 @@ static bool absorb_terms(Evolution *evolution, const Loop *loop, Operands *terms
 static const Expression *split_coefficient(Evolution *evolution, const Expression *term, uint64_t *coefficient) {
     bool is_scaled = term->kind == EXPRESSION_PRODUCT && is_constant_expression(term->operands[0]);
     *coefficient = is_scaled ? term->operands[0]->number : 1;
-    return is_scaled ? product_of_all(evolution, term->operands + 1, term->count - 1) : term;
+    if (!is_scaled) return term;
+    return term->count == 2 ? term->operands[1] : product_of_all(evolution, term->operands + 1, term->count - 1);
 }
 
 static const Expression *fold_like_terms(Evolution *evolution, const Operands *terms) {
     unsigned width = terms->items[0]->width;
     const Expression *cores[MOST_OPERANDS];
+    const Expression *sole_terms[MOST_OPERANDS]; // null where several have the core
     uint64_t coefficients[MOST_OPERANDS];
     uint32_t count = 0;
     uint64_t constant = 0;
@@ -182,13 +189,16 @@ static const Expression *fold_like_terms(Evolution *evolution, const Operands *t
         uint32_t position = 0;
         while (cores[position] != cores[count]) position++;
         coefficients[position] += coefficient;
+        sole_terms[position] = position == count ? terms->items[index] : NULL;
         count += position == count;
     }
     Operands result;
     start_operands(&result);
     for (uint32_t index = 0; index < count; index++) {
         uint64_t coefficient = coefficients[index] & low_mask(width);
-        if (coefficient)
+        if (sole_terms[index])
+            add_operand(&result, sole_terms[index]);
+        else if (coefficient)
             add_operand(&result,
                         coefficient == 1 ? cores[index] : times_number(evolution, cores[index], (int64_t)coefficient));
     }
@@ -267,6 +277,11 @@ const Expression *product_of_all(Evolution *evolution, const Expression *const *
     if (count == 1 || (count == 2 && is_number(factors[0], 1))) return as_integer(evolution, factors[count - 1]);
     if (count == 2 && is_constant_expression(factors[0]) && is_constant_expression(factors[1]))
         return constant_expression(evolution, factors[0]->width, factors[0]->number * factors[1]->number);
+    if (count == 2 && is_constant_expression(factors[0]) && factors[0]->number && factors[1] &&
+        factors[1]->kind == EXPRESSION_OPAQUE)
+        return unique_expression(
+            evolution, (Expression){EXPRESSION_PRODUCT, factors[0]->width, .count = 2,
+                                    .operands = (const Expression *[]){factors[0], as_integer(evolution, factors[1])}});
     Operands flat;
     flatten(&flat, EXPRESSION_PRODUCT, factors, count);
     if (flat.has_failed) return NULL;

@@ -52,6 +52,8 @@ struct Expression {
     Range range; // of width 0 until then
 };
 
+enum { RECENT_CONSTANTS = 13 };
+
 // Lives in the function's scratch arena, and lasts while the graph and the values that it has seen stay as they are.
 typedef struct {
     Function *function;
@@ -60,8 +62,9 @@ typedef struct {
     VECTOR(Expression *) expressions;
     Expression **table; // a hash set of `expressions`
     uint32_t table_size;
-    IntegerMap by_value;         // to a position in `expressions`, from 1
-    const struct Guards *guards; // of the loop last asked about
+    const Expression *recent_constants[RECENT_CONSTANTS]; // half of all requests are for a few numbers
+    IntegerMap by_value;                                  // to a position in `expressions`, from 1
+    const struct Guards *guards;                          // of the loop last asked about
     IntegerMap trip_count_positions;
     VECTOR(struct TripCount *) trip_counts;
     unsigned nesting; // of trip counts asked for while another is being found

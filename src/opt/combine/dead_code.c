@@ -1,6 +1,5 @@
 // Removes dead code by marking from the instructions that have side effects, so dead cycles of phis go too. Markers
-// alone do not keep an alloca. Two walks.
-#include "base/bitset.h"
+// alone do not keep an alloca. One walk.
 #include "ir/effects.h"
 #include "opt/combine/combine.h"
 
@@ -15,30 +14,43 @@ static bool is_root(const Function *function, Value value) {
     return has_side_effects(function, value);
 }
 
-static BitSet find_live_values(Function *function) {
-    BitSet live = bitset_create(function->scratch, function->value_count);
-    Value *pending = NEW_UNINITIALIZED(function->scratch, Value, function->value_count);
-    for (Value root = {1}; root.index < function->value_count; root.index++) {
-        if (!block_of(function, root).index || !is_root(function, root) || !bitset_add(live, root.index)) continue;
-        uint32_t count = 0;
-        pending[count++] = root;
-        while (count) {
-            OperandSlots operands = operand_slots(function, instruction_of(function, pending[--count]));
-            for (uint32_t position = 0; position < operands.count; position++) {
-                Value input = resolve(function, operands.slots[position]);
-                if (bitset_add(live, input.index)) pending[count++] = input;
-            }
-        }
+// A sweep goes down the indices, so it meets most operands after their users. The others wait on a stack.
+typedef struct {
+    const Function *function;
+    bool *is_live;
+    ValueVector passed; // found live after the sweep went by
+} Marker;
+
+static inline void mark_operands(Marker *marker, Value user, Value sweep) {
+    const Function *function = marker->function;
+    OperandSlots operands = operand_slots(function, instruction_of(function, user));
+    for (uint32_t position = 0; position < operands.count; position++) {
+        Value input = resolve(function, operands.slots[position]);
+        marker->passed.items[marker->passed.count] = input;
+        marker->passed.count += !marker->is_live[input.index] & (input.index > sweep.index);
+        marker->is_live[input.index] = true;
     }
-    return live;
 }
 
 bool remove_dead_code(Function *function) {
-    BitSet live = find_live_values(function);
+    Arena *scratch = function->scratch;
+    Marker marker = {function, NEW_ARRAY(scratch, bool, function->value_count)};
+    vector_reserve(scratch, &marker.passed, function->value_count);
+    ValueVector suspects = {0};
+    for (Value value = {function->value_count - 1}; value.index; value.index--) {
+        if (!block_of(function, value).index) continue;
+        if (!marker.is_live[value.index] && !is_root(function, value)) {
+            vector_push(scratch, &suspects, value);
+            continue;
+        }
+        marker.is_live[value.index] = true;
+        mark_operands(&marker, value, value);
+        while (marker.passed.count) mark_operands(&marker, vector_pop(&marker.passed), value);
+    }
     bool changed = false;
-    for (Value value = {1}; value.index < function->value_count; value.index++) {
-        if (!block_of(function, value).index || bitset_contains(live, value.index)) continue;
-        if (is_lifetime_marker(function, value) && bitset_contains(live, operand(function, value, 0).index)) continue;
+    while (suspects.count) {
+        Value value = vector_pop(&suspects);
+        if (marker.is_live[(is_lifetime_marker(function, value) ? operand(function, value, 0) : value).index]) continue;
         erase_instruction(function, value);
         changed = true;
     }

@@ -1,5 +1,5 @@
-// Puts loops into the form that loop passes expect. Headers come first, and exits after the loops are found again, so
-// that every block met is one that the analysis knows. Linear in the edges.
+// Puts loops into the form that loop passes expect. The loops are found once: a block that is made for a header
+// gets its exits seen to at once, while its place among the loops is known. Linear in the edges.
 #include "opt/loop/canonicalize.h"
 
 #include "ir/annotations.h"
@@ -21,6 +21,28 @@ BlockVector movable_predecessors(const Function *function, const Loops *loops, c
     return sources;
 }
 
+// The deepest loop that leaves to `block`, or null. `home` is the innermost loop that holds the block.
+static const Loop *deepest_leaving_loop(const Function *function, const Loops *loops, Block block, const Loop *home) {
+    const Loop *deepest = NULL;
+    FOR_EACH(from, &block_at(function, block)->predecessors) {
+        const Loop *loop = loop_of(loops, *from);
+        if (!loop || (home && loop_contains(loops, loop, home->header))) continue;
+        if (!deepest || loop->depth > deepest->depth) deepest = loop;
+    }
+    return deepest;
+}
+
+static bool dedicate_exits(Function *function, const Loops *loops, Block block, const Loop *home) {
+    if (predecessor_count(function, block) < 2 || is_wide(function, block)) return false;
+    bool changed = false;
+    for (const Loop *loop; (loop = deepest_leaving_loop(function, loops, block, home)); changed = true) {
+        BlockVector sources = movable_predecessors(function, loops, loop, block, true);
+        if (!sources.count || sources.count == predecessor_count(function, block)) break;
+        gather_edges(function, block, sources);
+    }
+    return changed;
+}
+
 static bool shape_header(Function *function, const Loops *loops, const Loop *loop) {
     BlockVector entries = {0};
     BlockVector latches = {0};
@@ -28,9 +50,11 @@ static bool shape_header(Function *function, const Loops *loops, const Loop *loo
         entries = movable_predecessors(function, loops, loop, loop->header, false);
     if (!loop_latch(function, loops, loop).index)
         latches = movable_predecessors(function, loops, loop, loop->header, true);
-    if (entries.count) gather_edges(function, loop->header, entries);
+    if (entries.count) dedicate_exits(function, loops, gather_edges(function, loop->header, entries), loop->parent);
     if (latches.count) {
-        Value jump = terminator_of(function, gather_edges(function, loop->header, latches));
+        Block only_latch = gather_edges(function, loop->header, latches);
+        dedicate_exits(function, loops, only_latch, loop);
+        Value jump = terminator_of(function, only_latch);
         FOR_EACH(latch, &latches) {
             Value old = terminator_of(function, *latch);
             if (annotations_of(function, old).loop.index) SWAP(*origin_of(function, jump), *origin_of(function, old));
@@ -39,34 +63,11 @@ static bool shape_header(Function *function, const Loops *loops, const Loop *loo
     return entries.count || latches.count;
 }
 
-// The deepest loop that leaves to `block`, or null.
-static const Loop *deepest_leaving_loop(const Function *function, const Loops *loops, Block block) {
-    const Loop *deepest = NULL;
-    FOR_EACH(from, &block_at(function, block)->predecessors) {
-        const Loop *loop = loop_of(loops, *from);
-        if (loop && !loop_contains(loops, loop, block) && (!deepest || loop->depth > deepest->depth)) deepest = loop;
-    }
-    return deepest;
-}
-
-static bool dedicate_exits(Function *function, const Loops *loops, Block block) {
-    bool changed = false;
-    for (const Loop *loop; (loop = deepest_leaving_loop(function, loops, block)); changed = true) {
-        BlockVector sources = movable_predecessors(function, loops, loop, block, true);
-        if (!sources.count || sources.count == predecessor_count(function, block)) break;
-        gather_edges(function, block, sources);
-    }
-    return changed;
-}
-
 bool canonicalize_loops(Function *function) {
     const Loops *loops = loops_of(function);
     if (!loops->all.count) return false;
     bool changed = false;
     FOR_EACH(loop, &loops->all) changed |= shape_header(function, loops, loop);
-    loops = loops_of(function);
-    FOR_EACH(block, &loops->order)
-        if (predecessor_count(function, *block) > 1 && !is_wide(function, *block))
-            changed |= dedicate_exits(function, loops, *block);
+    FOR_EACH(block, &loops->order) changed |= dedicate_exits(function, loops, *block, loop_of(loops, *block));
     return changed;
 }

@@ -13,6 +13,10 @@ static const float IMPOSSIBLE = 1e9F;
 static const float REGISTER_COST = 0.1F;
 static const float SPILL_COST = 2;
 
+static float full_cost(const Formula *formula) {
+    return formula->cost + REGISTER_COST * formula->registers;
+}
+
 static float setup_cost(const Reduction *reduction, const Expression *expression) {
     LoopShape *shape = reduction->shape;
     float instructions = (float)expansion_cost(&shape->evolution, expression) +
@@ -47,7 +51,7 @@ static void add_candidates(Reduction *reduction) {
 // What the candidate's step must be multiplied by to give `step`, or null.
 static const Expression *step_ratio(Evolution *evolution, const Expression *step, const Expression *own) {
     if (step == own) return constant_expression(evolution, step->width, 1);
-    if (is_number(own, 1) || is_number(own, -1)) return product_of(evolution, step, own);
+    if (is_number(own, 1) || is_number(own, -1)) return product_of(evolution, own, step);
     const Expression *factors[] = {step, own};
     int64_t numbers[2];
     for (unsigned index = 0; index < 2; index++) {
@@ -188,16 +192,24 @@ static Formula price_new_test(const Reduction *reduction, const UseGroup *group,
         .limit = limit, .cost = 1 + (is_immediate ? 0 : setup_cost(reduction, limit)), .registers = !is_immediate};
 }
 
+// What is left of the group's base when `ratio` times the candidate's start is taken away. A pointer's provenance must
+// come from its own base: through the candidate if that has it, or else through this rest.
+static const Expression *rest_of_base(const Reduction *reduction, const Expression *base, const Expression *start,
+                                      const Expression *ratio) {
+    Evolution *evolution = &reduction->shape->evolution;
+    if (!ratio || is_number(start, 0)) return ratio ? base : NULL;
+    uint64_t distance;
+    if (is_number(ratio, 1) && differ_by_constant(base, start, &distance))
+        return constant_expression(evolution, base->width, distance);
+    // Scaling one pointer to give another saves no time.
+    if (start->is_pointer && !is_number(ratio, 1) && !optimizes_for_size(evolution->function)) return NULL;
+    return sum_of(evolution, base, product_of(evolution, times_number(evolution, ratio, -1), start));
+}
+
 static Formula price(const Reduction *reduction, const UseGroup *group, const Candidate *candidate) {
     Evolution *evolution = &reduction->shape->evolution;
     Formula formula = {step_ratio(evolution, group->step, candidate->step)};
-    const Expression *scaled = product_of(evolution, formula.ratio, candidate->start);
-    formula.rest = difference_of(evolution, group->base, scaled);
-    // A pointer's provenance must come from its own base: through the candidate if that has it, or else the rest.
-    bool has_provenance = candidate->start->is_pointer && is_number(formula.ratio, 1) &&
-                          without_constant_term(evolution, candidate->start) == group->base;
-    if (group->base->is_pointer && !has_provenance)
-        formula.rest = sum_of(evolution, group->base, times_number(evolution, scaled, -1));
+    formula.rest = rest_of_base(reduction, group->base, candidate->start, formula.ratio);
     if (!formula.rest)
         formula.cost = IMPOSSIBLE;
     else if (group->kind == GROUP_ADDRESS)
@@ -209,9 +221,7 @@ static Formula price(const Reduction *reduction, const UseGroup *group, const Ca
     formula.cost += 1;
     formula.registers += !is_constant(evolution->function, operand(evolution->function, use->user, !use->position));
     Formula replaced = price_new_test(reduction, group, candidate);
-    return replaced.cost + REGISTER_COST * replaced.registers < formula.cost + REGISTER_COST * formula.registers
-               ? replaced
-               : formula;
+    return full_cost(&replaced) < full_cost(&formula) ? replaced : formula;
 }
 
 typedef struct {
@@ -219,7 +229,17 @@ typedef struct {
     float start_costs[MOST_CANDIDATES];
     uint8_t step_registers[MOST_CANDIDATES];
     uint32_t free_registers;
+    uint8_t rankings[MOST_GROUPS][MOST_CANDIDATES]; // each group's candidates, the cheapest first
 } Search;
+
+static void rank_candidate(Search *search, uint32_t group, uint32_t candidate) {
+    const Formula *formulas = search->reduction->formulas[group];
+    uint8_t *ranking = search->rankings[group];
+    uint32_t rank = candidate;
+    for (; rank && full_cost(&formulas[candidate]) < full_cost(&formulas[ranking[rank - 1]]); rank--)
+        ranking[rank] = ranking[rank - 1];
+    ranking[rank] = (uint8_t)candidate;
+}
 
 // The cost of serving every group from its best candidate in `set`. Leaves those in the reduction's choices.
 static float total_cost(const Search *search, uint32_t set) {
@@ -230,11 +250,9 @@ static float total_cost(const Search *search, uint32_t set) {
     uint32_t stepped_by_access = 0;
     for (uint32_t group = 0; group < reduction->groups.count; group++) {
         const Formula *formulas = reduction->formulas[group];
-        uint64_t best = count_trailing_zeros(set);
-        FOR_EACH_BIT(index, set)
-            if (formulas[index].cost + REGISTER_COST * formulas[index].registers <
-                formulas[best].cost + REGISTER_COST * formulas[best].registers)
-                best = index;
+        const uint8_t *ranking = search->rankings[group];
+        while (!(set >> *ranking & 1)) ranking++;
+        uint32_t best = *ranking;
         reduction->choices[group] = (uint8_t)best;
         cost += formulas[best].cost;
         registers += formulas[best].registers;
@@ -258,9 +276,8 @@ static uint32_t used_candidates(const Reduction *reduction) {
 
 // Tries adding or dropping each candidate, and exchanging it for each one in the set.
 static uint32_t improve(const Search *search, uint32_t set, float *cost) {
-    *cost = total_cost(search, set);
     for (unsigned round = 0; round < MOST_ROUNDS; round++) {
-        total_cost(search, set);
+        *cost = total_cost(search, set);
         uint32_t from = set = used_candidates(search->reduction);
         for (uint32_t index = 0; index < search->reduction->candidates.count; index++) {
             uint64_t partners = from >> index & 1 ? 0 : from;
@@ -293,8 +310,10 @@ bool choose_induction_variables(Reduction *reduction) {
                                        target->immediate_size(target, OP_ADD, signed_number(candidate->step));
         search.start_costs[index] = setup_cost(reduction, candidate->start) +
                                     (search.step_registers[index] ? setup_cost(reduction, candidate->step) : 0);
-        for (uint32_t group = 0; group < reduction->groups.count; group++)
+        for (uint32_t group = 0; group < reduction->groups.count; group++) {
             reduction->formulas[group][index] = price(reduction, &reduction->groups.items[group], candidate);
+            rank_candidate(&search, group, index);
+        }
     }
     float costs[2];
     uint32_t sets[] = {improve(&search, originals, &costs[0]),

@@ -14,11 +14,16 @@ Value cloned(Cloner *cloner, Value value) {
 Instruction with_cloned_operands(Cloner *cloner, Value original) {
     Function *function = cloner->builder.function;
     Instruction instruction = *instruction_of(cloner->source, original);
-    if (OPCODE_INFO[instruction.opcode].operand_count == OPERAND_LIST)
-        instruction.low = make_list(function, instruction.opcode, instruction.type, NULL, instruction.high).low;
+    unsigned count = OPCODE_INFO[instruction.opcode].operand_count;
+    if (count != OPERAND_LIST) {
+        for (unsigned position = 0; position < count; position++)
+            instruction.operands[position] = cloned(cloner, resolve(cloner->source, instruction.operands[position]));
+        return instruction;
+    }
+    instruction.low = make_list(function, instruction.opcode, instruction.type, NULL, instruction.high).low;
     FOR_EACH_OPERAND(input, cloner->source, original) {
         Value copy = cloned(cloner, input);
-        operand_slots(function, &instruction).slots[input_at.index] = copy;
+        function->operand_pool.items[instruction.low + input_at.index] = copy;
     }
     return instruction;
 }

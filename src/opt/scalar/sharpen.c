@@ -77,6 +77,11 @@ static Value sharpen_extension(const Conditions *conditions, Instruction extensi
     return range_includes(kept, known_range(conditions, wide)) ? wide : NO_VALUE;
 }
 
+// A quick test that passes over the commonest instructions.
+static bool may_sharpen(Opcode opcode) {
+    return opcode > OP_MUL && opcode != OP_PTRADD && (opcode < OP_OR || opcode > OP_LSHR) && opcode != OP_TRUNC;
+}
+
 static Value sharper_value(Conditions *conditions, Value value) {
     Function *function = conditions->function;
     Instruction instruction = *instruction_of(function, value);
@@ -137,11 +142,11 @@ bool sharpen(Conditions *conditions, Value value) {
             assume_dereferenced(conditions, operand(function, value, 0));
         return false;
     }
-    // What does not depend on the place is the combiner's work.
-    if (!involves_facts(conditions, value)) return false;
     bool changed = substitute_constants(conditions, value);
     if (changed && !SAME(simplify(&(Builder){function}, value), value)) return true;
     if (opcode_of(function, value) == OP_ADD) promise_no_wrap(conditions, value);
+    // What does not depend on the place is the combiner's work.
+    if (!may_sharpen(opcode_of(function, value)) || !(changed || involves_facts(conditions, value))) return changed;
     Value sharper = sharper_value(conditions, value);
     if (sharper.index) replace_value(function, value, sharper);
     return changed || sharper.index;

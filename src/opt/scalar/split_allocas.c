@@ -92,6 +92,7 @@ static uint32_t pointed_candidate(const Splitter *splitter, Value pointer) {
 static void survey_instruction(Splitter *splitter, Value value) {
     Function *function = splitter->function;
     Opcode opcode = opcode_of(function, value);
+    if (opcode < OP_PTRADD) return; // it is arithmetic, a constant or gone
     if (opcode == OP_PTRADD) {
         uint32_t number = pointed_candidate(splitter, value);
         if (number) splitter->candidates.items[number - 1].unexplained_uses += use_count(function, value) - 1;
