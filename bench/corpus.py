@@ -73,6 +73,8 @@ def _newlib(target: Target) -> list[Program]:
     flags: tuple[str, ...] = ("-fno-builtin",)
     if not target.is_bare_metal:
         flags += ("-isystem/usr/lib/arm-none-eabi/include", "-D__OBSOLETE_MATH=1", "-D__GLIBC_USE(feature)=0")
+    elif "fpv5-d16" in target.machine_flags:  # with doubles in hardware, newlib would leave these functions out
+        flags += ("-D__OBSOLETE_MATH=1",)
     return [
         Program("string", sorted(string_files), (*flags, f"-I{strings}"), ("-fno-builtin",)),
         Program("math", sorted(math.glob("[eks]f_*.c")), (*flags, f"-I{folder}/libm/common"), ("-fno-builtin",)),

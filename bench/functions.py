@@ -17,6 +17,7 @@ from testbed.process import in_parallel, run
 
 COLUMN_WIDTH = 50
 DEEPEST_FOLDING = 12
+_DISASSEMBLER = ["llvm-objdump-22", "-dr", "--no-print-imm-hex"]
 
 
 class Tally(NamedTuple):
@@ -100,10 +101,11 @@ def print_gaps(programs: list[Program], settings: Settings, by_cycles: bool, cou
 def _listing(build: Build, name: str, with_counts: bool) -> list[str]:
     lines = [build.compiler]
     for path in [build.executable] if with_counts else build.objects:
-        symbols = [function.name for function in Elf(path).functions() if _original_name(function.name) == name]
-        if not symbols:
-            continue
-        text = run(["llvm-objdump-22", "-r", "--no-print-imm-hex", "--disassemble-symbols=" + ",".join(symbols), path])
+        # By address, since disassembly by name would end at the first table or literal.
+        text = "".join(
+            run([*_DISASSEMBLER, f"--start-address={start}", f"--stop-address={start + size}", path])
+            for start, size in ((f.address, f.size) for f in Elf(path).functions() if _original_name(f.name) == name)
+        )
         for line in text.splitlines():
             if relocation := re.search(r"R_ARM_\w+\s+(\S+)", line):
                 lines[-1] = re.sub(r"\s+0x\w+$", "", lines[-1]) + f" {relocation[1]}"

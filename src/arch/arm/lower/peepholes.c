@@ -99,7 +99,7 @@ static bool suits_thumb1(const MachineInstruction *source, const MachineInstruct
 }
 
 // An operation whose result is only moved under a condition runs under that condition itself.
-static void fold_into_move(Selector *selector, MachineBlock *block, MachineInstruction *move) {
+static bool fold_into_move(Selector *selector, MachineBlock *block, MachineInstruction *move) {
     ArmCondition condition = move->mc.condition;
     Operand chosen = move->mc.operands[1], old = move->mc.operands[2];
     MachineInstruction *source = predicable_source(selector, block, chosen);
@@ -109,7 +109,7 @@ static void fold_into_move(Selector *selector, MachineBlock *block, MachineInstr
         old = chosen;
         condition = arm_invert_condition(condition);
     }
-    if (!source || (is_thumb1(selector) && !suits_thumb1(source, move, old))) return;
+    if (!source || (is_thumb1(selector) && !suits_thumb1(source, move, old))) return false;
     Operand operands[MAX_FIXED_OPERANDS + 1] = {move->mc.operands[0]};
     unsigned count = source->mc.operand_count;
     memcpy(operands + 1, source->mc.operands + 1, (count - 1) * sizeof *operands);
@@ -118,6 +118,37 @@ static void fold_into_move(Selector *selector, MachineBlock *block, MachineInstr
         replace_selected(selector, block, move, source->mc.opcode, operands, count + !tied_input(source));
     made->mc.condition = (uint8_t)condition;
     erase_selected(selector, block, source);
+    return true;
+}
+
+// vsel has no "less", but a comparison that only `move` reads can exchange its operands.
+static ArmCondition mirror_float_comparison(MachineInstruction *move) {
+    static const uint8_t MIRRORED[ARM_CONDITION_COUNT] = {
+        [ARM_MI] = ARM_GT, [ARM_PL] = ARM_LE, [ARM_LS] = ARM_GE, [ARM_HI] = ARM_LT};
+    const MachineInstruction *transfer = move->previous;
+    if (!MIRRORED[move->mc.condition] || !transfer || transfer->mc.opcode != ARM_VMRS_FLAGS) return move->mc.condition;
+    McInstruction *compare = &transfer->previous->mc;
+    if (compare->opcode != ARM_VCMP_F32 && compare->opcode != ARM_VCMP_F64) return move->mc.condition;
+    SWAP(compare->operands[0], compare->operands[1]);
+    return MIRRORED[move->mc.condition];
+}
+
+// vsel needs neither an IT block nor a copy of the old value.
+static void form_float_selection(Selector *selector, MachineBlock *block, MachineInstruction *move) {
+    static const uint16_t OPCODES[ARM_CONDITION_COUNT][2] = {[ARM_EQ] = {ARM_VSELEQ_F32, ARM_VSELEQ_F64},
+                                                             [ARM_VS] = {ARM_VSELVS_F32, ARM_VSELVS_F64},
+                                                             [ARM_GE] = {ARM_VSELGE_F32, ARM_VSELGE_F64},
+                                                             [ARM_GT] = {ARM_VSELGT_F32, ARM_VSELGT_F64}};
+    bool is_double = move->mc.opcode == ARM_VMOV_F64;
+    const Operand *operands = move->mc.operands;
+    if (!ARM_HAS(subtarget_of(selector), FP_ARMV8) || operands[0].detail || operands[1].detail || operands[2].detail)
+        return;
+    ArmCondition condition = mirror_float_comparison(move);
+    bool is_inverted = !OPCODES[condition][is_double];
+    unsigned opcode = OPCODES[is_inverted ? arm_invert_condition(condition) : condition][is_double];
+    if (opcode)
+        REPLACE(selector, block, move, opcode, operands[0], use_of((Register)operands[1 + is_inverted].value),
+                use_of((Register)operands[2 - is_inverted].value));
 }
 
 // Flags.
@@ -242,9 +273,12 @@ static void improve_instruction(Selector *selector, MachineBlock *block, Machine
     switch (mc->opcode) {
     case MACHINE_COPY: define_halves_in_place(selector, block, instruction); break;
     case ARM_MOV_REGISTER:
+        if (mc->condition && !is_thumb1(selector)) fold_into_move(selector, block, instruction);
+        break;
     case ARM_VMOV_F32:
     case ARM_VMOV_F64:
-        if (mc->condition && !is_thumb1(selector)) fold_into_move(selector, block, instruction);
+        if (mc->condition && !fold_into_move(selector, block, instruction))
+            form_float_selection(selector, block, instruction);
         break;
     case ARM_ADD_REGISTER:
     case ARM_ADD_IMMEDIATE:

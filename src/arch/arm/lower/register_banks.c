@@ -27,9 +27,13 @@ static void change_access(Selector *selector, MachineBlock *block, MachineInstru
 
 // Where the opposite move made the input, its own input serves.
 static bool undo_move(Selector *selector, MachineBlock *block, MachineInstruction *move, unsigned opposite) {
-    MachineInstruction *source = source_of_kind(selector, move->mc.operands[1], opposite);
-    if (source) REPLACE(selector, block, move, MACHINE_COPY, move->mc.operands[0], source->mc.operands[1]);
-    return source;
+    const SelectedRegister *input = register_at(selector, move->mc.operands[1]);
+    const MachineInstruction *source = input ? input->definition : NULL;
+    if (!source || source->mc.opcode != opposite || source->mc.condition ||
+        (input->read_count > 1 && input->block != block))
+        return false;
+    REPLACE(selector, block, move, MACHINE_COPY, move->mc.operands[0], source->mc.operands[1]);
+    return true;
 }
 
 static void load_directly(Selector *selector, MachineBlock *block, MachineInstruction *move, unsigned from,

@@ -94,6 +94,18 @@ static bool needs_multiplier(Selector *selector, Value product) {
            function->target->immediate_size(function->target, OP_MUL, constant_signed(function, factor));
 }
 
+// A float multiply-add is half the size of its two instructions. It is slower on a Cortex-M, and elsewhere if the
+// addend has to be copied first or is itself the end of a long chain.
+static bool is_worth_accumulating(Selector *selector, Value addend) {
+    const Function *function = selector->function;
+    if (for_size(selector)) return true;
+    if (subtarget_of(selector)->tuning <= ARM_TUNE_M7) return false;
+    if (is_constant(function, addend)) return !loop_of(selector->loops, block_of(function, selector->root));
+    Opcode opcode = opcode_of(function, addend);
+    return use_count(function, addend) == 1 && opcode != OP_PHI && opcode != OP_FADD && opcode != OP_FSUB &&
+           SAME(block_of(function, addend), block_of(function, selector->root));
+}
+
 // Whether a truth value is better used from the flags than from a register that nothing else needs.
 static bool is_worth_testing(Selector *selector, Value value) {
     return !is_thumb1(selector) && use_count(selector->function, value) == 1 && is_recomputed(selector, value);

@@ -36,7 +36,7 @@ static Side examine_side(const MachineFunction *function, const MachineBlock *he
     for (const MachineInstruction *instruction = target->first; instruction != target->last;
          instruction = instruction->next) {
         if (++side.count > LONGEST_SIDE || !is_predicable(instruction)) return direct;
-        side.cycles += arm_estimated_cycles(instruction);
+        side.cycles += arm_timing(function, instruction).cycles;
     }
     side.block = target;
     side.end = jump_target(function, target);
@@ -52,8 +52,7 @@ static bool is_worthwhile(const MachineFunction *function, const MachineBlock *h
     if ((function->goal == GOAL_MINIMUM_SIZE || !favours_speed(function, head)) && added != 1U + is_diamond)
         return added < 1U + is_diamond;
 
-    // A core that predicts branches loses nothing on a taken one, but much on the few that it gets wrong.
-    float penalty = subtarget->tuning <= ARM_TUNE_M4 ? 2 : 0.75F;
+    float penalty = (float)arm_pipeline(function)->taken_branch_cycles / 4;
     float rarer = MIN(left.chance, right.chance), skipping = left.block ? right.chance : left.chance;
     // The rarer side may go out of line, where it takes a branch and a jump back.
     float in_line = is_diamond ? penalty + rarer : penalty * skipping;

@@ -27,21 +27,6 @@ unsigned arm_estimated_size(const MachineFunction *function, const MachineInstru
     }
 }
 
-unsigned arm_estimated_cycles(const MachineInstruction *instruction) {
-    const OpcodeInfo *info = arm_info(instruction);
-    switch (info->schedule) {
-    case ARM_SCHEDULE_DIVIDE: return 7;
-    case ARM_SCHEDULE_FLOAT_DIVIDE: return 14;
-    case ARM_SCHEDULE_FLOAT_MULTIPLY_ADD: return 3;
-    case ARM_SCHEDULE_LOAD_MULTIPLE:
-    case ARM_SCHEDULE_STORE_MULTIPLE: return 1 + count_ones(arm_operand(instruction, info->operand_count - 1U));
-    default: break;
-    }
-    if (info->access_size == 8) return 3;
-    unsigned opcode = instruction->mc.opcode;
-    return info->properties & PROPERTY_LOADS || opcode == ARM_LOAD_CONSTANT || opcode == ARM_VSTR_F32 ? 2 : 1;
-}
-
 bool arm_needs_dead_flags(const MachineFunction *function, const MachineInstruction *instruction) {
     const ArmSubtarget *subtarget = arm_subtarget_of(function->target);
     const McInstruction *mc = &instruction->mc;

@@ -1,14 +1,11 @@
 // What instructions will cost, as far as that is known before narrowing and layout.
 #pragma once
 
-#include "arch/arm/passes/liveness.h"
+#include "arch/arm/passes/pipelines.h"
 
 // In bytes, supposing that the flags are dead and that branches are short. A literal's own bytes are left out, since
 // equal loads share them.
 unsigned arm_estimated_size(const MachineFunction *function, const MachineInstruction *instruction);
-
-// In cycles of a simple pipeline, with no branch taken.
-unsigned arm_estimated_cycles(const MachineInstruction *instruction);
 
 // Whether the instruction is longer, or on Thumb-1 impossible, where the flags are live.
 bool arm_needs_dead_flags(const MachineFunction *function, const MachineInstruction *instruction);

@@ -189,11 +189,11 @@ static Joined join_list(const Run *run, const Access *part, unsigned count) {
     return (Joined){address, multiple(run, base, list, is_short && !run->is_load)};
 }
 
-// Bytes and cycles, weighed by the goal. Where instructions issue whole, each counts as a cycle.
+// Bytes and cycles, weighed by the goal.
 static int cost_of(const Run *run, const MachineInstruction *instruction) {
     if (!instruction) return 0;
     unsigned size = arm_estimated_size(run->function, instruction);
-    unsigned cycles = run->subtarget->tuning == ARM_TUNE_M4 ? arm_estimated_cycles(instruction) : 1;
+    unsigned cycles = arm_timing(run->function, instruction).cycles;
     return (int)(run->function->goal != GOAL_MINIMUM_SIZE && favours_speed(run->function, run->block)
                      ? 64 * cycles + size
                      : 64 * size + cycles);

@@ -152,7 +152,7 @@ void arm_prepare_late_passes(MachineFunction *function) {
     function->has_frame = true;
     // Floating-point latencies are long, and hiding them takes more registers than allocation needed.
     RegisterMask singles = low_mask(16) << 16;
-    if (arm_is_scheduled(function) && count_ones(function->clobbers & singles) > 2 &&
+    if (arm_is_scheduled(function) && arm_subtarget_of(function->target)->tuning >= ARM_TUNE_M7 && count_ones(function->clobbers & singles) > 2 &&
         !arm_target(function->target)->interrupt)
         function->clobbers |= singles;
 }

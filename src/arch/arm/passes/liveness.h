@@ -94,7 +94,8 @@ void arm_update_live_in(const MachineFunction *function, MachineBlock *block);
 
 static inline bool arm_is_scheduled(const MachineFunction *function) {
     const ArmSubtarget *subtarget = arm_subtarget_of(function->target);
-    return function->goal == GOAL_SPEED && subtarget->tuning >= ARM_TUNE_M7 && !arm_is_thumb1(subtarget);
+    bool has_waits = subtarget->tuning >= ARM_TUNE_M7 || function->clobbers >> (ARM_S0 - ARM_R0);
+    return function->goal == GOAL_SPEED && has_waits && !arm_is_thumb1(subtarget);
 }
 
 // The registers that a pass may overwrite where they are not live.

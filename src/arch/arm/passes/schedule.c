@@ -1,212 +1,280 @@
-// Scheduling for latency, after allocation, for the cores that issue two instructions at once or stall on results.
-//
-// A block is cut into regions of at most 64 nodes, so that dependences are bit masks and the cost is linear in the
-// block. A run of conditional instructions is one node, which keeps IT blocks whole. Each cycle takes the ready nodes
-// with the longest path ahead, as far as the core's units allow; ties keep the original order.
+// Scheduling for latency, after allocation. A list scheduler follows the core's pipeline from the top of each block,
+// and takes the node that can issue soonest, and of those the one with the longest path ahead. Ties keep the original
+// order. It chooses among the first few nodes that are left, so no graph of dependences is built and the cost is linear.
 #include "arch/arm/passes/costs.h"
 #include "arch/arm/passes/passes.h"
 #include "arch/arm/passes/rename.h"
 
-enum { LARGEST_REGION = 64, ISSUE_WIDTH = 2 };
-
-typedef enum { UNIT_INTEGER, UNIT_SHIFTER, UNIT_MULTIPLIER, UNIT_MEMORY, UNIT_FLOAT, UNIT_COUNT } Unit;
-
-// The latencies are for the Cortex-M7, an in-order Cortex-A (A7, A53) and an out-of-order one (A9).
-static const struct {
-    uint8_t unit;
-    uint8_t latencies[3];
-} CLASSES[ARM_SCHEDULE_COUNT] = {
-    [ARM_SCHEDULE_ALU] = {UNIT_INTEGER, {1, 1, 1}},
-    [ARM_SCHEDULE_ALU_SHIFT] = {UNIT_SHIFTER, {2, 2, 2}},
-    [ARM_SCHEDULE_MULTIPLY] = {UNIT_MULTIPLIER, {2, 3, 4}},
-    [ARM_SCHEDULE_MULTIPLY_LONG] = {UNIT_MULTIPLIER, {2, 4, 5}},
-    [ARM_SCHEDULE_DIVIDE] = {UNIT_MULTIPLIER, {7, 10, 10}},
-    [ARM_SCHEDULE_LOAD] = {UNIT_MEMORY, {2, 3, 3}},
-    [ARM_SCHEDULE_STORE] = {UNIT_MEMORY, {1, 1, 1}},
-    [ARM_SCHEDULE_LOAD_MULTIPLE] = {UNIT_MEMORY, {3, 4, 4}},
-    [ARM_SCHEDULE_STORE_MULTIPLE] = {UNIT_MEMORY, {2, 2, 2}},
-    [ARM_SCHEDULE_BRANCH] = {UNIT_INTEGER, {1, 1, 1}},
-    [ARM_SCHEDULE_SYSTEM] = {UNIT_INTEGER, {1, 1, 1}},
-    [ARM_SCHEDULE_FLOAT_MOVE] = {UNIT_FLOAT, {2, 4, 1}},
-    [ARM_SCHEDULE_FLOAT_TRANSFER] = {UNIT_FLOAT, {3, 4, 2}},
-    [ARM_SCHEDULE_FLOAT_ADD] = {UNIT_FLOAT, {3, 4, 4}},
-    [ARM_SCHEDULE_FLOAT_MULTIPLY] = {UNIT_FLOAT, {3, 4, 5}},
-    [ARM_SCHEDULE_FLOAT_MULTIPLY_ADD] = {UNIT_FLOAT, {6, 8, 8}},
-    [ARM_SCHEDULE_FLOAT_DIVIDE] = {UNIT_FLOAT, {16, 18, 15}},
-    [ARM_SCHEDULE_VECTOR] = {UNIT_FLOAT, {3, 4, 3}},
-    [ARM_SCHEDULE_VECTOR_MULTIPLY] = {UNIT_FLOAT, {4, 4, 6}},
-};
-
-typedef struct {
-    MachineInstruction *first, *last;
-    ResourceEffects effects;
-    unsigned properties;
-    uint8_t unit, latency;
-    RegisterMask early_inputs;      // addresses and shifted operands, which it needs a cycle before it issues
-    bool is_late;                   // its result comes from the last stage, and so is not ready for those
-    uint64_t successors, consumers; // the nodes that must come after it, and those of them that read its results
-    unsigned waiting;               // for how many nodes
-    unsigned ready, height;         // in cycles
-} Node;
+// The flags take the place of the pc among the register units.
+enum { WINDOW = 32, RESOURCE_COUNT = 64 };
 
 typedef struct {
     MachineFunction *function;
-    unsigned core; // its column in CLASSES
-    Node nodes[LARGEST_REGION];
-    unsigned count;
-} Region;
+    const Pipeline *pipeline;
+    MachineBlock *block;
+    bool has_locals;     // which spill slots may share their places with
+    ScheduleNode *front; // the first node that is left
 
-static bool is_barrier(const MachineInstruction *instruction) {
+    uint32_t cycle, issued; // and how many instructions have issued in it
+    uint32_t completion;    // of the latest instruction
+    uint32_t unit_free[UNIT_COUNT];
+    uint32_t ready[RESOURCE_COUNT];
+} Scheduler;
+
+static RegisterMask as_units(Resources resources) {
+    return resources.registers | (resources.flags ? ARM_FLAGS_UNIT : 0);
+}
+
+static bool is_barrier(const ArmSubtarget *subtarget, const MachineInstruction *instruction) {
     return instruction->call || arm_has_property(instruction, PROPERTY_TERMINATOR | PROPERTY_SIDE_EFFECTS) ||
            arm_info(instruction)->implicit_writes ||
            instruction->mc.attributes & (ATTRIBUTE_VOLATILE | ATTRIBUTE_FRAME_SETUP | ATTRIBUTE_FRAME_TEARDOWN) ||
-           (arm_info(instruction)->definition_count && arm_operand(instruction, 0) == ARM_SP);
+           (arm_info(instruction)->definition_count && arm_operand(instruction, 0) == ARM_SP) ||
+           (instruction->next && arm_could_fuse(subtarget, instruction, instruction->next));
+}
+
+// Memory.
+
+// The PROPERTY_LOADS and PROPERTY_STORES of a node, without loads of what never changes.
+static unsigned memory_use(const ScheduleNode *node) {
+    unsigned use = 0;
+    for (const MachineInstruction *member = node->first; member != node->last->next; member = member->next) {
+        const McInstruction *mc = &member->mc;
+        bool is_constant = (mc->operand_count > 1 && mc->operands[1].kind == OPERAND_LITERAL) ||
+                           (mc->attributes & ATTRIBUTE_INVARIANT && !(node->effects.reads.registers & ARM_SP_UNIT));
+        use |= is_constant ? 0 : arm_info(member)->properties & (PROPERTY_LOADS | PROPERTY_STORES);
+    }
+    return use;
 }
 
 // The base register of a node that is one access at an immediate offset, or none.
-static Register access_base(const Node *node, int64_t *offset) {
+static Register access_base(const ScheduleNode *node) {
     const OpcodeInfo *info = arm_info(node->first);
     if (node->first != node->last || info->operand_count < 3 || info->properties & PROPERTY_WRITEBACK ||
         info->operands[info->operand_count - 1].type != ARM_TYPE_OFFSET)
         return ARM_NO_REGISTER;
-    *offset = (int32_t)arm_operand(node->first, info->operand_count - 1U);
     return arm_operand(node->first, info->operand_count - 2U);
 }
 
-// If a shared base changes between the two, that alone keeps them in order.
-static bool conflict_in_memory(const Node *earlier, const Node *later) {
-    if (!((earlier->properties | later->properties) & PROPERTY_STORES) || !earlier->properties || !later->properties)
-        return false;
-    int64_t first = 0, second = 0;
-    Register base = access_base(earlier, &first);
-    if (!base || base != access_base(later, &second)) return true;
-    return first < second + arm_info(later->first)->access_size &&
-           second < first + arm_info(earlier->first)->access_size;
+static int64_t access_offset(const ScheduleNode *node) {
+    return (int32_t)arm_operand(node->first, arm_info(node->first)->operand_count - 1U);
 }
 
-// The Cortex-M7 has one shifter, and computes addresses and shifts a stage before plain arithmetic.
-static void refine_for_m7(Node *node, const MachineInstruction *instruction, RegisterMask inputs) {
+// No pointer leads to a spill slot, unless a local has had its place.
+static bool is_hidden_from(const Scheduler *scheduler, const ScheduleNode *spill, const ScheduleNode *other) {
+    return !scheduler->has_locals && spill->first->mc.attributes & ATTRIBUTE_SPILL && access_base(spill) == ARM_SP &&
+           other->first == other->last && !(other->first->mc.attributes & ATTRIBUTE_SPILL) &&
+           !(other->effects.reads.registers & ARM_SP_UNIT);
+}
+
+static bool may_overlap(const Scheduler *scheduler, const ScheduleNode *one, const ScheduleNode *other) {
+    if (!one->base_version || one->base_version != other->base_version)
+        return !is_hidden_from(scheduler, one, other) && !is_hidden_from(scheduler, other, one);
+    return access_offset(one) < access_offset(other) + arm_info(other->first)->access_size &&
+           access_offset(other) < access_offset(one) + arm_info(one->first)->access_size;
+}
+
+static bool waits_for_memory(const Scheduler *scheduler, const ScheduleNode *node) {
+    unsigned use = memory_use(node);
+    for (const ScheduleNode *earlier = scheduler->front; use && earlier != node; earlier = earlier->next) {
+        unsigned earlier_use = memory_use(earlier);
+        if (earlier_use && (use | earlier_use) & PROPERTY_STORES && may_overlap(scheduler, earlier, node)) return true;
+    }
+    return false;
+}
+
+// Time.
+
+// The register that the node stores or accumulates into, or 0.
+static RegisterMask late_input(const ScheduleNode *node) {
+    const MachineInstruction *instruction = node->first;
     const OpcodeInfo *info = arm_info(instruction);
-    unsigned opcode = instruction->mc.opcode;
-    if (opcode == ARM_LSL_IMMEDIATE || opcode == ARM_LSR_IMMEDIATE || opcode == ARM_ASR_IMMEDIATE ||
-        opcode == ARM_ROR_IMMEDIATE || opcode == ARM_UBFX || opcode == ARM_SBFX || opcode == ARM_UXTB ||
-        opcode == ARM_UXTH || opcode == ARM_SXTB || opcode == ARM_SXTH)
-        node->unit = UNIT_SHIFTER;
-    if (node->unit == UNIT_SHIFTER) node->latency = 1;
-    if (info->properties & PROPERTY_STORES && instruction->mc.operands[0].kind == OPERAND_REGISTER)
-        inputs &= ~arm_register_units[arm_operand(instruction, 0)];
-    if (node->unit == UNIT_SHIFTER || node->unit == UNIT_MEMORY || node->unit == UNIT_MULTIPLIER)
-        node->early_inputs |= inputs;
-    node->is_late =
-        info->schedule <= ARM_SCHEDULE_ALU_SHIFT || (info->properties & PROPERTY_LOADS && info->access_size < 4);
+    bool is_integer_product = info->schedule == ARM_SCHEDULE_MULTIPLY || info->schedule == ARM_SCHEDULE_MULTIPLY_LONG;
+    unsigned position = info->definition_count + (is_integer_product ? 2 : 0);
+    bool has_one = node->timing.grace && position < info->operand_count &&
+                   instruction->mc.operands[position].kind == OPERAND_REGISTER;
+    return has_one ? arm_register_units[arm_operand(instruction, position)] : 0;
 }
 
-// The cycles from one node's issue to that of another that reads its result.
-static unsigned latency_between(const Node *producer, const Node *consumer) {
-    return producer->latency + (producer->is_late && producer->effects.writes.registers & consumer->early_inputs);
+// The inputs that the node needs a cycle early. Of an operation with a shifted operand, that is the last register.
+static RegisterMask early_inputs(const ScheduleNode *node) {
+    const OpcodeInfo *info = arm_info(node->first);
+    if (!(node->timing.limits & READS_EARLY)) return 0;
+    if (info->schedule != ARM_SCHEDULE_ALU_SHIFT) return node->effects.reads.registers & ~late_input(node);
+    Operand shifted = node->first->mc.operands[info->operand_count - 2];
+    return shifted.kind == OPERAND_REGISTER ? arm_register_units[shifted.value] : 0;
 }
 
-static void absorb(const Region *region, Node *node, MachineInstruction *instruction) {
-    const OpcodeInfo *info = arm_info(instruction);
-    bool is_literal = instruction->mc.operand_count > 1 && instruction->mc.operands[1].kind == OPERAND_LITERAL;
-    bool loads_constant = instruction->mc.opcode == ARM_LOAD_CONSTANT || instruction->mc.opcode == ARM_LOAD_RELATIVE;
-    unsigned class = loads_constant ? ARM_SCHEDULE_LOAD : info->schedule;
-    ResourceEffects effects = arm_effects(region->function, instruction);
-    if (instruction->mc.condition) effects.reads.registers |= effects.writes.registers;
-    arm_add_effects(&node->effects, effects);
-    node->last = instruction;
-    node->properties |= is_literal ? 0 : info->properties & (PROPERTY_LOADS | PROPERTY_STORES);
-    node->unit = CLASSES[class].unit;
-    node->latency = MAX(node->latency, CLASSES[class].latencies[region->core]);
-    if (region->core == 0) refine_for_m7(node, instruction, effects.reads.registers);
+static uint32_t issue_cycle(const Scheduler *scheduler, const ScheduleNode *node) {
+    Timing timing = node->timing;
+    uint32_t cycle = scheduler->cycle + (scheduler->issued && timing.limits & (ISSUES_FIRST | ISSUES_ALONE));
+    cycle = MAX(cycle, scheduler->unit_free[timing.unit]);
+    if (scheduler->pipeline->completes_in_order && cycle + timing.latency < scheduler->completion)
+        cycle = scheduler->completion - timing.latency;
+    RegisterMask early = early_inputs(node), late = late_input(node);
+    FOR_EACH_BIT(unit, as_units(node->effects.reads)) {
+        uint32_t grace = late >> unit & 1 ? timing.grace : 0, ready = scheduler->ready[unit] + (early >> unit & 1);
+        if (ready > cycle + grace) cycle = ready - grace;
+    }
+    return cycle;
 }
 
-static void link_nodes(Region *region) {
-    for (unsigned index = region->count; index--;) {
-        Node *node = &region->nodes[index];
-        node->height = node->latency;
-        for (unsigned after = index + 1; after < region->count; after++) {
-            Node *later = &region->nodes[after];
-            bool is_consumer = arm_resources_overlap(node->effects.writes, later->effects.reads);
-            if (!is_consumer && arm_are_independent(node->effects, later->effects) && !conflict_in_memory(node, later))
-                continue;
-            node->successors |= UINT64_C(1) << after;
-            node->consumers |= (uint64_t)is_consumer << after;
-            later->waiting++;
-            node->height = MAX(node->height, later->height + (is_consumer ? latency_between(node, later) : 0U));
+static void advance_time(Scheduler *scheduler, const ScheduleNode *node, uint32_t cycle) {
+    Timing timing = node->timing;
+    const OpcodeInfo *info = arm_info(node->first);
+    FOR_EACH_BIT(unit, as_units(node->effects.writes)) scheduler->ready[unit] = cycle + timing.latency;
+    if (info->properties & PROPERTY_WRITEBACK)
+        scheduler->ready[arm_operand(node->first, info->definition_count - 1U) - ARM_R0] =
+            cycle + !(timing.limits & READS_EARLY);
+    if (timing.unit != UNIT_ANY) scheduler->unit_free[timing.unit] = cycle + timing.cycles;
+    if (timing.unit != UNIT_DIVIDER) scheduler->completion = cycle + MIN(timing.latency, 3U);
+    scheduler->issued = cycle == scheduler->cycle ? scheduler->issued + 1 : 1;
+    scheduler->cycle = cycle;
+    if (scheduler->issued < scheduler->pipeline->issue_width && !(timing.limits & ISSUES_ALONE)) return;
+    scheduler->cycle += timing.unit == UNIT_ANY ? timing.cycles : 1;
+    scheduler->issued = 0;
+}
+
+// The nodes.
+
+static void add_to_run(const Scheduler *scheduler, ScheduleNode *run, MachineInstruction *instruction) {
+    Timing timing = arm_timing(scheduler->function, instruction);
+    run->first = instruction;
+    run->timing = (Timing){UNIT_ANY, 1, MAX(run->timing.latency, timing.latency), ISSUES_ALONE};
+}
+
+static void create_nodes(Scheduler *scheduler) {
+    const MachineFunction *function = scheduler->function;
+    const ArmSubtarget *subtarget = arm_subtarget_of(function->target);
+    Resources live = arm_live_out(scheduler->block);
+    ScheduleNode *node = NULL;
+    FOR_EACH_MACHINE_INSTRUCTION_REVERSE(instruction, scheduler->block) {
+        bool is_fixed = is_barrier(subtarget, instruction);
+        if (node && instruction->mc.condition && node->first->mc.condition && node->first->mc.opcode != ARM_B &&
+            arm_is_thumb(subtarget)) {
+            add_to_run(scheduler, node, instruction);
+        } else {
+            ScheduleNode made = {instruction, instruction, node, .live_after = live.registers,
+                                 .timing = arm_timing(function, instruction)};
+            node = arena_copy(function->scratch, &made, sizeof made);
         }
+        node->is_barrier |= is_fixed;
+        ResourceEffects effects = arm_effects(function, instruction);
+        live = arm_live_before(instruction, effects, live);
+        if (instruction->mc.condition) effects.reads.registers |= effects.writes.registers;
+        live.registers |= effects.reads.registers;
+        arm_add_effects(&node->effects, effects);
+    }
+    scheduler->front = node;
+}
+
+// Returns the nodes in an array.
+static ScheduleNode **number_bases(const Scheduler *scheduler, uint32_t *count) {
+    VECTOR(ScheduleNode *) nodes = {0};
+    uint32_t writers[16] = {0};
+    for (ScheduleNode *node = scheduler->front; node; node = node->next) {
+        vector_push(scheduler->function->scratch, &nodes, node);
+        Register base = access_base(node);
+        if (base) node->base_version = writers[base - ARM_R0] << 5 | base;
+        FOR_EACH_BIT(unit, node->effects.writes.registers & low_mask(16)) writers[unit] = nodes.count;
+    }
+    *count = nodes.count;
+    return nodes.items;
+}
+
+static void find_heights(ScheduleNode **nodes, uint32_t count) {
+    uint32_t needs[RESOURCE_COUNT] = {0}; // the height of the most urgent reader
+    uint32_t loads_need = 0;
+    while (count--) {
+        ScheduleNode *node = nodes[count];
+        unsigned use = memory_use(node);
+        if (use & PROPERTY_STORES) node->height = loads_need;
+        FOR_EACH_BIT(unit, as_units(node->effects.writes)) {
+            node->height = MAX(node->height, needs[unit] + node->timing.latency);
+            needs[unit] = 0;
+        }
+        if (use & PROPERTY_LOADS && !(node->effects.reads.registers & ARM_SP_UNIT))
+            loads_need = MAX(loads_need, node->height);
+        RegisterMask early = early_inputs(node);
+        FOR_EACH_BIT(unit, as_units(node->effects.reads))
+            needs[unit] = MAX(needs[unit], node->height + (uint32_t)(early >> unit & 1));
     }
 }
 
-// The node that can issue soonest, and of those the most urgent.
-static unsigned choose(const Region *region, uint64_t candidates, const unsigned *unit_free, unsigned *cycle) {
-    unsigned best = 0, best_cycle = UINT32_MAX;
-    FOR_EACH_BIT(index, candidates) {
-        const Node *node = &region->nodes[index];
-        unsigned start = MAX(MAX(*cycle, node->ready), unit_free[node->unit]);
-        if (start > best_cycle || (start == best_cycle && node->height <= region->nodes[best].height)) continue;
-        best = (unsigned)index;
-        best_cycle = start;
+// The choice.
+
+typedef struct {
+    ScheduleNode *node;
+    uint32_t cycle;
+    Renaming renaming;
+} Choice;
+
+static Choice choose(const Scheduler *scheduler) {
+    ScheduleNode *node = scheduler->front;
+    Choice best = {node, issue_cycle(scheduler, node)};
+    ResourceEffects passed = node->effects;
+    for (unsigned steps = 1; !node->is_barrier && steps < WINDOW; steps++, arm_add_effects(&passed, node->effects)) {
+        node = node->next;
+        if (!node || node->is_barrier) break;
+        Resources writes = node->effects.writes;
+        if (arm_resources_overlap(node->effects.reads, passed.writes) ||
+            writes.flags & (passed.reads.flags | passed.writes.flags))
+            continue;
+        Choice choice = {node, issue_cycle(scheduler, node)};
+        if (choice.cycle > best.cycle || (choice.cycle == best.cycle && node->height <= best.node->height) ||
+            waits_for_memory(scheduler, node))
+            continue;
+        RegisterMask contested = writes.registers & (passed.reads.registers | passed.writes.registers);
+        if (contested) choice.renaming = arm_find_renaming(scheduler->function, scheduler->front, node, contested);
+        if (!contested || choice.renaming.new) best = choice;
     }
-    *cycle = best_cycle;
     return best;
 }
 
-// Puts the nodes in their new order before `end`.
-static void schedule_region(Region *region, MachineBlock *block, MachineInstruction *end) {
-    link_nodes(region);
-    uint64_t candidates = 0;
-    for (unsigned index = 0; index < region->count; index++)
-        candidates |= (uint64_t)!region->nodes[index].waiting << index;
-    unsigned unit_free[UNIT_COUNT] = {0}, cycle = 0, issued = 0;
-    while (candidates) {
-        unsigned previous_cycle = cycle, chosen = choose(region, candidates, unit_free, &cycle);
-        const Node *node = &region->nodes[chosen];
-        for (MachineInstruction *instruction = node->first, *next; instruction; instruction = next) {
-            next = instruction == node->last ? NULL : instruction->next;
-            remove_machine_instruction(block, instruction);
-            insert_machine_instruction(block, end, instruction);
-        }
-        candidates &= ~(UINT64_C(1) << chosen);
-        FOR_EACH_BIT(index, node->successors) {
-            Node *later = &region->nodes[index];
-            if (node->consumers >> index & 1) later->ready = MAX(later->ready, cycle + latency_between(node, later));
-            if (!--later->waiting) candidates |= UINT64_C(1) << index;
-        }
-        if (node->unit != UNIT_INTEGER) unit_free[node->unit] = cycle + 1;
-        issued = cycle == previous_cycle ? issued + 1 : 1;
-        if (issued < ISSUE_WIDTH) continue;
-        cycle++;
-        issued = 0;
+// Moves the node's instructions above all that are left.
+static void take(Scheduler *scheduler, ScheduleNode *node) {
+    MachineInstruction *place = scheduler->front->first;
+    ScheduleNode **link = &scheduler->front;
+    for (; *link != node; link = &(*link)->next) (*link)->live_after |= node->effects.writes.registers;
+    *link = node->next;
+    if (node->first == place) return;
+    for (MachineInstruction *member = node->first, *end = node->last->next, *next; member != end; member = next) {
+        next = member->next;
+        remove_machine_instruction(scheduler->block, member);
+        insert_machine_instruction(scheduler->block, place, member);
     }
 }
 
-static void schedule_block(Region *region, MachineBlock *block) {
-    const ArmSubtarget *subtarget = arm_subtarget_of(region->function->target);
-    for (MachineInstruction *instruction = block->first; instruction;) {
-        region->count = 0;
-        for (; instruction && !is_barrier(instruction); instruction = instruction->next) {
-            if (instruction->next && arm_could_fuse(subtarget, instruction, instruction->next)) break;
-            bool continues_run = region->count && instruction->mc.condition && instruction->previous->mc.condition &&
-                                 arm_is_thumb(subtarget);
-            if (!continues_run && region->count == LARGEST_REGION) break;
-            if (!continues_run) region->nodes[region->count++] = (Node){instruction};
-            absorb(region, &region->nodes[region->count - 1], instruction);
-        }
-        if (region->count > 2) schedule_region(region, block, instruction);
-        if (instruction && region->count < LARGEST_REGION) instruction = instruction->next;
+static void schedule_block(Scheduler *scheduler) {
+    ArenaMark mark = arena_mark(scheduler->function->scratch);
+    create_nodes(scheduler);
+    uint32_t count;
+    ScheduleNode **nodes = number_bases(scheduler, &count);
+    find_heights(nodes, count);
+    while (scheduler->front) {
+        Choice choice = choose(scheduler);
+        if (choice.renaming.new) arm_rename(scheduler->function, choice.node, choice.renaming);
+        advance_time(scheduler, choice.node, choice.cycle);
+        take(scheduler, choice.node);
     }
+    arena_release(scheduler->function->scratch, mark);
+}
+
+// A core that issues one instruction at a time waits only for floating-point results.
+static bool may_gain(const MachineFunction *function, const MachineBlock *block) {
+    if (!favours_speed(function, block) || !block->first || block->first->next == block->last) return false;
+    if (arm_pipeline(function)->issue_width > 1) return true;
+    for (const MachineInstruction *instruction = block->first; instruction && block->loop_depth;
+         instruction = instruction->next)
+        if (arm_info(instruction)->schedule >= ARM_SCHEDULE_FLOAT_ADD) return true;
+    return false;
 }
 
 void arm_schedule(MachineFunction *function) {
-    const ArmSubtarget *subtarget = arm_subtarget_of(function->target);
     if (!arm_is_scheduled(function)) return;
-    Region *region = NEW_UNINITIALIZED(function->scratch, Region, 1);
-    region->function = function;
-    region->core = subtarget->tuning - ARM_TUNE_M7;
-    FOR_EACH(block, &function->blocks) {
-        if (!favours_speed(function, *block)) continue;
-        if ((*block)->frequency > 0.5F) arm_rename_registers(function, *block);
-        schedule_block(region, *block);
-    }
+    bool has_locals = false;
+    FOR_EACH(slot, &function->frame.slots) has_locals |= slot->kind == SLOT_LOCAL;
+    FOR_EACH(block, &function->blocks)
+        if (may_gain(function, *block))
+            schedule_block(&(Scheduler){function, arm_pipeline(function), *block, has_locals, .cycle = 1});
 }
