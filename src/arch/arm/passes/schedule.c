@@ -1,6 +1,7 @@
 // Scheduling for latency, after allocation. A list scheduler follows the core's pipeline from the top of each block,
 // and takes the node that can issue soonest, and of those the one with the longest path ahead. Ties keep the original
-// order. It chooses among the first few nodes that are left, so no graph of dependences is built and the cost is linear.
+// order. It chooses among the first few nodes that are left, so no graph of dependences is built and the cost is
+// linear.
 #include "arch/arm/passes/costs.h"
 #include "arch/arm/passes/passes.h"
 #include "arch/arm/passes/rename.h"
@@ -182,19 +183,18 @@ static ScheduleNode **number_bases(const Scheduler *scheduler, uint32_t *count) 
     return nodes.items;
 }
 
-static void find_heights(ScheduleNode **nodes, uint32_t count) {
+static void find_heights(const Scheduler *scheduler, ScheduleNode **nodes, uint32_t count) {
     uint32_t needs[RESOURCE_COUNT] = {0}; // the height of the most urgent reader
-    uint32_t loads_need = 0;
+    const ScheduleNode *load = NULL;      // the most urgent one
     while (count--) {
         ScheduleNode *node = nodes[count];
         unsigned use = memory_use(node);
-        if (use & PROPERTY_STORES) node->height = loads_need;
+        if (use & PROPERTY_STORES && load && may_overlap(scheduler, node, load)) node->height = load->height;
         FOR_EACH_BIT(unit, as_units(node->effects.writes)) {
             node->height = MAX(node->height, needs[unit] + node->timing.latency);
             needs[unit] = 0;
         }
-        if (use & PROPERTY_LOADS && !(node->effects.reads.registers & ARM_SP_UNIT))
-            loads_need = MAX(loads_need, node->height);
+        if (use & PROPERTY_LOADS && (!load || node->height >= load->height)) load = node;
         RegisterMask early = early_inputs(node);
         FOR_EACH_BIT(unit, as_units(node->effects.reads))
             needs[unit] = MAX(needs[unit], node->height + (uint32_t)(early >> unit & 1));
@@ -250,7 +250,7 @@ static void schedule_block(Scheduler *scheduler) {
     create_nodes(scheduler);
     uint32_t count;
     ScheduleNode **nodes = number_bases(scheduler, &count);
-    find_heights(nodes, count);
+    find_heights(scheduler, nodes, count);
     while (scheduler->front) {
         Choice choice = choose(scheduler);
         if (choice.renaming.new) arm_rename(scheduler->function, choice.node, choice.renaming);
