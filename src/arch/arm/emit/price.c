@@ -10,7 +10,7 @@ static const float TAKEN_BRANCH_CYCLES = 2, HIGHEST_FREQUENCY = 64;
 static float cycles_of_block(const MachineFunction *function, const MachineBlock *block, const MachineBlock *next) {
     float cycles = 0;
     for (const MachineInstruction *instruction = block->first; instruction; instruction = instruction->next)
-        cycles += (float)arm_estimated_cycles(instruction);
+        cycles += (float)arm_timing(function, instruction).cycles;
     const MachineBlock *last = branch_target(function, block->last);
     if (!last) return cycles;
     const MachineBlock *taken = branch_target(function, block->last->previous);
@@ -33,7 +33,8 @@ float arm_price(const MachineFunction *function, const MachineFunction *finished
     MachineBlock **blocks = function->blocks.items;
     for (uint32_t position = 0; position < function->blocks.count; position++) {
         const MachineBlock *next = position + 1 < function->blocks.count ? blocks[position + 1] : NULL;
-        cycles += MIN(blocks[position]->frequency, HIGHEST_FREQUENCY) * cycles_of_block(function, blocks[position], next);
+        cycles +=
+            MIN(blocks[position]->frequency, HIGHEST_FREQUENCY) * cycles_of_block(function, blocks[position], next);
     }
     return (float)real_bytes(finished, function->scratch) + cycles * (function->goal == GOAL_SIZE ? 0.1F : 0.001F);
 }
