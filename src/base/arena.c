@@ -3,9 +3,12 @@
 
 #include <stdlib.h>
 
+#include "base/bits.h"
 #include "base/failure.h"
+#include "base/system.h"
 
-enum { SMALLEST_CHUNK = 64 * 1024, LARGEST_REGULAR_CHUNK = 4 * 1024 * 1024 };
+// Chunks double up to this. The next are huge pages, which take far fewer faults and address translations.
+enum { SMALLEST_CHUNK = 64 * 1024, LARGEST_SMALL_CHUNK = 512 * 1024 };
 
 struct ArenaChunk {
     ArenaChunk *next;
@@ -24,11 +27,14 @@ static ArenaChunk *take_spare_chunk(Arena *arena, size_t size) {
 }
 
 static ArenaChunk *create_chunk(const Arena *arena, size_t size) {
-    size_t regular_size = arena->chunks ? MIN(2 * arena->chunks->size, (size_t)LARGEST_REGULAR_CHUNK) : SMALLEST_CHUNK;
-    size = MAX(size, regular_size);
-    ArenaChunk *chunk = size <= PTRDIFF_MAX / 2 ? malloc(sizeof *chunk + size) : NULL;
+    if (size > PTRDIFF_MAX / 2) fail_memory();
+    size_t regular_size = arena->chunks ? MIN(2 * arena->chunks->size, (size_t)HUGE_PAGE_SIZE) : SMALLEST_CHUNK;
+    bool is_small = regular_size <= LARGEST_SMALL_CHUNK && size < HUGE_PAGE_SIZE / 2;
+    size += sizeof(ArenaChunk);
+    size = is_small ? MAX(size, regular_size) : align_up(size, HUGE_PAGE_SIZE);
+    ArenaChunk *chunk = is_small ? malloc(size) : allocate_huge_pages(size);
     if (!chunk) fail_memory();
-    chunk->size = size;
+    chunk->size = size - sizeof *chunk;
     return chunk;
 }
 

@@ -95,6 +95,12 @@ void write_output_file(Arena *arena, const char *path, String contents) {
     if (error) fail_on_file("write", path, error);
 }
 
+void *allocate_huge_pages(size_t size) {
+    void *memory = aligned_alloc(HUGE_PAGE_SIZE, size);
+    if (memory) madvise(memory, size, MADV_HUGEPAGE);
+    return memory;
+}
+
 unsigned processor_count(void) {
     long count = sysconf(_SC_NPROCESSORS_ONLN);
     return count > 1 ? (unsigned)count : 1;

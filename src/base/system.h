@@ -18,6 +18,11 @@ void input_file_close(InputFile *file);
 // directly. The path "-" is standard output.
 void write_output_file(Arena *arena, const char *path, String contents);
 
+enum { HUGE_PAGE_SIZE = 2 * 1024 * 1024 };
+
+// As malloc, for a multiple of that size. The system may still give ordinary pages.
+void *allocate_huge_pages(size_t size);
+
 unsigned processor_count(void);
 uint64_t thread_time_nanoseconds(void);
 
