@@ -5,12 +5,12 @@
 #include "driver/passes.h"
 #include "driver/pipeline.h"
 #include "driver/walks.h"
+#include "ir/techniques.h"
 #include "opt/ipo/ipo.h"
 #include "opt/ipo/reach.h"
 #include "llvm/print.h"
 #include "llvm/read.h"
 #include "llvm/write.h"
-#include "ir/techniques.h"
 
 static const Backend *const BACKENDS[] = {&ARM_BACKEND};
 
@@ -60,6 +60,7 @@ static void optimize_and_keep(Worker *worker, Function *function) {
     optimize_function(worker, function);
     keep_body(worker, function);
     summarize_for_inlining(function->symbol->body, chain_length);
+    if (!writes_ir(worker->compilation->options)) measure_for_inlining(worker, function->symbol->body);
 }
 
 static void tune_and_keep(Worker *worker, Function *function) {
@@ -116,7 +117,8 @@ static void optimize_module(Compilation *compilation) {
     drop_available_externally(&compilation->module);
     read_reached_bodies(compilation, false, NULL);
     run_module_passes(compilation);
-    if (!writes_ir(options) && uses_technique(&compilation->module, TECHNIQUE_RESIDENT)) run_module_pass(compilation, "resident", choose_resident_parameters);
+    if (!writes_ir(options) && uses_technique(&compilation->module, TECHNIQUE_RESIDENT))
+        run_module_pass(compilation, "resident", choose_resident_parameters);
     compilation->neighbours = find_neighbours(&compilation->module, &options->target, &compilation->module.arena);
     walk_bottom_up(compilation, writes_ir(options) ? tune_and_keep : tune_and_generate);
 }
@@ -150,7 +152,8 @@ static void check_pass_names(const Compilation *compilation) {
 }
 
 static uint32_t technique_bit(String name) {
-#define TECHNIQUE(identifier, text) if (string_is(name, text)) return 1U << TECHNIQUE_##identifier;
+#define TECHNIQUE(identifier, text)                                                                                    \
+    if (string_is(name, text)) return 1U << TECHNIQUE_##identifier;
     FOR_EACH_TECHNIQUE(TECHNIQUE)
 #undef TECHNIQUE
     return 0;
@@ -163,7 +166,8 @@ static void disable_techniques(Compilation *compilation) {
         compilation->module.disabled_techniques |= technique_bit(name);
 #define TECHNIQUE(identifier, text) " " text
         if (!technique_bit(name) && !is_optional_pass(compilation, name))
-            fail_usage("cannot disable '%.*s'; name an optional pass, or one of" FOR_EACH_TECHNIQUE(TECHNIQUE), STRING_ARGUMENTS(name));
+            fail_usage("cannot disable '%.*s'; name an optional pass, or one of" FOR_EACH_TECHNIQUE(TECHNIQUE),
+                       STRING_ARGUMENTS(name));
 #undef TECHNIQUE
     }
 }

@@ -4,10 +4,10 @@
 
 #include "analysis/loops.h"
 #include "driver/passes.h"
-#include "opt/ipo/ipo.h"
-#include "target/target.h"
 #include "driver/trials.h"
 #include "ir/techniques.h"
+#include "opt/ipo/ipo.h"
+#include "target/target.h"
 
 void clean_up_function(Worker *worker, Function *function) {
     run_pass(worker, function, PASS_PROMOTE);
@@ -123,7 +123,8 @@ static MachineFunction *lower(Worker *worker, Function *function) {
     run_required_pass(worker, function, PASS_LOWER_HINTS);
     run_required_pass(worker, function, PASS_LEGALIZE);
     run_pass(worker, function, PASS_COMBINE);
-    if (function->goal != GOAL_NONE && uses_technique(function->module, TECHNIQUE_SHARED_BASES)) address_by_leaders(function, &worker->compilation->neighbours);
+    if (function->goal != GOAL_NONE && uses_technique(function->module, TECHNIQUE_SHARED_BASES))
+        address_by_leaders(function, &worker->compilation->neighbours);
     return run_machine_passes(worker, function);
 }
 
@@ -144,4 +145,10 @@ void tune_and_generate(Worker *worker, Function *function) {
         tune_function(worker, function);
         generate_code(worker, function);
     }
+}
+
+void measure_for_inlining(Worker *worker, const Function *compact) {
+    if (!is_worth_measuring(compact) || !uses_technique(compact->module, TECHNIQUE_MEASURED_CALLEES)) return;
+    uint32_t bytes = measure_by_trial(worker, compact, lower);
+    if (bytes) note_measured_size(compact, bytes);
 }

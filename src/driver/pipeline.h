@@ -17,3 +17,6 @@ void generate_code(Worker *worker, Function *function);
 
 // Both of those. Code for size is compiled in several ways, and the cheapest is kept.
 void tune_and_generate(Worker *worker, Function *function);
+
+// After a body has been summarized: gives the inliner its real size, if it is small and optimized for size.
+void measure_for_inlining(Worker *worker, const Function *compact);

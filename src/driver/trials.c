@@ -1,7 +1,6 @@
 // Trial compilation. A function is compiled as the estimates advise, and then again for each kind of choice that it
 // has met, with that choice reversed. The back end prices the finished code, and a reversal stays if it pays. The
 // trials of one function may together take a bounded number of instructions.
-#include "/tmp/scratch/small/knob.h"
 #include "driver/trials.h"
 
 #include <float.h>
@@ -49,7 +48,8 @@ static void try_reversing(Trials *trials, uint32_t reversed) {
     arena_release(&worker->function_arena, working);
 }
 
-static void search(Trials *trials) {
+static void search(void *argument) {
+    Trials *trials = argument;
     uint32_t remaining = BUDGET / trials->original->value_count;
     try_reversing(trials, 0);
     for (Choice choice = 0; choice < CHOICE_COUNT && remaining; choice++) {
@@ -59,20 +59,46 @@ static void search(Trials *trials) {
     }
 }
 
-// Dumps and --bisect see nothing of the search, and then follow one more compilation of the winner.
+// Hides `work` from dumps and from --bisect.
+static bool run_unseen(Trials *trials, void (*work)(void *), Failure *failure) {
+    Symbol *symbol = trials->original->symbol;
+    Buffer *rule_log = symbol->rule_log;
+    symbol->rule_log = NULL;
+    trials->worker->is_searching = true;
+    bool has_succeeded = attempt(work, trials, failure);
+    trials->worker->is_searching = false;
+    symbol->rule_log = rule_log;
+    return has_succeeded;
+}
+
+// Dumps and --bisect follow one more compilation of the winner.
 void compile_by_trials(Worker *worker, const Function *function, TrialAction *action) {
     const CompileOptions *options = worker->compilation->options;
     Symbol *symbol = function->symbol;
     Trials trials = {worker, copy_function(function, &worker->function_arena, &worker->scratch), action,
                      .lowest_price = FLT_MAX};
-    Buffer *rule_log = symbol->rule_log;
-    symbol->rule_log = NULL;
-    worker->is_searching = true;
-    search(&trials);
-    worker->is_searching = false;
-    symbol->rule_log = rule_log;
+    Failure failure;
+    if (!run_unseen(&trials, search, &failure)) fail_again(&failure);
     if (options->print_after || options->bisects)
         finish_machine_code(worker, compile_with(&trials, &trials.best));
     else
         symbol->machine_code = trials.code;
+}
+
+static void finish_in_passing(void *argument) {
+    Trials *trials = argument;
+    Worker *worker = trials->worker;
+    MachineFunction *machine = compile_with(trials, NULL);
+    Step step = begin_step(worker, "finish");
+    trials->code = worker->compilation->backend->finish(machine, OUTPUT_OBJECT, &worker->function_arena);
+    end_step(worker, step);
+}
+
+// What the back end refuses here, such as assembly that needs a constant, may be gone once the function is inlined.
+uint32_t measure_by_trial(Worker *worker, const Function *compact, TrialAction *action) {
+    Trials trials = {worker, compact, action};
+    Failure failure;
+    if (run_unseen(&trials, finish_in_passing, &failure)) return trials.code->code_size;
+    if (failure.kind != FAILURE_INPUT) fail_again(&failure);
+    return 0;
 }

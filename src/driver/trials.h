@@ -8,3 +8,6 @@ typedef MachineFunction *TrialAction(Worker *worker, Function *function);
 
 // Leaves the finished code of the cheapest way in the function's symbol.
 void compile_by_trials(Worker *worker, const Function *function, TrialAction *action);
+
+// The bytes of a function's code, of which nothing is kept; or 0 if the back end refuses it as it stands.
+uint32_t measure_by_trial(Worker *worker, const Function *compact, TrialAction *action);

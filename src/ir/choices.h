@@ -8,9 +8,7 @@
 // In the order that they are tried.
 typedef enum {
     CHOICE_INDUCTION_VARIABLES, // whether loops get new ones
-    CHOICE_CONSTANT_EDGES,      // whether a constant for a phi is made before the branch or after it
     CHOICE_ROTATION,            // of loops, which repeats their tests
-    CHOICE_SELECTS,             // whether longer arms become selects
     CHOICE_COUNT
 } Choice;
 

@@ -1,16 +1,18 @@
-// The techniques that are not optional passes over a function, so that --disable can turn them off and their worth be measured.
+// The techniques that are not optional passes over a function, so that --disable can turn them off and their worth be
+// measured.
 #pragma once
 
 #include "ir/module.h"
 
 #define FOR_EACH_TECHNIQUE(X)                                                                                          \
     X(TRIALS, "trials")                                                                                                \
-    X(INLINE, "inline") \
-    X(RESIDENT, "resident") \
+    X(INLINE, "inline")                                                                                                \
+    X(MEASURED_CALLEES, "measured-callees")                                                                            \
+    X(RESIDENT, "resident")                                                                                            \
     X(EXACT_CLOBBERS, "exact-clobbers")                                                                                \
     X(SHARED_BASES, "shared-bases")                                                                                    \
     X(ALLOCATION_PLANS, "allocation-plans")                                                                            \
-    X(EXCHANGE_REGISTERS, "exchange-registers")                                                                              \
+    X(EXCHANGE_REGISTERS, "exchange-registers")                                                                        \
     X(FOLDED_FRAMES, "folded-frames")                                                                                  \
     X(GATHER_BLOCKS, "gather-blocks")                                                                                  \
     X(FOLD_FUNCTIONS, "fold-functions")                                                                                \

@@ -22,6 +22,7 @@ static const MachinePass PASSES[] = {
     {"join-accesses", arm_join_accesses, MACHINE_PASS_OPTIMIZATION},
     {"update-bases", arm_update_bases, MACHINE_PASS_OPTIMIZATION},
     {"convert-ifs", arm_convert_ifs, MACHINE_PASS_OPTIMIZATION},
+    {"hoist-moves", arm_hoist_moves, MACHINE_PASS_OPTIMIZATION},
     {"sink-copies", arm_sink_instructions, MACHINE_PASS_OPTIMIZATION},
     {"place-blocks", place_blocks, MACHINE_PASS_OPTIMIZATION},
     {"duplicate-tails", arm_duplicate_tails, MACHINE_PASS_OPTIMIZATION},

@@ -20,8 +20,8 @@ typedef struct {
 // Estimates fall short for a loop behind many branches or with many exits, so each level of nesting counts double.
 static float cycle_price(Goal goal, float frequency, uint32_t depth) {
     for (uint32_t level = 0; level < MIN(depth, 8); level++) frequency *= 2;
-    if (goal == GOAL_MINIMUM_SIZE) return 0.002f * MIN(frequency, 64);
-    if (goal == GOAL_SIZE) return 0.05f * MIN(frequency, 256);
+    if (goal == GOAL_MINIMUM_SIZE) return 0.015f * MIN(frequency, 64);
+    if (goal == GOAL_SIZE) return 0.2f * MIN(frequency, 256);
     return MIN(frequency, 1e12f);
 }
 

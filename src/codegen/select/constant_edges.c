@@ -1,7 +1,7 @@
 // Settles where the constants are made that edges bring to phis. Left alone, they are made before the branch, on both
-// of its ways. An edge may instead reuse the value that its branch has found equal, or get a block of its own: for
-// speed always, and for size where edges with the same inputs can share it. Each edge is compared with a bounded number
-// of others.
+// of its ways. An edge may instead reuse the value that its branch has found equal, or get a block of its own,
+// which for size it shares with the edges that have the same inputs. Once registers are known, a back end may move the
+// constants up again where that saves a jump. Each edge is compared with a bounded number of others.
 #include "codegen/select/prepare.h"
 #include "ir/constant.h"
 #include "ir/edges.h"
@@ -49,7 +49,7 @@ typedef struct {
 static void share_blocks(Function *function, Block block, const EdgeKind *kinds, unsigned count) {
     Block shared[MOST_KINDS] = {0};
     for (unsigned index = 0; index < count; index++)
-        if (kinds[index].others.count)
+        if (kinds[index].others.count || optimizes_for_size(function))
             shared[index] = split_edge(function, predecessor(function, block, kinds[index].first), block);
     for (unsigned index = 0; index < count; index++)
         for (uint32_t other = kinds[index].others.count; shared[index].index && other--;)

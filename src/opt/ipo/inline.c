@@ -5,8 +5,8 @@
 #include "analysis/frequencies.h"
 #include "ir/edges.h"
 #include "ir/effects.h"
-#include "opt/ipo/ipo.h"
 #include "ir/techniques.h"
+#include "opt/ipo/ipo.h"
 
 enum {
     LARGEST_GROWTH = 40000, // values that optional inlining may add to one function
@@ -30,7 +30,8 @@ static bool must_inline(const Function *function, Value call) {
 static bool is_candidate(const Function *function, Value value) {
     if (!is_call(function, value) || !inlinable_callee(function, value)) return false;
     if (must_inline(function, value)) return true;
-    return function->goal != GOAL_NONE && uses_technique(function->module, TECHNIQUE_INLINE) && !(call_effects(function, value).flags & FUNCTION_NOINLINE);
+    return function->goal != GOAL_NONE && uses_technique(function->module, TECHNIQUE_INLINE) &&
+           !(call_effects(function, value).flags & FUNCTION_NOINLINE);
 }
 
 // In a compact function the values are in running order. The first site comes last.
@@ -38,7 +39,7 @@ static SiteVector find_sites(Function *function) {
     SiteVector sites = {0};
     for (Value value = {function->value_count - 1}; value.index; value.index--)
         if (is_candidate(function, value)) vector_push(function->scratch, &sites, (Site){value, SITE_ORDINARY});
-    if (!sites.count || function->goal != GOAL_SPEED) return sites;
+    if (!sites.count || function->goal == GOAL_NONE) return sites;
     Frequencies frequencies = estimate_frequencies(function, function->scratch);
     FOR_EACH(site, &sites) {
         Block block = block_of(function, site->call);

@@ -23,6 +23,11 @@ enum {
     LEAF_ALLOWANCE = 100,   // a call goes away for good, and the caller may keep its values in any register
     SHARED_ALLOWANCE = 600, // for a leaf or a call in a loop, divided among all calls of the callee
     HINT_ALLOWANCE = 60,
+    // And at -Os and -Oz.
+    ORDINARY_ALLOWANCE_FOR_SIZE = 6,
+    LOOP_ALLOWANCE_FOR_SIZE = 40,
+    MINIMAL_LOOP_ALLOWANCE = 12,
+    LARGEST_MEASURED = 32,
 
     LARGEST_INLINE_DEFINITION = 100, // C programs often lack the external definition of a small inline function
     LARGEST_SOLE_CALLEE = 12000,     // bounds the work of optimizing a chain of single calls again at each link
@@ -209,6 +214,20 @@ void summarize_for_inlining(Function *compact, uint32_t chain_length) {
     symbol->inline_summary = summary;
 }
 
+bool is_worth_measuring(const Function *compact) {
+    const Symbol *symbol = compact->symbol;
+    const InlineSummary *summary = symbol->inline_summary;
+    return optimizes_for_size(compact) && summary && summary->is_inlinable && !has_one_caller(symbol) &&
+           summary->size <= LARGEST_MEASURED && !function_has(compact, FUNCTION_ALWAYSINLINE | FUNCTION_NOINLINE);
+}
+
+// The real size only ever raises the estimate: inlined code loses some of what made it small, such as free registers.
+void note_measured_size(const Function *compact, uint32_t bytes) {
+    InlineSummary *summary = compact->symbol->inline_summary;
+    uint32_t overhead = FUNCTION_OVERHEAD + (summary->has_calls ? ARGUMENT_SIZE : 0);
+    summary->size = MAX(summary->size + overhead, bytes) - overhead;
+}
+
 // Code that relies on one of these must not move to a function that lacks it.
 static bool keeps_its_rules(const Function *caller, const Function *callee) {
     const uint32_t protectors = FUNCTION_SSP | FUNCTION_SSPSTRONG | FUNCTION_SSPREQ;
@@ -325,12 +344,19 @@ static bool has_folding_constant(const Function *caller, Value call, const Inlin
     return false;
 }
 
+// Code for size grows only for leaves, whose calls cost the most beside their work.
+static uint32_t leaf_allowance_for_size(Goal goal, SiteHeat heat) {
+    if (goal == GOAL_SIZE) return heat == SITE_IN_LOOP ? LOOP_ALLOWANCE_FOR_SIZE : ORDINARY_ALLOWANCE_FOR_SIZE;
+    return heat == SITE_IN_LOOP ? MINIMAL_LOOP_ALLOWANCE : 0;
+}
+
 static uint32_t speed_allowance(const Function *caller, Value call, SiteHeat heat) {
     uint32_t flags = call_effects(caller, call).flags;
-    if (caller->goal != GOAL_SPEED || heat == SITE_COLD || (flags & (FUNCTION_COLD | FUNCTION_NORETURN))) return 0;
-    uint32_t allowance = heat == SITE_IN_LOOP ? LOOP_ALLOWANCE : ORDINARY_ALLOWANCE;
+    if (heat == SITE_COLD || (flags & (FUNCTION_COLD | FUNCTION_NORETURN))) return 0;
     const Symbol *callee = direct_callee(caller, call);
     bool is_leaf = !callee->inline_summary->has_calls;
+    if (optimizes_for_size(caller)) return is_leaf ? leaf_allowance_for_size(caller->goal, heat) : 0;
+    uint32_t allowance = heat == SITE_IN_LOOP ? LOOP_ALLOWANCE : ORDINARY_ALLOWANCE;
     if (is_leaf) allowance += LEAF_ALLOWANCE;
     if (is_leaf || heat == SITE_IN_LOOP) allowance += SHARED_ALLOWANCE / MAX(callee->call_count, 1U);
     if (flags & FUNCTION_INLINEHINT) allowance += HINT_ALLOWANCE;

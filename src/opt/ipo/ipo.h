@@ -45,3 +45,7 @@ bool is_runtime_routine(const Symbol *symbol);
 
 // Makes every definition local but those that `kept`, separated by commas, names and those that must stay visible.
 void internalize(Module *module, String kept);
+
+// Whether the real size of a function that has been summarized could change how it is inlined; and if so, that size.
+bool is_worth_measuring(const Function *compact);
+void note_measured_size(const Function *compact, uint32_t bytes);

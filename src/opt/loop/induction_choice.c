@@ -3,6 +3,7 @@
 // count for a fraction, and a register counts for little until there are none left.
 #include <float.h>
 
+#include "ir/choices.h"
 #include "opt/loop/expand.h"
 #include "opt/loop/induction_uses.h"
 #include "target/target.h"
@@ -12,6 +13,7 @@ enum { TEMPORARY_REGISTERS = 3, REGISTERS_LOST_TO_CALLS = 5, USUAL_PASSES = 8, M
 static const float IMPOSSIBLE = 1e9F;
 static const float REGISTER_COST = 0.1F;
 static const float SPILL_COST = 2;
+static const float CLEAR_SAVING = 0.5F, DOUBTFUL_LOSS = 1;
 
 static float full_cost(const Formula *formula) {
     return formula->cost + REGISTER_COST * formula->registers;
@@ -294,6 +296,32 @@ static uint32_t improve(const Search *search, uint32_t set, float *cost) {
     return set;
 }
 
+// The instructions that the loop's variables take as they are. An access does its own addition.
+static float present_cost(const Reduction *reduction) {
+    const Function *function = reduction->shape->function;
+    float cost = 0;
+    FOR_EACH(value, &reduction->variables) cost += opcode_of(function, *value) == OP_PHI ? 0.5F : 1;
+    FOR_EACH(group, &reduction->groups) {
+        cost += group->kind == GROUP_TEST;
+        FOR_EACH(use, &group->uses) {
+            Value address = operand(function, use->user, use->position);
+            cost -= group->kind == GROUP_ADDRESS && opcode_of(function, address) == OP_PTRADD &&
+                    use_count(function, address) == 1;
+        }
+    }
+    return cost;
+}
+
+// For size, new variables must clearly beat the old, since the estimate misses what the code around the loop pays for
+// them. In doubt -Os takes them, as they are usually faster, and -Oz does not; a trial then tests that.
+static bool pays_for_size(const Reduction *reduction, float cost) {
+    const Function *function = reduction->shape->function;
+    float saving = present_cost(reduction) - cost;
+    if (saving >= CLEAR_SAVING) return true;
+    if (function->goal == GOAL_SIZE) return !is_reversed(function, CHOICE_INDUCTION_VARIABLES);
+    return saving >= -DOUBTFUL_LOSS && is_reversed(function, CHOICE_INDUCTION_VARIABLES);
+}
+
 bool choose_induction_variables(Reduction *reduction) {
     Function *function = reduction->shape->function;
     const Target *target = function->target;
@@ -318,5 +346,6 @@ bool choose_induction_variables(Reduction *reduction) {
     float costs[2];
     uint32_t sets[] = {improve(&search, originals, &costs[0]),
                        improve(&search, (uint32_t)low_mask(reduction->candidates.count), &costs[1])};
-    return total_cost(&search, sets[costs[1] < costs[0]]) < IMPOSSIBLE;
+    float cost = total_cost(&search, sets[costs[1] < costs[0]]);
+    return cost < IMPOSSIBLE && (!optimizes_for_size(function) || pays_for_size(reduction, cost));
 }

@@ -2,6 +2,7 @@
 // merges into it. All loops of a function share one SSA repair.
 #include "analysis/conditions.h"
 #include "analysis/loops.h"
+#include "ir/choices.h"
 #include "ir/edges.h"
 #include "opt/combine/builder.h"
 #include "opt/loop/canonicalize.h"
@@ -11,7 +12,7 @@
 #include "opt/scalar/phis.h"
 #include "opt/scalar/scalar.h"
 
-enum { LARGEST_HEADER = 16, LARGEST_HEADER_FOR_SIZE = 4 };
+enum { LARGEST_HEADER = 16, LARGEST_HEADER_FOR_SIZE = 8, LARGEST_MINIMAL_HEADER = 4 };
 
 // Whether the header's test, on constants, surely lets the first pass through, so that no guard would remain.
 static bool guard_folds(Function *function, Block header, Block preheader) {
@@ -28,10 +29,13 @@ static bool should_rotate(Function *function, const Loops *loops, const Loop *lo
     if (latch.index ? exits_loop(function, loops, loop, latch) : has_edge(function, header, header)) return false;
     BlockVector entries = movable_predecessors(function, loops, loop, header, false);
     if (!entries.count || is_beside_wide_block(function, header)) return false;
-    if (function->goal == GOAL_MINIMUM_SIZE)
-        return entries.count == 1 && guard_folds(function, header, entries.items[0]);
-    unsigned limit = optimizes_for_size(function) ? LARGEST_HEADER_FOR_SIZE : LARGEST_HEADER;
-    return duplication_size(function, header, true, limit) != CANNOT_DUPLICATE;
+    bool is_minimal = function->goal == GOAL_MINIMUM_SIZE;
+    if (is_minimal && entries.count == 1 && guard_folds(function, header, entries.items[0])) return true;
+    unsigned limit = is_minimal                     ? LARGEST_MINIMAL_HEADER
+                     : optimizes_for_size(function) ? LARGEST_HEADER_FOR_SIZE
+                                                    : LARGEST_HEADER;
+    return duplication_size(function, header, true, limit) != CANNOT_DUPLICATE &&
+           (!is_minimal || is_reversed(function, CHOICE_ROTATION));
 }
 
 // Returns the guard.

@@ -13,7 +13,6 @@
 #include "opt/loop/loop.h"
 #include "opt/scalar/scalar.h"
 #include "target/target.h"
-#include "ir/choices.h"
 
 enum { TALLEST_LOOP = 3 };
 
@@ -273,7 +272,6 @@ bool reduce_strength(Function *function) {
         if (loop->height > TALLEST_LOOP || !find_loop_shape(function, loops, loop, &shape) || is_mostly_calls(&shape))
             continue;
         if (!find_induction_uses(&reduction, &finder) || !choose_induction_variables(&reduction)) continue;
-        if (is_reversed(function, CHOICE_INDUCTION_VARIABLES)) continue;
         rewrite_loop(&reduction);
         erase_old_variables(&reduction);
     }

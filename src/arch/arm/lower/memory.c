@@ -121,7 +121,9 @@ static MachineInstruction *emit_access(Selector *selector, Access access, Regist
         place = (Place){use_of(place_register(selector, place)), rest, place.alignment};
     }
     if (!is_in_frame(place) && !arm_is_access_offset(subtarget, access.type, access.is_signed, place.offset)) {
-        if (!type_is_float(access.type)) {
+        // Thumb-1 takes two instructions to make a negative number.
+        bool is_just_below = is_thumb1(selector) && place.offset < 0 && place.offset >= -255 && !access.is_signed;
+        if (!type_is_float(access.type) && !is_just_below) {
             Operand index = use_of(number_register(selector, (uint32_t)place.offset));
             return with_alignment(
                 EMIT(selector, access_opcode(access, true), use_of(value), place.base, index, immediate_operand(0)),

@@ -27,6 +27,9 @@ void arm_update_bases(MachineFunction *function);
 // Moves instructions past a branch, to the way that needs them.
 void arm_sink_instructions(MachineFunction *function);
 
+// For size, moves the few instructions between a branch and a join above the branch.
+void arm_hoist_moves(MachineFunction *function);
+
 // Replaces branches over short blocks with conditional instructions.
 void arm_convert_ifs(MachineFunction *function);
 
