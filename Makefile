@@ -65,6 +65,7 @@ test: build-tools
 	THIMBLE_BUILD=$(abspath $(BUILD)) python3 -m prove --widths 1,3 --effort 0 \
 	    $(addprefix --folder src/,analysis/rules opt/combine/rules codegen/legalize/rules)
 	python3 -m testbed torture -t m0,m4,a9,a9t -O0,2,z --sample 500
+	python3 -m testbed torture -t m23,r5,arm9,arm11,a53 -O2,z --sample 40
 	python3 -m testbed csmith -t m0,m4,a9 --count 8
 	python3 -m testbed ir -t m0,m4,a9 --count 15
 	python3 -m testbed abi -t m0,m4,a9 --count 2

@@ -57,6 +57,11 @@ TARGETS = {
         Target("m33", "thumbv8m.main-none-eabihf", f"-mcpu=cortex-m33 {_HARD_FLOAT} -mfpu=fpv5-sp-d16", "max"),
         Target("a9", "armv7a-linux-gnueabihf", f"{_A9} -marm", "cortex-a9"),
         Target("a9t", "armv7a-linux-gnueabihf", f"{_A9} -mthumb", "cortex-a9"),
+        Target("m23", "thumbv8m.base-none-eabi", "-mcpu=cortex-m23 -mthumb -mfloat-abi=soft", "max"),
+        Target("arm9", "armv5te-none-eabi", "-mcpu=arm926ej-s -marm -mfloat-abi=soft", "arm926"),
+        Target("arm11", "armv6-none-eabihf", "-mcpu=arm1176jzf-s -marm -mfloat-abi=hard -mfpu=vfp", "arm1176"),
+        Target("r5", "thumbv7r-none-eabihf", f"-mcpu=cortex-r5 {_HARD_FLOAT} -mfpu=vfpv3-d16", "cortex-r5f"),
+        Target("a53", "armv8a-linux-gnueabihf", f"-mcpu=cortex-a53 {_HARD_FLOAT} -mfpu=neon-fp-armv8", "max"),
         # For the optimizer alone, with LLVM as the back end.
         Target("x86", "x86_64-linux-gnu", "", ""),
     ]

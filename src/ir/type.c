@@ -139,3 +139,8 @@ Type offset_type(const Module *module, Type pointer) {
     unsigned bits = layout_rule(&module->layout, 'p', type_address_space(pointer))->index_bits;
     return type_with_lane(pointer, integer_type(bits));
 }
+
+_Noreturn void refuse_integer_width(unsigned width) {
+    fail_input("an operation needs an integer of %u bits, and more than %d are not supported", width,
+               MAXIMUM_INTEGER_WIDTH);
+}

@@ -52,7 +52,11 @@ enum {
 #define TYPE_DOUBLE SCALAR_TYPE(KIND_DOUBLE, 64)
 #define TYPE_FP128 SCALAR_TYPE(KIND_FP128, 128)
 
+_Noreturn void refuse_integer_width(unsigned width);
+
+// Widening an integer that is near the limit takes it past, which refuses the input.
 static inline Type integer_type(unsigned width) {
+    if (UNLIKELY(width > MAXIMUM_INTEGER_WIDTH)) refuse_integer_width(width);
     return SCALAR_TYPE(KIND_INTEGER, width);
 }
 

@@ -95,6 +95,14 @@ typedef struct {
     McRelocation (*resolve_fixup)(McSection *section, const McFixup *fixup);
 } McTarget;
 
+// A further name for `symbol`, such as "open@V1". It replaces the symbol's own if that is undefined, or on request.
+typedef struct {
+    McSymbol *symbol;
+    String name, version;
+    uint8_t at_signs; // 2 marks the default version; 3 does so only for a definition
+    bool replaces;
+} McVersion;
+
 typedef struct {
     Arena *arena;
     const McTarget *target;
@@ -102,6 +110,7 @@ typedef struct {
     String source_name; // for the file symbol; may be empty
     VECTOR(McSection *) sections;
     VECTOR(McSymbol *) symbols;
+    VECTOR(McVersion) versions;
     VECTOR(struct LineFile) line_files; // by number
     VECTOR(struct CallFrame *) call_frames;
     IntegerMap section_keys;

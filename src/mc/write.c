@@ -33,6 +33,26 @@ static bool is_temporary(const McSymbol *symbol) {
     return !symbol->name.length || string_starts_with(symbol->name, STRING(".L"));
 }
 
+static void apply_version(McObject *object, const McVersion *version) {
+    McSymbol *symbol = version->symbol;
+    bool is_defined = symbol->definition != SYMBOL_UNDEFINED;
+    if (version->at_signs == 2 && !is_defined)
+        fail_input("'%.*s' must be defined, since it is a default version", STRING_ARGUMENTS(symbol->name));
+    String name = string_format(object->arena, "%.*s%s%.*s", STRING_ARGUMENTS(version->name),
+                                version->at_signs > 1 && is_defined ? "@@" : "@", STRING_ARGUMENTS(version->version));
+    if (version->replaces || !is_defined) {
+        symbol->name = name;
+        return;
+    }
+    McSymbol *alias = mc_symbol(object, name);
+    *alias = (McSymbol){alias->name,
+                        .aliased = symbol,
+                        .definition = SYMBOL_EQUATED,
+                        symbol->binding,
+                        .visibility = symbol->visibility,
+                        .number = alias->number};
+}
+
 // Gives an alias the definition of what it stands for. One for an undefined symbol stays an alias, of that directly.
 static void resolve_alias(const McObject *object, McSymbol *symbol) {
     for (uint32_t steps = 0; symbol->aliased->definition == SYMBOL_EQUATED; steps++) {
@@ -225,6 +245,7 @@ String mc_object_write(McObject *object) {
     mc_write_call_frames(object);
     Writer writer = {object, elf_writer_create(object->arena),
                      NEW_ARRAY(object->arena, Output, object->sections.count)};
+    FOR_EACH(version, &object->versions) apply_version(object, version);
     FOR_EACH(symbol, &object->symbols)
         if ((*symbol)->definition == SYMBOL_EQUATED) resolve_alias(object, *symbol);
     FOR_EACH(section, &object->sections) resolve_fixups(&writer, *section);

@@ -144,7 +144,9 @@ class Comparison:
 
     def llvm_bytes(self, texts: list[str]) -> list[bytes | None]:
         """What llvm-mc assembles each text to; None if it refuses."""
-        result = _run_on([*self.llvm_mc, "-show-encoding"], "".join(f"{text}\n" for text in texts))
+        # llvm-mc crashes on A32's `ldrh r0, [pc]`, but not if the offset is written.
+        source = "".join(f"{text}\n" for text in texts).replace("[pc]\n", "[pc]\n" if self.is_thumb else "[pc, #0]\n")
+        result = _run_on([*self.llvm_mc, "-show-encoding"], source)
         refused = {int(line) for line in re.findall(r"<stdin>:(\d+):\d+: error", result.stderr)}
         encoded = iter(re.findall(r"encoding: \[(.*)\]", result.stdout))
         return [

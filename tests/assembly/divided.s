@@ -11,3 +11,7 @@
 	mul	r0, r1
 	neg	r0, r0
 	bx	lr
+
+.byte 1
+.align 0
+.word 2

@@ -9,6 +9,7 @@ typedef struct {
     McSection *section; // the current one; null after foreign text, which may have changed it
     Buffer *text;       // null when writing the object
     const char *(*specifier_name)(unsigned specifier);
+    bool is_assembled_here; // the text is no output, but goes to the assembler for the sake of inline assembly
 } Stream;
 
 // `symbol + addend - subtracted`, by way of the relocation that `specifier` names. Both symbols may be null.

@@ -1,6 +1,8 @@
 // The loop over statements: labels, assignments, directives, macros and instructions.
 #include "mc/assembler/assembler.h"
 
+#include <stdio.h>
+
 enum { LONGEST_DIRECTIVE = 32 };
 
 static void add_directives(Assembler *assembler, const Directive *list) {
@@ -90,10 +92,8 @@ static void end_source(Assembler *assembler) {
         fail_at(vector_last(&assembler->conditionals).position, "this conditional has no .endif");
 }
 
-void asm_read(Assembler *assembler, Position start, String text) {
-    SectionDescription code = mc_default_section(STRING(".text"));
-    asm_switch_section(assembler, mc_section(assembler->object, &code));
-    asm_push_source(assembler, start, asm_checked_text(start, text), false);
+static void read_statements(void *argument) {
+    Assembler *assembler = argument;
     while (assembler->sources.count) {
         if (!asm_next_statement(assembler)) {
             end_source(assembler);
@@ -105,5 +105,29 @@ void asm_read(Assembler *assembler, Position start, String text) {
             read_statement(assembler);
         if (scan_peek(&assembler->scanner)) scan_fail(&assembler->scanner, "the end of the statement");
     }
+}
+
+// Inline assembly is in no file that its user could open, so an error quotes the statement.
+static _Noreturn void fail_with_statement(Assembler *assembler, Failure *failure) {
+    if (failure->kind == FAILURE_INPUT && assembler->sources.count) {
+        String statement = scan_rest(&(Scanner){assembler->statement_start, assembler->scanner.end});
+        size_t used = strlen(failure->message);
+        if (statement.length)
+            snprintf(failure->message + used, sizeof failure->message - used, ", in '%.*s'",
+                     STRING_ARGUMENTS(statement));
+    }
+    fail_again(failure);
+}
+
+void asm_read(Assembler *assembler, Position start, String text) {
+    SectionDescription code = mc_default_section(STRING(".text"));
+    asm_switch_section(assembler, mc_section(assembler->object, &code));
+    asm_push_source(assembler, start, asm_checked_text(start, text), false);
+    assembler->statement_start = assembler->scanner.end;
+    Failure failure;
+    if (!assembler->options.is_inline)
+        read_statements(assembler);
+    else if (!attempt(read_statements, assembler, &failure))
+        fail_with_statement(assembler, &failure);
     assembler->target->end_text(assembler);
 }

@@ -112,10 +112,13 @@ static bool read_optional_number(Assembler *assembler, uint64_t *number) {
 
 // The variant is the size of the fill, negated if the alignment is given in bytes and not as a power of two.
 static void read_align(Assembler *assembler, int variant) {
-    Fragment padding = {FRAGMENT_ALIGN, .fill_size = (uint8_t)(variant < 0 ? -variant : variant), .alignment = 4};
+    Fragment padding = {FRAGMENT_ALIGN, .fill_size = (uint8_t)(variant < 0 ? -variant : MAX(variant, 1)),
+                        .alignment = 4};
     if (scan_peek(&assembler->scanner))
         padding.alignment =
             variant < 0 ? asm_read_alignment(assembler) : 1u << asm_read_number(assembler, 0, LARGEST_ALIGNMENT_BITS);
+    // In GNU as for ARM, `.align 0` asks for a word, as a bare `.align` does. C libraries rely on that.
+    if (!variant && padding.alignment == 1) padding.alignment = 4;
     padding.pads_code = !read_optional_number(assembler, &padding.fill);
     uint64_t most = 0;
     read_optional_number(assembler, &most);
@@ -246,7 +249,7 @@ const Directive asm_data_directives[] = {
     {".fill", read_fill},
     {".org", read_origin},
     {".incbin", include_bytes},
-    {".align", read_align, 1},
+    {".align", read_align, 0},
     {".p2align", read_align, 1},
     {".p2alignw", read_align, 2},
     {".p2alignl", read_align, 4},

@@ -93,9 +93,16 @@ static bool starts_block_comment(const char *at, const char *end) {
     return end - at >= 2 && at[0] == '/' && at[1] == '*';
 }
 
+// In `.symver old, name@version`, the sign starts no comment.
+static bool is_version_mark(const char *start, const char *at, const char *end) {
+    return at != end && *at == '@' && string_starts_with((String){start, (size_t)(at - start)}, STRING(".symver")) &&
+           (uint8_t)at[-1] > ' ';
+}
+
 // Sets the scanner to the statement at `start`, and returns where it stops. Comments inside it become spaces.
 static const char *take_statement(Assembler *assembler, Source *source, const char *start) {
     const char *stop = find_stop(start, source->end);
+    while (is_version_mark(start, stop, source->end)) stop = find_stop(stop + 1, source->end);
     assembler->scanner = (Scanner){start, stop};
     if (!starts_block_comment(stop, source->end)) return stop;
     Buffer joined = {.arena = assembler->arena};

@@ -129,6 +129,23 @@ static void read_weak_reference(Assembler *assembler, UNUSED int variant) {
     asm_assign_symbol(assembler, alias, asm_symbol_expression(assembler, target));
 }
 
+// symbol, name@version, remove
+static void read_version(Assembler *assembler, UNUSED int variant) {
+    Scanner *scanner = &assembler->scanner;
+    Arena *arena = assembler->object->arena;
+    McVersion version = {asm_read_symbol(assembler)};
+    scan_expect(scanner, ',');
+    version.name = string_copy(arena, scan_expect_name(scanner, "a name"));
+    scan_expect(scanner, '@');
+    for (version.at_signs = 1; version.at_signs < 3 && scan_accept(scanner, '@');) version.at_signs++;
+    version.version = string_copy(arena, scan_until_separator(scanner));
+    if (!version.version.length) scan_fail(scanner, "a version");
+    bool is_removed = scan_accept(scanner, ',');
+    if (is_removed && !scan_accept_word(scanner, "remove")) scan_fail(scanner, "'remove'");
+    version.replaces = is_removed || version.at_signs == 3;
+    vector_push(arena, &assembler->object->versions, version);
+}
+
 // As in GNU as, weak wins over global in either order.
 static void read_binding(Assembler *assembler, int binding) {
     do {
@@ -212,6 +229,7 @@ const Directive asm_symbol_directives[] = {
     {".equiv", read_set, true},
     {".eqv", read_set, true},
     {".weakref", read_weak_reference},
+    {".symver", read_version},
     {".global", read_binding, ELF_BINDING_GLOBAL},
     {".globl", read_binding, ELF_BINDING_GLOBAL},
     {".weak", read_binding, ELF_BINDING_WEAK},

@@ -73,7 +73,8 @@ static bool can_follow(const Emitter *emitter, const MachineFunction *first, con
     return section_of(emitter, first->symbol) == section_of(emitter, next->symbol) && first->goal >= GOAL_SIZE &&
            next->goal >= GOAL_SIZE && !first->code->has_assembly && !next->code->has_assembly &&
            arm_subtarget_of(first->target)->features == arm_subtarget_of(next->target)->features &&
-           function_alignment(next) == (next->has_odd_address ? 2 : 4) && uses_technique(first->module, TECHNIQUE_JOINT_LAYOUT);
+           function_alignment(next) == (next->has_odd_address ? 2 : 4) &&
+           uses_technique(first->module, TECHNIQUE_JOINT_LAYOUT);
 }
 
 // Literals are aligned to words, so a group that has any must know where in a word it starts.
@@ -103,7 +104,7 @@ static void write_group(ModuleWriter *writer, const MachineFunction *const *memb
     if (stream->text) {
         announce(writer, subtarget);
     } else if (first->code->has_assembly) {
-        *stream = (Stream){stream->object, .text = &assembly, stream->specifier_name};
+        *stream = (Stream){stream->object, .text = &assembly, stream->specifier_name, .is_assembled_here = true};
         buffer_append_text(&assembly, "\t.syntax\tunified\n");
     }
 
@@ -123,6 +124,7 @@ static void write_group(ModuleWriter *writer, const MachineFunction *const *memb
     stream->section = NULL;
     if (stream->text != &assembly) return;
     stream->text = NULL;
+    current_activity()->function = NULL; // the text's line markers name it
     assemble(writer, subtarget, "<inline assembly>", buffer_string(&assembly));
 }
 
@@ -150,8 +152,10 @@ static void share_code(ModuleWriter *writer) {
     SymbolVector symbols = symbols_in_fixed_order(writer->module, &writer->arena), functions = {0};
     FOR_EACH(symbol, &symbols)
         if (arm_may_share(*symbol)) vector_push(&writer->arena, &functions, *symbol);
-    if (uses_technique(writer->module, TECHNIQUE_FOLD_FUNCTIONS)) arm_fold_functions(writer->module, functions, &writer->arena);
-    if (uses_technique(writer->module, TECHNIQUE_OUTLINE)) arm_outline(writer->module, functions, writer->emitter.options, &writer->arena, &writer->scratch);
+    if (uses_technique(writer->module, TECHNIQUE_FOLD_FUNCTIONS))
+        arm_fold_functions(writer->module, functions, &writer->arena);
+    if (uses_technique(writer->module, TECHNIQUE_OUTLINE))
+        arm_outline(writer->module, functions, writer->emitter.options, &writer->arena, &writer->scratch);
 }
 
 // Without its folders: GNU ld takes a name that starts with ".." for a local label, and drops it.

@@ -289,9 +289,18 @@ static void write_pool(CodeWriter *writer, const Pool *pool) {
     if (layout->items.items[pool->before].kind != ITEM_END) mark_code(writer);
 }
 
+// Has the assembler's errors count lines from the start of this statement's text, and name its function.
+static void write_line_marker(const CodeWriter *writer) {
+    String name = writer->function->function->symbol->name;
+    buffer_append_text(text_of(writer), "# 1 ");
+    print_quoted(text_of(writer), string_format(writer->layout->arena, "<assembly in %.*s>", STRING_ARGUMENTS(name)));
+    buffer_append_byte(text_of(writer), '\n');
+}
+
 static void write_assembly(CodeWriter *writer, const Item *item) {
     Buffer *text = text_of(writer);
     bool is_thumb = arm_is_thumb(writer->layout->subtarget);
+    if (writer->emitter->stream.is_assembled_here) write_line_marker(writer);
     buffer_append_byte(text, '\t');
     for (const char *next = item->text; *next; next++) {
         char character = *next, *end = NULL;

@@ -88,7 +88,7 @@ static bool has_letter(const Constraint *constraint, const char *wanted) {
 }
 
 bool constraint_accepts_memory(const Constraint *constraint) {
-    return has_letter(constraint, "moQUg");
+    return has_letter(constraint, "moQUgX");
 }
 
 bool constraint_accepts_address(const Constraint *constraint) {

@@ -222,6 +222,8 @@ static void place_parameter(Assigner *assigner, const Parameter *parameter) {
                   (ArmPiece){.reg = (uint8_t)(ARM_R0 + assigner->made.core_count++), .type = TYPE_I32});
         return;
     }
+    // Counting refuses an aggregate that is past the limit, before its scalars are listed.
+    if (type_is_aggregate(parameter->type) && !type_part_count(assigner->function, parameter->type)) return;
     collect_scalars(assigner, parameter->type, 0);
     if (!assigner->scalars.count) return;
     if (parameter->flags & PARAMETER_BYVAL)

@@ -220,7 +220,10 @@ static bool add_direct_input(Lowering *lowering, const Constraint *constraint, V
 static bool add_indirect_operand(Lowering *lowering, const Constraint *constraint, Value address, Type pointee) {
     Selector *selector = lowering->selector;
     bool has_register = constraint_class(constraint, subtarget_of(selector), 1);
-    if (constraint_accepts_memory(constraint) && !(constraint->is_matched && has_register)) {
+    // Text that takes any operand for a word most likely computes it, which needs a register.
+    bool is_any_word = string_is(constraint->letters, "X") && SAME(pointee, TYPE_I32);
+    bool prefers_register = constraint->is_matched || (is_any_word && constraint->kind == CONSTRAINT_OUTPUT);
+    if (constraint_accepts_memory(constraint) && !(prefers_register && has_register)) {
         add_address(lowering, value_register(selector, address));
         return true;
     }

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "arch/arm/isa/processors.h"
 #include "ir/metadata.h"
 
 const char *arm_data_layout(String triple) {
@@ -47,7 +48,8 @@ static ArmSubtarget find_subtarget(Module *module, const TargetOptions *options,
     bool triple_is_thumb = arm_is_thumb(&subtarget);
     Buffer unknown = {.arena = &module->arena};
     String cpu = attribute(module, function, "target-cpu");
-    if (cpu.length) arm_subtarget_set_cpu(&subtarget, cpu);
+    bool is_replaced = options->cpu && arm_find_processor(string_from(options->cpu));
+    if (cpu.length && !is_replaced) arm_subtarget_set_cpu(&subtarget, cpu);
     arm_subtarget_apply_features(&subtarget, attribute(module, function, "target-features"), &unknown);
     if (attribute_is_true(module, function, "use-soft-float")) subtarget.features |= ARM_FEATURE(SOFT_FLOAT);
     if (is_whole_module) set_feature(&subtarget, ARM_FEATURE(THUMB_MODE), triple_is_thumb);
