@@ -68,6 +68,8 @@ MachineInstruction *create_machine_instruction(MachineFunction *function, unsign
     *instruction =
         (MachineInstruction){{.opcode = (uint16_t)opcode, .operand_count = (uint8_t)count, .operands = copies}};
     ASSERT(instruction->mc.operand_count == count);
+    function->instruction_bound++;
+    function->has_assembly |= opcode == MACHINE_INLINE_ASSEMBLY;
     for (unsigned position = 0; position < count; position++) copies[position] = operands[position];
     return instruction;
 }

@@ -197,12 +197,14 @@ struct MachineFunction {
 
     MachineBlockVector blocks; // in layout order, the entry first; reverse postorder after selection
     MachineBlockVector blocks_by_index;
+    uint32_t instruction_bound; // how many instructions have been made
     VECTOR(VirtualRegister) registers;
     VECTOR(MachineConstant) constants;
     VECTOR(JumpTable) jump_tables;
     Frame frame;
     struct DebugBindings *debug; // null without debug records
     RegisterMask clobbers;       // all that a call to the function may change, once it is finished
+    bool has_assembly; // inline
     bool is_allocated;
     bool has_frame;            // the frame is lowered, and only the target's own opcodes and inline assembly remain
     RegisterMask undefined;    // with a frame: the registers that may be read before they are written

@@ -41,6 +41,8 @@ struct BlockSpan {
     FlowEdge *in; // one for each predecessor
     FlowEdge *out;
     RegisterMask open_units; // if not 0, the piece being split needs no fragment for the block's end alone
+    Point level_first, level_last; // of the run of neighbouring blocks that have its loop depth
+    uint32_t last_fragment;  // of the piece being split
     uint32_t first_transfer; // those of its phis are together, phi by phi
     uint32_t stamp;
 };
@@ -71,11 +73,11 @@ struct Mention {
     Point point;
     uint8_t kind;
     uint8_t register_class; // of an operand
-    bool reads : 1;         // of a transfer, the source
-    bool writes : 1;        // of a transfer, the destination
-    bool prefers_short : 1;
+    bool reads; // of a transfer, the source
+    bool writes; // of a transfer, the destination
     float weight;  // the price of the two ends having different registers
     uint16_t part; // the sub-register that a hint is about
+    bool prefers_short;
 };
 
 typedef struct {
@@ -94,12 +96,21 @@ typedef struct {
     bool needs_copy;
 } Tie;
 
+// Those mentions of a piece that have another end, and so make one register better than another.
+typedef struct {
+    Mention *const *items;
+    uint32_t count;
+} Partners;
+
 struct Piece {
     Range range;
     Mention *mentions; // by increasing point
     Variable *variable;
     Piece *next;          // of the same variable
+    Partners partners;
     RegisterMask allowed; // by the classes of its operands
+    RegisterMask unfixed; // those of its class that no fixed use takes within its range
+    RegisterMask refused; // those that it is known to gain nothing by exchanging for
     float spill_price;    // of its living in memory
     float long_price;     // of its having a register outside the short class
     float saved_price;    // of its having a callee-saved register before the prologue
@@ -129,8 +140,11 @@ struct Variable {
     bool is_global;         // mentioned outside the block of its definition, or before it
 };
 
-// For each 64 points and each register unit, a word with the points where the unit is taken.
-typedef uint64_t UnitWords[64];
+// Where each register unit is taken, within one word of 64 points.
+typedef struct {
+    RegisterMask touched; // the others are free throughout
+    uint64_t points[64];
+} UnitWords;
 
 typedef struct {
     Point from_point, to_point;
@@ -170,11 +184,11 @@ typedef struct {
     VECTOR(Obsolete) obsolete; // instructions that go when the checker has seen them
     Variable *physical[FIRST_VIRTUAL_REGISTER];
     VECTOR(Piece *) pieces;
+    VECTOR(Mention *) partners; // of one piece after another
 
     UnitWords *fixed; // by physical registers in the code, and clobbers
     UnitWords *taken; // by those and by pieces
     Tenancy *(*tenants)[64];
-    Tenancy *spare_tenancies;
     uint32_t tenant_counts[64];
     RegisterMask saved; // the callee-saved units in use
     RegisterMask given; // those that count as in use from the start
@@ -219,8 +233,8 @@ static inline float price_at(const Allocator *allocator, Cost cost, Point point)
 // Code on a critical edge needs a block of its own, and a jump.
 static inline float transfer_price(const Allocator *allocator, Cost cost, const FlowEdge *edge, Point point) {
     if (!edge) return price_at(allocator, cost, point);
-    if (edge->is_critical) cost = (Cost){cost.bytes + 2, cost.cycles + 2};
-    return price_of(allocator, cost, edge->cycle_price);
+    uint8_t jump = 2 * edge->is_critical;
+    return price_of(allocator, (Cost){cost.bytes + jump, cost.cycles + jump}, edge->cycle_price);
 }
 
 static inline Cost add_costs(Cost a, Cost b) {

@@ -8,6 +8,7 @@
 #include "codegen/allocate/occupancy.h"
 
 enum { MAX_EVICTED = 10, MAX_EVICTIONS_OF_A_PIECE = 8 };
+enum { MOVES_PER_SPILL = 3 }; // the time of a store and a load
 
 typedef struct {
     Allocator *allocator;
@@ -49,7 +50,7 @@ static bool try_free_register(Allocator *allocator, Piece *piece) {
 static Register choose_victims(Assigner *assigner, const Piece *piece) {
     Allocator *allocator = assigner->allocator;
     const RegisterClass *class = class_of_piece(allocator, piece);
-    RegisterMask usable = units_free_in(allocator->fixed, &piece->range, piece->allowed);
+    RegisterMask usable = piece->allowed & piece->unfixed;
     Register best = 0;
     float bound = piece->weight;
     for (unsigned index = 0; index < class->count; index++) {
@@ -103,16 +104,17 @@ static void split(Assigner *assigner, Piece *piece, bool may_split_loops) {
 // The price of one move each time that the piece's range is entered.
 static float entry_price(const Allocator *allocator, const Piece *piece) {
     float price = 0;
-    for (const Mention *mention = piece->mentions; mention; mention = mention->next)
+    FOR_EACH(partner, &piece->partners) {
+        const Mention *mention = *partner;
         if (mention->kind == MENTION_TRANSFER && mention->writes && mention->other->piece->variable == piece->variable)
             price += mention->weight;
+    }
     return price > 0 ? price : price_at(allocator, class_of_piece(allocator, piece)->move, range_first(&piece->range));
 }
 
-// What it costs `tenant` to stay in memory throughout `range`, as far as that is below `bound`.
-static float yielding_price(const Allocator *allocator, const Piece *tenant, const Range *range, float entry,
-                            float bound) {
-    float price = entry * (tenant->variable->definition ? 1 : 3); // a store and a load take three moves' time
+// What the mentions of `tenant` within `range` would cost in memory, as far as that is below `bound`.
+static float yielding_price(const Allocator *allocator, const Piece *tenant, const Range *range, float bound) {
+    float price = 0;
     Point first = range_first(range);
     Point last = range_last(range);
     for (const Mention *mention = tenant->mentions; mention && mention->point <= last && price < bound;
@@ -129,18 +131,18 @@ static bool try_taking_over(Assigner *assigner, Piece *piece) {
     if (allocator->function->goal != GOAL_SPEED || bound <= entry || piece->evictions >= MAX_EVICTIONS_OF_A_PIECE)
         return false;
     const RegisterClass *class = class_of_piece(allocator, piece);
-    RegisterMask usable = units_free_in(allocator->fixed, &piece->range, piece->allowed);
+    RegisterMask usable = piece->allowed & piece->unfixed;
     Register best = 0;
     for (unsigned index = 0; index < class->count; index++) {
         RegisterMask units = allocator->file->units[class->registers[index]];
         allocator->stamp++;
         assigner->victims.count = 0;
-        if (units & ~usable ||
-            !find_tenants(allocator, &piece->range, units, &assigner->victims, MAX_EVICTED, UNAFFORDABLE))
+        uint32_t most = bound < MAX_EVICTED * entry ? (uint32_t)(bound / entry) : MAX_EVICTED;
+        if (units & ~usable || !find_tenants(allocator, &piece->range, units, &assigner->victims, most, UNAFFORDABLE))
             continue;
         float price = 0;
-        FOR_EACH(victim, &assigner->victims)
-            price += yielding_price(allocator, *victim, &piece->range, entry, bound - price);
+        FOR_EACH(victim, &assigner->victims) price += entry * ((*victim)->variable->definition ? 1 : MOVES_PER_SPILL);
+        FOR_EACH(victim, &assigner->victims) price += yielding_price(allocator, *victim, &piece->range, bound - price);
         if (price >= bound || !assigner->victims.count) continue;
         bound = price;
         best = class->registers[index];
@@ -160,8 +162,8 @@ static bool is_unused_constant(const Piece *piece) {
 }
 
 static bool has_fixed_partner(const Piece *piece) {
-    for (const Mention *mention = piece->mentions; mention; mention = mention->next)
-        if (mention->kind == MENTION_TRANSFER && is_fixed(mention->other->piece->variable)) return true;
+    FOR_EACH(partner, &piece->partners)
+        if ((*partner)->kind == MENTION_TRANSFER && is_fixed((*partner)->other->piece->variable)) return true;
     return false;
 }
 

@@ -93,11 +93,12 @@ static void give_to_piece(Mention *mention) {
 
 static void create_first_pieces(Allocator *allocator) {
     vector_reserve(allocator->arena, &allocator->pieces, allocator->function->registers.count);
+    vector_reserve(allocator->arena, &allocator->partners, allocator->function->registers.count + 1);
     FOR_EACH(mention, &allocator->mentions) {
         drop_if_pointless(*mention);
-        Variable *variable = leader_of((*mention)->variable);
-        if (!variable->pieces && (*mention)->kind != MENTION_DROPPED)
-            create_piece(allocator, variable)->range = variable->range;
+        if ((*mention)->kind == MENTION_DROPPED) continue;
+        Variable *variable = (*mention)->variable = leader_of((*mention)->variable);
+        if (!variable->pieces) create_piece(allocator, variable)->range = variable->range;
     }
     uint32_t ties_left = allocator->tie_mentions.count;
     for (uint32_t index = allocator->mentions.count; index--;) {

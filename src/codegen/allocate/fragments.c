@@ -63,25 +63,19 @@ static void cut_run(Cutter *cutter, const BlockSpan *span, Point first, Point la
     if (first <= last) add_fragment(cutter, FRAGMENT_GAP, first, last);
 }
 
-// The fragment that holds `point`. It is most often just before `near`.
-static uint32_t fragment_at(const FragmentGraph *graph, Point point, uint32_t near) {
-    const Fragment *fragments = graph->fragments.items;
-    if (near && fragments[near - 1].last == point) return near - 1;
-    uint32_t low = 0;
-    uint32_t high = graph->fragments.count;
-    while (high - low > 1) {
-        uint32_t middle = (low + high) / 2;
-        *(fragments[middle].first <= point ? &low : &high) = middle;
-    }
-    ASSERT(fragments[low].first <= point && point <= fragments[low].last);
-    return low;
+// The fragment from which the value leaves along `edge`.
+static uint32_t departing_fragment(const FragmentGraph *graph, const FlowEdge *edge) {
+    uint32_t index = edge->from->last_fragment;
+    while (graph->fragments.items[index].first > edge->departure) index--;
+    ASSERT(edge->departure <= graph->fragments.items[index].last);
+    return index;
 }
 
 static void link_predecessors(FragmentGraph *graph, uint32_t index, const BlockSpan *span) {
     for (uint32_t position = 0; position < span->block->predecessors.count; position++) {
         FlowEdge *edge = &span->in[position];
         if (edge->stamp == graph->stamp) continue;
-        uint32_t from = edge->from->stamp == graph->stamp ? fragment_at(graph, edge->departure, index) : REST;
+        uint32_t from = edge->from->stamp == graph->stamp ? departing_fragment(graph, edge) : REST;
         vector_push(graph->arena, &graph->links, (Link){from, index, edge});
     }
 }
@@ -91,7 +85,7 @@ static void link_to_rest(FragmentGraph *graph, const BlockSpan *span) {
         if (edge->to->stamp != graph->stamp && edge->stamp != graph->stamp &&
             range_contains(&graph->piece->range, edge->to->first))
             vector_push(graph->arena, &graph->links,
-                        (Link){fragment_at(graph, edge->departure, graph->fragments.count), REST, edge});
+                        (Link){departing_fragment(graph, edge), REST, edge});
 }
 
 void cut_into_fragments(FragmentGraph *graph) {
@@ -107,10 +101,11 @@ void cut_into_fragments(FragmentGraph *graph) {
     Cutter cutter = {graph, graph->piece->mentions};
     RunCursor run = {&graph->piece->range};
     FOR_EACH(first, &graph->blocks) {
-        const BlockSpan *span = span_at(allocator, (Point)*first);
+        BlockSpan *span = span_at(allocator, (Point)*first);
         while (cutter.mention && cutter.mention->point < span->first) cutter.mention = cutter.mention->next;
         for (Point from = span->first; find_run(&run, from, span->last); from = run.last + 1)
             cut_run(&cutter, span, run.first, run.last);
+        span->last_fragment = graph->fragments.count - 1;
         link_to_rest(graph, span);
     }
     for (uint32_t index = 0; index < graph->fragments.count; index++) {

@@ -9,30 +9,44 @@ void create_occupancy(Allocator *allocator) {
     allocator->saved = allocator->given;
 }
 
-static RegisterMask units_free_in_word(const UnitWords words, uint64_t bits, RegisterMask units) {
-    RegisterMask taken = 0;
-    FOR_EACH_BIT(unit, units) taken |= (RegisterMask)((words[unit] & bits) != 0) << unit;
-    return units & ~taken;
+// Units are tested a bank at a time, which needs no branch that depends on the code.
+static inline RegisterMask units_free_in_word(const UnitWords *words, uint64_t bits, RegisterMask units) {
+    enum { BANK = 16 };
+    RegisterMask doubtful = units & words->touched;
+    for (unsigned first = 0; doubtful; first += BANK, doubtful >>= BANK) {
+        if (!(doubtful & low_mask(BANK))) continue;
+        RegisterMask taken = 0;
+#pragma GCC unroll BANK
+        for (unsigned unit = 1; unit <= BANK; unit++)
+            taken = 2 * taken + ((words->points[first + BANK - unit] & bits) != 0);
+        units &= ~(taken << first);
+    }
+    return units;
 }
 
-static bool are_units_free(UnitWords *table, const Range *range, RegisterMask units) {
-    const Chunk *end = range->items + range->count;
-    FOR_EACH_BIT(unit, units)
-        for (const Chunk *chunk = range->items; chunk < end; chunk++)
-            if (table[chunk->word][unit] & chunk->bits) return false;
-    return true;
-}
-
-RegisterMask units_free_in(UnitWords *table, const Range *range, RegisterMask units) {
+RegisterMask units_free_in(const UnitWords *table, const Range *range, RegisterMask units) {
     for (uint32_t index = 0; index < range->count && units; index++)
-        units = units_free_in_word(table[range->items[index].word], range->items[index].bits, units);
+        units = units_free_in_word(&table[range->items[index].word], range->items[index].bits, units);
     return units;
 }
 
-RegisterMask units_free_between(UnitWords *table, Point first, Point last, RegisterMask units) {
+RegisterMask units_free_between(const UnitWords *table, Point first, Point last, RegisterMask units) {
     for (uint32_t word = first / 64; word <= last / 64 && units; word++)
-        units = units_free_in_word(table[word], bits_between(word, first, last), units);
+        units = units_free_in_word(&table[word], bits_between(word, first, last), units);
     return units;
+}
+
+static void add_tenant(Allocator *allocator, const Piece *piece, Chunk chunk, unsigned unit) {
+    Tenancy **place = &allocator->tenants[chunk.word][unit];
+    if (!*place) {
+        *place = NEW_UNINITIALIZED(allocator->arena, Tenancy, 1);
+        (*place)->run_ends = 0;
+        allocator->taken[chunk.word].touched |= UINT64_C(1) << unit;
+    }
+    uint64_t run_ends = chunk.bits & ~(chunk.bits >> 1);
+    (*place)->run_ends |= run_ends;
+    FOR_EACH_BIT(end, run_ends) (*place)->owners[end] = piece->index;
+    allocator->taken[chunk.word].points[unit] |= chunk.bits;
 }
 
 void occupy(Allocator *allocator, Piece *piece, Register reg) {
@@ -41,16 +55,7 @@ void occupy(Allocator *allocator, Piece *piece, Register reg) {
     allocator->saved |= units & allocator->file->callee_saved;
     FOR_EACH_BIT(unit, units) {
         allocator->tenant_counts[unit]++;
-        FOR_EACH(chunk, &piece->range) {
-            Tenancy *tenancy = allocator->spare_tenancies;
-            if (tenancy)
-                allocator->spare_tenancies = tenancy->next;
-            else
-                tenancy = NEW_UNINITIALIZED(allocator->arena, Tenancy, 1);
-            *tenancy = (Tenancy){chunk->bits, piece, allocator->tenants[chunk->word][unit]};
-            allocator->tenants[chunk->word][unit] = tenancy;
-            allocator->taken[chunk->word][unit] |= chunk->bits;
-        }
+        FOR_EACH(chunk, &piece->range) add_tenant(allocator, piece, *chunk, (unsigned)unit);
     }
 }
 
@@ -58,13 +63,8 @@ void vacate(Allocator *allocator, Piece *piece) {
     FOR_EACH_BIT(unit, allocator->file->units[piece->reg]) {
         if (!--allocator->tenant_counts[unit]) allocator->saved &= ~(UINT64_C(1) << unit) | allocator->given;
         FOR_EACH(chunk, &piece->range) {
-            Tenancy **place = &allocator->tenants[chunk->word][unit];
-            while ((*place)->piece != piece) place = &(*place)->next;
-            Tenancy *tenancy = *place;
-            *place = tenancy->next;
-            tenancy->next = allocator->spare_tenancies;
-            allocator->spare_tenancies = tenancy;
-            allocator->taken[chunk->word][unit] &= ~chunk->bits;
+            allocator->tenants[chunk->word][unit]->run_ends &= ~chunk->bits;
+            allocator->taken[chunk->word].points[unit] &= ~chunk->bits;
         }
     }
     piece->reg = 0;
@@ -72,16 +72,18 @@ void vacate(Allocator *allocator, Piece *piece) {
 
 bool find_tenants(Allocator *allocator, const Range *range, RegisterMask units, PieceVector *found, uint32_t limit,
                   float weight) {
+    vector_reserve(allocator->arena, found, limit);
     FOR_EACH_BIT(unit, units) {
         FOR_EACH(chunk, range) {
-            uint64_t rest = allocator->taken[chunk->word][unit] & chunk->bits;
-            for (Tenancy *tenancy = allocator->tenants[chunk->word][unit]; tenancy && rest; tenancy = tenancy->next) {
-                if (!(tenancy->bits & rest)) continue;
-                rest &= ~tenancy->bits;
-                if (tenancy->piece->stamp == allocator->stamp) continue;
-                if (found->count == limit || tenancy->piece->weight >= weight) return false;
-                tenancy->piece->stamp = allocator->stamp;
-                vector_push(allocator->arena, found, tenancy->piece);
+            const Tenancy *tenancy = allocator->tenants[chunk->word][unit];
+            for (uint64_t rest = allocator->taken[chunk->word].points[unit] & chunk->bits; rest;) {
+                unsigned end = count_trailing_zeros(tenancy->run_ends & -(rest & -rest));
+                rest &= UINT64_MAX << end << 1;
+                Piece *tenant = allocator->pieces.items[tenancy->owners[end]];
+                if (tenant->stamp == allocator->stamp) continue;
+                if (found->count == limit || tenant->weight >= weight) return false;
+                tenant->stamp = allocator->stamp;
+                found->items[found->count++] = tenant;
             }
         }
     }
@@ -109,14 +111,15 @@ static Register part_of(const RegisterFile *file, Register reg, unsigned part) {
 
 // The register that the other end of a transfer or hint has, or 0.
 static Register partner_register(const RegisterFile *file, const Mention *mention) {
-    return mention->kind == MENTION_OPERAND ? 0 : part_of(file, mention->other->piece->reg, mention->other->part);
+    return part_of(file, mention->other->piece->reg, mention->other->part);
 }
 
 float assignment_price(const Allocator *allocator, const Piece *piece) {
     const RegisterFile *file = allocator->file;
     float price = file->units[piece->reg] & allocator->long_units ? piece->long_price : 0;
     if (file->units[piece->reg] & file->callee_saved) price += piece->saved_price;
-    for (const Mention *mention = piece->mentions; mention; mention = mention->next) {
+    FOR_EACH(partner, &piece->partners) {
+        const Mention *mention = *partner;
         Register wanted = partner_register(file, mention);
         if (wanted && wanted != part_of(file, piece->reg, mention->part)) price += mention->weight;
     }
@@ -140,7 +143,8 @@ static void find_preferences(const Allocator *allocator, const Piece *piece, Pre
     const RegisterFile *file = allocator->file;
     const RegisterClass *class = class_of_piece(allocator, piece);
     preferences->units = preferences->first_units = 0;
-    for (const Mention *mention = piece->mentions; mention; mention = mention->next) {
+    FOR_EACH(partner, &piece->partners) {
+        const Mention *mention = *partner;
         Register wanted = partner_register(file, mention);
         if (!wanted) continue;
         if (!mention->part) add_preference(preferences, file->units[wanted], mention->weight);
@@ -154,6 +158,8 @@ static void find_preferences(const Allocator *allocator, const Piece *piece, Pre
 Register choose_register(const Allocator *allocator, const Piece *piece, RegisterMask units) {
     const RegisterFile *file = allocator->file;
     const RegisterClass *class = class_of_piece(allocator, piece);
+    units = units_free_in(allocator->taken, &piece->range, units & piece->unfixed);
+    if (!units) return 0;
     Register best = 0;
     float lowest = UNAFFORDABLE;
     Preferences preferences;
@@ -162,7 +168,6 @@ Register choose_register(const Allocator *allocator, const Piece *piece, Registe
         RegisterMask own = file->units[class->registers[index]];
         if (own & ~units) continue;
         units &= ~own;
-        if (!are_units_free(allocator->taken, &piece->range, own)) continue;
         unsigned unit = count_trailing_zeros(own);
         float price = preferences.first_units >> unit & 1 ? -preferences.savings[unit] : 0;
         if (own & allocator->long_units) price += piece->long_price;

@@ -3,31 +3,33 @@
 
 #include "codegen/allocate/allocator.h"
 
-// One piece's hold on one unit, within one word of points.
+// Who holds one unit within one word of points. Each run of points that a piece holds is listed at its last.
 struct Tenancy {
-    uint64_t bits;
-    Piece *piece;
-    Tenancy *next; // of the same unit and word
+    uint64_t run_ends;
+    uint32_t owners[64]; // indices of pieces
 };
 
 typedef VECTOR(Piece *) PieceVector;
 
 static inline void mark_points(UnitWords *table, unsigned unit, Point first, Point last) {
-    for (uint32_t word = first / 64; word <= last / 64; word++) table[word][unit] |= bits_between(word, first, last);
+    for (uint32_t word = first / 64; word <= last / 64; word++) {
+        table[word].touched |= UINT64_C(1) << unit;
+        table[word].points[unit] |= bits_between(word, first, last);
+    }
 }
 
 // Starts with the fixed uses alone.
 void create_occupancy(Allocator *allocator);
 
 // Those of `units` that `table` has free throughout.
-RegisterMask units_free_in(UnitWords *table, const Range *range, RegisterMask units);
-RegisterMask units_free_between(UnitWords *table, Point first, Point last, RegisterMask units);
+RegisterMask units_free_in(const UnitWords *table, const Range *range, RegisterMask units);
+RegisterMask units_free_between(const UnitWords *table, Point first, Point last, RegisterMask units);
 
 void occupy(Allocator *allocator, Piece *piece, Register reg);
 void vacate(Allocator *allocator, Piece *piece);
 
 // Appends the pieces that hold any of `units` somewhere in `range`, other than those that bear the allocator's stamp,
-// and stamps them. Gives up, returning false, if `found` would outgrow `limit` or a piece weighs `weight` or more.
+// and stamps them. No fixed use may take the units there. Gives up, returning false, if `found` would outgrow `limit` or a piece weighs `weight` or more.
 bool find_tenants(Allocator *allocator, const Range *range, RegisterMask units, PieceVector *found, uint32_t limit,
                   float weight);
 

@@ -60,27 +60,29 @@ static float minimal_weight(const Allocator *allocator, const Piece *piece, uint
 void measure_piece(Allocator *allocator, Piece *piece) {
     const RegisterFile *file = allocator->file;
     bool has_operand = false;
-    RegisterMask tested = 0;
-    RegisterMask blocked = 0;
+    RegisterMask copied = 0; // to or from
+    uint32_t first_partner = allocator->partners.count;
     piece->allowed = class_of_piece(allocator, piece)->units & file->allocatable;
-    for (const Mention *mention = piece->mentions; mention; mention = mention->next) {
+    piece->unfixed = units_free_in(allocator->fixed, &piece->range, piece->allowed);
+    for (Mention *mention = piece->mentions; mention; mention = mention->next) {
         piece->spill_price += price_in_memory(allocator, mention);
-        if (mention->kind == MENTION_TRANSFER) {
-            // A copy that no register can save is a cost of both choices, though a little less in a register.
-            RegisterMask units =
-                is_fixed(mention->other->piece->variable) ? file->units[mention->other->piece->reg] : 0;
-            blocked |= units & ~tested & ~units_free_in(allocator->fixed, &piece->range, units & ~tested);
-            tested |= units;
-            if (units & blocked) piece->spill_price -= 0.8F * mention->weight;
-        }
         if (mention->kind == MENTION_OPERAND) {
             has_operand = true;
             piece->allowed &= file->classes[mention->register_class].units;
+        } else {
+            vector_push(allocator->arena, &allocator->partners, mention);
+        }
+        if (mention->kind == MENTION_TRANSFER && is_fixed(mention->other->piece->variable)) {
+            // A copy that no register can save is a cost of both choices, though a little less in a register.
+            RegisterMask units = file->units[mention->other->piece->reg];
+            copied |= units;
+            if (units & ~piece->unfixed) piece->spill_price -= 0.8F * mention->weight;
         }
         if (mention->prefers_short || (mention->kind == MENTION_TRANSFER && is_memory(mention->other->piece)))
             piece->long_price += price_at(allocator, file->long_encoding, mention->point);
     }
-    if (file->prologue_block && !(tested & file->holds_argument) &&
+    piece->partners = (Partners){allocator->partners.items + first_partner, allocator->partners.count - first_partner};
+    if (file->prologue_block && !(copied & file->holds_argument) &&
         span_at(allocator, range_first(&piece->range))->block->is_frameless)
         piece->saved_price = price_at(allocator, EARLY_PROLOGUE, 0);
     piece->is_minimal = has_operand && range_first(&piece->range) / 2 == range_last(&piece->range) / 2;

@@ -1,7 +1,6 @@
 // Splits a piece along the structure of the function, without regard to other pieces. The part in a loop is heavier
 // than the whole, and may evict others. The part before the prologue can stay out of callee-saved registers.
 #include "codegen/allocate/fragments.h"
-#include "codegen/allocate/occupancy.h"
 
 // A loop of up to this many points is split off even if it is nearly all of the piece.
 enum { SHORT_LOOP = 256 };
@@ -24,9 +23,9 @@ static uint32_t depth_at(const Allocator *allocator, Point point) {
 // of a loop stand together. Returns false if that makes them more than `limit`.
 static bool widen_to_loop(const Allocator *allocator, Point *first, Point *last, uint32_t depth, uint32_t limit) {
     while (*last - *first <= limit && *first && depth_at(allocator, *first - 1) >= depth)
-        *first = span_at(allocator, *first - 1)->first;
+        *first = span_at(allocator, *first - 1)->level_first;
     while (*last - *first <= limit && *last + 1 < 2 * allocator->steps.count && depth_at(allocator, *last + 1) >= depth)
-        *last = span_at(allocator, *last + 1)->last;
+        *last = span_at(allocator, *last + 1)->level_last;
     return *last - *first <= limit;
 }
 
@@ -71,9 +70,9 @@ bool split_off_loops(Allocator *allocator, Piece *piece) {
 void split_at_prologue(Allocator *allocator, Piece *piece) {
     const RegisterFile *file = allocator->file;
     BlockSpan *prologue = &allocator->spans[file->prologue_block->index];
-    if (!range_contains(&piece->range, prologue->first + 2) || !range_contains(&piece->range, prologue->first) ||
-        piece->variable->definition || piece->saved_price == 0 ||
-        units_free_in(allocator->fixed, &piece->range, piece->allowed & ~file->callee_saved))
+    if (piece->saved_price == 0 || piece->variable->definition ||
+        piece->allowed & piece->unfixed & ~file->callee_saved || !range_contains(&piece->range, prologue->first) ||
+        !range_contains(&piece->range, prologue->first + 2))
         return;
     FragmentGraph graph = start_fragments(allocator, allocator->arena, piece);
     choose_block(&graph, prologue);

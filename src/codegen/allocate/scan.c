@@ -73,9 +73,10 @@ static void read_physical(Scanner *scanner, RegisterMask units) {
 
 // Takes the units from `first` to the end of the step. Only the `results` among them may be read afterwards.
 static void write_physical(Scanner *scanner, RegisterMask units, RegisterMask results, Point first) {
-    uint64_t *words = scanner->allocator->fixed[first / 64];
+    UnitWords *words = &scanner->allocator->fixed[first / 64];
     uint64_t bits = bits_between(first / 64, first, scanner->point + 1);
-    FOR_EACH_BIT(unit, units & scanner->allocator->in_play) words[unit] |= bits;
+    words->touched |= units;
+    FOR_EACH_BIT(unit, units & scanner->allocator->in_play) words->points[unit] |= bits;
     FOR_EACH_BIT(unit, results) scanner->since[unit] = scanner->point + 1;
     scanner->defined = (scanner->defined & ~units) | results;
 }
@@ -352,16 +353,24 @@ static void create_variables(Allocator *allocator) {
     allocator->in_play &= allocator->file->allocatable;
 }
 
+static void find_levels(Allocator *allocator) {
+    const MachineBlockVector *blocks = &allocator->function->blocks;
+    for (uint32_t start = 0, end = 0; start < blocks->count; start = end) {
+        while (end < blocks->count && blocks->items[end]->loop_depth == blocks->items[start]->loop_depth) end++;
+        for (uint32_t position = start; position < end; position++) {
+            BlockSpan *span = &allocator->spans[blocks->items[position]->index];
+            span->level_first = allocator->spans[blocks->items[start]->index].first;
+            span->level_last = allocator->spans[blocks->items[end - 1]->index].last;
+        }
+    }
+}
+
 void scan_function(Allocator *allocator) {
     MachineFunction *function = allocator->function;
     describe_edges(allocator);
     create_variables(allocator);
-    uint32_t step_bound = 0;
-    FOR_EACH(block, &function->blocks) {
-        create_phi_transfers(allocator, &allocator->spans[(*block)->index]);
-        step_bound += 2;
-        FOR_EACH_MACHINE_INSTRUCTION(instruction, *block) step_bound++;
-    }
+    FOR_EACH(block, &function->blocks) create_phi_transfers(allocator, &allocator->spans[(*block)->index]);
+    uint32_t step_bound = function->instruction_bound + 2 * function->blocks.count;
     vector_reserve(allocator->arena, &allocator->steps, step_bound);
     vector_reserve(allocator->arena, &allocator->mentions, 3 * step_bound);
     allocator->fixed = NEW_ARRAY(allocator->arena, UnitWords, step_bound / 32 + 1);
@@ -370,4 +379,5 @@ void scan_function(Allocator *allocator) {
         scanner.span = &allocator->spans[(*block)->index];
         scan_block(&scanner);
     }
+    find_levels(allocator);
 }

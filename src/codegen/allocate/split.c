@@ -159,7 +159,7 @@ static void join_around_free_registers(FragmentGraph *graph) {
     for (uint32_t index = 0; index < graph->links.count; index++) {
         const Link *link = &graph->links.items[index];
         if (group_of(graph, link->from) != REST && group_of(graph, link->to) != REST)
-            order[count++] = (uint64_t)~float_key(link_price(graph, link)) << 32 | index;
+            order[count++] = (common ? 0 : (uint64_t)~float_key(link_price(graph, link)) << 32) | index;
     }
     if (!common) sort_keys(graph->arena, order, count);
     for (uint32_t index = 0; index < count; index++) {

@@ -66,8 +66,16 @@ Neighbours find_neighbours(const Module *module, const TargetOptions *options, A
     return neighbours;
 }
 
+static bool names_follower(const Function *function, const Neighbours *neighbours) {
+    for (Value value = {1}; value.index < function->value_count; value.index++)
+        if (opcode_of(function, value) == OP_GLOBAL && neighbour_of(neighbours, global_symbol(function, value)).offset)
+            return true;
+    return false;
+}
+
 void address_by_leaders(Function *function, const Neighbours *neighbours) {
-    for (Value value = {1}; neighbours->count && value.index < function->value_count; value.index++) {
+    if (!neighbours->count || !names_follower(function, neighbours)) return;
+    for (Value value = {1}; value.index < function->value_count; value.index++) {
         if (opcode_of(function, value) != OP_LOAD && opcode_of(function, value) != OP_STORE) continue;
         Value address = operand(function, value, 0);
         if (opcode_of(function, address) != OP_GLOBAL) continue;

@@ -26,9 +26,11 @@ typedef struct {
 } Walk;
 
 Instruction read_instruction(const Function *function, Value value) {
-    Instruction instruction = *instruction_of(function, value);
-    FOR_EACH_OPERAND(input, function, value) instruction.operands[input_at.index] = input;
-    return instruction;
+    Instruction *instruction = instruction_of(function, value);
+    for (unsigned position = 0; position < OPCODE_INFO[instruction->opcode].operand_count; position++)
+        if (opcode_of(function, instruction->operands[position]) == OP_FORWARD)
+            instruction->operands[position] = follow_forwarding(function, instruction->operands[position]);
+    return *instruction;
 }
 
 _Noreturn void refuse_operation(const Instruction *instruction, Type type) {
@@ -262,11 +264,36 @@ static void legalize_instruction(Walk *walk, Value value) {
         replace_value(function, value, lowered);
 }
 
+// What most code consists of, and every target has.
+static bool is_plainly_legal(const Legalizer *legalizer, Value value) {
+    const Function *function = legalizer->function;
+    const Instruction *instruction = instruction_of(function, value);
+    switch (instruction->opcode) {
+    case OP_PHI:
+    case OP_ADD:
+    case OP_SUB:
+    case OP_AND:
+    case OP_OR:
+    case OP_XOR:
+    case OP_SHL:
+    case OP_LSHR:
+    case OP_ASHR: return SAME(instruction->type, legalizer->word);
+    case OP_ICMP: return SAME(type_of(function, instruction->operands[0]), legalizer->word);
+    case OP_LOAD:
+    case OP_STORE:
+        return SAME(type_of(function, instruction->opcode == OP_LOAD ? value : instruction->operands[1]), legalizer->word) &&
+               access_alignment(instruction) * 8 >= legalizer->word_bits && !access_ordering(instruction);
+    case OP_JUMP:
+    case OP_BRANCH: return true;
+    default: return false;
+    }
+}
+
 static void legalize_range(Walk *walk, Value first, Value end) {
     const Function *function = walk->legalizer.function;
     for (Value value = first, next; !SAME(value, end); value = next) {
         next = next_instruction(function, value);
-        legalize_instruction(walk, value);
+        if (!is_plainly_legal(&walk->legalizer, value)) legalize_instruction(walk, value);
     }
 }
 
@@ -295,6 +322,18 @@ static void narrow_unused_high_words(Legalizer *legalizer) {
     }
 }
 
+// Only the unused parts of a phi can keep each other alive.
+static void remove_leftovers(const Walk *walk) {
+    Function *function = walk->legalizer.function;
+    FOR_EACH(split, &walk->split_phis) {
+        if (split->parts.count < 2) continue;
+        remove_dead_code(function);
+        return;
+    }
+    for (Value value = {function->value_count}; --value.index;)
+        if (!use_count(function, value) && opcode_has(opcode_of(function, value), TRAIT_PURE)) erase_if_dead(function, value);
+}
+
 bool legalize(Function *function) {
     Builder builder = {.function = function};
     Walk walk = {{function, function->target, &builder, word_type(function), function->target->word_bits}};
@@ -306,7 +345,7 @@ bool legalize(Function *function) {
     FOR_EACH(block, &order) legalize_range(&walk, block_at(function, *block)->first, NO_VALUE);
     builder.may_create = may_create;
     FOR_EACH(split, &walk.split_phis) finish_phi(&walk.legalizer, split);
-    if (walk.changed) remove_dead_code(function);
+    if (walk.changed) remove_leftovers(&walk);
     if (walk.made_parts) narrow_unused_high_words(&walk.legalizer);
     return walk.changed;
 }

@@ -12,7 +12,8 @@ static bool is_store(const Access *access) {
 }
 
 Value access_at(Legalizer *legalizer, const Instruction *access, uint64_t offset, Type type, Value value) {
-    Value address = build_with_constant(legalizer->builder, OP_ADD, access->operands[0], (int64_t)offset);
+    Value address = access->operands[0];
+    if (offset) address = build_with_constant(legalizer->builder, OP_ADD, address, (int64_t)offset);
     uint64_t alignment = alignment_at_offset(access_alignment(access), offset);
     Instruction piece =
         access->opcode == OP_STORE ? make_store(address, value, alignment) : make_load(type, address, alignment);
@@ -66,15 +67,16 @@ static Value access_words(Legalizer *legalizer, const Access *access) {
         Type type = integer_type((unsigned)step * 8);
         int64_t shift = (int64_t)(offset % word_size * 8);
         if (is_store(access)) {
-            Value piece = build_with_constant(builder, OP_LSHR, words.items[offset / word_size], shift);
+            Value piece = words.items[offset / word_size];
+            if (shift) piece = build_with_constant(builder, OP_LSHR, piece, shift);
             access_at(legalizer, &access->instruction, offset, type, build_cast(builder, OP_TRUNC, type, piece));
             continue;
         }
-        if (!shift) vector_push(function->scratch, &words, word_constant(legalizer, 0));
         Value piece = build_cast(builder, OP_ZEXT, legalizer->word,
                                  access_at(legalizer, &access->instruction, offset, type, NO_VALUE));
-        vector_last(&words) =
-            build_binary(builder, OP_OR, vector_last(&words), build_with_constant(builder, OP_SHL, piece, shift));
+        if (shift)
+            piece = build_binary(builder, OP_OR, vector_pop(&words), build_with_constant(builder, OP_SHL, piece, shift));
+        vector_push(function->scratch, &words, piece);
     }
     if (is_store(access)) return NO_VALUE;
     if (SAME(access->type, TYPE_I1)) return compare_with_constant(legalizer, ICMP_NE, words.items[0], 0);

@@ -105,6 +105,9 @@ static void append_parts(Legalizer *legalizer, Value value, ValueVector *parts) 
         append_constant_parts(legalizer, value, parts);
     } else if (type_is_integer(type) && type_width(type) < legalizer->word_bits && !is_abi_value(function, value)) {
         vector_push(function->scratch, parts, build_cast(legalizer->builder, OP_ZEXT, legalizer->word, value));
+    } else if (type_is_integer(type)) {
+        for (uint32_t index = 0; index * legalizer->word_bits < type_width(type); index++)
+            vector_push(function->scratch, parts, abi_part(legalizer, value, index, legalizer->word));
     } else {
         TypeVector types = {0};
         type_parts(function, type, &types);
@@ -114,7 +117,8 @@ static void append_parts(Legalizer *legalizer, Value value, ValueVector *parts) 
 }
 
 ValueVector parts_of(Legalizer *legalizer, Value value) {
-    ValueVector parts = {0};
+    enum { USUAL_PARTS = 2 };
+    ValueVector parts = {NEW_UNINITIALIZED(legalizer->function->scratch, Value, USUAL_PARTS), 0, USUAL_PARTS};
     append_parts(legalizer, resolve(legalizer->function, value), &parts);
     return parts;
 }

@@ -110,10 +110,12 @@ static void copy_edges(Selector *selector, Block block) {
     const BasicBlock *source = block_at(selector->function, block);
     MachineBlock *made = selector->blocks[block.index];
     Arena *arena = selector->machine->arena;
-    vector_resize(arena, &made->predecessors, source->predecessors.count);
+    made->predecessors.items = NEW_UNINITIALIZED(arena, MachineBlock *, source->predecessors.count);
+    made->predecessors.count = made->predecessors.capacity = source->predecessors.count;
     for (uint32_t position = 0; position < source->predecessors.count; position++)
         made->predecessors.items[position] = selector->blocks[source->predecessors.items[position].index];
-    vector_resize(arena, &made->successors, source->successors.count);
+    made->successors.items = NEW_UNINITIALIZED(arena, MachineEdge, source->successors.count);
+    made->successors.count = made->successors.capacity = source->successors.count;
     for (uint32_t position = 0; position < source->successors.count; position++) {
         float probability = edge_probability(&selector->frequencies, block, position);
         made->successors.items[position] = (MachineEdge){
@@ -163,7 +165,6 @@ void select_function(Selector *selector) {
     Function *function = selector->function;
     selector->machine = machine_function_create(function);
     selector->loops = loops_of(function);
-    selector->frequencies = estimate_frequencies(function, function->scratch);
     selector->values = NEW_ARRAY(function->scratch, SelectedValue, function->value_count);
     vector_reserve(function->scratch, &selector->registers, function->value_count);
     vector_reserve(function->arena, &selector->machine->registers, function->value_count);

@@ -81,7 +81,7 @@ struct Selector {
     Interned location;
 };
 
-// Fills in `selector`, which is zeroed but for its function and hooks, and makes `selector->machine`.
+// Fills in `selector`, which is zeroed but for its function, hooks and frequencies, and makes `selector->machine`.
 void select_function(Selector *selector);
 
 // Gives the machine function the bindings of its source's variables, once all code is selected.

@@ -26,14 +26,23 @@ typedef struct {
     const uint32_t *notes; // with debug information: those of the instructions from the current one on
 } Finisher;
 
-static Item *add_item(Finisher *finisher, Item item) {
-    if (finisher->glued) {
-        item.traits |= ITEM_IS_GLUED;
-        finisher->glued--;
-    }
-    if (finisher->notes && item.kind != ITEM_LABEL && item.kind != ITEM_BLOCK_ADDRESS) item.note = *finisher->notes;
-    vector_push(finisher->function->scratch, &finisher->items, item);
-    return &vector_last(&finisher->items);
+// Appends an item that the caller fills in.
+static Item *new_item(Finisher *finisher, unsigned traits) {
+    vector_reserve(finisher->function->scratch, &finisher->items, (size_t)finisher->items.count + 1);
+    Item *item = &finisher->items.items[finisher->items.count++];
+    *item = (Item){0};
+    item->traits = (uint16_t)(traits | (finisher->glued ? ITEM_IS_GLUED : 0));
+    item->note = finisher->notes ? *finisher->notes : 0;
+    finisher->glued -= finisher->glued != 0;
+    return item;
+}
+
+static Item *add_item(Finisher *finisher, Item model) {
+    Item *item = new_item(finisher, model.traits);
+    model.traits = item->traits;
+    if (model.kind != ITEM_LABEL && model.kind != ITEM_BLOCK_ADDRESS) model.note = item->note;
+    *item = model;
+    return item;
 }
 
 static uint32_t label_of(const Finisher *finisher, const MachineBlock *block) {
@@ -60,26 +69,28 @@ static Item *add_encoded(Finisher *finisher, const MachineInstruction *origin, c
     const MachineFunction *function = finisher->function;
     ArmEncoded encoded = arm_encode(finisher->subtarget, mc);
     if (UNLIKELY(!encoded.size)) arm_fail_on(function, origin, "the processor has no such instruction");
-    Item item = {ITEM_INSTRUCTION, .fixup = encoded.fixup, .bits = encoded.bits, .size = encoded.size};
-    if (origin && function->goal >= GOAL_SIZE) item.traits = (uint16_t)origin->number;
+    Item *item = new_item(finisher, origin && function->goal >= GOAL_SIZE ? origin->number : 0);
+    item->kind = ITEM_INSTRUCTION;
+    item->fixup = encoded.fixup;
+    item->bits = encoded.bits;
+    item->size = encoded.size;
     if (encoded.fixup) {
         Operand value = mc->operands[arm_opcode_info[mc->opcode].operand_count - 1];
         if (value.kind != OPERAND_EXPRESSION && value.kind != OPERAND_LITERAL)
             arm_fail_on(function, origin, "only a branch can name a block");
-        item.target = intern_constant(function, value);
+        item->target = intern_constant(function, value);
         if (value.kind == OPERAND_LITERAL) {
             if (ARM_HAS(finisher->subtarget, EXECUTE_ONLY)) arm_fail_on(function, origin, "execute-only code is read");
-            item.kind = ITEM_LITERAL_LOAD;
-            item.form = encoded.size == 2 ? LOAD_SHORT : LOAD_WIDE;
-            item.operation = (ItemOperation){mc->opcode, (uint8_t)mc->operands[0].value, mc->condition};
-            item.traits |= function->constants.items[value.value].anchor ? ITEM_IS_RELATIVE : 0;
+            item->kind = ITEM_LITERAL_LOAD;
+            item->form = encoded.size == 2 ? LOAD_SHORT : LOAD_WIDE;
+            item->operation = (ItemOperation){mc->opcode, (uint8_t)mc->operands[0].value, mc->condition};
+            item->traits |= function->constants.items[value.value].anchor ? ITEM_IS_RELATIVE : 0;
             finisher->code->has_literals = true;
         }
     }
-    if (finisher->is_printed) item.instruction = keep_for_printing(finisher, mc);
-    Item *added = add_item(finisher, item);
-    if (item.traits & ITEM_IS_RELATIVE) finisher->glued = MAX(finisher->glued, 1);
-    return added;
+    if (finisher->is_printed) item->instruction = keep_for_printing(finisher, mc);
+    if (item->traits & ITEM_IS_RELATIVE) finisher->glued = MAX(finisher->glued, 1);
+    return item;
 }
 
 // A pseudo-instruction that is one real instruction under another name.
@@ -303,15 +314,11 @@ static uint32_t keep_items(Finisher *finisher) {
     return size;
 }
 
-// Counts the instructions, and says whether any is assembly with some text.
-static uint32_t survey(const MachineFunction *function, bool *has_assembly) {
-    uint32_t count = 0;
+static bool has_assembly_text(const MachineFunction *function) {
     FOR_EACH(block, &function->blocks)
-        for (const MachineInstruction *instruction = (*block)->first; instruction; instruction = instruction->next) {
-            count++;
-            *has_assembly |= instruction->mc.opcode == MACHINE_INLINE_ASSEMBLY && has_text(function, instruction);
-        }
-    return count;
+        FOR_EACH_MACHINE_INSTRUCTION(instruction, *block)
+            if (instruction->mc.opcode == MACHINE_INLINE_ASSEMBLY && has_text(function, instruction)) return true;
+    return false;
 }
 
 MachineFunction *arm_finish(MachineFunction *function, OutputKind kind, Arena *arena) {
@@ -328,8 +335,8 @@ MachineFunction *arm_finish(MachineFunction *function, OutputKind kind, Arena *a
         function->goal >= GOAL_SIZE && !arm_has_long_jump(finisher.subtarget) && arm_saves_only_lr(function);
     finisher.code->unwind = arm_start_unwind_info(function, arena);
     finisher.code->notes = arm_take_debug_notes(function, arena, &finisher.notes);
-    uint32_t expected = survey(function, &finisher.code->has_assembly) + block_count;
-    vector_reserve(function->scratch, &finisher.items, expected);
+    finisher.code->has_assembly = function->has_assembly && has_assembly_text(function);
+    vector_reserve(function->scratch, &finisher.items, function->instruction_bound + block_count);
     finisher.is_printed = kind == OUTPUT_ASSEMBLY || finisher.code->has_assembly;
 
     MachineBlock **blocks = function->blocks.items;
@@ -338,7 +345,8 @@ MachineFunction *arm_finish(MachineFunction *function, OutputKind kind, Arena *a
     finisher.notes = NULL;
     // Even a function that does nothing has an address of its own.
     bool is_empty = true;
-    FOR_EACH(item, &finisher.items) is_empty &= item->kind == ITEM_LABEL || item->kind == ITEM_BLOCK_ADDRESS;
+    for (const Item *item = finisher.items.items; is_empty && item <= &vector_last(&finisher.items); item++)
+        is_empty = item->kind == ITEM_LABEL || item->kind == ITEM_BLOCK_ADDRESS;
     if (is_empty) add_encoded(&finisher, NULL, &(McInstruction){ARM_TRAP});
 
     if (finisher.code->unwind) arm_finish_unwind_info(finisher.code->unwind, function);

@@ -267,11 +267,11 @@ static void gather_items(Layout *layout) {
         layout->functions[member] = (LaidFunction){layout->members[member], base, base + code->label_count};
         layout->label_count += code->label_count + 1;
         layout->items.items[layout->items.count++] = (Item){ITEM_START, .target = member};
-        FOR_EACH(original, &code->items) {
-            Item item = *original;
-            if (item.kind == ITEM_BRANCH || item.kind == ITEM_LABEL || item.kind == ITEM_ENTRY) item.target += base;
-            if (item.kind == ITEM_ENTRY) item.bits += base;
-            layout->items.items[layout->items.count++] = item;
+        Item *items = memcpy(layout->items.items + layout->items.count, code->items.items, code->items.count * sizeof *items);
+        layout->items.count += code->items.count;
+        for (Item *item = items; base && item < items + code->items.count; item++) {
+            if (item->kind == ITEM_BRANCH || item->kind == ITEM_LABEL || item->kind == ITEM_ENTRY) item->target += base;
+            if (item->kind == ITEM_ENTRY) item->bits += base;
         }
         layout->items.items[layout->items.count++] = (Item){ITEM_END, .target = member};
     }

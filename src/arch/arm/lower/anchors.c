@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     Function *function;
     const ArmSubtarget *subtarget;
-    Frequencies frequencies; // for speed only
+    const Frequencies *frequencies;
 } Anchoring;
 
 // Whether the access takes the offset at no cost, which for size means in its short form.
@@ -61,7 +61,7 @@ static Block coldest_block(Anchoring *anchoring, Block block, Value base) {
         Block before = immediate_dominator(dominators_of(function), loop->header);
         bool is_defined = !SAME(terminator_of(function, before), base);
         if (is_defined &&
-            block_frequency(&anchoring->frequencies, before) < block_frequency(&anchoring->frequencies, best))
+            block_frequency(anchoring->frequencies, before) < block_frequency(anchoring->frequencies, best))
             best = before;
     }
     return best;
@@ -76,12 +76,11 @@ static Block choose_block(Anchoring *anchoring, const FarAccess *group, uint32_t
     for (uint32_t index = 1; index < count; index++)
         block = common_dominator(dominators_of(function), block, block_of(function, group[index].access));
     if (optimizes_for_size(function)) return block;
-    if (!anchoring->frequencies.blocks) anchoring->frequencies = estimate_frequencies(function, function->scratch);
     block = coldest_block(anchoring, block, group->base);
     float total = 0;
     for (uint32_t index = 0; index < count; index++)
-        total += block_frequency(&anchoring->frequencies, block_of(function, group[index].access));
-    return total >= FEWEST_FAR_ACCESSES * block_frequency(&anchoring->frequencies, block) ? block : NO_BLOCK;
+        total += block_frequency(anchoring->frequencies, block_of(function, group[index].access));
+    return total >= FEWEST_FAR_ACCESSES * block_frequency(anchoring->frequencies, block) ? block : NO_BLOCK;
 }
 
 static Value add_offset(Function *function, Value before, Value base, int32_t offset) {
@@ -136,8 +135,8 @@ static int32_t anchor_offset(const Anchoring *anchoring, const FarAccess *first)
                 : -4);
 }
 
-void share_far_bases(Function *function) {
-    Anchoring anchoring = {function, arm_subtarget_of(function->target)};
+void share_far_bases(Function *function, const Frequencies *frequencies) {
+    Anchoring anchoring = {function, arm_subtarget_of(function->target), frequencies};
     VECTOR(FarAccess) accesses = {0};
     FarAccess found;
     for (Value value = {function->value_count}; --value.index;)

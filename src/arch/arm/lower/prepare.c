@@ -5,7 +5,6 @@
 #include "arch/arm/lower/selection.h"
 #include "ir/edges.h"
 #include "ir/intrinsics.h"
-#include "ir/techniques.h"
 
 enum { MOST_TABLE_ENTRIES = 16384 };
 
@@ -170,5 +169,4 @@ void prepare_for_selection(Function *function) {
     choose_tail_calls(function, is_possible_tail_call);
     remove_unreachable_blocks(function);
     shape_constant_edges(function);
-    if (function->goal != GOAL_NONE && uses_technique(function->module, TECHNIQUE_SHARED_BASES)) share_far_bases(function);
 }

@@ -4,6 +4,7 @@
 #include "arch/arm/lower/selection.h"
 #include "codegen/legalize/legalize.h"
 #include "codegen/select/prepare.h"
+#include "ir/techniques.h"
 
 #define RULE_OPCODE(name) ARM_##name
 #define RULE_MODIFIER_s SETS_FLAGS
@@ -302,7 +303,9 @@ MachineFunction *arm_select(Function *function) {
     const ArmTarget *target = arm_target(function->target);
     check_support(function, target);
     prepare_for_selection(function);
-    ArmSelector selector = {.base = {.function = function, .hooks = &HOOKS},
+    Frequencies frequencies = estimate_frequencies(function, function->scratch);
+    if (function->goal != GOAL_NONE && uses_technique(function->module, TECHNIQUE_SHARED_BASES)) share_far_bases(function, &frequencies);
+    ArmSelector selector = {.base = {.function = function, .hooks = &HOOKS, .frequencies = frequencies},
                             .target = target,
                             .is_thumb1 = arm_is_thumb1(&target->subtarget)};
     selector.avoids_branches =

@@ -246,7 +246,7 @@ Register thread_local_register(Selector *selector, Value call);
 
 void prepare_for_selection(Function *function);
 void protect_stack(Function *function);
-void share_far_bases(Function *function);
+void share_far_bases(Function *function, const Frequencies *frequencies);
 void select_intrinsic(Selector *selector, Value call);
 void select_dynamic_alloca(Selector *selector, Value alloca);
 void select_target_intrinsic(Selector *selector, Value call);

@@ -23,15 +23,16 @@ static void add_call_effects(const MachineFunction *function, const MachineInstr
 }
 
 // Kept out of line, so that the usual instruction costs no saving of registers.
-__attribute__((noinline)) static ResourceEffects with_lists_and_call(const MachineFunction *function,
-                                                                     const MachineInstruction *instruction,
-                                                                     RegisterMask reads, RegisterMask writes) {
+__attribute__((noinline)) static ResourceEffects unusual_effects(const MachineFunction *function, const MachineInstruction *instruction) {
     const McInstruction *mc = &instruction->mc;
+    RegisterMask reads = arm_info(instruction)->implicit_reads, writes = arm_info(instruction)->implicit_writes;
     for (unsigned position = 0; position < mc->operand_count; position++) {
-        if (mc->operands[position].kind != OPERAND_REGISTER_LIST) continue;
+        Operand operand = mc->operands[position];
+        if (operand.kind == OPERAND_REGISTER)
+            *(operand.flags & OPERAND_DEFINED ? &writes : &reads) |= arm_register_units[operand.value];
+        if (operand.kind != OPERAND_REGISTER_LIST) continue;
         const OperandInfo *list = &arm_info(instruction)->operands[position];
-        *(list->role & ROLE_DEFINITION ? &writes : &reads) |=
-            arm_list_units(list->register_class, arm_operand(instruction, position));
+        *(list->role & ROLE_DEFINITION ? &writes : &reads) |= arm_list_units(list->register_class, (uint32_t)operand.value);
     }
     ResourceEffects effects = {{reads, arm_flags_read(mc)}, {writes, arm_flags_written(mc)}};
     if (instruction->call) add_call_effects(function, instruction, &effects);
@@ -40,21 +41,35 @@ __attribute__((noinline)) static ResourceEffects with_lists_and_call(const Machi
     return effects;
 }
 
+typedef struct {
+    RegisterMask reads, writes;
+    unsigned kinds; // a bit for each
+} OperandEffects;
+
+static inline void add_operand(OperandEffects *sum, const Operand *operand) {
+    RegisterMask units = arm_register_units[operand->value & -(operand->kind == OPERAND_REGISTER)];
+    RegisterMask written = units & -(RegisterMask)(operand->flags & OPERAND_DEFINED);
+    sum->writes |= written;
+    sum->reads |= units ^ written;
+    sum->kinds |= 1U << operand->kind;
+}
+
+// A branch on the number or kinds of operands would often be mispredicted, so there is none for up to four of them:
+// where there are fewer, some count twice.
 ResourceEffects arm_effects(const MachineFunction *function, const MachineInstruction *instruction) {
     const McInstruction *mc = &instruction->mc;
-    RegisterMask reads = arm_info(instruction)->implicit_reads, writes = arm_info(instruction)->implicit_writes;
-    bool is_unusual = instruction->call;
-    for (const Operand *operand = mc->operands, *end = operand + mc->operand_count; operand != end; operand++) {
-        if (operand->kind != OPERAND_REGISTER)
-            is_unusual |= operand->kind == OPERAND_REGISTER_LIST;
-        else if (operand->flags & OPERAND_DEFINED)
-            writes |= arm_register_units[operand->value];
-        else
-            reads |= arm_register_units[operand->value];
+    OperandEffects sum = {arm_info(instruction)->implicit_reads, arm_info(instruction)->implicit_writes};
+    unsigned count = mc->operand_count;
+    if (count) {
+        add_operand(&sum, &mc->operands[0]);
+        add_operand(&sum, &mc->operands[count > 1]);
+        add_operand(&sum, &mc->operands[count / 2]);
+        add_operand(&sum, &mc->operands[count - 1]);
     }
-    if (UNLIKELY(is_unusual)) return with_lists_and_call(function, instruction, reads, writes);
-    return (ResourceEffects){{reads & ~ARM_FLAGS_UNIT, arm_flags_read(mc)},
-                             {writes & ~ARM_FLAGS_UNIT, arm_flags_written(mc)}};
+    if (UNLIKELY(count > 4 || instruction->call || sum.kinds & 1U << OPERAND_REGISTER_LIST))
+        return unusual_effects(function, instruction);
+    return (ResourceEffects){{sum.reads & ~ARM_FLAGS_UNIT, arm_flags_read(mc)},
+                             {sum.writes & ~ARM_FLAGS_UNIT, arm_flags_written(mc)}};
 }
 
 Resources arm_live_after(const MachineFunction *function, const MachineBlock *block,
@@ -75,58 +90,58 @@ Resources arm_live_after(const MachineFunction *function, const MachineBlock *bl
     return (Resources){live.registers | (asked.registers & out.registers), live.flags | (asked.flags & out.flags)};
 }
 
-static void set_live_in(MachineBlock *block, Resources live) {
-    block->live_in = live.registers;
-    block->live_flags = (uint8_t)live.flags;
-}
-
 void arm_update_live_in(const MachineFunction *function, MachineBlock *block) {
     Resources live = arm_live_out(block);
     for (const MachineInstruction *instruction = block->last; instruction; instruction = instruction->previous)
         live = arm_live_before(instruction, arm_effects(function, instruction), live);
-    set_live_in(block, live);
+    arm_set_live_in(block, live);
 }
 
-// Sets the block's live_in to what it reads itself, and returns what it surely overwrites on every way out.
-static Resources sum_up(const MachineFunction *function, MachineBlock *block) {
-    Resources live = {0}, killed = {0};
+static BlockSummary sum_up(const MachineFunction *function, const MachineBlock *block) {
+    BlockSummary summary = {0};
     for (const MachineInstruction *instruction = block->last; instruction; instruction = instruction->previous) {
         ResourceEffects effects = arm_effects(function, instruction);
-        live = arm_live_before(instruction, effects, live);
-        if (UNLIKELY(instruction->call) && instruction->call->landing_pad) killed = (Resources){0};
+        if (UNLIKELY(instruction->call)) {
+            if (instruction->call->landing_pad) summary.killed = (Resources){0};
+        } else {
+            RegisterMask unread = effects.writes.registers & ~summary.reads.registers & ~ARM_SP_UNIT;
+            summary.unread |= unread;
+            summary.has_waste |= (unread & summary.killed.registers) != 0;
+            summary.has_waste |= !effects.writes.registers & (effects.writes.flags != 0) & !(effects.writes.flags & summary.reads.flags);
+        }
+        summary.reads = arm_live_before(instruction, effects, summary.reads);
         if (instruction->mc.condition) continue;
-        killed.registers |= effects.writes.registers;
-        killed.flags |= effects.writes.flags;
+        summary.killed.registers |= effects.writes.registers;
+        summary.killed.flags |= effects.writes.flags;
     }
-    set_live_in(block, live);
-    return killed;
+    return summary;
 }
 
-void arm_find_liveness(MachineFunction *function) {
+BlockSummary *arm_find_liveness(MachineFunction *function) {
     uint32_t bound = function->blocks_by_index.count;
-    Resources *killed = NEW_UNINITIALIZED(function->scratch, Resources, bound);
+    BlockSummary *summaries = NEW_UNINITIALIZED(function->scratch, BlockSummary, bound);
     bool *is_pending = NEW_UNINITIALIZED(function->scratch, bool, bound);
     MachineBlock **pending = NEW_UNINITIALIZED(function->scratch, MachineBlock *, bound);
     uint32_t count = 0;
     FOR_EACH(block, &function->blocks) {
-        killed[(*block)->index] = sum_up(function, *block);
+        summaries[(*block)->index] = sum_up(function, *block);
+        arm_set_live_in(*block, summaries[(*block)->index].reads);
         is_pending[(*block)->index] = true;
         pending[count++] = *block;
     }
     while (count) {
         MachineBlock *block = pending[--count];
         is_pending[block->index] = false;
-        Resources out = arm_live_out(block), old = arm_live_in(block);
-        Resources live = {old.registers | (out.registers & ~killed[block->index].registers),
-                          old.flags | (out.flags & ~killed[block->index].flags)};
+        Resources old = arm_live_in(block), live = arm_live_at_start(&summaries[block->index], arm_live_out(block));
         if (live.registers == old.registers && live.flags == old.flags) continue;
-        set_live_in(block, live);
+        arm_set_live_in(block, live);
         FOR_EACH(predecessor, &block->predecessors) {
             if (is_pending[(*predecessor)->index]) continue;
             is_pending[(*predecessor)->index] = true;
             pending[count++] = *predecessor;
         }
     }
+    return summaries;
 }
 
 // On a path that only throws, a saved register may look dead before it is saved.
@@ -137,19 +152,8 @@ RegisterMask arm_scratch_registers(const MachineFunction *function) {
     return usable & ~(arm_target(function->target)->reserved | ARM_LR_UNIT | ARM_FLAGS_UNIT);
 }
 
-static void remove_markers(MachineFunction *function, MachineBlock *block) {
-    FOR_EACH_MACHINE_INSTRUCTION(instruction, block) {
-        unsigned opcode = instruction->mc.opcode;
-        if (opcode == MACHINE_UNDEFINED) function->undefined |= arm_register_units[arm_operand(instruction, 0)];
-        if (opcode == MACHINE_UNDEFINED || opcode == MACHINE_LIFETIME_START || opcode == MACHINE_LIFETIME_END)
-            remove_machine_instruction(block, instruction);
-    }
-}
-
 void arm_prepare_late_passes(MachineFunction *function) {
-    FOR_EACH(block, &function->blocks) remove_markers(function, *block);
     refresh_machine_graph(function);
-    function->has_frame = true;
     // Floating-point latencies are long, and hiding them takes more registers than allocation needed.
     RegisterMask singles = low_mask(16) << 16;
     if (arm_is_scheduled(function) && arm_subtarget_of(function->target)->tuning >= ARM_TUNE_M7 && count_ones(function->clobbers & singles) > 2 &&

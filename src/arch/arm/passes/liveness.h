@@ -41,6 +41,11 @@ static inline Resources arm_live_in(const MachineBlock *block) {
     return (Resources){block->live_in, block->live_flags};
 }
 
+static inline void arm_set_live_in(MachineBlock *block, Resources live) {
+    block->live_in = live.registers;
+    block->live_flags = (uint8_t)live.flags;
+}
+
 static inline Resources arm_live_out(const MachineBlock *block) {
     Resources live = {ARM_SP_UNIT};
     FOR_EACH(edge, &block->successors) {
@@ -88,6 +93,21 @@ static inline bool arm_is_computation(const MachineInstruction *instruction) {
            !(instruction->mc.attributes & (ATTRIBUTE_VOLATILE | ATTRIBUTE_FRAME_SETUP | ATTRIBUTE_FRAME_TEARDOWN)) &&
            !(arm_info(instruction)->definition_count && arm_operand(instruction, 0) == ARM_SP);
 }
+
+typedef struct {
+    Resources reads;     // before it writes them
+    Resources killed;    // surely overwritten on every way out
+    RegisterMask unread; // written, other than by a call, and not read after that
+    bool has_waste;      // some result may be unused whatever follows the block
+} BlockSummary;
+
+static inline Resources arm_live_at_start(const BlockSummary *summary, Resources out) {
+    return (Resources){summary->reads.registers | (out.registers & ~summary->killed.registers),
+                       summary->reads.flags | (out.flags & ~summary->killed.flags)};
+}
+
+// Sets live_in and live_flags of every block. Returns the summaries, by block index, in the scratch arena.
+BlockSummary *arm_find_liveness(MachineFunction *function);
 
 // Brings a block's own live_in and live_flags up to date with its instructions and successors.
 void arm_update_live_in(const MachineFunction *function, MachineBlock *block);

@@ -4,15 +4,14 @@
 
 #include "codegen/machine.h"
 
-// Required, and first: removes the markers of earlier stages.
+// Required, and first: tidies the graph, and settles which registers the function may change.
 void arm_prepare_late_passes(MachineFunction *function);
 
 // Removes moves, constants, reloads and compares whose result is in place already.
 void arm_reuse_values(MachineFunction *function);
 
-// Required: sets live_in and live_flags of every block. The passes after it keep them true, or larger.
-void arm_find_liveness(MachineFunction *function);
-
+// Required: sets live_in and live_flags of every block, which the passes after it keep true, or larger. In optimized
+// code it removes the computations that are not live.
 void arm_remove_dead_instructions(MachineFunction *function);
 
 // Keeps one copy of what several blocks end with, or what both successors of a branch start with.

@@ -9,6 +9,7 @@
 #include "arch/arm/passes/passes.h"
 
 enum { TRACKED_REGISTERS = 15, TRACKED_SLOTS = 4, MOST_PREDECESSORS = 8 };
+enum { HIGH_UNITS = 0x5f00 }; // r8-r12 and lr
 
 // A value is a base in the upper half plus a number in the lower. The base is 0 for a plain number, a symbol's index
 // for an address, or OPAQUE with the lower half telling unknown values apart.
@@ -71,9 +72,10 @@ static bool is_word_spill(const MachineInstruction *instruction) {
 
 // The lowest register that holds `content`, or none.
 static Register find_holder(const Numbering *numbering, Content content) {
-    for (Register reg = ARM_R0; reg <= ARM_R12; reg++)
-        if (*content_of(numbering, reg) == content) return reg;
-    return ARM_NO_REGISTER;
+    Register holder = ARM_NO_REGISTER;
+#pragma GCC unroll TRACKED_REGISTERS
+    for (Register reg = ARM_R12; reg >= ARM_R0; reg--) holder = *content_of(numbering, reg) == content ? reg : holder;
+    return holder;
 }
 
 // Whether the instruction only puts a known value in its result, and which.
@@ -184,9 +186,8 @@ static void prefer_low_registers(const Numbering *numbering, MachineInstruction 
 }
 
 // A spill slot may be shared with a local, so any other store may change it.
-static void visit_other(Numbering *numbering, const MachineInstruction *instruction) {
+static void visit_other(Numbering *numbering, const MachineInstruction *instruction, ResourceEffects effects) {
     Knowledge *known = numbering->known;
-    ResourceEffects effects = arm_effects(numbering->function, instruction);
     // A reserved register may be a global variable.
     if (instruction->call) effects.writes.registers |= arm_target(numbering->function->target)->reserved;
     FOR_EACH_BIT(unit, effects.writes.registers & low_mask(TRACKED_REGISTERS))
@@ -206,7 +207,8 @@ static void visit(Numbering *numbering, MachineBlock *block, MachineInstruction 
     // Keeping the flags over this would cost what the compare does.
     if (known->has_comparison && (mc->flag_mode == FLAGS_ANY || arm_needs_dead_flags(numbering->function, instruction)))
         known->has_comparison = false;
-    if (arm_is_thumb2(numbering->subtarget)) prefer_low_registers(numbering, instruction);
+    ResourceEffects effects = arm_effects(numbering->function, instruction);
+    if (effects.reads.registers & HIGH_UNITS && arm_is_thumb2(numbering->subtarget)) prefer_low_registers(numbering, instruction);
     if (!mc->condition && mc->flag_mode != FLAGS_SET &&
         !(mc->attributes & (ATTRIBUTE_FRAME_SETUP | ATTRIBUTE_FRAME_TEARDOWN))) {
         Content content;
@@ -215,7 +217,7 @@ static void visit(Numbering *numbering, MachineBlock *block, MachineInstruction 
         bool is_compare = mc->opcode == ARM_CMP_IMMEDIATE || mc->opcode == ARM_CMP_REGISTER;
         if (is_compare && visit_compare(numbering, block, instruction)) return;
     }
-    visit_other(numbering, instruction);
+    visit_other(numbering, instruction, effects);
 }
 
 // On the edge where a compare with a number found them equal, the registers that held the one hold the other.

@@ -109,7 +109,8 @@ static Cost recomputation_cost(const MachineFunction *function, const McInstruct
 // The operands that a 16-bit encoding wants in r0-r7.
 static uint8_t low_operands(const OpcodeInfo *info, bool is_thumb1) {
     unsigned mask = 0;
-    for (unsigned position = 0; position < info->operand_count; position++)
+#pragma GCC unroll MAX_FIXED_OPERANDS
+    for (unsigned position = 0; position < MAX_FIXED_OPERANDS; position++)
         mask |= (unsigned)((info->operands[position].role & ROLE_NARROW_LOW) != 0) << position;
     if (info->properties & PROPERTY_PSEUDO && info->definition_count &&
         info->operands[0].register_class == ARM_CLASS_CORE)
