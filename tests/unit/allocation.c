@@ -250,8 +250,8 @@ static void fill_block(Generator *generator, MachineBlock *block) {
 static MachineFunction *generate(Arena arenas[2], uint64_t seed) {
     MachineFunction *function = NEW(arenas, MachineFunction);
     Generator generator = {function, seed};
-    *function =
-        (MachineFunction){.goal = (Goal)(seed % 4), .arena = &arenas[0], .scratch = &arenas[1], .is_checked = true};
+    *function = (MachineFunction){NEW(arenas, Module), .goal = (Goal)(seed % 4), .arena = &arenas[0],
+                                  .scratch = &arenas[1], .is_checked = true};
     function->frame.calls_returns_twice = seed % 31 == 0;
     generator.block_count = 1 + pick(&generator, MAX_BLOCKS);
     generator.reach = 1 + pick(&generator, 16);
