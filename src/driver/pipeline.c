@@ -91,18 +91,22 @@ static void start_tuning(Worker *worker, Function *function) {
     run_pass(worker, function, PASS_SQUARE_ROOTS);
 }
 
-static void finish_tuning(Worker *worker, Function *function, bool had_loops) {
-    bool has_copies = had_loops && restructure_loops(worker, function);
-    bool repeats = had_loops || optimizes_for_size(function);
-    if (repeats) run_pass(worker, function, PASS_NUMBER_VALUES);
-    if (has_copies || optimizes_for_size(function)) run_pass(worker, function, PASS_CONDITIONS);
-    if (repeats) run_pass(worker, function, PASS_DEAD_CODE);
+// Code for size gains from a second look at all of a function; code for speed only where its loops have changed.
+static void simplify_again(Worker *worker, Function *function, bool had_loops, bool has_copies) {
+    bool is_thorough = optimizes_for_size(function);
+    bool may_vectorize = had_loops && function->target->vector_bits;
+    if (is_thorough || had_loops)
+        run_pass(worker, function, is_thorough ? PASS_NUMBER_VALUES : PASS_NUMBER_LOOP_VALUES);
+    if (is_thorough || has_copies) run_pass(worker, function, PASS_CONDITIONS);
+    if (is_thorough || has_copies || may_vectorize) run_pass(worker, function, PASS_DEAD_CODE);
     run_pass(worker, function, PASS_SINK);
     run_pass(worker, function, PASS_MERGE_BLOCKS);
-    if (has_copies || optimizes_for_size(function) || (had_loops && function->target->vector_bits)) {
-        run_pass(worker, function, PASS_FLATTEN);
-        run_pass(worker, function, PASS_COMBINE);
-    }
+    if (is_thorough || may_vectorize) run_pass(worker, function, PASS_FLATTEN);
+    if (is_thorough || has_copies || may_vectorize) run_pass(worker, function, PASS_COMBINE);
+}
+
+static void finish_tuning(Worker *worker, Function *function, bool had_loops) {
+    simplify_again(worker, function, had_loops, had_loops && restructure_loops(worker, function));
     if (had_loops && run_pass(worker, function, PASS_VECTORIZE_LOOPS)) run_pass(worker, function, PASS_COMBINE);
     if (function->target->vector_bits && function->level >= 2 && function->goal != GOAL_MINIMUM_SIZE)
         run_pass(worker, function, PASS_VECTORIZE_LINES);

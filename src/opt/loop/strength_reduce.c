@@ -266,10 +266,12 @@ bool reduce_strength(Function *function) {
     canonicalize_loops(function);
     const Loops *loops = loops_of(function);
     UseFinder finder = {find_users(function)};
+    // An outer loop's own instructions take a share of the bytes, but next to none of the time.
+    uint32_t tallest = optimizes_for_size(function) || function->level >= 3 ? TALLEST_LOOP : 0;
     FOR_EACH(loop, &loops->all) {
         LoopShape shape;
         Reduction reduction = {&shape};
-        if (loop->height > TALLEST_LOOP || !find_loop_shape(function, loops, loop, &shape) || is_mostly_calls(&shape))
+        if (loop->height > tallest || !find_loop_shape(function, loops, loop, &shape) || is_mostly_calls(&shape))
             continue;
         if (!find_induction_uses(&reduction, &finder) || !choose_induction_variables(&reduction)) continue;
         rewrite_loop(&reduction);

@@ -1,6 +1,6 @@
 // Global value numbering in one sweep in reverse postorder. The builder simplifies and reuses pure instructions; this
 // adds phis, loads, stores that change nothing, and calls that write nothing.
-
+#include "analysis/loops.h"
 #include "ir/effects.h"
 #include "opt/combine/builder.h"
 #include "opt/scalar/equality.h"
@@ -52,7 +52,6 @@ static bool reuse_call(Numberer *numberer, Value call) {
 
 static bool number_instruction(Numberer *numberer, Value value) {
     Function *function = numberer->function;
-
     if (opcode_has(opcode_of(function, value), TRAIT_PURE) && !SAME(simplify(&numberer->builder, value), value))
         return true;
     switch (opcode_of(function, value)) {
@@ -67,15 +66,28 @@ static bool number_instruction(Numberer *numberer, Value value) {
     }
 }
 
-bool number_values(Function *function) {
+static bool is_in_or_before_loop(const Function *function, const Loops *loops, Block block) {
+    return loop_of(loops, block) || (successor_count(function, block) && loop_of(loops, successor(function, block, 0)));
+}
+
+// With `loops`, the values below `first_new` are passed over where they lie away from those.
+static bool number_from(Function *function, const Loops *loops, uint32_t first_new) {
     Numberer numberer = {function, dominators_of(function), {function}, create_load_forwarder(function)};
     builder_start_sweep(&numberer.builder, numberer.dominators);
     bool changed = false;
-
     FOR_EACH(block, &numberer.dominators->order) {
-
+        uint32_t first = !loops || is_in_or_before_loop(function, loops, *block) ? 0 : first_new;
         changed |= simplify_phis(function, numberer.dominators, *block);
-        FOR_EACH_INSTRUCTION(value, function, *block) changed |= number_instruction(&numberer, value);
+        FOR_EACH_INSTRUCTION(value, function, *block)
+            if (value.index >= first) changed |= number_instruction(&numberer, value);
     }
     return forward_postponed_loads(&numberer.forwarder) || changed;
+}
+
+bool number_values(Function *function) {
+    return number_from(function, NULL, 0);
+}
+
+bool number_loop_values(Function *function) {
+    return number_from(function, loops_of(function), function->symbol->body->value_count);
 }

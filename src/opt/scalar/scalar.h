@@ -26,6 +26,9 @@ bool propagate_conditions(Function *function);
 // Simplifies every instruction, reuses equal values and calls, and forwards stores and loads to loads.
 bool number_values(Function *function);
 
+// The same for just what loop passes touch: loops, their preheaders, and the values that the symbol's body lacks.
+bool number_loop_values(Function *function);
+
 // Erases stores that are overwritten or never read.
 bool remove_dead_stores(Function *function);
 
