@@ -22,8 +22,14 @@ static void merge_sort(uint64_t *keys, uint32_t count, uint64_t *spare) {
     merge_sort(keys + half, count - half, spare);
     if (keys[half - 1] <= keys[half]) return;
     memcpy(spare, keys, half * sizeof *keys);
-    for (uint32_t left = 0, right = half, next = 0; left < half; next++)
-        keys[next] = right < count && keys[right] < spare[left] ? keys[right++] : spare[left++];
+    uint32_t left = 0, right = half, next = 0;
+    while (left < half && right < count) {
+        bool takes_right = keys[right] < spare[left];
+        keys[next++] = MIN(keys[right], spare[left]);
+        right += takes_right;
+        left += !takes_right;
+    }
+    memcpy(keys + next, spare + left, (half - left) * sizeof *keys);
 }
 
 void sort_keys(Arena *scratch, uint64_t *keys, uint32_t count) {

@@ -40,10 +40,10 @@ struct BlockSpan {
     float cycle_price;
     FlowEdge *in; // one for each predecessor
     FlowEdge *out;
-    RegisterMask open_units; // if not 0, the piece being split needs no fragment for the block's end alone
+    RegisterMask open_units;       // if not 0, the piece being split needs no fragment for the block's end alone
     Point level_first, level_last; // of the run of neighbouring blocks that have its loop depth
-    uint32_t last_fragment;  // of the piece being split
-    uint32_t first_transfer; // those of its phis are together, phi by phi
+    uint32_t last_fragment;        // of the piece being split
+    uint32_t first_transfer;       // those of its phis are together, phi by phi
     uint32_t stamp;
 };
 
@@ -73,10 +73,10 @@ struct Mention {
     Point point;
     uint8_t kind;
     uint8_t register_class; // of an operand
-    bool reads; // of a transfer, the source
-    bool writes; // of a transfer, the destination
-    float weight;  // the price of the two ends having different registers
-    uint16_t part; // the sub-register that a hint is about
+    bool reads;             // of a transfer, the source
+    bool writes;            // of a transfer, the destination
+    float weight;           // the price of the two ends having different registers
+    uint16_t part;          // the sub-register that a hint is about
     bool prefers_short;
 };
 
@@ -106,7 +106,7 @@ struct Piece {
     Range range;
     Mention *mentions; // by increasing point
     Variable *variable;
-    Piece *next;          // of the same variable
+    Piece *next; // of the same variable
     Partners partners;
     RegisterMask allowed; // by the classes of its operands
     RegisterMask unfixed; // those of its class that no fixed use takes within its range
@@ -307,8 +307,21 @@ Piece *memory_of(Allocator *allocator, Variable *variable);
 // A variable that stands for a rematerializable one at a single transfer. It is never live, and is all memory.
 Variable *create_recomputed_twin(Allocator *allocator, const Variable *variable);
 
+// What a write and a read of a variable cost more in memory than in a register, by Mention.reads.
+typedef struct {
+    float fixed[2], cycles[2];
+} MemoryPrices;
+
+MemoryPrices memory_prices(const Allocator *allocator, const Variable *variable);
+
 // What a mention would cost, more than it does now, if its piece were in memory.
-float price_in_memory(const Allocator *allocator, const Mention *mention);
+static inline float price_in_memory(const Allocator *allocator, const MemoryPrices *prices, const Mention *mention) {
+    if (mention->kind != MENTION_OPERAND &&
+        (mention->kind == MENTION_HINT || mention->other->piece->variable == mention->piece->variable))
+        return 0;
+    return prices->fixed[mention->reads] +
+           prices->cycles[mention->reads] * span_at(allocator, mention->point)->cycle_price;
+}
 
 // Sets what follows from the piece's range and mentions.
 void measure_piece(Allocator *allocator, Piece *piece);

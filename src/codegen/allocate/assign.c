@@ -69,7 +69,9 @@ static Register choose_victims(Assigner *assigner, const Piece *piece) {
 }
 
 static bool try_eviction(Assigner *assigner, Piece *piece) {
-    if (piece->evictions >= MAX_EVICTIONS_OF_A_PIECE && !piece->is_minimal) return false;
+    // A victim was the lightest where it stood, so it hardly ever finds a lighter one.
+    unsigned most = assigner->allocator->function->goal >= GOAL_SIZE ? MAX_EVICTIONS_OF_A_PIECE : 1;
+    if (piece->evictions >= most && !piece->is_minimal) return false;
     Register reg = choose_victims(assigner, piece);
     if (!reg) return false;
     FOR_EACH(victim, &assigner->best_victims) {
@@ -114,12 +116,13 @@ static float entry_price(const Allocator *allocator, const Piece *piece) {
 
 // What the mentions of `tenant` within `range` would cost in memory, as far as that is below `bound`.
 static float yielding_price(const Allocator *allocator, const Piece *tenant, const Range *range, float bound) {
+    MemoryPrices prices = memory_prices(allocator, tenant->variable);
     float price = 0;
     Point first = range_first(range);
     Point last = range_last(range);
     for (const Mention *mention = tenant->mentions; mention && mention->point <= last && price < bound;
          mention = mention->next)
-        if (mention->point >= first) price += MAX(price_in_memory(allocator, mention), 0);
+        if (mention->point >= first) price += MAX(price_in_memory(allocator, &prices, mention), 0);
     return price;
 }
 

@@ -19,9 +19,11 @@ static bool is_redefined_at(const Mention *mention, Point point) {
 static void add_fragment(Cutter *cutter, FragmentKind kind, Point first, Point last) {
     FragmentGraph *graph = cutter->graph;
     uint32_t index = graph->fragments.count;
-    bool continues = index && vector_last(&graph->fragments).last + 1 == first &&
+    bool continues = index > FIRST_FRAGMENT && vector_last(&graph->fragments).last + 1 == first &&
                      first != span_at(graph->allocator, first)->first && !is_redefined_at(cutter->mention, first);
-    vector_push(graph->arena, &graph->fragments, (Fragment){first, last, cutter->mention, kind, continues, index});
+    bool is_mentioned = cutter->mention && cutter->mention->point <= last;
+    vector_push(graph->arena, &graph->fragments,
+                (Fragment){first, last, cutter->mention, kind, is_mentioned, continues, index});
     if (continues) vector_push(graph->arena, &graph->links, (Link){index - 1, index});
     while (cutter->mention && cutter->mention->point <= last) cutter->mention = cutter->mention->next;
 }
@@ -84,8 +86,7 @@ static void link_to_rest(FragmentGraph *graph, const BlockSpan *span) {
     for (FlowEdge *edge = span->out; edge; edge = edge->next_out)
         if (edge->to->stamp != graph->stamp && edge->stamp != graph->stamp &&
             range_contains(&graph->piece->range, edge->to->first))
-            vector_push(graph->arena, &graph->links,
-                        (Link){departing_fragment(graph, edge), REST, edge});
+            vector_push(graph->arena, &graph->links, (Link){departing_fragment(graph, edge), REST, edge});
 }
 
 void cut_into_fragments(FragmentGraph *graph) {
@@ -95,7 +96,8 @@ void cut_into_fragments(FragmentGraph *graph) {
     for (const Mention *mention = graph->piece->mentions; mention; mention = mention->next, mention_count++)
         if (mention->kind == MENTION_TRANSFER && mention->writes && transfer_of(mention)->edge)
             transfer_of(mention)->edge->stamp = graph->stamp;
-    vector_reserve(graph->arena, &graph->fragments, 2 * graph->blocks.count + 3 * mention_count);
+    vector_reserve(graph->arena, &graph->fragments, 2 * graph->blocks.count + 3 * mention_count + 1);
+    graph->fragments.items[graph->fragments.count++] = (Fragment){.group = REST};
     vector_reserve(graph->arena, &graph->links, 3 * graph->blocks.count + 3 * mention_count);
     sort_keys(graph->arena, graph->blocks.items, graph->blocks.count);
     Cutter cutter = {graph, graph->piece->mentions};
@@ -108,7 +110,7 @@ void cut_into_fragments(FragmentGraph *graph) {
         span->last_fragment = graph->fragments.count - 1;
         link_to_rest(graph, span);
     }
-    for (uint32_t index = 0; index < graph->fragments.count; index++) {
+    for (uint32_t index = FIRST_FRAGMENT; index < graph->fragments.count; index++) {
         Point first = graph->fragments.items[index].first;
         if (first == span_at(allocator, first)->first) link_predecessors(graph, index, span_at(allocator, first));
     }
@@ -143,18 +145,18 @@ static Mention *add_transfers(FragmentGraph *graph) {
 }
 
 // `pieces` has the piece of each fragment.
-static void distribute_mentions(FragmentGraph *graph, Piece *const *pieces, Piece *rest) {
+static void distribute_mentions(FragmentGraph *graph, Piece *const *pieces) {
     Mention *reversed = NULL;
     for (Mention *mention = add_transfers(graph), *next; mention; reversed = mention, mention = next) {
         next = mention->next;
         mention->next = reversed;
     }
     const Fragment *fragments = graph->fragments.items;
-    uint32_t count = graph->fragments.count;
+    uint32_t index = graph->fragments.count - 1;
     for (Mention *mention = reversed, *next; mention; mention = next) {
         next = mention->next;
-        while (count && fragments[count - 1].first > mention->point) count--;
-        mention->piece = count && fragments[count - 1].last >= mention->point ? pieces[count - 1] : rest;
+        while (fragments[index].first > mention->point) index--;
+        mention->piece = pieces[fragments[index].last >= mention->point ? index : REST];
         mention->next = mention->piece->mentions;
         mention->piece->mentions = mention;
     }
@@ -165,16 +167,17 @@ void assemble_groups(FragmentGraph *graph, Piece *rest) {
     uint32_t first_new = is_memory(rest) ? allocator->pieces.count : rest->index;
     Piece **pieces = NEW_UNINITIALIZED(graph->arena, Piece *, graph->fragments.count);
     Range taken = {0};
-    for (uint32_t index = 0; index < graph->fragments.count; index++) {
+    pieces[REST] = rest;
+    for (uint32_t index = FIRST_FRAGMENT; index < graph->fragments.count; index++) {
         const Fragment *fragment = &graph->fragments.items[index];
         uint32_t group = group_of(graph, index);
-        pieces[index] = group == REST ? rest : group == index ? create_piece(allocator, rest->variable) : pieces[group];
+        pieces[index] = group == index ? create_piece(allocator, rest->variable) : pieces[group];
         if (group == REST) continue;
         range_append(allocator->arena, &pieces[index]->range, fragment->first, fragment->last);
         if (!is_memory(rest)) range_append(graph->arena, &taken, fragment->first, fragment->last);
     }
     if (!is_memory(rest)) rest->range = range_difference(allocator->arena, &graph->piece->range, &taken);
-    distribute_mentions(graph, pieces, rest);
+    distribute_mentions(graph, pieces);
     graph->piece->is_split = true;
     for (uint32_t index = first_new; index < allocator->pieces.count; index++)
         measure_piece(allocator, allocator->pieces.items[index]);

@@ -4,8 +4,8 @@
 
 #include "codegen/allocate/allocator.h"
 
-// Stands for a fragment or a group: all of the piece outside the chosen blocks, and the fragments that join it.
-enum { REST = UINT32_MAX };
+// The first fragment, and its group, stand for all of the piece outside the chosen blocks. It has no points.
+enum { REST, FIRST_FRAGMENT };
 
 typedef enum {
     FRAGMENT_GAP,
@@ -19,8 +19,9 @@ typedef struct {
     Point first, last;
     Mention *mentions; // the piece's list, from the first that is not before this fragment
     uint8_t kind;
+    bool is_mentioned;
     bool continues;    // the value comes from the fragment before it
-    uint32_t group;    // a fragment of the same group, the fragment itself if it leads its group, or REST
+    uint32_t group;    // an earlier fragment of the same group, or the fragment itself if it leads its group
     RegisterMask free; // for the splitter
 } Fragment;
 
@@ -61,15 +62,13 @@ static inline bool choose_block(FragmentGraph *graph, BlockSpan *span) {
 // Each fragment starts as a group of its own.
 void cut_into_fragments(FragmentGraph *graph);
 
-// The fragment that leads a fragment's group, or REST.
+// The fragment that leads a fragment's group. Paths are short, and the first steps take no branch.
 static inline uint32_t group_of(FragmentGraph *graph, uint32_t fragment) {
     Fragment *fragments = graph->fragments.items;
-    while (fragment != REST && fragments[fragment].group != fragment) {
-        uint32_t parent = fragments[fragment].group;
-        if (parent != REST) fragments[fragment].group = fragments[parent].group;
-        fragment = parent;
-    }
-    return fragment;
+    uint32_t leader = fragments[fragments[fragment].group].group;
+    while (UNLIKELY(fragments[leader].group != leader))
+        leader = fragments[leader].group = fragments[fragments[leader].group].group;
+    return fragments[fragment].group = leader;
 }
 
 static inline void join_groups(FragmentGraph *graph, uint32_t a, uint32_t b) {

@@ -42,19 +42,30 @@ Transfer *create_transfer(Allocator *allocator, unsigned register_class, Point f
     return transfer;
 }
 
-float price_in_memory(const Allocator *allocator, const Mention *mention) {
-    const Variable *variable = mention->piece->variable;
-    if (mention->kind == MENTION_HINT) return 0;
-    if (mention->kind == MENTION_TRANSFER && mention->other->piece->variable == variable) return 0;
-    if (mention->reads) return price_at(allocator, reload_cost(allocator, variable), mention->point);
-    if (variable->definition) return -price_at(allocator, variable->recomputation, mention->point);
-    return price_at(allocator, allocator->file->classes[variable->register_class].store, mention->point);
+// A rematerializable value that stays in memory is not computed where it is defined.
+MemoryPrices memory_prices(const Allocator *allocator, const Variable *variable) {
+    Cost read = reload_cost(allocator, variable);
+    Cost write = variable->definition ? read : allocator->file->classes[variable->register_class].store;
+    float sign = variable->definition ? -1 : 1;
+    return (MemoryPrices){
+        {sign * (float)write.bytes * allocator->byte_price, (float)read.bytes * allocator->byte_price},
+        {sign * (float)write.cycles, read.cycles}};
 }
 
 // The tighter its needs, the heavier a minimal piece is, so that it can evict one that has other places to go.
 static float minimal_weight(const Allocator *allocator, const Piece *piece, uint32_t length) {
     unsigned tightness = 256 * class_of_piece(allocator, piece)->size + 2 * (64 - count_ones(piece->allowed)) + length;
     return UNAFFORDABLE * (float)tightness;
+}
+
+// Returns the units of the physical register that the transfer copies to or from, if any.
+static RegisterMask measure_transfer(const Allocator *allocator, Piece *piece, const Mention *end) {
+    const Piece *other = end->other->piece;
+    if (is_memory(other)) piece->long_price += price_at(allocator, allocator->file->long_encoding, end->point);
+    RegisterMask units = is_fixed(other->variable) ? allocator->file->units[other->reg] : 0;
+    // A copy that no register can save is a cost of both choices, though a little less in a register.
+    if (units & ~piece->unfixed) piece->spill_price -= 0.8F * end->weight;
+    return units;
 }
 
 void measure_piece(Allocator *allocator, Piece *piece) {
@@ -64,22 +75,18 @@ void measure_piece(Allocator *allocator, Piece *piece) {
     uint32_t first_partner = allocator->partners.count;
     piece->allowed = class_of_piece(allocator, piece)->units & file->allocatable;
     piece->unfixed = units_free_in(allocator->fixed, &piece->range, piece->allowed);
+    MemoryPrices prices = memory_prices(allocator, piece->variable);
     for (Mention *mention = piece->mentions; mention; mention = mention->next) {
-        piece->spill_price += price_in_memory(allocator, mention);
+        piece->spill_price += price_in_memory(allocator, &prices, mention);
         if (mention->kind == MENTION_OPERAND) {
             has_operand = true;
             piece->allowed &= file->classes[mention->register_class].units;
-        } else {
-            vector_push(allocator->arena, &allocator->partners, mention);
+            piece->long_price +=
+                (float)mention->prefers_short * price_at(allocator, file->long_encoding, mention->point);
+            continue;
         }
-        if (mention->kind == MENTION_TRANSFER && is_fixed(mention->other->piece->variable)) {
-            // A copy that no register can save is a cost of both choices, though a little less in a register.
-            RegisterMask units = file->units[mention->other->piece->reg];
-            copied |= units;
-            if (units & ~piece->unfixed) piece->spill_price -= 0.8F * mention->weight;
-        }
-        if (mention->prefers_short || (mention->kind == MENTION_TRANSFER && is_memory(mention->other->piece)))
-            piece->long_price += price_at(allocator, file->long_encoding, mention->point);
+        vector_push(allocator->arena, &allocator->partners, mention);
+        if (mention->kind == MENTION_TRANSFER) copied |= measure_transfer(allocator, piece, mention);
     }
     piece->partners = (Partners){allocator->partners.items + first_partner, allocator->partners.count - first_partner};
     if (file->prologue_block && !(copied & file->holds_argument) &&

@@ -57,7 +57,8 @@ static void find_free_registers(FragmentGraph *graph, RegisterMask usable) {
     Allocator *allocator = graph->allocator;
     const RegisterFile *file = allocator->file;
     const RegisterClass *class = class_of_piece(allocator, graph->piece);
-    FOR_EACH(fragment, &graph->fragments) {
+    for (Fragment *fragment = &graph->fragments.items[FIRST_FRAGMENT]; fragment <= &vector_last(&graph->fragments);
+         fragment++) {
         RegisterMask units = fragment->kind == FRAGMENT_TAIL ? fragment[-1].free : usable;
         FOR_EACH_MENTION_IN(mention, fragment)
         if (mention->kind == MENTION_OPERAND) units &= file->classes[mention->register_class].units;
@@ -77,7 +78,7 @@ static uint32_t join_contenders(FragmentGraph *graph) {
     uint32_t longest = 0;
     uint32_t previous = NO_FRAGMENT;
     bool is_blocked = false;
-    for (uint32_t index = 0; index < graph->fragments.count; index++) {
+    for (uint32_t index = FIRST_FRAGMENT; index < graph->fragments.count; index++) {
         if (!fragments[index].continues) previous = NO_FRAGMENT;
         is_blocked |= !fragments[index].free;
         if (!is_instruction(&fragments[index])) continue;
@@ -131,7 +132,8 @@ static float link_price(const FragmentGraph *graph, const Link *link) {
 
 static void place_reloads(FragmentGraph *graph) {
     Network network = create_network(graph->arena, graph->fragments.count);
-    for (uint32_t index = 0; index < network.node_count; index++) price_fragment(graph, index, &network.nodes[index]);
+    for (uint32_t index = FIRST_FRAGMENT; index < network.node_count; index++)
+        price_fragment(graph, index, &network.nodes[index]);
     FOR_EACH(link, &graph->links) {
         if (link->to == REST) continue;
         if (link->from != REST)
@@ -140,7 +142,7 @@ static void place_reloads(FragmentGraph *graph) {
             network.nodes[link->to].supply += link_price(graph, link);
     }
     find_minimum_cut(&network);
-    for (uint32_t index = 0; index < network.node_count; index++) {
+    for (uint32_t index = FIRST_FRAGMENT; index < network.node_count; index++) {
         Fragment *fragment = &graph->fragments.items[index];
         if (!network.nodes[index].is_on_demand_side)
             fragment->group = REST;
@@ -155,12 +157,14 @@ static void join_around_free_registers(FragmentGraph *graph) {
     uint32_t count = 0;
     RegisterMask common = UINT64_MAX;
     FOR_EACH(fragment, &graph->fragments)
-        if (fragment->group != REST && fragment->free) common &= fragment->free;
+        common &= (fragment->group != REST) & (fragment->free != 0) ? fragment->free : UINT64_MAX;
     for (uint32_t index = 0; index < graph->links.count; index++) {
         const Link *link = &graph->links.items[index];
-        if (group_of(graph, link->from) != REST && group_of(graph, link->to) != REST)
-            order[count++] = (common ? 0 : (uint64_t)~float_key(link_price(graph, link)) << 32) | index;
+        order[count] = index;
+        count += (group_of(graph, link->from) != REST) & (group_of(graph, link->to) != REST);
     }
+    for (uint32_t index = 0; !common && index < count; index++)
+        order[index] |= (uint64_t)~float_key(link_price(graph, &graph->links.items[order[index]])) << 32;
     if (!common) sort_keys(graph->arena, order, count);
     for (uint32_t index = 0; index < count; index++) {
         const Link *link = &graph->links.items[(uint32_t)order[index]];
@@ -175,17 +179,19 @@ static void drop_idle_groups(FragmentGraph *graph) {
     uint32_t count = graph->fragments.count;
     bool *is_used = NEW_ARRAY(graph->arena, bool, count);
     uint32_t *moves = NEW_ARRAY(graph->arena, uint32_t, count);
-    for (uint32_t index = 0; index < count; index++) {
-        const Fragment *fragment = &graph->fragments.items[index];
-        if (fragment->group != REST && fragment->mentions && fragment->mentions->point <= fragment->last)
-            is_used[group_of(graph, index)] = true;
-    }
+    bool has_idle = false;
+    for (uint32_t index = FIRST_FRAGMENT; index < count; index++)
+        is_used[group_of(graph, index)] |= graph->fragments.items[index].is_mentioned;
+    for (uint32_t index = FIRST_FRAGMENT; index < count; index++)
+        has_idle |= (graph->fragments.items[index].group == index) & !is_used[index];
+    if (!has_idle) return;
+    is_used[REST] = false;
     FOR_EACH(link, &graph->links) {
         uint32_t from = group_of(graph, link->from);
         uint32_t to = group_of(graph, link->to);
         if (from == to) continue;
-        if (from != REST) moves[from] += to != REST && is_used[to] ? 1 : 3;
-        if (to != REST) moves[to] += from != REST && is_used[from] ? 1 : 3;
+        moves[from] += is_used[to] ? 1 : 3;
+        moves[to] += is_used[from] ? 1 : 3;
     }
     for (uint32_t index = 0; index < count; index++)
         if (graph->fragments.items[index].group == index && !is_used[index] &&

@@ -23,7 +23,8 @@ static void add_call_effects(const MachineFunction *function, const MachineInstr
 }
 
 // Kept out of line, so that the usual instruction costs no saving of registers.
-__attribute__((noinline)) static ResourceEffects unusual_effects(const MachineFunction *function, const MachineInstruction *instruction) {
+__attribute__((noinline)) static ResourceEffects unusual_effects(const MachineFunction *function,
+                                                                 const MachineInstruction *instruction) {
     const McInstruction *mc = &instruction->mc;
     RegisterMask reads = arm_info(instruction)->implicit_reads, writes = arm_info(instruction)->implicit_writes;
     for (unsigned position = 0; position < mc->operand_count; position++) {
@@ -32,7 +33,8 @@ __attribute__((noinline)) static ResourceEffects unusual_effects(const MachineFu
             *(operand.flags & OPERAND_DEFINED ? &writes : &reads) |= arm_register_units[operand.value];
         if (operand.kind != OPERAND_REGISTER_LIST) continue;
         const OperandInfo *list = &arm_info(instruction)->operands[position];
-        *(list->role & ROLE_DEFINITION ? &writes : &reads) |= arm_list_units(list->register_class, (uint32_t)operand.value);
+        *(list->role & ROLE_DEFINITION ? &writes : &reads) |=
+            arm_list_units(list->register_class, (uint32_t)operand.value);
     }
     ResourceEffects effects = {{reads, arm_flags_read(mc)}, {writes, arm_flags_written(mc)}};
     if (instruction->call) add_call_effects(function, instruction, &effects);
@@ -107,7 +109,8 @@ static BlockSummary sum_up(const MachineFunction *function, const MachineBlock *
             RegisterMask unread = effects.writes.registers & ~summary.reads.registers & ~ARM_SP_UNIT;
             summary.unread |= unread;
             summary.has_waste |= (unread & summary.killed.registers) != 0;
-            summary.has_waste |= !effects.writes.registers & (effects.writes.flags != 0) & !(effects.writes.flags & summary.reads.flags);
+            summary.has_waste |=
+                !effects.writes.registers & (effects.writes.flags != 0) & !(effects.writes.flags & summary.reads.flags);
         }
         summary.reads = arm_live_before(instruction, effects, summary.reads);
         if (instruction->mc.condition) continue;
@@ -153,10 +156,9 @@ RegisterMask arm_scratch_registers(const MachineFunction *function) {
 }
 
 void arm_prepare_late_passes(MachineFunction *function) {
-    refresh_machine_graph(function);
     // Floating-point latencies are long, and hiding them takes more registers than allocation needed.
     RegisterMask singles = low_mask(16) << 16;
-    if (arm_is_scheduled(function) && arm_subtarget_of(function->target)->tuning >= ARM_TUNE_M7 && count_ones(function->clobbers & singles) > 2 &&
-        !arm_target(function->target)->interrupt)
+    if (arm_is_scheduled(function) && arm_subtarget_of(function->target)->tuning >= ARM_TUNE_M7 &&
+        count_ones(function->clobbers & singles) > 2 && !arm_target(function->target)->interrupt)
         function->clobbers |= singles;
 }
