@@ -8,6 +8,8 @@
   image      bytes of the linked workload, with a section for each function and unused sections dropped
   speed      compile time, beside LLVM's time from the cache; then peak memory
   debug      with -g: variable coverage, valid DWARF and unchanged code; `speed -g` gives the time
+  stack      the depth that each workload reaches, beside the bound of `thimble report`
+  projects   PROJECT...: CPU time of whole builds by configure and CMake
   scaling    SHAPE...: how time and memory grow with generated inputs
   kernels    executed instructions of small loops, on a9 at -O3 unless told; see one by `show kernels NAME`
   gaps       the functions that lose the most bytes, or with --cycles the most cycles
@@ -20,7 +22,7 @@ import signal
 import sys
 from pathlib import Path
 
-from bench import debug, functions, measures, schedules, speed
+from bench import debug, functions, measures, projects, schedules, speed, stack
 from bench.builds import Settings
 from bench.chart import chart
 from bench.corpus import FIRMWARE, UNSTUDIED, Program, kernels, programs
@@ -34,7 +36,7 @@ SECTION_FLAGS = ("-ffunction-sections", "-fdata-sections")
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(usage=__doc__)
-    commands = "all size cycles schedule whole image speed debug scaling kernels gaps show".split()
+    commands = "all size cycles schedule whole image speed debug stack projects scaling kernels gaps show".split()
     parser.add_argument("command", nargs="?", default="all", choices=commands, help=argparse.SUPPRESS)
     parser.add_argument("names", nargs="*", help=argparse.SUPPRESS)
     parser.add_argument("-t", dest="target", choices=[name for name in TARGETS if TARGETS[name].is_arm])
@@ -55,6 +57,8 @@ def parse_options() -> argparse.Namespace:
         options.function = options.names.pop()
     is_about_kernels = "kernels" in (options.command, *options.names)
     options.target = options.target or ("a9" if is_about_kernels else "m4")
+    if options.command == "stack" and not TARGETS[options.target].is_bare_metal:
+        parser.error("stack needs a bare-metal target, whose images hold all their code")
     options.level = options.level or ("3" if is_about_kernels else None)
     return options
 
@@ -65,7 +69,7 @@ def chosen_programs(command: str, options: argparse.Namespace, settings: Setting
     left_out = [UNSTUDIED] if options.studied or command in ("gaps", "show") else []
     if options.cycles or command not in ("size", "gaps", "show"):
         left_out.append(FIRMWARE)
-    will_run = options.cycles or command in ("cycles", "schedule", "whole")
+    will_run = options.cycles or command in ("cycles", "schedule", "whole", "stack")
     corpus = programs(settings.target, will_run and (settings.level in ("Os", "Oz") or settings.target.name == "m0"))
     known = {program.name: program for program in corpus if program.group not in left_out}
     if not set(options.names) <= set(known):
@@ -78,6 +82,9 @@ def run_command(
 ) -> bool:
     if command == "scaling":
         return speed.print_scaling(options.names, options.size, settings)
+    if command == "projects":
+        projects.print_build_times(options.names)
+        return True
     if command == "kernels":
         functions.print_kernels(kernels(), settings)
         return True
@@ -97,6 +104,8 @@ def run_command(
         return len(ratios) == len(chosen)
     if command == "debug":
         return debug.print_coverage(chosen, settings)
+    if command == "stack":
+        return stack.print_depths(chosen, settings)
     if command == "speed":
         if options.has_debug_information:
             chosen = [debug.with_debug_information(program) for program in chosen]

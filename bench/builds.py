@@ -9,7 +9,7 @@ from pathlib import Path
 from bench.corpus import Program
 from testbed.cache import cached_file, digest
 from testbed.paths import BUILD, ROOT
-from testbed.process import in_parallel, run
+from testbed.process import Command, in_parallel, run
 from testbed.targets import Target
 from testbed.toolchain import Source, compile_bitcode, link
 
@@ -43,17 +43,17 @@ class Profile:
 
 
 @functools.cache
-def cycle_model() -> Path:
-    source = ROOT / "bench/cycle_model.c"
-    command = ["cc", "-O2", "-Wall", "-Werror", "-shared", "-fPIC", str(source), "-o"]
-    return cached_file("cycle_model.so", [source], lambda path: run([*command, path]))
+def plugin(name: str) -> Path:
+    sources = [ROOT / f"bench/{name}.c", ROOT / "bench/qemu_plugin.h"]
+    command: Command = ["cc", "-O2", "-Wall", "-Werror", "-shared", "-fPIC", sources[0], "-o"]
+    return cached_file(f"plugins/{name}.so", sources, lambda path: run([*command, path]))
 
 
-def profile_program(target: Target, program: Path) -> str:
-    """Returns the plugin's lines, an empty line, and the program's output."""
+def run_with_plugin(name: str, target: Target, program: Path) -> tuple[str, str]:
+    """Returns the plugin's lines and the program's output."""
     with tempfile.NamedTemporaryFile("r") as file:
-        output = run([*target.emulator, "-plugin", f"{cycle_model()},output={file.name}", program], timeout=120)
-        return f"{file.read()}\n{output}"
+        output = run([*target.emulator, "-plugin", f"{plugin(name)},output={file.name}", program], timeout=120)
+        return file.read(), output
 
 
 class Build:
@@ -94,14 +94,20 @@ class Build:
         return cached_file(f"inputs/{self.target.name}/{self.program.name}.o", [text, *inputs.values()], assemble)
 
     @functools.cached_property
-    def executable(self) -> Path:
-        """The workload is always GCC's build. The program is an archive, so only what it reaches is linked."""
-        archive, executable = self.folder / "program.a", self.folder / "program.elf"
+    def archive(self) -> Path:
+        """The program as an archive, so that only what a workload reaches is linked."""
+        archive = self.folder / "program.a"
         archive.unlink(missing_ok=True)
         run([self.target.gnu_tool("ar"), "rcsD", archive, *self.objects])
+        return archive
+
+    @functools.cached_property
+    def executable(self) -> Path:
+        """The workload is always GCC's build."""
+        executable = self.folder / "program.elf"
         workload = self.program.workload.peer_object("gcc", self.target, "O2")
         flags = ["--gc-sections"] if self.settings.section_flags else []
-        link(self.target, [workload, self.input_object(), archive], executable, *flags, is_position_independent=False)
+        link(self.target, [workload, self.input_object(), self.archive], executable, *flags, is_position_independent=False)
         return executable
 
     @functools.cached_property
@@ -110,8 +116,8 @@ class Build:
         owner = "" if self.compiler in PEERS else "-" + digest([str(BUILD)])[:8]
         path = cached_file(
             f"profiles/{self.name}{owner}",
-            [self.executable, cycle_model()],
-            lambda path: path.write_text(profile_program(self.target, self.executable)),
+            [self.executable, plugin("cycle_model")],
+            lambda path: path.write_text("\n".join(run_with_plugin("cycle_model", self.target, self.executable))),
         )
         lines, output = path.read_text().split("\n\n", 1)
         profile = Profile(output, Counter(), Counter())

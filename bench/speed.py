@@ -3,6 +3,7 @@
 import os
 import resource
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from bench import shapes
@@ -11,7 +12,7 @@ from bench.corpus import Program
 from bench.tables import print_heading, print_row
 from testbed.cache import cached_text, tool_identity
 from testbed.paths import BUILD, THIMBLE
-from testbed.process import Failure, run
+from testbed.process import Command, Failure, run
 from testbed.toolchain import module_frame
 
 # Thimble's runs are short enough for noise to matter, so the fastest of several counts.
@@ -24,10 +25,10 @@ def _children_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def _cpu_seconds(commands: list[list[str]]) -> float:
+def cpu_seconds(commands: Sequence[Command], folder: Path | None = None) -> float:
     before = _children_seconds()
     for command in commands:
-        run(command)
+        run(command, folder)
     return _children_seconds() - before
 
 
@@ -58,14 +59,14 @@ def print_speed(programs: list[Program], settings: Settings, reuses_llvm_times: 
     for program in programs:
         bitcode = [source.bitcode(settings.target, settings.level) for source in program.sources]
         thimble_commands, llvm_commands = ([_commands(path, settings)[side] for path in bitcode] for side in (0, 1))
-        thimble = min(_cpu_seconds(thimble_commands) for _ in range(THIMBLE_RUNS))
+        thimble = min(cpu_seconds(thimble_commands) for _ in range(THIMBLE_RUNS))
         if reuses_llvm_times:
             key = f"times/{name.replace(' ', '')}/{program.name}{program.variant}"
             llvm = float(
-                cached_text(key, [tool_identity("clang-22"), *bitcode], lambda: str(_cpu_seconds(llvm_commands)))
+                cached_text(key, [tool_identity("clang-22"), *bitcode], lambda: str(cpu_seconds(llvm_commands)))
             )
         else:
-            llvm = _cpu_seconds(llvm_commands)
+            llvm = cpu_seconds(llvm_commands)
         print_times(program.name, thimble, llvm)
         thimble_total += thimble
         llvm_total += llvm

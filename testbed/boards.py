@@ -27,6 +27,13 @@ BOARDS = {
 }
 
 
+def board_command(target: str, image: Path) -> list[str]:
+    command = ["timeout", "60", "qemu-system-arm", "-M", BOARDS[target].machine, "-nographic", "-monitor", "none"]
+    command += ["-serial", "none", "-semihosting-config", "enable=on,target=native", "-kernel", str(image)]
+    # Counting instructions makes interrupts arrive at the same, arbitrary, instructions in every run.
+    return [*command, "-icount", "shift=5,sleep=off"]
+
+
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("target", choices=BOARDS)
     parser.add_argument("inputs", nargs="+", type=Path, help="objects, or one linked .elf image")
@@ -43,8 +50,5 @@ def main(options: argparse.Namespace) -> int:
             flags += ["--fatal-warnings", "--gc-sections", f"-T{ROOT}/examples/firmware/firmware.ld"]
             libraries = [gcc_library(TARGETS[options.target], name) for name in ("libc.a", "libgcc.a")]
             run([options.linker, *flags, *options.inputs, *libraries, "-o", image])
-        command = ["timeout", "60", "qemu-system-arm", "-M", board.machine, "-nographic", "-monitor", "none"]
-        command += ["-serial", "none", "-semihosting-config", "enable=on,target=native", "-kernel", str(image)]
-        # Counting instructions makes interrupts arrive at the same, arbitrary, instructions in every run.
-        command += ["-icount", "shift=5,sleep=off"]
+        command = board_command(options.target, image)
         return subprocess.run(command, stdin=subprocess.DEVNULL, stderr=subprocess.STDOUT).returncode

@@ -11,16 +11,18 @@ static const char usage[] =
     "\n"
     "  --since=IMAGE              show the changes from an earlier build\n"
     "  --entry=FUNCTION,...       more entry points, such as tasks and callbacks\n"
+    "  --calls=CALLER:CALLEE,...  all that a function calls through pointers; CALLER: says that it is nothing\n"
     "  --format=text|json|html    the default follows the output's extension\n"
     "  -o FILE                    the output (default standard output)\n"
     "  --rows=N                   the length of each table of text (default 15)\n"
     "  --max-flash=SIZE --max-ram=SIZE --max-stack=SIZE\n"
     "                             exit with status 1 above a size, such as 4096, 64K or 1M\n";
 
-enum { SINCE = 256, ENTRY, FORMAT, ROWS, MAX_FLASH, MAX_RAM, MAX_STACK, VERSION };
+enum { SINCE = 256, ENTRY, CALLS, FORMAT, ROWS, MAX_FLASH, MAX_RAM, MAX_STACK, VERSION };
 
 static const struct option names[] = {
     {"since", required_argument, NULL, SINCE},         {"entry", required_argument, NULL, ENTRY},
+    {"calls", required_argument, NULL, CALLS},
     {"format", required_argument, NULL, FORMAT},       {"rows", required_argument, NULL, ROWS},
     {"max-flash", required_argument, NULL, MAX_FLASH}, {"max-ram", required_argument, NULL, MAX_RAM},
     {"max-stack", required_argument, NULL, MAX_STACK}, {"help", no_argument, NULL, 'h'},
@@ -32,7 +34,7 @@ typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_HTML } Format;
 #define NO_BUDGET INT64_MAX
 
 typedef struct {
-    const char *image, *earlier, *entries, *format, *output;
+    const char *image, *earlier, *entries, *calls, *format, *output;
     uint64_t rows;
     int64_t flash, ram, stack;
 } Request;
@@ -55,6 +57,7 @@ static bool parse_request(Command *command, Request *request) {
         case 'o': request->output = optarg; break;
         case SINCE: request->earlier = optarg; break;
         case ENTRY: request->entries = append_to_list(command->arena, request->entries, optarg); break;
+        case CALLS: request->calls = append_to_list(command->arena, request->calls, optarg); break;
         case FORMAT: request->format = optarg; break;
         case ROWS: request->rows = parse_number("--rows", optarg); break;
         case MAX_FLASH: request->flash = parse_size(command->arena, "--max-flash", optarg); break;
@@ -111,7 +114,8 @@ void run_report(Command *command) {
     const Image *image = load_image(command, request.image);
     const Image *earlier = request.earlier ? load_image(command, request.earlier) : NULL;
     current_activity()->position.file = request.image;
-    Report report = make_report(image, earlier, string_from(request.entries ? request.entries : ""));
+    StackHints hints = {string_from(request.entries ? request.entries : ""), string_from(request.calls ? request.calls : "")};
+    Report report = make_report(image, earlier, hints);
 
     Buffer out = {.arena = command->arena};
     switch (format) {

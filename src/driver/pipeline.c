@@ -7,6 +7,7 @@
 #include "driver/trials.h"
 #include "ir/techniques.h"
 #include "opt/ipo/ipo.h"
+#include "opt/scalar/phi_records.h"
 #include "target/target.h"
 
 void clean_up_function(Worker *worker, Function *function) {
@@ -110,10 +111,9 @@ static void finish_tuning(Worker *worker, Function *function, bool had_loops) {
     if (had_loops && run_pass(worker, function, PASS_VECTORIZE_LOOPS)) run_pass(worker, function, PASS_COMBINE);
     if (function->target->vector_bits && function->level >= 2 && function->goal != GOAL_MINIMUM_SIZE)
         run_pass(worker, function, PASS_VECTORIZE_LINES);
-    if (had_loops) {
-        run_pass(worker, function, PASS_UNROLL_PARTIALLY);
-        run_pass(worker, function, PASS_REDUCE_STRENGTH);
-    }
+    if (had_loops) run_pass(worker, function, PASS_UNROLL_PARTIALLY);
+    if (function->debug_records.count && function->goal != GOAL_NONE) add_phi_records(function);
+    if (had_loops) run_pass(worker, function, PASS_REDUCE_STRENGTH);
     run_pass(worker, function, PASS_STRAIGHT_LINE);
 }
 

@@ -24,19 +24,31 @@ typedef struct {
     uint32_t index;
 } Lookup;
 
-static void intern_locked(void *argument) {
+static void add_record_locked(void *argument) {
     Lookup *lookup = argument;
     Module *module = lookup->module;
     size_t size = lookup->key.length;
-    lookup->index = string_map_get(&module->record_indices, lookup->key);
-    if (lookup->index) return;
     if (module->records.count >> (32 - TYPE_WIDTH_SHIFT)) fail_memory();
     InternedRecord *record = arena_allocate(&module->shared_arena, sizeof *record + size + 1);
     record->size = size;
-    memcpy(record->bytes, lookup->key.data, size);
+    lookup->key.data = memcpy(record->bytes, lookup->key.data, size);
     record->bytes[size] = '\0';
     lookup->index = shared_table_append(&module->shared_arena, &module->records, record);
-    *string_map_slot(&module->shared_arena, &module->record_indices, (String){record->bytes, size}) = lookup->index;
+}
+
+static void intern_locked(void *argument) {
+    Lookup *lookup = argument;
+    Module *module = lookup->module;
+    lookup->index = string_map_get(&module->record_indices, lookup->key);
+    if (lookup->index) return;
+    add_record_locked(lookup);
+    *string_map_slot(&module->shared_arena, &module->record_indices, lookup->key) = lookup->index;
+}
+
+Interned add_record(Module *module, const void *bytes, size_t size) {
+    Lookup lookup = {module, {bytes, size}};
+    with_lock(&module->lock, add_record_locked, &lookup);
+    return (Interned){lookup.index};
 }
 
 Interned intern(Module *module, const void *bytes, size_t size) {

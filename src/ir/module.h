@@ -121,6 +121,9 @@ typedef struct {
 
 Interned intern(Module *module, const void *bytes, size_t size);
 
+// The same, but cheaper, for a record that need not have the index of an equal one.
+Interned add_record(Module *module, const void *bytes, size_t size);
+
 static inline Interned intern_string(Module *module, String string) {
     return intern(module, string.data, string.length);
 }

@@ -57,6 +57,10 @@ static Value absorb(const Function *function, Value value, Operations *operation
     case OP_FREEZE:
     case OP_PTRTOINT: return source;
     case OP_INTTOPTR: return spare_bits ? NO_VALUE : source;
+    case OP_FORWARD: // from describe_erased_value
+        if (instruction.operands[2].index) prepend(operations, instruction.operands[2].index, PLUS);
+        if (instruction.operands[1].index != 1) prepend(operations, instruction.operands[1].index, MUL);
+        return source;
     case OP_ZEXT: prepend(operations, UINT32_MAX >> spare_bits, AND); return source;
     case OP_SEXT:
         prepend(operations, spare_bits, SHRA);

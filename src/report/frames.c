@@ -97,11 +97,16 @@ static void note_jump_table(Walk *walk, const State *state) {
     walk->has_jump_table = true;
 }
 
+static void note_indirect_call(Walk *walk, const State *state) {
+    doubt(walk, DOUBT_INDIRECT_CALL);
+    walk->frame.indirect_depth = MAX(walk->frame.indirect_depth, depth_of(state));
+}
+
 static void jump_through(Walk *walk, const State *state, Content target) {
     if (target.kind == CONSTANT) transfer(walk, state, target.value & ~1u, false);
     if (target.kind == CONSTANT || target.kind == RETURN_ADDRESS) return;
     // With a frame still in place it cannot be a tail call.
-    if (depth_of(state) <= 0) doubt(walk, DOUBT_INDIRECT_CALL);
+    if (depth_of(state) <= 0) note_indirect_call(walk, state);
     note_jump_table(walk, state);
 }
 
@@ -240,7 +245,7 @@ static bool call(Walk *walk, State *state, const McInstruction *instruction, uin
     if (target.kind == CONSTANT)
         transfer(walk, state, target.value & ~1u, true);
     else
-        doubt(walk, DOUBT_INDIRECT_CALL);
+        note_indirect_call(walk, state);
     for (unsigned i = 0; i < 16; i++)
         if (CALL_CLOBBERS >> i & 1) state->registers[i] = (Content){UNKNOWN};
     state->holds = ARM_ALWAYS;

@@ -34,8 +34,8 @@ static int compare_rows(const void *left, const void *right) {
     return change_of(a) != change_of(b) ? (change_of(a) > change_of(b) ? -1 : 1) : string_compare(a->name, b->name);
 }
 
-Report make_report(const Image *image, const Image *earlier, String more_entries) {
-    Report report = {image, earlier, {STRING("Total")}, .stack = analyse_stack(image, more_entries)};
+Report make_report(const Image *image, const Image *earlier, StackHints hints) {
+    Report report = {image, earlier, {STRING("Total")}, .stack = analyse_stack(image, hints)};
     StringMap row_numbers[GROUPING_COUNT] = {0};
     add_pieces(&report, row_numbers, image);
     if (earlier) add_pieces(&report, row_numbers, earlier);

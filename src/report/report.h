@@ -19,7 +19,7 @@ typedef struct {
     StackReport stack;
 } Report;
 
-Report make_report(const Image *image, const Image *earlier, String more_entries);
+Report make_report(const Image *image, const Image *earlier, StackHints hints);
 
 // Shows at most `row_limit` rows of each table.
 void write_report_text(Buffer *out, const Report *report, uint64_t row_limit);

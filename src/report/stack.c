@@ -94,17 +94,40 @@ static void add_handlers(const Image *image, StackReport *report, uint32_t excep
     }
 }
 
-static bool add_named_entry(const Image *image, StackReport *report, String name) {
-    bool is_found = false;
+// Local functions of several files may share a name.
+static IndexVector routines_named(const Image *image, String name) {
+    IndexVector found = {0};
     FOR_EACH(symbol, &image->elf.symbols) {
         if (symbol->type != ELF_SYMBOL_FUNCTION || !symbol->section || !string_equals(symbol->name, name)) continue;
-        add_entry(image, report, routine_at(image, symbol->value & ~1u), 0);
-        is_found = true;
+        const Routine *routine = routine_at(image, symbol->value & ~1u);
+        if (routine) vector_push(image->arena, &found, (uint32_t)(routine - image->routines.items));
     }
-    return is_found;
+    return found;
 }
 
-StackReport analyse_stack(const Image *image, String more_entries) {
+static IndexVector required_routines(const Image *image, String name) {
+    IndexVector found = routines_named(image, name);
+    if (!found.count) fail_input("the image has no function '%.*s'", STRING_ARGUMENTS(name));
+    return found;
+}
+
+static void add_entries(const Image *image, StackReport *report, IndexVector routines) {
+    FOR_EACH(index, &routines) add_entry(image, report, &image->routines.items[*index], 0);
+}
+
+static void add_indirect_call(const Image *image, StackReport *report, String pair) {
+    if (!string_contains(pair, STRING(":")))
+        fail_usage("--calls takes CALLER:CALLEE or CALLER:, not '%.*s'", STRING_ARGUMENTS(pair));
+    IndexVector callers = required_routines(image, string_split(&pair, ':'));
+    IndexVector callees = pair.length ? required_routines(image, pair) : (IndexVector){0};
+    FOR_EACH(caller, &callers) {
+        StackFrame *frame = &report->routines[*caller].frame;
+        frame->doubts &= ~(1u << DOUBT_INDIRECT_CALL);
+        FOR_EACH(callee, &callees) vector_push(image->arena, &frame->calls, (CallSite){*callee, frame->indirect_depth});
+    }
+}
+
+StackReport analyse_stack(const Image *image, StackHints hints) {
     StackReport report = {NEW_ARRAY(image->arena, RoutineStack, image->routines.count)};
     Arena scratch = {0};
     bool uses_floats = false;
@@ -116,13 +139,10 @@ StackReport analyse_stack(const Image *image, String more_entries) {
     arena_destroy(&scratch);
 
     add_entry(image, &report, routine_at(image, image->elf.entry & ~1u), 0);
-    add_named_entry(image, &report, STRING("main"));
+    add_entries(image, &report, routines_named(image, STRING("main")));
     add_handlers(image, &report, uses_floats ? EXCEPTION_FRAME_WITH_FLOATS : EXCEPTION_FRAME);
-    while (more_entries.length) {
-        String name = string_split(&more_entries, ',');
-        if (!add_named_entry(image, &report, name))
-            fail_input("the image has no function '%.*s'", STRING_ARGUMENTS(name));
-    }
+    while (hints.entries.length) add_entries(image, &report, required_routines(image, string_split(&hints.entries, ',')));
+    while (hints.calls.length) add_indirect_call(image, &report, string_split(&hints.calls, ','));
 
     uint8_t *progress = NEW_ARRAY(image->arena, uint8_t, image->routines.count);
     FOR_EACH(entry, &report.entries) {

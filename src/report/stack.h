@@ -23,9 +23,14 @@ typedef struct {
     VECTOR(EntryPoint) entries;
 } StackReport;
 
-// The entry points are the image's own, the handlers of a Cortex-M vector table, `main`, and `more_entries`, which
-// are separated by commas.
-StackReport analyse_stack(const Image *image, String more_entries);
+// What the user knows and the image does not show. Both are lists with commas.
+typedef struct {
+    String entries;
+    String calls; // CALLER:CALLEE for each target of a function's indirect calls, or CALLER: if there is none
+} StackHints;
+
+// The entry points are the image's own, the handlers of a Cortex-M vector table, `main`, and those of the hints.
+StackReport analyse_stack(const Image *image, StackHints hints);
 
 // Whether nothing casts doubt on the depth.
 bool entry_is_bounded(const EntryPoint *entry);

@@ -18,6 +18,7 @@ typedef struct {
     Copies copies;
     const DebugBinding *binding;
     uint32_t subject;
+    int16_t lead;    // the copies hold this much more than the value
     bool is_lasting; // the binding's lasting place holds
 } Fact;
 
@@ -71,7 +72,7 @@ static Where place_of(const Fact *fact) {
 }
 
 static bool is_derived_alike(const Fact *fact, const Fact *other) {
-    return memcmp(&fact->binding->derivation, &other->binding->derivation, sizeof(Derivation)) == 0;
+    return fact->lead == other->lead && memcmp(&fact->binding->derivation, &other->binding->derivation, sizeof(Derivation)) == 0;
 }
 
 static Where with_dwarf_number(const Tracker *tracker, Where where) {
@@ -81,16 +82,16 @@ static Where with_dwarf_number(const Tracker *tracker, Where where) {
                                                                                : (Where){0};
 }
 
-static void report(Tracker *tracker, const DebugBinding *binding, Where where) {
-    vector_push(
-        tracker->arena, &tracker->notes->changes,
-        (DebugChange){tracker->position, binding->subject, with_dwarf_number(tracker, where), binding->derivation});
+static void report(Tracker *tracker, const Fact *fact, Where where) {
+    DebugChange change = {tracker->position, fact->subject, with_dwarf_number(tracker, where), fact->binding->derivation};
+    change.derivation.addend = (int32_t)((uint32_t)change.derivation.addend - (uint32_t)fact->lead);
+    vector_push(tracker->arena, &tracker->notes->changes, change);
     need_address(tracker->notes, tracker->position);
 }
 
 // The last fact takes its place.
 static void drop_fact(Tracker *tracker, Fact *fact) {
-    if (tracker->is_reporting) report(tracker, fact->binding, (Where){0});
+    if (tracker->is_reporting) report(tracker, fact, (Where){0});
     *fact = tracker->facts[--tracker->count];
     tracker->indices[fact->subject] = (uint8_t)(fact - tracker->facts);
 }
@@ -146,7 +147,7 @@ static void drop_overlapping_facts(Tracker *tracker, uint32_t subject) {
 
 static Fact fact_from(const Tracker *tracker, const DebugBinding *binding) {
     Where lasting = binding->lasting;
-    Fact fact = {.binding = binding, binding->subject, lasting.kind != WHERE_UNKNOWN};
+    Fact fact = {.binding = binding, binding->subject, .is_lasting = lasting.kind != WHERE_UNKNOWN};
     Register reg = binding->reg;
     if (!reg && lasting.kind == WHERE_ENTRY_VALUE && tracker->target->units[lasting.number] & tracker->intact)
         reg = (Register)lasting.number;
@@ -163,7 +164,7 @@ static void bind_all(Tracker *tracker, uint32_t number) {
         drop_overlapping_facts(tracker, binding->subject);
         if (is_empty(&fact) || tracker->count == MOST_FACTS) continue;
         add_fact(tracker, &fact);
-        if (tracker->is_reporting) report(tracker, binding, place_of(&fact));
+        if (tracker->is_reporting) report(tracker, &fact, place_of(&fact));
     }
 }
 
@@ -193,13 +194,21 @@ static void report_call(Tracker *tracker, const CallInfo *info, const DebugEffec
     need_address(tracker->notes, call.position + 1);
 }
 
+// A value whose last copy is stepped, as a loop's counter is before the pass ends, can still be computed from that.
 static void update_fact(Tracker *tracker, Fact *fact, const DebugEffect *effect) {
     Where before = tracker->is_reporting ? place_of(fact) : (Where){0};
+    int lead = fact->lead + effect->step;
+    bool can_follow = is_held_in(&fact->copies, effect->stepped) && lead == (int16_t)lead;
     apply_effect(&fact->copies, lasting_place(fact), effect, tracker->target->units);
+    if (is_empty(fact) && can_follow) {
+        add_register_copy(&fact->copies, effect->stepped, tracker->target->units);
+        fact->lead = (int16_t)lead;
+        before = (Where){0};
+    }
     if (is_empty(fact))
         drop_fact(tracker, fact);
     else if (tracker->is_reporting && !is_same_where(before, place_of(fact)))
-        report(tracker, fact->binding, place_of(fact));
+        report(tracker, fact, place_of(fact));
 }
 
 static bool is_concerned(const Fact *fact, const DebugEffect *effect) {
@@ -233,10 +242,10 @@ static void report_differences(Tracker *tracker, const Facts *entry) {
         const Fact *old = fact_about(tracker, fact->subject);
         if (old) is_kept[old - tracker->facts] = true;
         if (!old || !is_same_where(place_of(old), place_of(fact)) || !is_derived_alike(old, fact))
-            report(tracker, fact->binding, place_of(fact));
+            report(tracker, fact, place_of(fact));
     }
     for (uint32_t index = 0; index < tracker->count; index++)
-        if (!is_kept[index]) report(tracker, tracker->facts[index].binding, (Where){0});
+        if (!is_kept[index]) report(tracker, &tracker->facts[index], (Where){0});
 }
 
 static void run_block(Tracker *tracker, const MachineBlock *block) {
@@ -346,6 +355,6 @@ void track_values(const MachineFunction *function, const TrackingTarget *target,
     tracker.count = tracker.position = 0;
     tracker.is_reporting = true;
     FOR_EACH(binding, &debug->bindings)
-        if (!binding->block) report(&tracker, binding, binding->lasting);
+        if (!binding->block) report(&tracker, &(Fact){.binding = binding, binding->subject}, binding->lasting);
     FOR_EACH(block, &function->blocks) run_block(&tracker, *block);
 }

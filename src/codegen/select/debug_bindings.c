@@ -2,7 +2,6 @@
 // asks for no value, so the code is the same without it.
 #include "codegen/debug/expressions.h"
 #include "codegen/debug/scopes.h"
-#include "codegen/select/debug_phis.h"
 #include "codegen/select/selector.h"
 #include "ir/annotations.h"
 #include "ir/constant.h"
@@ -147,14 +146,10 @@ void bind_debug_records(Selector *selector) {
     const Function *function = selector->function;
     Binder binder = {selector, NEW(function->arena, DebugBindings)};
     vector_push(function->arena, &binder.debug->subjects, (DebugSubject){0});
-    RecordVector records = {0};
     FOR_EACH(original, &function->debug_records) {
         DebugRecord record = salvage_record(function, *original);
         record.before = record_anchor(function, original);
-        if (record.kind != DEBUG_LABEL) vector_push(function->scratch, &records, record);
+        if (record.kind != DEBUG_LABEL) bind_record(&binder, &record);
     }
-    RecordVector inferred = infer_phi_records(function, records);
-    FOR_EACH(record, &inferred) bind_record(&binder, record);
-    FOR_EACH(record, &records) bind_record(&binder, record);
     selector->machine->debug = binder.debug;
 }

@@ -38,7 +38,7 @@ static Interned inlined_location(Inlining *inlining, Interned original) {
     Module *module = inlining->caller->module;
     SourceLocation location = *(const SourceLocation *)interned_data(module, original);
     location.inlined_at = inlined_location(inlining, location.inlined_at);
-    Interned result = intern(module, &location, sizeof location);
+    Interned result = add_record(module, &location, sizeof location);
     *integer_map_slot(inlining->caller->scratch, &inlining->locations, original.index) = result.index;
     return result;
 }

@@ -203,6 +203,7 @@ static void rewrite_call(Function *function, Value call, const Plan *plan) {
     rewritten.opcode = opcode_of(function, call);
     rewritten.flags = instruction_of(function, call)->flags & (type_is_void(rewritten.type) ? ~PROMISE_FLAGS : ~0);
     Value replacement = insert_instruction(function, call, rewritten);
+    place_before(function, call, replacement); // so that its debug records stay before the new call
     if (!use_count(function, call))
         erase_instruction(function, call);
     else

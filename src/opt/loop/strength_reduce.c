@@ -7,6 +7,7 @@
 // plus a search whose size is capped.
 #include "ir/edges.h"
 #include "ir/effects.h"
+#include "ir/salvage.h"
 #include "opt/combine/combine.h"
 #include "opt/loop/expand.h"
 #include "opt/loop/induction_uses.h"
@@ -195,25 +196,30 @@ static void rewrite_uses(Rewriter *rewriter, const UseGroup *group, const Formul
     }
 }
 
-static void rewrite_loop(Reduction *reduction) {
-    Rewriter rewriter = {reduction, reduction->shape, preheader_builder(reduction->shape)};
-    for (uint32_t index = 0; index < reduction->groups.count; index++)
-        if (!rewriter.variables[reduction->choices[index]].phi.index)
-            build_variable(&rewriter, reduction->choices[index]);
-    for (uint32_t index = 0; index < reduction->groups.count; index++) {
-        const Formula *formula = chosen_formula(reduction, index);
-        uint32_t candidate = reduction->choices[index];
-        (formula->limit ? rewrite_test : rewrite_uses)(&rewriter, &reduction->groups.items[index], formula,
-                                                       &rewriter.variables[candidate],
-                                                       reduction->candidates.items[candidate].step);
+// For a debugger: tells how an erased variable follows from a new one, if constants suffice for that.
+static void describe_old_variable(Rewriter *rewriter, Value value) {
+    Evolution *evolution = &rewriter->shape->evolution;
+    const Expression *const *old = evolution_of(evolution, value)->operands;
+    for (uint32_t index = 0; index < rewriter->reduction->candidates.count; index++) {
+        const Candidate *candidate = &rewriter->reduction->candidates.items[index];
+        const Variable *variable = &rewriter->variables[index];
+        if (!variable->phi.index) continue;
+        int64_t step = is_constant_expression(candidate->step) ? signed_number(candidate->step) : 0;
+        int64_t scale = step && is_constant_expression(old[1]) ? signed_number(old[1]) / step : 1;
+        if (times_number(evolution, candidate->step, scale) != old[1]) continue;
+        const Expression *offset = difference_of(evolution, old[0], times_number(evolution, candidate->start, scale));
+        if (!is_constant_expression(offset)) continue;
+        describe_erased_value(evolution->function, value, variable->phi, (uint32_t)scale,
+                              (uint32_t)(signed_number(offset) + scale * variable->lag));
+        return;
     }
 }
 
 // The loop around this one must not take the old variables for uses of its own. They form cycles, so they go together,
 // and only if nothing else uses any.
-static void erase_old_variables(const Reduction *reduction) {
-    Function *function = reduction->shape->function;
-    const ValueVector *old = &reduction->variables;
+static void erase_old_variables(Rewriter *rewriter) {
+    Function *function = rewriter->shape->function;
+    const ValueVector *old = &rewriter->reduction->variables;
     IntegerMap is_old = {0};
     uint64_t uses = 0;
     FOR_EACH(value, old) {
@@ -231,7 +237,23 @@ static void erase_old_variables(const Reduction *reduction) {
     }
     if (uses) return;
     FOR_EACH(value, old) erase_instruction(function, *value);
+    if (function->debug_records.count) FOR_EACH(value, old) describe_old_variable(rewriter, *value);
     FOR_EACH(input, &inputs) erase_if_dead(function, *input);
+}
+
+static void rewrite_loop(Reduction *reduction) {
+    Rewriter rewriter = {reduction, reduction->shape, preheader_builder(reduction->shape)};
+    for (uint32_t index = 0; index < reduction->groups.count; index++)
+        if (!rewriter.variables[reduction->choices[index]].phi.index)
+            build_variable(&rewriter, reduction->choices[index]);
+    for (uint32_t index = 0; index < reduction->groups.count; index++) {
+        const Formula *formula = chosen_formula(reduction, index);
+        uint32_t candidate = reduction->choices[index];
+        (formula->limit ? rewrite_test : rewrite_uses)(&rewriter, &reduction->groups.items[index], formula,
+                                                       &rewriter.variables[candidate],
+                                                       reduction->candidates.items[candidate].step);
+    }
+    erase_old_variables(&rewriter);
 }
 
 // What an exit's phi takes from the loop can then be computed on the way out, and not in every pass.
@@ -275,7 +297,6 @@ bool reduce_strength(Function *function) {
             continue;
         if (!find_induction_uses(&reduction, &finder) || !choose_induction_variables(&reduction)) continue;
         rewrite_loop(&reduction);
-        erase_old_variables(&reduction);
     }
     remove_dead_code(function);
     simplify_control_flow(function);

@@ -23,6 +23,21 @@ static WhereKind kind_made_by(const MachineFunction *function, const MachineInst
     return is_address ? WHERE_FRAME_ADDRESS : WHERE_UNKNOWN;
 }
 
+// An addition of a constant in place, also by a load or store that updates its base.
+static void find_step(const MachineInstruction *instruction, DebugEffect *effect) {
+    const OpcodeInfo *info = arm_info(instruction);
+    const McInstruction *mc = &instruction->mc;
+    unsigned count = info->operand_count;
+    if (count < 3 || mc->condition || mc->operands[count - 1].kind != OPERAND_IMMEDIATE) return;
+    bool adds = (mc->opcode == ARM_ADD_IMMEDIATE || mc->opcode == ARM_SUB_IMMEDIATE) &&
+                arm_operand(instruction, 0) == arm_operand(instruction, 1);
+    bool updates = info->properties & PROPERTY_WRITEBACK && info->operands[count - 1].type == ARM_TYPE_OFFSET;
+    int32_t amount = mc->operands[count - 1].value;
+    if (!(adds || updates) || amount > INT16_MAX || amount < -INT16_MAX) return;
+    effect->stepped = register_at(instruction, count - 2);
+    effect->step = (int16_t)(mc->opcode == ARM_SUB_IMMEDIATE ? -amount : amount);
+}
+
 static DebugEffect effect_of(const MachineFunction *function, const MachineInstruction *instruction) {
     DebugEffect effect = {arm_effects(function, instruction).writes.registers};
     const OpcodeInfo *info = arm_info(instruction);
@@ -43,6 +58,7 @@ static DebugEffect effect_of(const MachineFunction *function, const MachineInstr
         return (DebugEffect){effect.written, .destination = register_at(instruction, 0), .made = (uint8_t)made,
                              .offset = mc->operands[made == WHERE_CONSTANT ? 1 : 2].value};
 
+    find_step(instruction, &effect);
     if ((opcode == ARM_STM || opcode == ARM_VSTM_F32) && arm_operand(instruction, 0) == function->frame.base) {
         uint32_t list = arm_operand(instruction, 1);
         effect.stored_size = 4 * count_ones(list);

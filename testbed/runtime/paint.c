@@ -1,9 +1,17 @@
 // Prints how many bytes of stack `work` wrote to.
 #include <stdio.h>
+#include <stdlib.h>
 
-enum { WORDS = 4000, PAINT = 0x5A17C0DE };
+enum { WORDS = 100000, PAINT = 0x5A17C0DE };
 
 int work(void);
+
+// A link can put these in place of the library's output and exits, whose own depth would hide that of `work`.
+void ignore(void) {}
+
+void quit(void) {
+    _Exit(1);
+}
 
 int main(void) {
     volatile int *top;
@@ -12,5 +20,5 @@ int main(void) {
     work();
     int used = WORDS;
     while (top[-used] == PAINT) used--;
-    printf("%d\n", used * 4);
+    iprintf("%d\n", used * 4);
 }

@@ -1,15 +1,18 @@
 // A phi stands for a variable if, on each way to it, the variable's last record names the phi's input. That is proved
 // by a walk backward, which takes the phis that it meets on trust. The walks of a function share a linear budget.
-#include "codegen/select/debug_phis.h"
+#include "opt/scalar/phi_records.h"
 
 #include "base/map.h"
 #include "ir/annotations.h"
 #include "ir/constant.h"
 #include "ir/debug_records.h"
+#include "ir/salvage.h"
 
 enum { LONGEST_WALK = 1024, STEPS_PER_VALUE = 16 };
 
 enum { TRIED = 1, RECORDED };
+
+typedef VECTOR(DebugRecord) RecordVector;
 
 // That the variable has this value at the end of the block.
 typedef struct {
@@ -75,7 +78,7 @@ static void survey_records(Finder *finder, const uint32_t *ranks) {
     IntegerMap numbers = {0};
     for (uint32_t index = 0; index < finder->records.count; index++) {
         const DebugRecord *record = &finder->records.items[index];
-        if (record->kind != DEBUG_VALUE || !record->before.index) continue;
+        if (record->kind != DEBUG_VALUE) continue;
         const SourceLocation *location = interned_data(function->module, record->location);
         uint32_t *subject =
             integer_map_slot(function->scratch, &numbers, pair(record->variable.index, location->inlined_at.index));
@@ -151,7 +154,7 @@ static void follow_record(Finder *finder, uint32_t subject, DebugRecord record) 
     }
 }
 
-RecordVector infer_phi_records(const Function *function, RecordVector records) {
+static RecordVector infer_records(const Function *function, RecordVector records) {
     Arena *scratch = function->scratch;
     Finder finder = {function,
                      records,
@@ -167,4 +170,20 @@ RecordVector infer_phi_records(const Function *function, RecordVector records) {
         if (finder.subjects[index] && names_whole_value(function, &records.items[index]))
             follow_record(&finder, finder.subjects[index], records.items[index]);
     return finder.added;
+}
+
+// The new records go first, so that those of the same place overrule them.
+void add_phi_records(Function *function) {
+    ArenaMark mark = arena_mark(function->scratch);
+    RecordVector records = {0};
+    FOR_EACH(original, &function->debug_records) {
+        DebugRecord record = salvage_record(function, *original);
+        record.before = record_anchor(function, original);
+        if (record.before.index) vector_push(function->scratch, &records, record);
+    }
+    RecordVector inferred = infer_records(function, records);
+    function->debug_records.count = 0;
+    FOR_EACH(record, &inferred) vector_push(function->arena, &function->debug_records, *record);
+    FOR_EACH(record, &records) vector_push(function->arena, &function->debug_records, *record);
+    arena_release(function->scratch, mark);
 }
