@@ -46,6 +46,7 @@ static bool fits_stack(Type type) {
 static Value absorb(const Function *function, Value value, Operations *operations) {
     Instruction instruction = former_instruction(function, value);
     OperandSlots inputs = operand_slots(function, &instruction);
+    if (instruction.opcode == OP_FORWARD) inputs.count = 1;
     if (!inputs.count || !fits_stack(instruction.type)) return NO_VALUE;
     Value source = resolve(function, inputs.slots[0]);
     Type type = type_of(function, source);

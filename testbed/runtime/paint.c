@@ -21,4 +21,6 @@ int main(void) {
     int used = WORDS;
     while (top[-used] == PAINT) used--;
     iprintf("%d\n", used * 4);
+    fflush(stdout);
+    _Exit(0);
 }

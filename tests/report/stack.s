@@ -114,3 +114,15 @@ function growing
 function into_data
     b 1f
 1:  .word 0
+
+@ The user may say where indirect calls go.
+@ RUN: thimble report %t --entry=by_pointer --calls=by_pointer:leaf,by_pointer:floats --max-stack=60 | FileCheck %s --check-prefix=TOLD
+@ TOLD: {{ }}60  by_pointer (16) > floats (36) > leaf (8){{$}}
+@ RUN: thimble report %t --entry=by_pointer --calls=by_pointer: --max-stack=16
+@ RUN: not thimble report %t --entry=by_pointer --max-stack=1K
+@ RUN: not thimble report %t --calls=by_pointer:absent 2>&1 | grep "no function 'absent'"
+@ RUN: not thimble report %t --calls=by_pointer 2>&1 | grep CALLER:CALLEE
+function by_pointer
+    push {r4-r6, lr}
+    blx r0
+    pop {r4-r6, pc}

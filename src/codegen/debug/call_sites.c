@@ -62,8 +62,10 @@ static void describe_call(SiteWriter *writer, const FunctionNotes *notes, const 
 
 // Calls that were outlined together have one address. Only the last of them can return there.
 static bool shares_address_with_next(const FunctionNotes *notes, const DebugCall *call) {
-    return call != &vector_last(&notes->calls) &&
-           is_same_address(notes->addresses[call->position + 1], notes->addresses[call[1].position + 1]);
+    if (call == &vector_last(&notes->calls)) return false;
+    StreamValue own = notes->addresses[call->position + 1];
+    StreamValue next = notes->addresses[call[1].position + 1];
+    return own.symbol == next.symbol && own.addend == next.addend;
 }
 
 void describe_calls(DebugUnit *unit, const NotesVector *functions) {

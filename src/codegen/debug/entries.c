@@ -137,7 +137,7 @@ static void set_list_base(DebugTables *tables, DebugBytes *list, StreamValue bas
 }
 
 bool append_list_range(DebugTables *tables, DebugBytes *list, StreamValue start, StreamValue end) {
-    if (is_same_address(start, end)) return false;
+    if (start.symbol == end.symbol && start.addend >= end.addend) return false;
     if (start.symbol != end.symbol) {
         append_absolute_range(tables, list, start, end);
         return true;

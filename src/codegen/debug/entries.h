@@ -62,10 +62,6 @@ void add_address(DebugTables *tables, Entry *entry, unsigned name, unsigned form
 // An expression. If `address` has a symbol, it fills the four bytes after the first operation's code.
 void add_expression(DebugTables *tables, Entry *entry, unsigned name, String bytes, StreamValue address);
 
-static inline bool is_same_address(StreamValue a, StreamValue b) {
-    return a.symbol == b.symbol && a.addend == b.addend;
-}
-
 // Starts an item of a list of ranges or of locations. Returns false, having added nothing, if it is empty. The
 // items of a list lie in one function, in order, and where their distances are known they share one relocation.
 bool append_list_range(DebugTables *tables, DebugBytes *list, StreamValue start, StreamValue end);

@@ -106,6 +106,20 @@ static void append_piece_size(Buffer *out, uint32_t bits) {
     if (bits % 8) buffer_append_byte(out, 0);
 }
 
+// 0 if it is not known.
+static uint64_t bits_of_variable(const Module *module, Metadata variable) {
+    Metadata type = debug_node(module, variable, DI_LOCAL_VARIABLE, DI_LOCAL_VARIABLE_TYPE);
+    for (unsigned depth = 0; type.index && depth < DEEPEST_SCOPE; depth++) {
+        uint64_t bits = debug_number(module, type, DI_BASIC_TYPE, DI_BASIC_TYPE_SIZE) |
+                        debug_number(module, type, DI_DERIVED_TYPE, DI_DERIVED_TYPE_SIZE) |
+                        debug_number(module, type, DI_COMPOSITE_TYPE, DI_COMPOSITE_TYPE_SIZE);
+        if (bits) return bits;
+        type = debug_node(module, type, DI_DERIVED_TYPE, DI_DERIVED_TYPE_BASE_TYPE);
+    }
+    return 0;
+}
+
+// Unknown pieces are named too, since gdb would read a missing last one as zeros.
 static void compose(const DebugUnit *unit, const FunctionNotes *notes, const Pieces *pieces, Buffer *out) {
     out->count = 0;
     uint64_t covered = 0;
@@ -119,13 +133,23 @@ static void compose(const DebugUnit *unit, const FunctionNotes *notes, const Pie
         append_piece_size(out, subject->bit_size);
         covered = (uint64_t)subject->bit_offset + subject->bit_size;
     }
+    if (!covered) return;
+    uint32_t variable = notes->subjects.items[pieces->items[0]->subject].variable;
+    uint64_t bits = bits_of_variable(unit->module, notes->variables.items[variable].node);
+    if (bits > covered) append_piece_size(out, (uint32_t)(bits - covered));
 }
 
-static void append_item(DebugTables *tables, const FunctionNotes *notes, DebugSpan span, const Buffer *expression) {
+static StreamValue address_at(const FunctionNotes *notes, DebugMoment moment) {
+    StreamValue address = notes->addresses[(moment + 1) / 2];
+    address.addend -= moment % 2;
+    return address;
+}
+
+static void append_item(DebugTables *tables, const FunctionNotes *notes, DebugMoment first, DebugMoment end,
+                        const Buffer *expression) {
     Buffer *out = &tables->locations.bytes;
     if (!expression->count || expression->count > LONGEST_EXPRESSION) return;
-    if (!append_list_range(tables, &tables->locations, notes->addresses[span.first], notes->addresses[span.end]))
-        return;
+    if (!append_list_range(tables, &tables->locations, address_at(notes, first), address_at(notes, end))) return;
     if (tables->writer->version >= 5)
         buffer_append_uleb128(out, expression->count);
     else
@@ -137,29 +161,30 @@ bool describe_location(DebugUnit *unit, Entry *entry, const FunctionNotes *notes
                        const DebugHistory *history) {
     DebugTables *tables = unit->tables;
     // Position 0 has no instruction.
-    const DebugSpan whole = {MAX(scope->spans.items[0].first, 1U), vector_last(&scope->spans).end};
+    const DebugMoment start = 2 * MAX(scope->spans.items[0].first, 1U);
+    const DebugMoment end = 2 * vector_last(&scope->spans).end;
     Pieces pieces;
     pieces.count = 0;
     Buffer *current = &unit->expressions[0];
     Buffer *next = &unit->expressions[1];
     current->count = 0;
     StreamValue list = next_in(&tables->locations);
-    uint32_t first = whole.first;
-    for (uint32_t index = 0; index < history->count && history->items[index]->position < whole.end; index++) {
+    DebugMoment first = start;
+    for (uint32_t index = 0; index < history->count && history->items[index]->moment < end; index++) {
         set_piece(&pieces, notes->subjects.items, history->items[index]);
-        uint32_t position = MAX(history->items[index]->position, whole.first);
-        if (index + 1 < history->count && history->items[index + 1]->position <= position) continue;
+        DebugMoment moment = MAX(history->items[index]->moment, start);
+        if (index + 1 < history->count && history->items[index + 1]->moment <= moment) continue;
         compose(unit, notes, &pieces, next);
         if (string_equals(buffer_string(next), buffer_string(current))) continue;
-        append_item(tables, notes, (DebugSpan){first, position}, current);
-        first = position;
+        append_item(tables, notes, first, moment, current);
+        first = moment;
         SWAP(current, next);
     }
-    if (first == whole.first && current->count) {
+    if (first == start && current->count) {
         add_expression(tables, entry, DW_AT_location, buffer_string(current), (StreamValue){0});
         return true;
     }
-    append_item(tables, notes, (DebugSpan){first, whole.end}, current);
+    append_item(tables, notes, first, end, current);
     if (next_in(&tables->locations).addend == list.addend) return false;
     end_list(tables, &tables->locations);
     add_address(tables, entry, DW_AT_location, DW_FORM_sec_offset, list);

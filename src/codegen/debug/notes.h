@@ -38,9 +38,13 @@ typedef struct {
     IntegerMap numbers;       // by node and call: one more than the place in `all`
 } DebugScopes;
 
-// A subject's place changes just before the instruction at a position. Registers have DWARF's numbers.
+// Places change at moments. Twice a position is just before its instruction. The moment before that is within the
+// instruction before, which is where a debugger looks while that call runs.
+typedef uint32_t DebugMoment;
+
+// Registers have DWARF's numbers.
 typedef struct {
-    uint32_t position;
+    DebugMoment moment;
     uint32_t subject;
     Where where;
     Derivation derivation;
@@ -72,8 +76,8 @@ typedef struct FunctionNotes {
     DebugScopes scopes;
     DebugVariables variables;
     DebugSubjects subjects;
-    VECTOR(DebugChange) changes; // in the order of their positions
-    VECTOR(DebugCall) calls;     // likewise
+    VECTOR(DebugChange) changes; // in the order of their moments
+    VECTOR(DebugCall) calls;     // in the order of their positions
 
     StreamValue *addresses; // by position, with one more for the end; set as the code is written
     uint32_t reached;       // how many are

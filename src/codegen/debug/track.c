@@ -45,6 +45,7 @@ typedef struct {
     uint8_t *indices; // by subject: the place of its fact, if it has one
 
     bool is_reporting; // the facts are final
+    bool is_within_call;
 } Tracker;
 
 static Fact *fact_about(Tracker *tracker, uint32_t subject) {
@@ -72,7 +73,8 @@ static Where place_of(const Fact *fact) {
 }
 
 static bool is_derived_alike(const Fact *fact, const Fact *other) {
-    return fact->lead == other->lead && memcmp(&fact->binding->derivation, &other->binding->derivation, sizeof(Derivation)) == 0;
+    return fact->lead == other->lead &&
+           memcmp(&fact->binding->derivation, &other->binding->derivation, sizeof(Derivation)) == 0;
 }
 
 static Where with_dwarf_number(const Tracker *tracker, Where where) {
@@ -83,7 +85,8 @@ static Where with_dwarf_number(const Tracker *tracker, Where where) {
 }
 
 static void report(Tracker *tracker, const Fact *fact, Where where) {
-    DebugChange change = {tracker->position, fact->subject, with_dwarf_number(tracker, where), fact->binding->derivation};
+    DebugChange change = {2 * tracker->position - tracker->is_within_call, fact->subject,
+                          with_dwarf_number(tracker, where), fact->binding->derivation};
     change.derivation.addend = (int32_t)((uint32_t)change.derivation.addend - (uint32_t)fact->lead);
     vector_push(tracker->arena, &tracker->notes->changes, change);
     need_address(tracker->notes, tracker->position);
@@ -181,6 +184,7 @@ static Where find_argument(const Tracker *tracker, Register reg, const DebugEffe
 
 static void report_call(Tracker *tracker, const CallInfo *info, const DebugEffect *effect) {
     const TrackingTarget *target = tracker->target;
+    if (!info->callee && !effect->is_tail_call) return;
     DebugCall call = {tracker->position, effect->is_tail_call, info->callee};
     RegisterMask rest = info->callee ? info->reads : 0;
     for (Register reg = target->first_word_register; rest && reg <= target->last_word_register; reg++) {
@@ -218,12 +222,22 @@ static bool is_concerned(const Fact *fact, const DebugEffect *effect) {
     return false;
 }
 
+// A debugger shows a frame for a tail call, but that has neither registers nor slots. The call may be conditional.
+static void report_tail_call(Tracker *tracker) {
+    for (const Fact *fact = tracker->facts; fact < tracker->facts + tracker->count; fact++)
+        report(tracker, fact, lasting_place(fact));
+    tracker->is_within_call = false;
+    for (const Fact *fact = tracker->facts; fact < tracker->facts + tracker->count; fact++)
+        report(tracker, fact, place_of(fact));
+}
+
 static void step(Tracker *tracker) {
     const DebugEffect *effect = &tracker->effects[tracker->position++];
     const RegisterMask *units = tracker->target->units;
     RegisterMask touched = effect->written | units[effect->source] | units[effect->second];
     Fact *fact = tracker->facts + tracker->count;
     tracker->intact &= ~effect->written;
+    tracker->is_within_call = effect->is_call;
     if (effect->is_reload || effect->stored_size || effect->made) {
         while (fact-- > tracker->facts)
             if (fact->copies.units & touched || is_concerned(fact, effect)) update_fact(tracker, fact, effect);
@@ -231,6 +245,8 @@ static void step(Tracker *tracker) {
         while (fact-- > tracker->facts)
             if (fact->copies.units & touched) update_fact(tracker, fact, effect);
     }
+    if (effect->is_tail_call && tracker->is_reporting) report_tail_call(tracker);
+    tracker->is_within_call = false;
     if (tracker->position >= tracker->next_expiry) drop_expired_facts(tracker);
     bind_all(tracker, tracker->schedule.after[tracker->position - 1]);
 }

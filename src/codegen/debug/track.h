@@ -9,12 +9,12 @@ typedef struct {
     uint8_t source, destination; // of a move; of a spill or a reload, one of them
     uint8_t second;              // of a spill or reload of two words
     bool is_spill, is_reload;
-    bool is_call, is_tail_call; // an indirect call counts only if it is a tail call
-    uint8_t made;               // a WhereKind: the destination is set to the constant `offset`, or to that address
-    uint8_t stepped;      // a register that only gains `step`
+    bool is_call, is_tail_call;
+    uint8_t made;    // a WhereKind: the destination is set to the constant `offset`, or to that address
+    uint8_t stepped; // a register that only gains `step`
     int16_t step;
-    int32_t offset;             // in the frame, from its base
-    uint32_t stored_size;       // there
+    int32_t offset;       // in the frame, from its base
+    uint32_t stored_size; // there
 } DebugEffect;
 
 typedef struct {

@@ -45,7 +45,7 @@ static DebugEffect effect_of(const MachineFunction *function, const MachineInstr
     unsigned opcode = mc->opcode;
     if (instruction->call) {
         effect.is_tail_call = opcode == ARM_TAIL_CALL || opcode == ARM_TAIL_CALL_REGISTER;
-        effect.is_call = effect.is_tail_call || instruction->call->callee;
+        effect.is_call = effect.is_tail_call || info->properties & PROPERTY_CALL;
         return effect;
     }
     bool is_move = opcode == ARM_MOV_REGISTER || opcode == ARM_VMOV_F32 || opcode == ARM_VMOV_F64 ||
