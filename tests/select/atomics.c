@@ -2,6 +2,8 @@
 // RUN: bash %S/../frames/Inputs/run-levels.sh %s %t m4 %frontend-m4
 // RUN: bash %S/../frames/Inputs/run-levels.sh %s %t a9 %frontend-a9
 // RUN: bash %S/../frames/Inputs/run-levels.sh %s %t a9t %frontend-a9t
+// RUN: bash %S/../frames/Inputs/run-levels.sh %s %t m23 %frontend-m23
+// RUN: bash %S/../frames/Inputs/run-levels.sh %s %t a53 %frontend-a53
 // RUN: %frontend-m4 -O2 %s -o - | thimble -S - -o - | FileCheck %s --check-prefixes=CHECK,M4
 // RUN: %frontend-a9 -O2 %s -o - | thimble -S - -o - | FileCheck %s --check-prefixes=CHECK,A9
 // RUN: %frontend-m33 -O2 %s -o - | thimble -S - -o - | FileCheck %s --check-prefixes=CHECK,M33
@@ -30,6 +32,28 @@ void publish(int *flag, int value) {
 // CHECK: .size
 int count(int *counter) {
     return __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED);
+}
+
+// CHECK-LABEL: lock:
+// M33-NOT: dmb
+// M33: ldaex
+// M33: strex
+// M33-NOT: dmb
+// A9: strex
+// A9: dmb ish
+// CHECK: .size
+int lock(int *word) {
+    return __atomic_exchange_n(word, 1, __ATOMIC_ACQUIRE);
+}
+
+// CHECK-LABEL: swap_if_equal:
+// M33: ldaex
+// M33: stlex
+// M4: dmb sy
+// M4: ldrex
+// M4: dmb sy
+int swap_if_equal(int *word, int *expected) {
+    return __atomic_compare_exchange_n(word, expected, 1, 0, __ATOMIC_RELEASE, __ATOMIC_ACQUIRE);
 }
 
 #define CHECK_TYPE(Type)                                                                                               \

@@ -11,6 +11,21 @@ static bool acquires(Ordering ordering) {
     return ordering == ORDERING_ACQUIRE || ordering >= ORDERING_ACQUIRE_RELEASE;
 }
 
+// A compare-exchange is as strong as the stronger of its two orderings.
+static Ordering strongest_ordering(const Instruction *access) {
+    Ordering ordering = access_ordering(access);
+    Ordering on_failure = access->opcode == OP_CMPXCHG ? failure_ordering(access) : ORDERING_NONE;
+    if (ordering == ORDERING_RELEASE && on_failure == ORDERING_ACQUIRE) return ORDERING_ACQUIRE_RELEASE;
+    return MAX(ordering, on_failure);
+}
+
+// The ordering that the access's own instructions give it.
+static Ordering built_in_ordering(Selector *selector, Value access) {
+    return ARM_HAS(subtarget_of(selector), ACQUIRE_RELEASE)
+               ? strongest_ordering(instruction_of(selector->function, access))
+               : ORDERING_NONE;
+}
+
 // Within one thread, it is enough that no pass moves memory accesses across.
 static void emit_barrier(Selector *selector, const Instruction *access) {
     const ArmSubtarget *subtarget = subtarget_of(selector);
@@ -46,6 +61,8 @@ static void emit_loop(Selector *selector, Value access, unsigned operation, uint
     for (unsigned position = 0; position < LOOP_OPERAND_COUNT; position++) operands[position] = immediate_operand(0);
     operands[LOOP_OPERATION] = immediate_operand((int32_t)operation);
     operands[LOOP_SIZE] = immediate_operand((int32_t)size);
+    operands[LOOP_ACQUIRES] = immediate_operand(acquires(built_in_ordering(selector, access)));
+    operands[LOOP_RELEASES] = immediate_operand(releases(built_in_ordering(selector, access)));
     operands[LOOP_STATUS] = early_result(loop_register(selector, 0));
     operands[LOOP_ADDRESS] = use_of(loop_register(selector, value_register(selector, operand(function, access, 0))));
     Moves results = {0};
@@ -75,8 +92,8 @@ static void emit_loop(Selector *selector, Value access, unsigned operation, uint
 static void load_pair(Selector *selector, Value load) {
     Moves results = {0};
     for (uint32_t word = 0; word < 2; word++) add_move(&results, ARM_R0 + word, result_register(selector, load, word));
-    EMIT(selector, ARM_LDREXD, definition_of(ARM_R0), definition_of(ARM_R1),
-         value_operand(selector, operand(selector->function, load, 0)));
+    EMIT(selector, acquires(built_in_ordering(selector, load)) ? ARM_LDAEXD : ARM_LDREXD, definition_of(ARM_R0),
+         definition_of(ARM_R1), value_operand(selector, operand(selector->function, load, 0)));
     emit_moves_in(selector, &results);
     emit_arm(selector, ARM_CLREX, 0, NULL, 0);
 }
@@ -97,7 +114,7 @@ static void emit_ordered_access(Selector *selector, Value access, uint32_t size)
         ->mc.attributes = ATTRIBUTE_VOLATILE;
 }
 
-static void emit_unordered_access(Selector *selector, Value access, uint32_t size) {
+static void emit_access(Selector *selector, Value access, uint32_t size) {
     const Instruction *instruction = instruction_of(selector->function, access);
     switch (instruction->opcode) {
     case OP_LOAD: (size == 8 ? load_pair : select_plain_load)(selector, access); break;
@@ -116,18 +133,13 @@ void select_atomic(Selector *selector, Value value) {
         emit_barrier(selector, instruction);
         return;
     }
-    Ordering ordering = access_ordering(instruction);
-    Ordering on_failure = opcode == OP_CMPXCHG ? failure_ordering(instruction) : ORDERING_NONE;
+    Ordering ordering = strongest_ordering(instruction);
     uint32_t size = access_size(selector->function, value);
-    if ((opcode == OP_LOAD || opcode == OP_STORE) && size <= 4 && ordering >= ORDERING_ACQUIRE &&
-        ARM_HAS(subtarget_of(selector), ACQUIRE_RELEASE)) {
+    bool needs_barriers = !ARM_HAS(subtarget_of(selector), ACQUIRE_RELEASE);
+    if (needs_barriers && releases(ordering) && opcode != OP_LOAD) emit_barrier(selector, instruction);
+    if (!needs_barriers && (opcode == OP_LOAD || opcode == OP_STORE) && size <= 4 && ordering >= ORDERING_ACQUIRE)
         emit_ordered_access(selector, value, size);
-        return;
-    }
-    // A sequential load must also follow an earlier release store, which on ARMv8 has no barrier after it.
-    bool may_follow_release = ARM_HAS(subtarget_of(selector), ACQUIRE_RELEASE);
-    if ((releases(ordering) || on_failure == ORDERING_SEQUENTIAL) && (opcode != OP_LOAD || may_follow_release))
-        emit_barrier(selector, instruction);
-    emit_unordered_access(selector, value, size);
-    if (acquires(ordering) || acquires(on_failure)) emit_barrier(selector, instruction);
+    else
+        emit_access(selector, value, size);
+    if (needs_barriers && acquires(ordering)) emit_barrier(selector, instruction);
 }

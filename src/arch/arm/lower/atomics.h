@@ -10,6 +10,8 @@ enum { ATOMIC_COMPARE_EXCHANGE = ATOMIC_OPERATION_COUNT };
 enum {
     LOOP_OPERATION,
     LOOP_SIZE,
+    LOOP_ACQUIRES, // by the form of its load, as LOOP_RELEASES is by that of its store
+    LOOP_RELEASES,
     LOOP_STATUS,
     LOOP_OLD,
     LOOP_NEW = LOOP_OLD + 2,

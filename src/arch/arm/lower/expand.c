@@ -69,8 +69,11 @@ static void expand_conditional(Expander *expander, MachineInstruction *first) {
 }
 
 static void append_exclusive(Expander *expander, const Operand *loop, const Operand *stored) {
-    static const uint16_t LOADS[] = {ARM_LDREXB, ARM_LDREXH, ARM_LDREX, ARM_LDREXD};
-    static const uint16_t STORES[] = {ARM_STREXB, ARM_STREXH, ARM_STREX, ARM_STREXD};
+    static const uint16_t LOADS[][4] = {{ARM_LDREXB, ARM_LDREXH, ARM_LDREX, ARM_LDREXD},
+                                        {ARM_LDAEXB, ARM_LDAEXH, ARM_LDAEX, ARM_LDAEXD}};
+    static const uint16_t STORES[][4] = {{ARM_STREXB, ARM_STREXH, ARM_STREX, ARM_STREXD},
+                                         {ARM_STLEXB, ARM_STLEXH, ARM_STLEX, ARM_STLEXD}};
+    bool is_ordered = loop[stored ? LOOP_RELEASES : LOOP_ACQUIRES].value;
     unsigned size = (unsigned)loop[LOOP_SIZE].value, count = 0;
     const Operand *words = stored ? stored : loop + LOOP_OLD;
     Operand operands[4];
@@ -78,8 +81,8 @@ static void append_exclusive(Expander *expander, const Operand *loop, const Oper
     operands[count++] = words[0];
     if (size == 8) operands[count++] = words[1];
     operands[count++] = loop[LOOP_ADDRESS];
-    if (size == 4) operands[count++] = immediate_operand(0);
-    unsigned opcode = (stored ? STORES : LOADS)[count_trailing_zeros(size)];
+    if (size == 4 && !is_ordered) operands[count++] = immediate_operand(0);
+    unsigned opcode = (stored ? STORES : LOADS)[is_ordered][count_trailing_zeros(size)];
     append(expander, create_machine_instruction(expander->function, opcode, operands, count))->mc.attributes =
         ATTRIBUTE_VOLATILE;
 }
