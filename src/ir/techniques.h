@@ -17,6 +17,7 @@
     X(GATHER_BLOCKS, "gather-blocks")                                                                                  \
     X(FOLD_FUNCTIONS, "fold-functions")                                                                                \
     X(OUTLINE, "outline")                                                                                              \
+    X(EMBED_CONSTANTS, "embed-constants")                                                                              \
     X(JOINT_LAYOUT, "joint-layout")                                                                                    \
     X(ROUTE_BRANCHES, "route-branches")
 

@@ -4,6 +4,7 @@
 // otherwise it gets a new one, which for speed is lifted out of the loops around it. A read that is a copy gains
 // nothing from sharing a constant that is as cheap as the copy. The allocator undoes any sharing that it has no room
 // for.
+#include "codegen/flow.h"
 #include "codegen/select/selector.h"
 
 enum { MOST_CANDIDATES = 4, COPY_SIZE = 2 };
@@ -41,7 +42,11 @@ static Register repeat_recipe(Selector *selector, Register placeholder, MachineB
     Register reg = new_register(selector, virtual_register(selector->machine, placeholder)->register_class);
     made->mc.operands[0] = definition_of(reg);
     made->mc.attributes = model->mc.attributes;
-    while (is_kept_with_previous(user)) user = user->previous;
+    // An undefined value takes no instruction, so it need not start above a compare, and overlap what is compared.
+    bool stays_with_user =
+        model->mc.opcode == MACHINE_UNDEFINED && user->mc.condition && !branch_target(selector->machine, user);
+    if (stays_with_user) keep_with_previous(made);
+    while (!stays_with_user && is_kept_with_previous(user)) user = user->previous;
     made->location = user->location;
     note_definition(selector, reg, block, insert_machine_instruction(block, user, made));
     return reg;

@@ -12,6 +12,7 @@ enum {
     LARGEST_GROWTH = 40000, // values that optional inlining may add to one function
     DEEPEST_REVISIT = 4,
     LARGEST_ADDED_FRAME = 1024,
+    LARGEST_LASTING_FRAME = 128,
 };
 
 typedef struct {
@@ -50,22 +51,31 @@ static SiteVector find_sites(Function *function) {
     return sites;
 }
 
-// A large frame piled on a recursive or long-lived caller costs stack that firmware may not have.
-static bool has_room(const InlineSummary *callee, uint32_t added_values) {
-    return added_values < LARGEST_GROWTH && !callee->has_dynamic_allocas && callee->frame_size <= LARGEST_ADDED_FRAME;
+// An inlined frame stays on the stack during the caller's other calls, for which firmware may have no room.
+static bool has_room(const Function *caller, const InlineSummary *callee, bool has_other_calls, uint32_t added_values) {
+    uint32_t largest_frame =
+        has_other_calls && optimizes_for_size(caller) ? LARGEST_LASTING_FRAME : LARGEST_ADDED_FRAME;
+    return added_values < LARGEST_GROWTH && !callee->has_dynamic_allocas && callee->frame_size <= largest_frame;
+}
+
+static bool makes_several_calls(const Function *function) {
+    uint32_t count = 0;
+    for (Value value = {1}; value.index < function->value_count && count < 2; value.index++)
+        count += is_call(function, value) && !called_intrinsic(function, value);
+    return count == 2;
 }
 
 bool inline_calls(Function *function) {
     SiteVector sites = find_sites(function);
     uint32_t original_count = function->value_count;
-    bool changed = false;
+    bool has_several_calls = sites.count && makes_several_calls(function), changed = false;
     ValueVector new_calls = {0};
     while (sites.count) {
         Site site = vector_pop(&sites);
         if (!is_candidate(function, site.call)) continue;
         const Symbol *callee = direct_callee(function, site.call);
         if (!must_inline(function, site.call) &&
-            !(has_room(callee->inline_summary, function->value_count - original_count) &&
+            !(has_room(function, callee->inline_summary, has_several_calls, function->value_count - original_count) &&
               is_worth_inlining(function, site.call, callee, site.heat)))
             continue;
         inline_call(function, site.call, callee, &new_calls);

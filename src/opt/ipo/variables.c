@@ -3,6 +3,7 @@
 #include "ir/copy.h"
 #include "ir/effects.h"
 #include "opt/ipo/ipo.h"
+#include "opt/ipo/reach.h"
 
 enum { IS_READ = 1, IS_WRITTEN = 2, ESCAPES = 4 | IS_READ | IS_WRITTEN, IS_STORED_TO = 8 };
 
@@ -62,17 +63,6 @@ static void note_uses(const Function *body, uint8_t *uses, Arena *scratch) {
         }
 }
 
-static void note_initializers(const Module *module, uint8_t *uses) {
-    const Function *scanned = NULL;
-    FOR_EACH_SYMBOL(symbol, module) {
-        const Function *pool = symbol->initializer.pool;
-        if (!pool || pool == scanned) continue;
-        scanned = pool;
-        for (Value value = {1}; value.index < pool->value_count; value.index++)
-            if (opcode_of(pool, value) == OP_GLOBAL) uses[global_symbol(pool, value)->index] = ESCAPES;
-    }
-}
-
 static bool has_needless_stores(uint8_t use) {
     return (use & IS_STORED_TO) && (use & (IS_READ | IS_WRITTEN)) != (IS_READ | IS_WRITTEN);
 }
@@ -101,8 +91,9 @@ static bool is_affected(const Function *body, const uint8_t *uses) {
 
 void simplify_variables(Module *module, Arena *scratch) {
     uint8_t *uses = NEW_ARRAY(scratch, uint8_t, module->symbols.count);
-    note_initializers(module, uses);
+    BitSet in_initializers = symbols_in_initializers(module, scratch);
     FOR_EACH_SYMBOL(symbol, module) {
+        if (bitset_contains(in_initializers, symbol->index)) uses[symbol->index] = ESCAPES;
         ArenaMark mark = arena_mark(scratch);
         if (symbol->body) note_uses(symbol->body, uses, scratch);
         arena_release(scratch, mark);

@@ -88,6 +88,9 @@ typedef struct {
     uint32_t size;
 } CodeConstant;
 
+// In place of a specifier: the literal is not the symbol's address but its bytes, and the load is an adr.
+enum { CONSTANT_IS_CONTENTS = 1 << 8 };
+
 static inline const CodeConstant *code_constant(const Module *module, uint32_t number) {
     return interned_data(module, (Interned){number});
 }

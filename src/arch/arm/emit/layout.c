@@ -18,8 +18,9 @@ enum {
     LARGEST_MARGIN = 1 << 24,
     // Assembly may be shorter than its bound. That can only lengthen a distance by way of padding.
     ASSEMBLY_MARGIN = 4,
-    POOL_OVERHEAD = 6, // a branch around it, and padding
-    NEAR_ITEMS = 400,  // about as many as a short load reaches over
+    POOL_OVERHEAD = 6,   // a branch around it, and padding
+    LARGEST_POOL = 1700, // a short branch must reach over it, and over the literals of one more IT block
+    NEAR_ITEMS = 400,    // about as many as a short load reaches over
 };
 
 // What is known of each distinct constant.
@@ -160,6 +161,7 @@ static void count_load(Relaxation *relaxation, PoolSearch *search, uint32_t inde
         MIN(search->wide_limit, literal_limit(relaxation, widest_fixup(layout, load), place) - search->size);
     if (constant->search != relaxation->search) search->size += constant->size;
     constant->search = relaxation->search;
+    if (search->size > LARGEST_POOL) search->limit = search->wide_limit = 0;
 }
 
 // Notes that the pool could come before this item. Returns whether to look no further.
@@ -267,7 +269,8 @@ static void gather_items(Layout *layout) {
         layout->functions[member] = (LaidFunction){layout->members[member], base, base + code->label_count};
         layout->label_count += code->label_count + 1;
         layout->items.items[layout->items.count++] = (Item){ITEM_START, .target = member};
-        Item *items = memcpy(layout->items.items + layout->items.count, code->items.items, code->items.count * sizeof *items);
+        Item *items =
+            memcpy(layout->items.items + layout->items.count, code->items.items, code->items.count * sizeof *items);
         layout->items.count += code->items.count;
         for (Item *item = items; base && item < items + code->items.count; item++) {
             if (item->kind == ITEM_BRANCH || item->kind == ITEM_LABEL || item->kind == ITEM_ENTRY) item->target += base;
@@ -358,6 +361,7 @@ void arm_lay_out(Layout *layout) {
     index_items(&relaxation);
 
     settle(&relaxation);
-    if (layout->is_for_size && !first->code->has_assembly && uses_technique(layout->module, TECHNIQUE_ROUTE_BRANCHES) && arm_route_far_branches(layout, relaxation.variable_items))
+    if (layout->is_for_size && !first->code->has_assembly && uses_technique(layout->module, TECHNIQUE_ROUTE_BRANCHES) &&
+        arm_route_far_branches(layout, relaxation.variable_items))
         settle(&relaxation);
 }

@@ -156,6 +156,7 @@ static void share_code(ModuleWriter *writer) {
         arm_fold_functions(writer->module, functions, &writer->arena);
     if (uses_technique(writer->module, TECHNIQUE_OUTLINE))
         arm_outline(writer->module, functions, writer->emitter.options, &writer->arena, &writer->scratch);
+    if (uses_technique(writer->module, TECHNIQUE_EMBED_CONSTANTS)) arm_embed_constants(writer->module, &writer->arena);
 }
 
 // Without its folders: GNU ld takes a name that starts with ".." for a local label, and drops it.

@@ -20,6 +20,9 @@ void arm_fold_functions(Module *module, SymbolVector functions, Arena *arena);
 // Moves repeated runs of instructions into new functions.
 void arm_outline(Module *module, SymbolVector functions, const TargetOptions *options, Arena *arena, Arena *scratch);
 
+// Moves small constants into the literal pools of their only users, and removes their symbols.
+void arm_embed_constants(Module *module, Arena *scratch);
+
 // Orders a section's functions so that those that end in a tail call come just before their callee. On ARMv6-M a
 // last call that is then near becomes a tail call. The functions must be laid out together.
 void arm_order_for_tail_calls(const MachineFunction **functions, uint32_t count, Arena *scratch);

@@ -9,6 +9,7 @@
 #include "arch/arm/isa/printer.h"
 #include "arch/arm/lower/target.h"
 #include "codegen/debug/writer.h"
+#include "codegen/emit/constants.h"
 
 static Buffer *text_of(const CodeWriter *writer) {
     return writer->emitter->stream.text;
@@ -269,21 +270,31 @@ static void write_relative_literal(CodeWriter *writer, uint32_t literal, StreamV
     vector_last(&section_of_writer(writer)->fixups).is_relative = !value.specifier;
 }
 
+static void write_contents(const CodeWriter *writer, const Symbol *variable, uint32_t room) {
+    emit_constant(writer->emitter, variable->initializer.pool, variable->initializer.value);
+    stream_zeros(&writer->emitter->stream, room - type_size(writer->emitter->module, variable->value_type));
+}
+
+static void write_literal(CodeWriter *writer, uint32_t index) {
+    const Literal *literal = &writer->layout->literals.items[index];
+    const CodeConstant *constant = code_constant(writer->layout->module, literal->constant);
+    if (constant->specifier == CONSTANT_IS_CONTENTS)
+        write_contents(writer, symbol_at(writer->layout->module, constant->symbol), constant->size);
+    else if (literal->relative_load)
+        write_relative_literal(writer, index, constant_value(writer->emitter, literal->constant));
+    else
+        stream_value(&writer->emitter->stream, constant_value(writer->emitter, literal->constant), constant->size);
+    writer->offset += constant->size;
+}
+
 static void write_pool(CodeWriter *writer, const Pool *pool) {
     const Layout *layout = writer->layout;
     Place after = pool->is_in_path ? new_place(writer, pool->end) : (Place){0};
     if (pool->is_in_path) write_sized(writer, MADE(ARM_B, SYMBOLIC), ARM_ALWAYS, 2, after);
     align_data(writer);
     for (uint32_t index = pool->first_literal; index < pool->first_literal + pool->literal_count; index++) {
-        const Literal *literal = &layout->literals.items[index];
-        StreamValue value = constant_value(writer->emitter, literal->constant);
-        unsigned size = code_constant(layout->module, literal->constant)->size;
         define_place(writer, literal_place(writer, index));
-        if (literal->relative_load)
-            write_relative_literal(writer, index, value);
-        else
-            stream_value(&writer->emitter->stream, value, size);
-        writer->offset += size;
+        write_literal(writer, index);
     }
     if (pool->is_in_path) define_place(writer, after);
     if (layout->items.items[pool->before].kind != ITEM_END) mark_code(writer);
