@@ -38,7 +38,7 @@ UNSUPPORTED = re.compile(
 # LLVM accepts these without a warning, though the architecture makes them unpredictable.
 UNPREDICTABLE = re.compile(
     r"""  .*\b(sp|pc)\b
-        | (strex|ldrex|ldaex|stlex|ldr|vmov|mrrc)\S*\ .*\b(r\d+|lr)\b.*\b\3\b  # a register twice
+        | (strex|strht|ldrex|ldaex|stlex|ldr|vmov|mrrc)\S*\ .*\b(r\d+|lr)\b.*\b\3\b  # a register twice
         | v(ldm|stm|push|pop)[^d]*(d[^d]*){17}
         | .*d31,\ fpinst                                           # a list that runs past d31
         | (ldm|stm).*!.*\^
