@@ -7,7 +7,7 @@ find_program(CMAKE_C_COMPILER_LAUNCHER ccache)
 find_package(Threads REQUIRED)
 
 # Release is the build that is shipped and measured, Sanitize runs under ASan and UBSan, Fuzz adds libFuzzer's
-# coverage to that, and any other build type trades a little speed for quick rebuilds.
+# coverage to that, Debug is not optimized, and any other build type trades a little speed for quick rebuilds.
 set(CMAKE_C_FLAGS_RELEASE "")
 if(CMAKE_BUILD_TYPE STREQUAL "Release")
   add_compile_options(-O2 -g1 -fno-asynchronous-unwind-tables)
@@ -22,10 +22,11 @@ elseif(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
 elseif(CMAKE_BUILD_TYPE STREQUAL "Fuzz")
   add_compile_options(-O1 -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
-else()
+elseif(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
   add_compile_options(-O2 -g1)
 endif()
-add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werror)
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                    $<$<STREQUAL:${CMAKE_PROJECT_NAME},${PROJECT_NAME}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE)
 include_directories(src include ${PROJECT_BINARY_DIR}/generated)
 
@@ -78,6 +79,9 @@ foreach(source ${unit_sources})
   target_link_libraries(unit_${name} PRIVATE thimble_library cmocka)
   add_dependencies(units unit_${name})
 endforeach()
+if(TARGET unit_out_of_memory)
+  target_link_options(unit_out_of_memory PRIVATE LINKER:--wrap=malloc,--wrap=aligned_alloc,--wrap=free)
+endif()
 
 # Each C file of testbed/fuzz is a libFuzzer target.
 if(CMAKE_BUILD_TYPE STREQUAL "Fuzz")

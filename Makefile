@@ -22,7 +22,8 @@ CROSS_PACKAGES = python3 clang-22 llvm-22 lld-22 gcc-arm-none-eabi libnewlib-arm
 CORPUS_PACKAGES = binutils-source duktape-dev libstb-dev libxxhash-dev newlib-source fonts-dejavu-core time \
                   ubertooth-firmware-source
 TEST_PACKAGES = ninja-build libcmocka-dev llvm-22-tools clang-14 picolibc-arm-none-eabi g++-arm-linux-gnueabihf \
-                qemu-system-arm gcc-12-source csmith libcsmith-dev googletest gdb-multiarch z3 ccache distcc pkgconf chromium
+                qemu-system-arm gcc-12-source csmith libcsmith-dev googletest gdb-multiarch z3 ccache distcc \
+                pkgconf chromium git man-db
 LINT_PACKAGES = clang-format-14 clang-tidy-14 black flake8 mypy
 
 MAKEFLAGS += --no-print-directory

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/failure.h"
@@ -69,9 +70,19 @@ bool output_is_terminal(void) {
     return isatty(STDOUT_FILENO);
 }
 
-bool errors_may_have_colour(void) {
+bool errors_go_to_terminal(void) {
     const char *terminal = getenv("TERM");
-    return isatty(STDERR_FILENO) && !getenv("NO_COLOR") && terminal && strcmp(terminal, "dumb") != 0;
+    return terminal && strcmp(terminal, "dumb") != 0 && isatty(STDERR_FILENO);
+}
+
+bool errors_may_have_colour(void) {
+    return errors_go_to_terminal() && !getenv("NO_COLOR");
+}
+
+uint64_t clock_milliseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
 }
 
 const char *create_temporary_folder(Arena *arena) {

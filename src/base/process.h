@@ -16,7 +16,10 @@ bool program_is_installed(Arena *arena, const char *name);
 bool file_exists(const char *path);
 bool is_same_regular_file(const char *a, const char *b);
 bool output_is_terminal(void);
+bool errors_go_to_terminal(void); // one that takes control sequences
 bool errors_may_have_colour(void);
+
+uint64_t clock_milliseconds(void);
 
 // A folder that only this user can enter, and its removal with all that it holds.
 const char *create_temporary_folder(Arena *arena);

@@ -136,7 +136,10 @@ String compile_inputs(Command *command, const Input *inputs, uint32_t count, Com
     options.target.warn = print_warning;
     options.target.warning_context = command;
     Buffer output = {.arena = command->arena};
+    // Files are compiled side by side in a build, but its link runs alone.
+    if (options.whole_program) options.progress = progress_listener(&command->progress);
     compile(inputs, count, &options, &output, &command->log);
+    erase_progress_line(&command->progress);
     return buffer_string(&output);
 }
 

@@ -4,6 +4,7 @@
 #include <getopt.h>
 
 #include "base/process.h"
+#include "cli/progress.h"
 #include "driver/assemble.h"
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
     Buffer log;                   // goes to standard error at the end
     const char *temporary_folder; // removed at the end
     bool has_failed;              // for a failure that another program has explained already
+    ProgressLine progress;
 } Command;
 
 void run_compile(Command *command);

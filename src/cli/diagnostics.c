@@ -52,7 +52,8 @@ static void quote_line(String text, unsigned long number, size_t column, bool ha
     fputs(has_colour ? "\033[1;32m^\033[0m\n" : "^\n", stderr);
 }
 
-void print_diagnostic(const Command *command, const char *message) {
+void print_diagnostic(Command *command, const char *message) {
+    erase_progress_line(&command->progress);
     bool has_colour = errors_may_have_colour();
     print_message(message, has_colour);
     FOR_EACH(input, &command->inputs) {

@@ -5,4 +5,4 @@
 
 // Prints a message to standard error, in colour on a terminal. If it points into a text that the command has read,
 // that line follows, with a caret.
-void print_diagnostic(const Command *command, const char *message);
+void print_diagnostic(Command *command, const char *message);

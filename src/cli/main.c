@@ -38,7 +38,7 @@ int main(int argument_count, char **arguments) {
     report_crashes_as_failures();
     setvbuf(stderr, NULL, _IOLBF, 0);
     Arena arena = {0};
-    Command command = {&arena, argument_count, arguments, .log = {.arena = &arena}};
+    Command command = {&arena, argument_count, arguments, .log = {.arena = &arena}, .progress = create_progress_line()};
     Failure failure;
     bool has_finished = attempt(dispatch, &command, &failure);
     fwrite(buffer_string(&command.log).data, 1, command.log.count, stderr);

@@ -113,22 +113,22 @@ static void optimize_module(Compilation *compilation) {
         read_reached_bodies(compilation, false, NULL);
     }
     run_module_passes(compilation);
-    walk_bottom_up(compilation, optimize_and_keep);
+    walk_bottom_up(compilation, "optimizing", optimize_and_keep);
     drop_available_externally(&compilation->module);
     read_reached_bodies(compilation, false, NULL);
     run_module_passes(compilation);
     if (!writes_ir(options) && uses_technique(&compilation->module, TECHNIQUE_RESIDENT))
         run_module_pass(compilation, "resident", choose_resident_parameters);
     compilation->neighbours = find_neighbours(&compilation->module, &options->target, &compilation->module.arena);
-    walk_bottom_up(compilation, writes_ir(options) ? tune_and_keep : tune_and_generate);
+    walk_bottom_up(compilation, "compiling", writes_ir(options) ? tune_and_keep : tune_and_generate);
 }
 
 static void take_module_as_written(Compilation *compilation) {
     const CompileOptions *options = compilation->options;
     if (!writes_ir(options)) drop_available_externally(&compilation->module);
     read_reached_bodies(compilation, true, NULL);
-    if (options->passes) walk_bottom_up(compilation, run_named_passes);
-    if (!writes_ir(options)) walk_bottom_up(compilation, generate_code);
+    if (options->passes) walk_bottom_up(compilation, "optimizing", run_named_passes);
+    if (!writes_ir(options)) walk_bottom_up(compilation, "compiling", generate_code);
 }
 
 static void write_output(Compilation *compilation, Buffer *output) {

@@ -8,6 +8,12 @@ typedef struct {
     String contents;  // IR text or bitcode
 } Input;
 
+// Hears, on the thread that started the compilation, how many of a stage's functions have been started.
+typedef struct {
+    void (*report)(void *context, const char *stage, uint32_t started, uint32_t count); // may be null
+    void *context;
+} ProgressListener;
+
 typedef struct {
     uint8_t level; // 0 to 3; 2 for -Os and -Oz
     Goal goal;     // GOAL_NONE exactly when the level is 0
@@ -19,13 +25,14 @@ typedef struct {
     String kept_symbols;     // separated by commas
     bool skips_optimizer;    // as llc does
     const char *passes;      // separated by commas: run these in place of the optimizer's pipeline
-    const char *disabled; // passes and techniques, separated by commas
+    const char *disabled;    // passes and techniques, separated by commas
     bool verify;             // run all checkers after every pass
     const char *print_after; // a pass, or "all"
     const char *explained;   // a function: dump it alone, with the names of the rules that fire in it
     bool time_passes;
     bool bisects;
     uint64_t bisect_limit; // optional steps to run, if `bisects`
+    ProgressListener progress;
 } CompileOptions;
 
 // Appends the result to `output`, and dumps, analyses and the time table to `log`, which holds what came before a

@@ -13,6 +13,7 @@ typedef struct {
     Compilation *compilation;
     SymbolVector functions;
     FunctionAction *action;
+    const char *stage;
 } Walk;
 
 static uint32_t target_key(const Symbol *symbol) {
@@ -57,7 +58,10 @@ static Goal goal_of(const Function *function, Goal requested) {
     return function_has(function, FUNCTION_OPTSIZE) ? MAX(requested, GOAL_SIZE) : requested;
 }
 
-static Worker *start_function(const Walk *walk, unsigned thread, const Symbol *symbol) {
+static Worker *start_function(const Walk *walk, unsigned thread, uint32_t task) {
+    const Symbol *symbol = walk->functions.items[task];
+    const ProgressListener *progress = &walk->compilation->options->progress;
+    if (progress->report && !thread) progress->report(progress->context, walk->stage, task + 1, walk->functions.count);
     Worker *worker = &walk->compilation->workers[thread];
     arena_reset(&worker->function_arena);
     *current_activity() = (Activity){symbol->position, symbol->name.data};
@@ -74,7 +78,7 @@ static void read_one_body(void *context, unsigned thread, uint32_t task) {
     const Walk *walk = context;
     const Compilation *compilation = walk->compilation;
     Symbol *symbol = walk->functions.items[task];
-    Worker *worker = start_function(walk, thread, symbol);
+    Worker *worker = start_function(walk, thread, task);
     Step step = begin_step(worker, "read bodies");
     Function *function = read_body(symbol, &worker->function_arena, &worker->scratch);
     end_step(worker, step);
@@ -90,7 +94,7 @@ static void read_one_body(void *context, unsigned thread, uint32_t task) {
 static void work_on_one_body(void *context, unsigned thread, uint32_t task) {
     const Walk *walk = context;
     const Symbol *symbol = walk->functions.items[task];
-    Worker *worker = start_function(walk, thread, symbol);
+    Worker *worker = start_function(walk, thread, task);
     Step step = begin_step(worker, "copy");
     Function *function = duplicate_function(symbol->body, &worker->function_arena, &worker->scratch);
     end_step(worker, step);
@@ -115,12 +119,12 @@ static void read_wave(void *context, const SymbolVector *functions) {
 }
 
 void read_reached_bodies(Compilation *compilation, bool keeps_everything, FunctionAction *action) {
-    Walk walk = {.compilation = compilation, .action = action};
+    Walk walk = {.compilation = compilation, .action = action, "reading"};
     find_reached_symbols(&compilation->module, &(ReachOptions){keeps_everything, read_wave, &walk},
                          &compilation->module.arena);
 }
 
-void walk_bottom_up(Compilation *compilation, FunctionAction *action) {
-    Walk walk = {compilation, rank_functions(&compilation->module, &compilation->module.arena), action};
+void walk_bottom_up(Compilation *compilation, const char *stage, FunctionAction *action) {
+    Walk walk = {compilation, rank_functions(&compilation->module, &compilation->module.arena), action, stage};
     run_walk(&walk, work_on_one_body);
 }

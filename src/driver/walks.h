@@ -10,7 +10,7 @@ typedef void FunctionAction(Worker *worker, Function *function);
 void read_reached_bodies(Compilation *compilation, bool keeps_everything, FunctionAction *action);
 
 // Runs `action` on a working copy of each body, callees first.
-void walk_bottom_up(Compilation *compilation, FunctionAction *action);
+void walk_bottom_up(Compilation *compilation, const char *stage, FunctionAction *action);
 
 // Makes a compact copy of `function` its symbol's body.
 void keep_body(Worker *worker, Function *function);

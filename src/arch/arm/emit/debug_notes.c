@@ -252,15 +252,27 @@ FunctionNotes *arm_take_debug_notes(const MachineFunction *function, Arena *aren
     return notes;
 }
 
-// Only one that makes calls has a frame of its own: it starts by pushing r7 and lr.
-FunctionNotes *arm_note_outlined_function(FinishedCode *code, Arena *arena) {
-    FunctionNotes *notes = NEW(arena, FunctionNotes);
+// Every function that jumps to a tail has the frame that the tail takes down, though not each has a frame pointer.
+static void note_tail(FunctionNotes *notes, FinishedCode *code, const FunctionNotes *origin, Arena *arena) {
+    FOR_EACH(saved, &origin->saved) vector_push(arena, &notes->saved, *saved);
+    FOR_EACH(item, &code->items) {
+        vector_push(arena, &notes->notes, (DebugNote){.depth = origin->notes.items[item->note].depth});
+        item->note = notes->notes.count - 1;
+    }
+}
+
+// Of the others, only one that makes calls has a frame: it starts by pushing r7 and lr.
+void arm_note_outlined_function(FinishedCode *code, const FunctionNotes *origin_of_tail, Arena *arena) {
+    FunctionNotes *notes = code->notes = NEW(arena, FunctionNotes);
     vector_push(arena, &notes->notes, (DebugNote){0});
-    FOR_EACH(item, &code->items) item->note = 0;
-    if (code->items.count < 2 || code->items.items[0].traits != ITEM_IS_FIXED) return notes;
+    if (origin_of_tail) {
+        note_tail(notes, code, origin_of_tail, arena);
+        return;
+    }
+    bool has_frame = code->items.items[0].traits == ITEM_IS_FIXED;
+    FOR_EACH(item, &code->items) item->note = has_frame && item != code->items.items;
+    if (!has_frame) return;
     vector_push(arena, &notes->saved, (SavedRegister){arm_dwarf_register(ARM_LR), 4});
     vector_push(arena, &notes->saved, (SavedRegister){arm_dwarf_register(ARM_R7), 8});
     vector_push(arena, &notes->notes, (DebugNote){.depth = 8});
-    code->items.items[1].note = 1;
-    return notes;
 }

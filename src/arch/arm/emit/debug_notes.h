@@ -8,5 +8,6 @@
 // each instruction, counted through the blocks in their order, the index of its note.
 FunctionNotes *arm_take_debug_notes(const MachineFunction *function, Arena *arena, const uint32_t **numbers);
 
-// The notes of a function that outlining has made. They are given to its items.
-FunctionNotes *arm_note_outlined_function(FinishedCode *code, Arena *arena);
+// Gives notes to a function that outlining has just made. If it is a tail, which is jumped to, `origin_of_tail` has the
+// notes that its items still name.
+void arm_note_outlined_function(FinishedCode *code, const FunctionNotes *origin_of_tail, Arena *arena);

@@ -1,6 +1,5 @@
 // Writes a whole module: attributes, the module's assembly, the functions section by section, and the data.
 #include "arch/arm/assembler/assembler.h"
-#include "arch/arm/emit/debug_notes.h"
 #include "arch/arm/emit/emit.h"
 #include "arch/arm/emit/share.h"
 #include "arch/arm/emit/write.h"
@@ -109,9 +108,6 @@ static void write_group(ModuleWriter *writer, const MachineFunction *const *memb
     }
 
     stream_section(stream, section);
-    for (uint32_t index = 0; writer->emitter.debug && index < count; index++)
-        if (!members[index]->code->notes)
-            members[index]->code->notes = arm_note_outlined_function(members[index]->code, &writer->arena);
     Layout layout = {&writer->scratch, members, count};
     align_group(writer, &layout, starts_section);
     layout.start = writer->offset;

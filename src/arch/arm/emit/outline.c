@@ -1,6 +1,7 @@
 // Machine outlining, on encoded items: two instructions are the same if their bits and their constant are. A run that
 // repeats becomes a function in one of four ways, by what it holds (see Shape). Later rounds find runs that hold the
 // calls made by earlier ones. A round costs a few steps for each instruction; see codegen/repeats.c.
+#include "arch/arm/emit/debug_notes.h"
 #include "arch/arm/emit/share.h"
 #include "arch/arm/lower/target.h"
 #include "codegen/repeats.h"
@@ -24,7 +25,8 @@ typedef struct {
     SymbolVector functions;
     uint32_t name_count;
 
-    Item **items; // by place; null between functions
+    Item **items;                // by place; null between functions
+    const FunctionNotes **notes; // by place, with debug information
     uint32_t made_count;
 } Outliner;
 
@@ -137,6 +139,9 @@ static void outline_run(void *context, const uint32_t *starts, uint32_t count, u
     Shape shape = shape_of(outliner, model, length);
     const Symbol *function = add_function(outliner, outlined_body(outliner, model, length, shape));
     function->machine_code->code->saves_only_lr = shape == SHAPE_FRAMED && !arm_has_long_jump(outliner->subtarget);
+    if (outliner->notes)
+        arm_note_outlined_function(function->machine_code->code,
+                                   shape == SHAPE_TAIL ? outliner->notes[starts[0]] : NULL, outliner->arena);
     Item call = arm_transfer_item(outliner->subtarget, arm_symbol_constant(outliner->module, function),
                                   shape == SHAPE_TAIL, outliner->arena);
     for (uint32_t index = 0; index < length; index++)
@@ -181,10 +186,12 @@ static bool outline_once(Outliner *outliner, Arena *scratch) {
     FOR_EACH(function, &outliner->functions) total += (*function)->machine_code->code->items.count + 1;
     uint32_t *tokens = NEW_UNINITIALIZED(scratch, uint32_t, total), count = 0;
     outliner->items = NEW_UNINITIALIZED(scratch, Item *, total);
+    if (has_debug_units(outliner->module)) outliner->notes = NEW_UNINITIALIZED(scratch, const FunctionNotes *, total);
     IntegerMap known = {0};
     FOR_EACH(function, &outliner->functions) {
         FOR_EACH(item, &(*function)->machine_code->code->items) {
             outliner->items[count] = item;
+            if (outliner->notes) outliner->notes[count] = (*function)->machine_code->code->notes;
             tokens[count++] = token_of(item, &known, scratch);
         }
         outliner->items[count] = NULL;
