@@ -15,6 +15,8 @@ static const float LOWEST_FREQUENCY = 1e-9F, HIGHEST_FREQUENCY = 1e12F;
 static const float COLD_WEIGHT = 1.0F / 2048;
 static const float LOOP_EXIT_WEIGHT = 1.0F / 15;
 static const float UNLIKELY_WEIGHT = 0.6F;
+static const float EARLY_RETURN_WEIGHT = 0.4F;
+static const float LOOP_ENTRY_WEIGHT = 2;
 
 static bool is_cold_block(const Function *function, const bool *is_cold, Block block) {
     Opcode ending = opcode_of(function, terminator_of(function, block));
@@ -29,31 +31,64 @@ static bool is_cold_block(const Function *function, const bool *is_cold, Block b
     return false;
 }
 
-// Pointers are seldom equal, and numbers are seldom zero, minus one or negative.
+// Values are seldom equal, and numbers are seldom negative or not a number.
 static float weight_if_true(const Function *function, Value condition) {
-    if (opcode_of(function, condition) != OP_ICMP) return 1;
-    IntegerPredicate predicate = instruction_of(function, condition)->detail;
-    Value right = operand(function, condition, 1);
-    bool is_zero = is_constant_equal_to(function, right, 0);
-    bool is_minus_one = is_integer_constant(function, right) && constant_signed(function, right) == -1;
-    if (!is_zero && !is_minus_one && !type_has_pointers(type_of(function, right))) return 1;
-    if (opcode_of(function, operand(function, condition, 0)) == OP_AND) return 1;
-    if (predicate == ICMP_EQ || predicate == ICMP_SLT) return UNLIKELY_WEIGHT;
-    return predicate == ICMP_NE || predicate == ICMP_SGT ? 1 / UNLIKELY_WEIGHT : 1;
+    const Instruction *comparison = instruction_of(function, condition);
+    unsigned predicate = comparison->detail;
+    bool is_unlikely = false, is_likely = false;
+    if (comparison->opcode == OP_FCMP) {
+        is_unlikely = predicate == FCMP_OEQ || predicate == FCMP_UEQ || predicate == FCMP_UNO;
+        is_likely = predicate == FCMP_UNE || predicate == FCMP_ONE || predicate == FCMP_ORD;
+    } else if (comparison->opcode == OP_ICMP) {
+        Value right = operand(function, condition, 1);
+        bool tests_sign = is_integer_constant(function, right) && (uint64_t)constant_signed(function, right) + 1 <= 1;
+        if (tests_sign && opcode_of(function, operand(function, condition, 0)) == OP_AND) return 1;
+        is_unlikely = predicate == ICMP_EQ || (tests_sign && predicate == ICMP_SLT);
+        is_likely = predicate == ICMP_NE || (tests_sign && predicate == ICMP_SGT);
+    }
+    return is_unlikely ? UNLIKELY_WEIGHT : is_likely ? 1 / UNLIKELY_WEIGHT : 1;
+}
+
+// A way straight to a return that several others share is mostly that of a failed check.
+static bool is_early_return(const Function *function, Block block) {
+    if (opcode_of(function, block_at(function, block)->first) == OP_JUMP) block = successor(function, block, 0);
+    return opcode_of(function, terminator_of(function, block)) == OP_RETURN && predecessor_count(function, block) > 2;
+}
+
+static bool enters_loop(const Function *function, const Loops *loops, Block from, Block block) {
+    if (successor_count(function, block) == 1 && !is_loop_header(loops, block)) block = successor(function, block, 0);
+    return is_loop_header(loops, block) && !loop_contains(loops, loop_of(loops, block), from);
+}
+
+// A loop that goes on only while two variables are equal, as one that refills a buffer does, seldom goes on at all.
+static bool stays_while_equal(const Function *function, const Loops *loops, Block block) {
+    Value branch = terminator_of(function, block);
+    if (opcode_of(function, branch) != OP_BRANCH) return false;
+    Value condition = operand(function, branch, 0);
+    const Instruction *comparison = instruction_of(function, condition);
+    if (comparison->opcode != OP_ICMP || !predicate_is_equality(comparison->detail)) return false;
+    return opcode_of(function, operand(function, condition, 0)) == OP_PHI &&
+           opcode_of(function, operand(function, condition, 1)) == OP_PHI &&
+           loop_contains(loops, loop_of(loops, block), successor(function, block, comparison->detail == ICMP_NE));
 }
 
 static void guess_weights(const Function *function, const Loops *loops, const bool *is_cold, Block block,
                           float *weights) {
     const Loop *loop = loop_of(loops, block);
-    uint32_t count = successor_count(function, block);
-    for (uint32_t position = 0; position < count; position++) {
+    for (uint32_t position = 0; position < successor_count(function, block); position++) {
         Block target = successor(function, block, position);
         weights[position] = is_cold[target.index] ? COLD_WEIGHT : 1;
-        if (loop && !loop_contains(loops, loop, target)) weights[position] *= LOOP_EXIT_WEIGHT;
+        if (loop && !loop_contains(loops, loop, target) && !stays_while_equal(function, loops, block))
+            weights[position] *= LOOP_EXIT_WEIGHT;
     }
     Value terminator = terminator_of(function, block);
-    if (opcode_of(function, terminator) == OP_BRANCH && weights[0] == weights[1])
-        weights[0] *= weight_if_true(function, operand(function, terminator, 0));
+    if (opcode_of(function, terminator) != OP_BRANCH || weights[0] != weights[1]) return;
+    weights[0] *= weight_if_true(function, operand(function, terminator, 0));
+    for (uint32_t position = 0; position < 2; position++) {
+        Block target = successor(function, block, position);
+        if (is_early_return(function, target)) weights[position] *= EARLY_RETURN_WEIGHT;
+        if (enters_loop(function, loops, block, target)) weights[position] *= LOOP_ENTRY_WEIGHT;
+    }
 }
 
 static void find_probabilities(const Function *function, const Loops *loops, Frequencies *frequencies, Block block) {

@@ -45,7 +45,9 @@ static inline bool is_entered_otherwise(const MachineFunction *function, const M
 
 // Whether the block runs often enough in a call, for the function's goal, that cycles there count for more than bytes.
 static inline bool favours_speed(const MachineFunction *function, const MachineBlock *block) {
-    return block->frequency >= (function->goal == GOAL_SPEED ? 0.02F : function->goal == GOAL_SIZE ? 0.75F : 20);
+    return block->frequency >= (function->goal == GOAL_SPEED  ? (block->loop_depth ? 0.001F : 0.02F)
+                                : function->goal == GOAL_SIZE ? 0.75F
+                                                              : 20);
 }
 
 // The chance, from 0 to 1, that `block` goes to `target`.

@@ -157,6 +157,7 @@ static Function *copy_header(const Function *source, Arena *arena, Arena *scratc
                        .target = source->target,
                        .goal = source->goal,
                        .level = source->level,
+                       .has_unpredictable_choice = source->has_unpredictable_choice,
                        .is_legalized = source->is_legalized,
                        .arena = arena,
                        .scratch = scratch,

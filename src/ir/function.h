@@ -65,11 +65,12 @@ struct Function {
     Symbol *symbol; // null for a pool of initializers
     const struct Target *target;
     Goal goal;
-    uint8_t level;     // 0 to 3
-    bool is_legalized; // see codegen/legalize/legalize.h
-    struct Choices *choices; // in a trial compilation; see ir/choices.h
-    Arena *arena;      // holds the function and its cached analyses
-    Arena *scratch;    // for the running pass, and released after it
+    uint8_t level;                 // 0 to 3
+    bool has_unpredictable_choice; // or had, before it was rewritten into something else
+    bool is_legalized;             // see codegen/legalize/legalize.h
+    struct Choices *choices;       // in a trial compilation; see ir/choices.h
+    Arena *arena;                  // holds the function and its cached analyses
+    Arena *scratch;                // for the running pass, and released after it
 
     uint32_t value_count, value_capacity;
     Instruction *instructions;

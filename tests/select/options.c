@@ -43,7 +43,7 @@ void call(void) {
 
 // M0-LABEL: same_time:
 // M0-NOT: {{b(eq|ne|lt|le|gt|ge)}}
-// M0: bx lr
+// M0: {{bx lr|pop}}
 int same_time(int a, int b, int c, int d) {
     return __builtin_unpredictable(a < b) ? c : d;
 }

@@ -47,6 +47,7 @@ typedef struct {
     RegisterMask holds_argument; // those that need no saving while they keep the value that they arrive with
     uint8_t short_class;         // the registers that short encodings reach; 0 if all encodings are alike
     Cost long_encoding;          // what it costs to miss a short encoding
+    bool loads_need_short;       // a reload reaches other registers only by way of a short one
     uint16_t jump_opcode;
     const MachineBlock *prologue_block; // if not null, callee-saved registers are best left alone before it
 

@@ -31,6 +31,7 @@ struct FlowEdge {
     float cycle_price;
     uint32_t stamp;
     bool is_critical;
+    bool needs_jump; // a block on it could not stand before its target, as one from a table or into a loop can
     bool has_moves;
 };
 
@@ -230,11 +231,11 @@ static inline float price_at(const Allocator *allocator, Cost cost, Point point)
     return price_of(allocator, cost, span_at(allocator, point)->cycle_price);
 }
 
-// Code on a critical edge needs a block of its own, and a jump.
+// Code on a critical edge needs a block of its own.
 static inline float transfer_price(const Allocator *allocator, Cost cost, const FlowEdge *edge, Point point) {
     if (!edge) return price_at(allocator, cost, point);
-    uint8_t jump = 2 * edge->is_critical;
-    return price_of(allocator, (Cost){cost.bytes + jump, cost.cycles + jump}, edge->cycle_price);
+    Cost jump = {2 * edge->is_critical, 2 * edge->needs_jump};
+    return price_of(allocator, (Cost){cost.bytes + jump.bytes, cost.cycles + jump.cycles}, edge->cycle_price);
 }
 
 static inline Cost add_costs(Cost a, Cost b) {

@@ -68,6 +68,12 @@ static RegisterMask measure_transfer(const Allocator *allocator, Piece *piece, c
     return units;
 }
 
+static bool is_reloaded(const Piece *piece) {
+    for (const Mention *mention = piece->mentions; mention; mention = mention->next)
+        if (mention->kind == MENTION_TRANSFER && mention->writes && is_memory(mention->other->piece)) return true;
+    return false;
+}
+
 void measure_piece(Allocator *allocator, Piece *piece) {
     const RegisterFile *file = allocator->file;
     bool has_operand = false;
@@ -93,6 +99,7 @@ void measure_piece(Allocator *allocator, Piece *piece) {
         span_at(allocator, range_first(&piece->range))->block->is_frameless)
         piece->saved_price = price_at(allocator, EARLY_PROLOGUE, 0);
     piece->is_minimal = has_operand && range_first(&piece->range) / 2 == range_last(&piece->range) / 2;
+    if (file->loads_need_short && piece->is_minimal && is_reloaded(piece)) piece->allowed &= ~allocator->long_units;
     RegisterMask shunned = allocator->long_units & file->callee_saved & ~file->always_saved;
     if (allocator->strategy.shuns_long_saved && !piece->is_minimal) piece->allowed &= ~shunned;
     uint32_t length = range_length(&piece->range);

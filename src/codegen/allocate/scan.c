@@ -17,12 +17,12 @@ typedef struct {
     Point since[64];      // for each of their units, how far that has been marked
 } Scanner;
 
-// Estimates fall short for a loop behind many branches or with many exits, so each level of nesting counts double.
+// Estimates fall short for a loop behind many branches. For size, which guards only the hottest code, each level of
+// nesting counts double.
 static float cycle_price(Goal goal, float frequency, uint32_t depth) {
+    if (goal < GOAL_SIZE) return MIN(frequency * (depth ? 4 : 1), 1e12f);
     for (uint32_t level = 0; level < MIN(depth, 8); level++) frequency *= 2;
-    if (goal == GOAL_MINIMUM_SIZE) return 0.015f * MIN(frequency, 64);
-    if (goal == GOAL_SIZE) return 0.2f * MIN(frequency, 256);
-    return MIN(frequency, 1e12f);
+    return goal == GOAL_SIZE ? 0.2f * MIN(frequency, 256) : 0.015f * MIN(frequency, 64);
 }
 
 static void describe_edges(Allocator *allocator) {
@@ -38,7 +38,13 @@ static void describe_edges(Allocator *allocator) {
             const MachineBlock *predecessor = (*block)->predecessors.items[position];
             BlockSpan *from = &allocator->spans[predecessor->index];
             bool is_critical = count > 1 && (predecessor->successors.count > 1 || (*block)->is_landing_pad);
-            span->in[position] = (FlowEdge){from, span, from->out, position, .is_critical = is_critical};
+            bool can_fall_through = predecessor->successors.count > 2 || predecessor->loop_depth < (*block)->loop_depth;
+            span->in[position] = (FlowEdge){from,
+                                            span,
+                                            from->out,
+                                            position,
+                                            .is_critical = is_critical,
+                                            .needs_jump = is_critical && !can_fall_through};
             from->out = &span->in[position];
         }
     }

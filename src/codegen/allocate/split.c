@@ -12,6 +12,9 @@
 
 enum { LAST_GENERATION = 6, FIRST_REACH = 48, NO_FRAGMENT = INT32_MAX };
 
+// Frequencies are guesses, and a reload on an edge runs whether or not a use follows.
+static const float EARLY_RELOAD_DOUBT = 1.3F;
+
 static bool is_instruction(const Fragment *fragment) {
     return fragment->kind == FRAGMENT_OPERAND || fragment->kind == FRAGMENT_COPY;
 }
@@ -126,8 +129,9 @@ static void price_fragment(FragmentGraph *graph, uint32_t index, CutNode *node) 
 }
 
 static float link_price(const FragmentGraph *graph, const Link *link) {
-    return transfer_price(graph->allocator, reload_cost(graph->allocator, graph->piece->variable), link->edge,
-                          graph->fragments.items[link->to].first);
+    float doubt = link->edge && graph->allocator->function->goal == GOAL_SPEED ? EARLY_RELOAD_DOUBT : 1;
+    return doubt * transfer_price(graph->allocator, reload_cost(graph->allocator, graph->piece->variable), link->edge,
+                                  graph->fragments.items[link->to].first);
 }
 
 static void place_reloads(FragmentGraph *graph) {

@@ -128,6 +128,8 @@ static inline bool prepare_operand(const Function *function, Value *input) {
 
 // Another value that the instruction equals, or none. It resolves the operands and puts them in order.
 static inline Value reduce(Builder *builder, Instruction *instruction) {
+    if (instruction->opcode == OP_SELECT && instruction->flags & FLAG_UNPREDICTABLE)
+        builder->function->has_unpredictable_choice = true;
     Function *function = builder->function;
     unsigned count = OPCODE_INFO[instruction->opcode].operand_count;
     bool has_undefined = prepare_operand(function, &instruction->operands[0]);

@@ -7,6 +7,12 @@ static bool is_variable(const Builder *builder, Value value) {
     return !is_constant(builder->function, value);
 }
 
+// Once the loop passes have run, what stands in another block may have been hoisted there on purpose.
+static bool may_regroup(const Builder *builder, Value inner) {
+    const Function *function = builder->function;
+    return !function->is_legalized || optimizes_for_size(function) || SAME(block_of(function, inner), builder->block);
+}
+
 static bool has_other_uses(const Builder *builder, Value value) {
     return use_count(builder->function, value) > 1;
 }

@@ -328,6 +328,7 @@ void inline_call(Function *caller, Value call, const Symbol *callee, ValueVector
                          .new_calls = new_calls};
     Value previous = previous_instruction(caller, call);
     Block site = block_of(caller, call);
+    caller->has_unpredictable_choice |= body->has_unpredictable_choice;
     if (callee->personality) caller->symbol->personality = callee->personality;
     Value stack = inlining.summary->has_dynamic_allocas
                       ? call_stack_intrinsic(&inlining, "llvm.stacksave.p0", TYPE_POINTER, NO_VALUE)

@@ -126,6 +126,8 @@ static ArmCondition emit_comparison(Selector *selector, Value value) {
     const Function *function = selector->function;
     if (is_negation(function, value))
         return arm_invert_condition(emit_comparison(selector, operand(function, value, 0)));
+    if (arm_selector(selector)->avoids_branches && opcode_of(function, selector->root) != OP_BRANCH)
+        return compare_into_carry(selector, value);
     Value user = selector->root;
     selector->root = value;
     ArmCondition condition =
@@ -136,8 +138,9 @@ static ArmCondition emit_comparison(Selector *selector, Value value) {
 
 ArmCondition emit_test(Selector *selector, Value value) {
     if (is_recomputed(selector, value)) return emit_comparison(selector, value);
-    EMIT(selector, ARM_CMP_IMMEDIATE, value_operand(selector, value), immediate_operand(0));
-    return ARM_NE;
+    bool needs_carry = arm_selector(selector)->avoids_branches;
+    EMIT(selector, ARM_CMP_IMMEDIATE, value_operand(selector, value), immediate_operand(needs_carry));
+    return needs_carry ? ARM_HS : ARM_NE;
 }
 
 void select_branch(Selector *selector, Value branch) {
@@ -156,33 +159,9 @@ static bool is_movable(Selector *selector, Value value) {
            is_movable_number(selector, (uint32_t)constant_bits(selector->function, value));
 }
 
-// Bit 31 - n is set if `condition` holds when the flags N, Z, C and V spell the number n.
-static uint32_t truth_table(ArmCondition condition) {
-    enum { N = 0x00ff, Z = 0x0f0f, C = 0x3333, V = 0x5555 };
-    static const int TABLES[] = {Z, C, N, V, C & ~Z, ~(N ^ V), ~(N ^ V) & ~Z};
-    uint32_t code = arm_condition_code(condition), table = (uint32_t)TABLES[code / 2];
-    return (code % 2 ? ~table : table) << 16;
-}
-
-// Thumb-1 can choose without a branch only by way of a mask.
-static void move_without_branch(Selector *selector, ArmCondition condition, Register result, Register chosen,
-                                Register old) {
-    Register flags = new_core_register(selector);
-    EMIT(selector, ARM_MRS_SPECIAL, definition_of(flags), immediate_operand(0));
-    flags = emit_operation(selector, ARM_LSR_IMMEDIATE, flags, immediate_operand(28));
-    Register truth =
-        emit_operation(selector, ARM_LSL_REGISTER, number_register(selector, truth_table(condition)), use_of(flags));
-    Register mask = emit_operation(selector, ARM_ASR_IMMEDIATE, truth, immediate_operand(31));
-    Register difference = emit_operation(selector, ARM_EOR_REGISTER, chosen, use_of(old));
-    difference = emit_operation(selector, ARM_AND_REGISTER, difference, use_of(mask));
-    EMIT(selector, ARM_EOR_REGISTER, definition_of(result), use_of(difference), use_of(old));
-}
-
 static void move_number_if(Selector *selector, ArmCondition condition, Register result, uint32_t number, Register old) {
-    if (arm_selector(selector)->avoids_branches) {
-        move_without_branch(selector, condition, result, number_register(selector, number), old);
-        return;
-    }
+    if (arm_selector(selector)->avoids_branches)
+        return move_by_carry(selector, condition, result, number_register(selector, number), old);
     bool inverts = number > 255 && !is_modified(selector, number) && is_modified(selector, ~number);
     EMIT_WITH(selector, inverts ? ARM_MVN_IMMEDIATE : ARM_MOV_IMMEDIATE, condition, definition_of(result),
               immediate_operand((int32_t)(inverts ? ~number : number)), use_of(old));
@@ -195,7 +174,7 @@ static MachineInstruction *move_if(Selector *selector, ArmCondition condition, R
         return last_emitted(selector);
     }
     if (arm_selector(selector)->avoids_branches) {
-        move_without_branch(selector, condition, result, value_register(selector, chosen), old);
+        move_by_carry(selector, condition, result, value_register(selector, chosen), old);
         return last_emitted(selector);
     }
     unsigned register_class = virtual_register(selector->machine, result)->register_class;

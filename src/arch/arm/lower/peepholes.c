@@ -153,7 +153,7 @@ static void form_float_selection(Selector *selector, MachineBlock *block, Machin
 
 // Flags.
 
-static bool has_same_inputs(const MachineInstruction *one, const MachineInstruction *other) {
+bool has_same_inputs(const MachineInstruction *one, const MachineInstruction *other) {
     if (one->mc.opcode != other->mc.opcode || one->mc.condition != other->mc.condition) return false;
     for (unsigned position = info_of(one)->definition_count; position < info_of(one)->operand_count; position++)
         if (!is_same_operand(one->mc.operands[position], other->mc.operands[position])) return false;
@@ -304,6 +304,7 @@ void run_peepholes(Selector *selector) {
         for (MachineInstruction *instruction = (*block)->first; instruction; instruction = instruction->next)
             improve_instruction(selector, *block, instruction);
         reuse_flags(selector, *block);
+        if (is_thumb1(selector)) merge_repetitions(selector, *block); // elsewhere one instruction covers what repeats
         // Thumb-1's operations end the life of the flags, so their reuse comes first.
         for (MachineInstruction *move = (*block)->first; move && is_thumb1(selector); move = move->next)
             if (move->mc.opcode == ARM_MOV_REGISTER && move->mc.condition) fold_into_move(selector, *block, move);
@@ -313,5 +314,6 @@ void run_peepholes(Selector *selector) {
         FOR_EACH_MACHINE_INSTRUCTION_REVERSE(instruction, block)
             if (is_dead(selector, instruction)) erase_selected(selector, block, instruction);
     }
+    hoist_machine_invariants(selector);
     if (!is_thumb1(selector)) form_indexed_accesses(selector);
 }

@@ -20,6 +20,9 @@ static inline MachineInstruction *sole_source(const Selector *selector, Operand 
     return reg && reg->read_count == 1 && reg->definition && !reg->definition->mc.condition ? reg->definition : NULL;
 }
 
+// Whether two instructions do the same to the same inputs.
+bool has_same_inputs(const MachineInstruction *one, const MachineInstruction *other);
+
 void erase_selected(Selector *selector, MachineBlock *block, MachineInstruction *instruction);
 
 // The new instruction takes the place, the attributes and the number of the old one.
@@ -28,6 +31,12 @@ MachineInstruction *replace_selected(Selector *selector, MachineBlock *block, Ma
 
 #define REPLACE(selector, block, old, opcode, ...)                                                                     \
     replace_selected(selector, block, old, opcode, (Operand[]){__VA_ARGS__}, COUNT_OF(((Operand[]){__VA_ARGS__})))
+
+// Lifts invariant computations out of innermost loops, as far as registers are free for their results.
+void hoist_machine_invariants(Selector *selector);
+
+// Removes computations that repeat one shortly before them.
+void merge_repetitions(Selector *selector, MachineBlock *block);
 
 // Lets loads and stores make the additions that step their base registers.
 void form_indexed_accesses(Selector *selector);

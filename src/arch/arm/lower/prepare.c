@@ -139,8 +139,9 @@ static void spell_out_operations(Function *function) {
             has_computed_constants |= is_computed_constant(function, value);
         } else if (opcode >= OP_MEMCPY && opcode <= OP_MEMSET && !is_inline_transfer(function, value)) {
             call_transfer_routine(function, value);
-        } else if (opcode == OP_SELECT && SAME(type_of(function, value), TYPE_I1)) {
-            spell_out_logic(function, value);
+        } else if (opcode == OP_SELECT) {
+            if (instruction_of(function, value)->flags & FLAG_UNPREDICTABLE) function->has_unpredictable_choice = true;
+            if (SAME(type_of(function, value), TYPE_I1)) spell_out_logic(function, value);
         } else if (opcode == OP_CALL) {
             uint32_t intrinsic = called_intrinsic(function, value);
             if (intrinsic == INTRINSIC_BUILTIN_SETJMP || intrinsic == INTRINSIC_BUILTIN_LONGJMP)

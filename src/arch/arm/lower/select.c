@@ -274,13 +274,6 @@ static void finish_frame(ArmSelector *selector) {
         (*adjustment)->mc.operands[1].value = (int32_t)frame->outgoing_size;
 }
 
-static bool has_unpredictable_choice(const Function *function) {
-    for (Value value = {function->value_count}; --value.index;)
-        if (opcode_of(function, value) == OP_SELECT && instruction_of(function, value)->flags & FLAG_UNPREDICTABLE)
-            return true;
-    return false;
-}
-
 // Each of these asks for a protection or an unwinder that would otherwise be left out silently.
 static void check_support(const Function *function, const ArmTarget *target) {
     static const char *const PROTECTIONS[] = {"sanitize_", "safestack", "shadowcallstack",
@@ -308,8 +301,7 @@ MachineFunction *arm_select(Function *function) {
     ArmSelector selector = {.base = {.function = function, .hooks = &HOOKS, .frequencies = frequencies},
                             .target = target,
                             .is_thumb1 = arm_is_thumb1(&target->subtarget)};
-    selector.avoids_branches =
-        selector.is_thumb1 && ARM_HAS(&target->subtarget, M_PROFILE) && has_unpredictable_choice(function);
+    selector.avoids_branches = selector.is_thumb1 && function->has_unpredictable_choice;
     select_function(&selector.base);
     finish_frame(&selector);
     run_peepholes(&selector.base);

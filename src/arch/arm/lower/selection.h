@@ -141,6 +141,12 @@ void select_truth_value(Selector *selector, Value value);
 void select_choice(Selector *selector, Value select);
 void select_branch(Selector *selector, Value branch);
 
+// branch_free.c: Thumb-1's choices that must take the same time either way.
+
+// Leaves the outcome of an integer comparison or overflow test in the carry flag, and returns ARM_HS or ARM_LO.
+ArmCondition compare_into_carry(Selector *selector, Value comparison);
+void move_by_carry(Selector *selector, ArmCondition condition, Register result, Register chosen, Register old);
+
 // wide.c: carry chains.
 
 void select_wide_arithmetic(Selector *selector, Value value);

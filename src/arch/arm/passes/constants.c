@@ -113,16 +113,6 @@ static void make_from_bytes_keeping_flags(Expansion *expansion) {
     add(expansion, MACHINE_INSTRUCTION(function, ARM_POP, list));
 }
 
-// On the M profile a literal is as quick as two halves, and smaller. Cached cores do better without the data access.
-static bool prefers_halves(const Expansion *expansion) {
-    const ArmSubtarget *subtarget = expansion->subtarget;
-    if (!ARM_HAS(subtarget, V8M_BASELINE)) return false;
-    if (ARM_HAS(subtarget, EXECUTE_ONLY)) return true;
-    if (expansion->constant.specifier || ARM_HAS(subtarget, NO_MOVT)) return false;
-    if (expansion->constant.symbol && (expansion->constant.addend != (int16_t)expansion->constant.addend)) return false;
-    return !ARM_HAS(subtarget, M_PROFILE) && expansion->function->goal == GOAL_SPEED;
-}
-
 static void load_literal(const Expansion *expansion) {
     MachineConstant constant = expansion->constant;
     constant.size = 4;
@@ -143,11 +133,12 @@ static void make_relative(Expansion *expansion) {
 
 static void make_absolute(Expansion *expansion) {
     if (!expansion->constant.symbol && make_number(expansion, (uint32_t)expansion->constant.addend)) return;
-    if (prefers_halves(expansion)) {
+    // A literal is smaller than two halves, and takes one slot of the pipeline where those take two in a row.
+    if (!ARM_HAS(expansion->subtarget, EXECUTE_ONLY)) {
+        load_literal(expansion);
+    } else if (ARM_HAS(expansion->subtarget, V8M_BASELINE)) {
         start_with(expansion, ARM_MOVW, part(expansion, ARM_SPECIFIER_LOWER16, 0, 16));
         continue_with(expansion, ARM_MOVT, part(expansion, ARM_SPECIFIER_UPPER16, 16, 16));
-    } else if (!ARM_HAS(expansion->subtarget, EXECUTE_ONLY)) {
-        load_literal(expansion);
     } else if (expansion->flag_mode == FLAGS_ANY) {
         make_from_bytes(expansion);
     } else {

@@ -12,8 +12,9 @@ enum { LOAD_LEAD = 4, MAX_GLUED = 16 };
 typedef struct {
     const MachineInstruction *definition; // null for a phi
     const MachineBlock *home;
-    const MachineBlock *seen_in;              // the block that the next two are about
+    const MachineBlock *seen_in;              // the block that the next three are about
     MachineInstruction *first_use, *last_use; // below the walk
+    MachineInstruction *update;               // which makes the successor from this value
     Register successor;                       // of a phi, the value that it has next time round the loop
     bool leaves_home;
 } ValueUse;
@@ -104,9 +105,12 @@ static MachineInstruction *limit_by_inputs(const Sinker *sinker, MachineInstruct
         if (!input) continue;
         MachineInstruction *last_use = input->seen_in == sinker->block ? input->last_use : NULL;
         bool is_replaced = input->successor == (Register)mc->operands[0].value;
+        if (last_use) place = higher(place, input->update);
         if (input->leaves_home && !is_replaced &&
             (input->home == sinker->block || input->home->loop_depth < sinker->block->loop_depth))
             continue;
+        // A counter's step frees no register, but next to its test it can set the flags.
+        if (is_replaced && !last_use && place->mc.opcode == ARM_CMP_IMMEDIATE) continue;
         if (!last_use && !followers++ && follows(sinker, input))
             place = higher(place, sinker->next_call);
         else
@@ -141,6 +145,10 @@ static void note_uses(Sinker *sinker, MachineInstruction *instruction) {
         if (!value || (operand->flags & OPERAND_DEFINED && !operand->detail)) continue;
         bool is_new = value->seen_in != sinker->block;
         value->seen_in = sinker->block;
+        if (is_new) value->update = NULL;
+        if (value->successor && mc->operands[0].flags & OPERAND_DEFINED &&
+            arm_operand(instruction, 0) == value->successor)
+            value->update = instruction;
         if (is_new || is_above(instruction, value->first_use)) value->first_use = instruction;
         if (is_new || !is_above(instruction, value->last_use)) value->last_use = instruction;
     }

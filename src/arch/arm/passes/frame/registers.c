@@ -53,7 +53,9 @@ static bool is_computed_goto(const MachineInstruction *terminator) {
 static Cost saving_cost(const MachineFunction *function, RegisterMask saved, RegisterMask added) {
     const ArmSubtarget *subtarget = arm_subtarget_of(function->target);
     unsigned bytes = 0;
-    unsigned cycles = 2 * count_ones(added & ~(RegisterMask)LINK_REGISTER);
+    // Against a spill, a longer push and pop costs least where a store is slow or a list moves two words at once.
+    unsigned each = subtarget->tuning == ARM_TUNE_M4 || function->goal != GOAL_SPEED ? 2 : 1;
+    unsigned cycles = each * count_ones(added & ~(RegisterMask)LINK_REGISTER);
     if (added & CORE_REGISTERS && !(saved & CORE_REGISTERS)) {
         bytes += 2;
         cycles += 3;
@@ -228,6 +230,7 @@ void arm_allocate_registers(MachineFunction *function) {
         .holds_argument = function->blocks.items[0]->live_in & ARM_CORE_BIT(ARM_RESIDENT_REGISTER),
         .short_class = arm_is_thumb(&target->subtarget) ? ARM_CLASS_LOW : ARM_CLASS_NONE,
         .long_encoding = arm_is_thumb1(&target->subtarget) ? (Cost){4, 2} : (Cost){2, 0},
+        .loads_need_short = arm_is_thumb1(&target->subtarget),
         .jump_opcode = ARM_B,
         .traits = instruction_traits,
         .saving_cost = saving_cost,
