@@ -15,6 +15,13 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release")
   if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
     set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)
     add_compile_options(-fno-align-functions -fno-align-jumps)
+    if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+      add_compile_options(-mpopcnt -mstringop-strategy=libcall) # `rep stos` is slow to start on small structs
+    endif()
+    if(CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 11 AND NOT CMAKE_CROSSCOMPILING
+       AND CMAKE_PROJECT_NAME STREQUAL PROJECT_NAME)
+      set(is_profiled ON)
+    endif()
   endif()
 elseif(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
   add_compile_options(-O0 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
@@ -30,6 +37,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
 add_compile_definitions(_GNU_SOURCE)
 include_directories(src include ${PROJECT_BINARY_DIR}/generated)
 
+# The generators' own copy of src/base.
 file(GLOB base_sources CONFIGURE_DEPENDS src/base/*.c)
 add_library(thimble_base OBJECT ${base_sources})
 
@@ -41,8 +49,9 @@ endforeach()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-list(REMOVE_ITEM library_sources ${base_sources} ${cli_sources})
-add_library(thimble_library STATIC ${library_sources} ${generated_sources} $<TARGET_OBJECTS:thimble_base>)
+list(REMOVE_ITEM library_sources ${cli_sources})
+list(APPEND library_sources ${generated_sources})
+add_library(thimble_library STATIC ${library_sources})
 target_link_libraries(thimble_library PUBLIC Threads::Threads m)
 set_property(SOURCE src/driver/library.c PROPERTY COMPILE_DEFINITIONS THIMBLE_VERSION="${PROJECT_VERSION}")
 
@@ -50,17 +59,18 @@ if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
   # Instrumenting these generated decision trees would take longer than building all the rest.
   set_source_files_properties(src/opt/combine/matcher.c ${PROJECT_BINARY_DIR}/generated/arm_encoder.c
                               PROPERTIES COMPILE_OPTIONS "-g0;-fno-sanitize=all")
-elseif(CMAKE_BUILD_TYPE STREQUAL "Release")
-  # Code that a compilation spends little time in is built for size, which keeps the program under 3 MB.
-  file(GLOB_RECURSE cold_sources src/cli/*.c src/report/*.c src/llvm/write/*.c src/llvm/print/*.c src/opt/vector/*.c
-       src/arch/arm/lower/neon/*.c src/arch/arm/assembler/*.c src/mc/assembler/*.c src/codegen/debug/*.c)
-  set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Os)
+elseif(is_profiled)
+  set_source_files_properties(${cli_sources} PROPERTIES COMPILE_OPTIONS -Os)
+  include(training/profile.cmake)
 endif()
 
 add_library(thimble_cli OBJECT ${cli_sources})
 add_dependencies(thimble_cli thimble_library)
 add_executable(thimble $<TARGET_OBJECTS:thimble_cli>)
 target_link_libraries(thimble PRIVATE thimble_library)
+if(CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+  target_link_options(thimble PRIVATE -fno-pie -no-pie) # tables are then indexed directly, and need no relocation
+endif()
 
 set(subcommands cc c++ opt llc as dis report)
 include(packaging/install.cmake)
