@@ -14,7 +14,7 @@ KERNEL(add_words, u32, u32) {
     EACH(i) out[i] = a[i] + b[i];
 }
 
-void add_maybe_overlapping(u16 *out, const u16 *a, const u16 *b, int n) {
+ROUTINE(add_maybe_overlapping, u16, u16) {
     EACH(i) out[i] += a[i] * 3 + b[i];
 }
 

@@ -14,9 +14,10 @@ typedef int64_t i64;
 
 typedef void Kernel(void *out, const void *a, const void *b, int n);
 
-// Both end with null. The floats are small whole numbers, so the order of additions changes no result.
-extern Kernel *const integer_kernels[], *const float_kernels[];
+// Each ends with null. The floats are small whole numbers, so the order of additions changes no result.
+extern Kernel *const integer_kernels[], *const pixel_kernels[], *const signal_kernels[], *const float_kernels[];
 
 #define KERNEL(name, Out, In) void name(Out *restrict out, const In *restrict a, const In *restrict b, int n)
+#define ROUTINE(name, Out, In) void name(Out *out, const In *a, const In *b, int n)
 #define EACH(i) for (int i = 0; i < n; i++)
 #define ENTRY(name) (Kernel *)name

@@ -29,6 +29,8 @@ int main(void) {
         b.words[i] = a.words[i / 2] * 2654435761u;
     }
     run(integer_kernels);
+    run(pixel_kernels);
+    run(signal_kernels);
     for (int i = 0; i < WORDS; i++) {
         a.floats[i] = (float)(1 + random_below(15));
         b.floats[i] = (float)(1 + random_below(15));

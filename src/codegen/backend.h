@@ -41,6 +41,8 @@ typedef struct Backend {
     // changed the function.
     bool (*combine_vectors)(Function *function);
 
+    const char *float_constraint; // of inline assembly, for any float register
+
     // Refuses what the legalized function asks for and the target cannot do.
     MachineFunction *(*select)(Function *function);
 

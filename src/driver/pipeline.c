@@ -109,8 +109,8 @@ static void simplify_again(Worker *worker, Function *function, bool had_loops, b
 static void finish_tuning(Worker *worker, Function *function, bool had_loops) {
     simplify_again(worker, function, had_loops, had_loops && restructure_loops(worker, function));
     if (had_loops && run_pass(worker, function, PASS_VECTORIZE_LOOPS)) run_pass(worker, function, PASS_COMBINE);
-    if (function->target->vector_bits && function->level >= 2 && function->goal != GOAL_MINIMUM_SIZE)
-        run_pass(worker, function, PASS_VECTORIZE_LINES);
+    if (function->level >= 2 && function->goal != GOAL_MINIMUM_SIZE && run_pass(worker, function, PASS_VECTORIZE_LINES))
+        run_pass(worker, function, PASS_COMBINE);
     if (had_loops) run_pass(worker, function, PASS_UNROLL_PARTIALLY);
     if (function->debug_records.count && function->goal != GOAL_NONE) add_phi_records(function);
     if (had_loops) run_pass(worker, function, PASS_REDUCE_STRENGTH);

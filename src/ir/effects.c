@@ -2,6 +2,7 @@
 #include "ir/effects.h"
 
 #include "ir/bottom_up.h"
+#include "ir/intrinsics.h"
 
 Instruction make_call(Function *function, Value callee, Interned signature, const Value *arguments) {
     const Signature *record = interned_data(function->module, signature);
@@ -11,6 +12,16 @@ Instruction make_call(Function *function, Value callee, Interned signature, cons
     slots[0] = callee;
     for (uint32_t position = 0; position < record->count; position++) slots[position + 1] = arguments[position];
     return call;
+}
+
+Instruction make_target_call(Function *function, String name, Type result, const Value *arguments, uint32_t count) {
+    Module *module = function->module;
+    Type *types = NEW_UNINITIALIZED(function->scratch, Type, count);
+    for (uint32_t position = 0; position < count; position++) types[position] = type_of(function, arguments[position]);
+    FunctionAttributes attributes = {FUNCTION_NOUNWIND | FUNCTION_WILLRETURN, NEVER_READS | NEVER_WRITES};
+    Interned signature = simple_signature(module, result, types, count, attributes);
+    Symbol model = {.name = name, .signature = interned_data(module, signature), .intrinsic = INTRINSIC_TARGET};
+    return make_call(function, global_constant(function, add_symbol(module, &model), 0), signature, arguments);
 }
 
 static bool is_passed_alike(const Parameter *given, const Parameter *declared) {

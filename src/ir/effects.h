@@ -39,6 +39,9 @@ static inline uint32_t called_intrinsic(const Function *function, Value value) {
 // An OP_CALL, ready for create_value.
 Instruction make_call(Function *function, Value callee, Interned signature, const Value *arguments);
 
+// The same for a target's intrinsic that has no effects, which is declared if need be.
+Instruction make_target_call(Function *function, String name, Type result, const Value *arguments, uint32_t count);
+
 // What is known of a call, from its own attributes and from those declared for and inferred of its callee.
 typedef struct {
     uint32_t flags;  // FunctionFlag bits

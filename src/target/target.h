@@ -10,6 +10,22 @@ typedef struct {
     bool updates_base; // the access also adds `offset` to the base, before or after
 } AddressMode;
 
+// Operations on bytes or halves that are packed into a word. Most take two words and work lane by lane.
+typedef enum {
+    PACKED_SUM,
+    PACKED_DIFFERENCE,
+    PACKED_SATURATED_SUM,
+    PACKED_SATURATED_DIFFERENCE,
+    PACKED_HALVED_SUM,
+    PACKED_HALVED_DIFFERENCE,
+    PACKED_EVEN_LANES, // of one word, extended to twice their width
+    // These add to a third operand, which for the long one has two words.
+    PACKED_SUM_OF_DISTANCES,
+    PACKED_SUM_OF_PRODUCTS,
+    PACKED_LONG_SUM_OF_PRODUCTS,
+    PACKED_OPERATION_COUNT
+} PackedOperation;
+
 typedef struct Target Target;
 
 // An architecture embeds this at the start of its own description of a CPU, mode and ABI. Every function has one;
@@ -38,6 +54,10 @@ struct Target {
 
     // Rough cycles for an operation on `type`, with its expansion or helper call if it is not native. An add is 1.
     unsigned (*operation_cost)(const Target *target, Opcode opcode, Type type);
+
+    // The name of the intrinsic for an operation, or null. It is null itself unless there are some, and a word may be
+    // accessed at any address.
+    const char *(*packed_intrinsic)(PackedOperation operation, unsigned lane_bits, bool is_signed);
 
     // Whether code written for `callee` may become part of a function compiled for `target`.
     bool (*can_inline)(const Target *target, const Target *callee);

@@ -36,6 +36,7 @@ const Backend ARM_BACKEND = {
     .configure = arm_configure,
     .runtime_routine = arm_runtime_routine,
     .combine_vectors = arm_combine_vectors,
+    .float_constraint = "w",
     .select = arm_select,
     .passes = PASSES,
     .verify = arm_verify,

@@ -35,8 +35,10 @@ static Allocator *plan_allocation(MachineFunction *function, const RegisterFile 
     scan_function(allocator);
     find_live_ranges(allocator);
     coalesce(allocator);
+    place_tuples(allocator);
     assign_registers(allocator);
-    if (function->goal != GOAL_NONE && uses_technique(function->module, TECHNIQUE_EXCHANGE_REGISTERS)) improve_assignment(allocator);
+    if (function->goal != GOAL_NONE && uses_technique(function->module, TECHNIQUE_EXCHANGE_REGISTERS))
+        improve_assignment(allocator);
     plan_moves(allocator);
     return allocator;
 }

@@ -30,12 +30,13 @@ typedef struct {
     uint8_t prefers_short; // operands that make the encoding longer if they are not
     uint8_t prefers_tie;   // inputs of which one should share the register of operand 0, for a short encoding
     uint8_t commutes;      // two inputs that may trade places
+    uint8_t tuple_start, tuple_count; // operands of one class that need registers with consecutive numbers
     bool is_terminator;
     bool is_rematerializable; // it defines operand 0 alone, and gives the same value wherever it stands
     Cost cost;                // if so
 } InstructionTraits;
 
-enum { MAX_REGISTER_CLASSES = 16 };
+enum { MAX_REGISTER_CLASSES = 16, LONGEST_TUPLE = 4 };
 
 // A target's registers as one function may use them.
 typedef struct {

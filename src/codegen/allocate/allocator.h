@@ -79,6 +79,7 @@ struct Mention {
     float weight;           // the price of the two ends having different registers
     uint16_t part;          // the sub-register that a hint is about
     bool prefers_short;
+    uint8_t pin; // of a tuple's member, the one register that will do
 };
 
 typedef struct {
@@ -102,6 +103,11 @@ typedef struct {
     Mention *const *items;
     uint32_t count;
 } Partners;
+
+typedef struct {
+    Mention *members[LONGEST_TUPLE];
+    unsigned count;
+} Tuple;
 
 struct Piece {
     Range range;
@@ -138,6 +144,7 @@ struct Variable {
     uint32_t slot;                  // one more than the index of its frame slot, or 0
     Cost recomputation;
     uint8_t register_class; // the widest
+    uint8_t pin;            // the register that tuples have set aside for all of its range
     bool is_global;         // mentioned outside the block of its definition, or before it
 };
 
@@ -182,6 +189,7 @@ typedef struct {
     VECTOR(Mention *) tie_mentions; // likewise, those of the copies that ties need
     VECTOR(Transfer *) transfers;
     VECTOR(Tie) ties;
+    VECTOR(Tuple) tuples;
     VECTOR(Obsolete) obsolete; // instructions that go when the checker has seen them
     Variable *physical[FIRST_VIRTUAL_REGISTER];
     VECTOR(Piece *) pieces;
@@ -204,6 +212,11 @@ static inline BlockSpan *span_at(const Allocator *allocator, Point point) {
 
 static inline const RegisterClass *class_of_piece(const Allocator *allocator, const Piece *piece) {
     return &allocator->file->classes[piece->variable->register_class];
+}
+
+// What an operand allows.
+static inline RegisterMask units_for_operand(const RegisterFile *file, const Mention *mention) {
+    return mention->pin ? file->units[mention->pin] : file->classes[mention->register_class].units;
 }
 
 // Whether the variable is a physical register or a recomputed twin, which are one piece with no range.
@@ -275,6 +288,7 @@ void thin_out_crowds(MachineFunction *function, const RegisterFile *file);
 void scan_function(Allocator *allocator);
 void find_live_ranges(Allocator *allocator);
 void coalesce(Allocator *allocator);
+void place_tuples(Allocator *allocator);
 void assign_registers(Allocator *allocator);
 void improve_assignment(Allocator *allocator);
 void plan_moves(Allocator *allocator);
@@ -327,11 +341,15 @@ static inline float price_in_memory(const Allocator *allocator, const MemoryPric
 // Sets what follows from the piece's range and mentions.
 void measure_piece(Allocator *allocator, Piece *piece);
 
+// Brings the piece of an operand in line with the pin that the operand has been given.
+void confine_piece(Allocator *allocator, const Mention *operand);
+
 // Links two new mentions, which are in no list yet.
 Transfer *create_transfer(Allocator *allocator, unsigned register_class, Point from, Point to, FlowEdge *edge);
 
+// A slot is aligned to its whole size if that costs nothing, since the frame is realigned anyway.
 static inline Operand create_spill_slot(MachineFunction *function, uint32_t size) {
-    return create_frame_slot(function, (FrameSlot){SLOT_SPILL, size, MIN(size, 8)});
+    return create_frame_slot(function, (FrameSlot){SLOT_SPILL, size, MIN(size, MAX(function->frame.realignment, 8))});
 }
 
 // split.c and regions.c. Each replaces the piece by smaller ones, which are appended to the allocator's.

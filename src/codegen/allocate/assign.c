@@ -26,7 +26,7 @@ static Piece *pop_piece(Assigner *assigner, KeyHeap *heap) {
 }
 
 static bool has_one_choice(const Piece *piece) {
-    return is_power_of_two(piece->allowed);
+    return is_power_of_two(piece->allowed) || piece->variable->pin;
 }
 
 static void make_ready(Assigner *assigner, const Piece *piece) {

@@ -347,6 +347,9 @@ static void check_constraints(const AllocationRecord *record, const MachineInstr
         if (instruction->mc.opcode == MACHINE_INLINE_ASSEMBLY && instruction->call)
             allowed &= ~instruction->call->clobbers;
         require(record, !(file->units[now.value] & ~allowed), instruction, position, "is outside its class");
+        bool follows = position > traits.tuple_start && position < traits.tuple_start + traits.tuple_count;
+        require(record, !follows || now.value == instruction->mc.operands[position - 1].value + 1, instruction,
+                position, "does not follow the rest of its tuple");
         if (now.flags & OPERAND_DEFINED) check_sharing(record, instruction, position);
     }
 }

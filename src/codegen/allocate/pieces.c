@@ -86,7 +86,7 @@ void measure_piece(Allocator *allocator, Piece *piece) {
         piece->spill_price += price_in_memory(allocator, &prices, mention);
         if (mention->kind == MENTION_OPERAND) {
             has_operand = true;
-            piece->allowed &= file->classes[mention->register_class].units;
+            piece->allowed &= units_for_operand(file, mention);
             piece->long_price +=
                 (float)mention->prefers_short * price_at(allocator, file->long_encoding, mention->point);
             continue;
@@ -105,4 +105,10 @@ void measure_piece(Allocator *allocator, Piece *piece) {
     uint32_t length = range_length(&piece->range);
     piece->weight = piece->is_minimal ? minimal_weight(allocator, piece, length)
                                       : MAX(piece->spill_price, 0) / (float)(length + allocator->strategy.length_bias);
+}
+
+void confine_piece(Allocator *allocator, const Mention *operand) {
+    Piece *piece = operand->piece;
+    piece->allowed &= units_for_operand(allocator->file, operand);
+    if (piece->is_minimal) piece->weight = minimal_weight(allocator, piece, range_length(&piece->range));
 }

@@ -168,6 +168,23 @@ static void add_tie(Scanner *scanner, const MachineInstruction *instruction, Men
     vector_push(scanner->allocator->arena, &scanner->allocator->ties, tie);
 }
 
+// A value that a tuple reads twice is copied for the second time, as if it were tied to a result of its own.
+static void add_tuple(Scanner *scanner, Mention *const *members, unsigned count) {
+    Allocator *allocator = scanner->allocator;
+    Tuple tuple = {.count = count};
+    for (unsigned index = 0; index < count; index++) {
+        Mention *member = tuple.members[index] = members[index];
+        bool is_repeated = false;
+        for (unsigned other = 0; other < index; other++) is_repeated |= members[other]->variable == member->variable;
+        if (!is_repeated) continue;
+        Mention *twin = NEW(allocator->arena, Mention);
+        twin->variable = NEW(allocator->arena, Variable);
+        twin->variable->register_class = member->variable->register_class;
+        vector_push(allocator->arena, &allocator->ties, (Tie){member, twin, .needs_copy = true});
+    }
+    vector_push(allocator->arena, &allocator->tuples, tuple);
+}
+
 static void leave_along(Scanner *scanner, FlowEdge *edge);
 
 static void scan_call(Scanner *scanner, const MachineInstruction *instruction) {
@@ -216,6 +233,7 @@ static void scan_instruction(Scanner *scanner, MachineInstruction *instruction) 
     for (unsigned position = 1; has_tie && position < instruction->mc.operand_count; position++)
         if (operands[position].flags & OPERAND_TIED && mentions[position])
             add_tie(scanner, instruction, mentions, position, traits);
+    if (traits.tuple_count) add_tuple(scanner, mentions + traits.tuple_start, traits.tuple_count);
     FOR_EACH_BIT(position, traits.prefers_tie)
         if (mentions[0] && mentions[position])
             add_hint(scanner, operands[position], operands[0], scanner->file->long_encoding);

@@ -64,7 +64,7 @@ static void find_free_registers(FragmentGraph *graph, RegisterMask usable) {
          fragment++) {
         RegisterMask units = fragment->kind == FRAGMENT_TAIL ? fragment[-1].free : usable;
         FOR_EACH_MENTION_IN(mention, fragment)
-        if (mention->kind == MENTION_OPERAND) units &= file->classes[mention->register_class].units;
+        if (mention->kind == MENTION_OPERAND) units &= units_for_operand(file, mention);
         RegisterMask known = span_at(allocator, fragment->first)->open_units;
         units = known ? known : units_free_between(allocator->taken, fragment->first, fragment->last, units);
         for (unsigned index = 0; class->size > 4 && index < class->count; index++)

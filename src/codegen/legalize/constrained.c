@@ -1,7 +1,8 @@
-// Constrained floating point. Each operation is the ordinary one, held in its place by volatile accesses to a
-// temporary: its inputs are loaded from there and its result is stored there. So nothing folds it, drops it, or moves
-// it across a change of the rounding mode or a test of the exception flags. Vectors go lane by lane, as vector units
-// round one way.
+// Constrained floating point. Each operation is the ordinary one, held in its place by empty assembly statements with
+// side effects: its inputs come out of those and its result goes into one. So nothing folds it, drops it, or moves it
+// across a change of the rounding mode or a test of the exception flags. A value that has no register of its own
+// passes through a volatile temporary instead. Vectors go lane by lane, as vector units round one way.
+#include "codegen/backend.h"
 #include "codegen/legalize/legalizer.h"
 #include "ir/effects.h"
 #include "ir/intrinsics.h"
@@ -25,9 +26,27 @@ static Value volatile_access(Legalizer *legalizer, Instruction access) {
     return build(legalizer->builder, access);
 }
 
-// Returns where it is stored.
+// With `gives_back`, the statement's result is the value.
+static Value pass_through_assembly(Legalizer *legalizer, Value value, bool gives_back) {
+    Function *function = legalizer->function;
+    Module *module = function->module;
+    Type type = type_of(function, value);
+    const char *letter = type_is_float(type) ? legalizer->target->backend->float_constraint : "r";
+    String constraints = gives_back ? string_format(function->scratch, "=%s,0", letter) : string_from(letter);
+    InlineAssembly record = {intern_string(module, STRING("")), intern_string(module, constraints),
+                             .has_side_effects = true};
+    Instruction callee = {OP_INLINE_ASSEMBLY, .type = legalizer->word,
+                          .extra = intern(module, &record, sizeof record).index};
+    Interned signature =
+        simple_signature(module, gives_back ? type : TYPE_VOID, &type, 1, (FunctionAttributes){FUNCTION_NOUNWIND});
+    return build(legalizer->builder, make_call(function, unique_constant(function, callee), signature, &value));
+}
+
+// Returns where it is stored, if it is.
 static Value keep(Legalizer *legalizer, Value value) {
     Type type = type_of(legalizer->function, value);
+    if (SAME(type, TYPE_I1)) return keep(legalizer, build_cast(legalizer->builder, OP_ZEXT, legalizer->word, value));
+    if (is_register_type(legalizer->function, type)) return pass_through_assembly(legalizer, value, false);
     Value temporary = create_temporary(legalizer, type);
     volatile_access(legalizer, make_store(temporary, value, type_alignment(legalizer->function->module, type)));
     return temporary;
@@ -35,6 +54,10 @@ static Value keep(Legalizer *legalizer, Value value) {
 
 static Value hide(Legalizer *legalizer, Value value) {
     Type type = type_of(legalizer->function, value);
+    if (SAME(type, TYPE_I1))
+        return build_cast(legalizer->builder, OP_TRUNC, type,
+                          hide(legalizer, build_cast(legalizer->builder, OP_ZEXT, legalizer->word, value)));
+    if (is_register_type(legalizer->function, type)) return pass_through_assembly(legalizer, value, true);
     return volatile_access(legalizer,
                            make_load(type, keep(legalizer, value), type_alignment(legalizer->function->module, type)));
 }

@@ -70,7 +70,18 @@ static const char *math_function_name(Opcode opcode) {
     }
 }
 
+// Without NaNs, minnum and maxnum are a comparison.
+static Value choose_by_comparison(Builder *builder, Instruction extreme) {
+    const Value *sides = extreme.operands;
+    return build_select(builder,
+                        build_compare(builder, extreme.opcode == OP_MINNUM ? FCMP_OLT : FCMP_OGT, sides[0], sides[1]),
+                        sides[0], sides[1]);
+}
+
 Value lower_float_operation(Legalizer *legalizer, Instruction instruction) {
+    if ((instruction.opcode == OP_MINNUM || instruction.opcode == OP_MAXNUM) && instruction.flags & FLAG_NO_NANS &&
+        is_native(legalizer, OP_FCMP, instruction.type))
+        return choose_by_comparison(legalizer->builder, instruction);
     Opcode opcode = instruction.opcode;
     const Value *operands = instruction.operands;
     Type type = type_of(legalizer->function, operands[0]);

@@ -31,8 +31,10 @@ static Value apply_to_parts(Legalizer *legalizer, Instruction instruction, Type 
     Vector model = inputs[count - 1];
     Vector result = new_vector(legalizer, type_is_void(lane) ? model.type : type_with_lane(model.type, lane));
     Type type = instruction.type;
+    bool is_whole = !is_mask_type(type) && type_lanes(type) % type_lanes(part_type(legalizer, model)) == 0;
     instruction.type = type_with_lane(part_type(legalizer, model), lane_type(result.type));
-    instruction.flags = type_has_floats(instruction.type) ? instruction.flags : 0;
+    instruction.flags =
+        type_has_floats(instruction.type) || (instruction.opcode == OP_ADD && is_whole) ? instruction.flags : 0;
     for (uint32_t index = 0; index < result.count; index++) {
         for (unsigned position = 0; position < count; position++)
             instruction.operands[position] = inputs[position].parts[index];

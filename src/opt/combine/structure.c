@@ -3,6 +3,7 @@
 
 #include "opt/combine/fold.h"
 #include "opt/combine/rewrite.h"
+#include "target/target.h"
 
 enum { LONGEST_CHAIN = 32, MOST_SHUFFLED_LANES = 64 };
 
@@ -99,13 +100,19 @@ static LaneSource shuffled_lane(const Function *function, const Instruction *shu
                     : (LaneSource){.vector = resolve(function, shuffle->operands[lane >= lanes]), lane % lanes};
 }
 
+// A shuffle of several registers says how lanes are interleaved or split, and merging it with another would hide that.
+static bool spans_registers(const Function *function, const Instruction *shuffle) {
+    unsigned lanes = MAX(type_lanes(shuffle->type), type_lanes(type_of(function, shuffle->operands[0])));
+    return function->target->vector_bits && lanes * type_width(shuffle->type) > function->target->vector_bits;
+}
+
 // Follows shuffles too if `crosses_shuffles`.
 static LaneSource trace_lane(const Function *function, LaneSource source, bool crosses_shuffles) {
     for (unsigned steps = 0; steps < LONGEST_CHAIN && source.vector.index; steps++) {
         Value vector = source.vector;
         Opcode opcode = opcode_of(function, vector);
         if (opcode == OP_POISON) return (LaneSource){0};
-        if (opcode == OP_SHUFFLE && crosses_shuffles) {
+        if (opcode == OP_SHUFFLE && crosses_shuffles && !spans_registers(function, instruction_of(function, vector))) {
             source = shuffled_lane(function, instruction_of(function, vector), source.lane);
             continue;
         }
@@ -191,7 +198,7 @@ static Value simplify_shuffle(Builder *builder, const Instruction *shuffle) {
     if (count > MOST_SHUFFLED_LANES || type_is_scalable(shuffle->type) || builder->function->is_legalized)
         return NO_VALUE;
     LaneSource sources[MOST_SHUFFLED_LANES];
-    for (unsigned crosses_shuffles = 2; crosses_shuffles--;) {
+    for (unsigned crosses_shuffles = 2 - spans_registers(builder->function, shuffle); crosses_shuffles--;) {
         for (unsigned lane = 0; lane < count; lane++)
             sources[lane] = trace_lane(builder->function, shuffled_lane(builder->function, shuffle, (int32_t)lane),
                                        crosses_shuffles);

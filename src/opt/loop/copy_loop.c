@@ -240,7 +240,7 @@ ValueVector exit_results(Cloner *cloner, const LoopShape *shape) {
 
 void finish_front_loop(Cloner *cloner, const LoopShape *shape, Block block, Value remains, const ValueVector *results) {
     Function *function = shape->function;
-    instruction_of(function, terminator_of(function, shape->latch))->detail = true;
+    instruction_of(function, terminator_of(function, shape->latch))->detail = LATCH_OF_REMAINDER;
     Block rest = remains.index ? create_block(function) : block;
     enter_original_loop(cloner, shape, rest);
     if (!remains.index) return;

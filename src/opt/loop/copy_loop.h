@@ -55,8 +55,13 @@ ValueVector exit_results(Cloner *cloner, const LoopShape *shape);
 // Ends `block` with a branch to the original if `remains` is true or none, and otherwise to the exit, with `results`.
 void finish_front_loop(Cloner *cloner, const LoopShape *shape, Block block, Value remains, const ValueVector *results);
 
-// Whether the loop has a front loop, and so is not worth copying again. The branch of its latch records that.
-static inline bool is_remainder_loop(const LoopShape *shape) {
+// The branch of a latch records, as its detail, that the loop is not worth copying again.
+typedef enum {
+    LATCH_OF_REMAINDER = 1, // it has a front loop
+    LATCH_OF_FINISHED_LOOP, // its induction variables are chosen, too
+} LatchMark;
+
+static inline LatchMark latch_mark(const LoopShape *shape) {
     return instruction_of(shape->function, terminator_of(shape->function, shape->latch))->detail;
 }
 

@@ -9,6 +9,7 @@
 #include "ir/effects.h"
 #include "ir/salvage.h"
 #include "opt/combine/combine.h"
+#include "opt/loop/copy_loop.h"
 #include "opt/loop/expand.h"
 #include "opt/loop/induction_uses.h"
 #include "opt/loop/loop.h"
@@ -237,7 +238,8 @@ static void erase_old_variables(Rewriter *rewriter) {
     }
     if (uses) return;
     FOR_EACH(value, old) erase_instruction(function, *value);
-    if (function->debug_records.count) FOR_EACH(value, old) describe_old_variable(rewriter, *value);
+    if (function->debug_records.count)
+        FOR_EACH(value, old) describe_old_variable(rewriter, *value);
     FOR_EACH(input, &inputs) erase_if_dead(function, *input);
 }
 
@@ -295,6 +297,7 @@ bool reduce_strength(Function *function) {
         Reduction reduction = {&shape};
         if (loop->height > tallest || !find_loop_shape(function, loops, loop, &shape) || is_mostly_calls(&shape))
             continue;
+        if (latch_mark(&shape) == LATCH_OF_FINISHED_LOOP) continue;
         if (!find_induction_uses(&reduction, &finder) || !choose_induction_variables(&reduction)) continue;
         rewrite_loop(&reduction);
     }

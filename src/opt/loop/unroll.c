@@ -26,7 +26,7 @@ enum {
 // What the source asks for: 1 for no unrolling, UINT32_MAX for all, or 0 if it says nothing.
 static uint32_t requested_factor(const LoopShape *shape) {
     const Module *module = shape->function->module;
-    if (is_remainder_loop(shape) || shape_property(shape, STRING("llvm.loop.unroll.disable")).index) return 1;
+    if (latch_mark(shape) || shape_property(shape, STRING("llvm.loop.unroll.disable")).index) return 1;
     if (shape_property(shape, STRING("llvm.loop.unroll.full")).index ||
         shape_property(shape, STRING("llvm.loop.unroll.enable")).index)
         return UINT32_MAX;

@@ -93,6 +93,7 @@ static void convert(Function *function, Block block, Block join, const Block sid
                                           operand(function, phi, first), operand(function, phi, second));
         if (SAME(select.operands[1], select.operands[2])) continue;
         select.flags = instruction_of(function, branch)->flags & FLAG_UNPREDICTABLE;
+        if (type_has_floats(select.type)) select.flags |= instruction_of(function, phi)->flags & PROMISE_FLAGS;
         Value chosen = build(&builder, select);
         set_operand(function, phi, first, chosen);
         set_operand(function, phi, second, chosen);

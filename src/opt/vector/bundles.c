@@ -1,227 +1,236 @@
-// Grows, prices and builds trees of bundles. Loads stay where their last member was and all else is pure, so nothing
-// needs scheduling; a scalar that has other users simply stays. The tree's size bounds the work and the recursion.
+// Grows, prices and builds the lane graph of like scalars. Loads come from windows and all else is pure, so nothing
+// needs scheduling; a scalar that has other users simply stays. The number of bundles bounds the work and the
+// recursion.
 #include "opt/vector/bundles.h"
 
 #include "analysis/users.h"
-#include "ir/effects.h"
 #include "opt/scalar/equality.h"
 #include "opt/vector/cost.h"
 #include "opt/vector/shuffles.h"
 
-enum { FARTHEST_WAIT = 256 };
+enum { MOST_BUNDLES = 120, LIKENESS_DEPTH = 3, LOOP_TURNS = 8 };
 
-Value last_member(const BundleTree *tree, const Value *members) {
-    Value last = members[0];
-    for (unsigned lane = 1; lane < tree->lanes; lane++)
-        if (tree->positions[members[lane].index] > tree->positions[last.index]) last = members[lane];
-    return last;
+// Lanes out of a window.
+typedef struct {
+    BlockMemory *memory;
+    Window *window;
+    int32_t elements[MOST_LANES];
+} Selection;
+
+BundleTree *create_bundle_tree(BlockMemory *memory, FactCache *facts, unsigned lanes) {
+    Function *function = memory->function;
+    BundleTree *tree = NEW(function->scratch, BundleTree);
+    survey_block_memory(memory);
+    *tree = (BundleTree){{&tree->graph, lanes}, memory, {function, facts}, .older_windows = memory->windows.count};
+    const Loop *loop = loop_of(loops_of(function), memory->block);
+    Block preheader = loop ? loop_preheader(function, loops_of(function), loop) : NO_BLOCK;
+    if (preheader.index) tree->loop = loop;
+    if (preheader.index && !memory->preheader)
+        memory->preheader =
+            arena_copy(function->scratch, &(BlockMemory){function, memory->aliasing, preheader}, sizeof *memory);
+    return tree;
 }
 
-bool may_wait_for_last(BundleTree *tree, const Value *members) {
-    const Function *function = tree->function;
-    Value last = last_member(tree, members);
-    bool stores = opcode_of(function, last) == OP_STORE;
-    for (unsigned lane = 0; lane < tree->lanes; lane++) {
-        if (tree->positions[last.index] - tree->positions[members[lane].index] > FARTHEST_WAIT) return false;
-        Location location = accessed_location(tree->aliasing, members[lane]);
-        for (Value value = members[lane]; !SAME(value, last);) {
-            value = next_instruction(function, value);
-            if (!touches_memory(opcode_of(function, value))) continue;
-            if (may_write_location(tree->aliasing, value, &location)) return false;
-            if (stores && (!always_continues(function, value) || may_read_location(tree->aliasing, value, &location)))
-                return false;
-        }
-    }
-    return true;
+static bool is_splat(const Value *members, unsigned lanes) {
+    return !memcmp(members, members + 1, (lanes - 1) * sizeof(Value));
 }
 
-static Type bundle_type(const BundleTree *tree, const Bundle *bundle) {
-    return vector_type(type_of(tree->function, bundle->members[0]), tree->lanes);
+// Loads that have been hoisted out of the loop, and their extensions, are joined where they are.
+static BlockMemory *home_of(const BundleTree *tree, Value member) {
+    const Function *function = tree->graph.function;
+    BlockMemory *outer = tree->memory->preheader;
+    Opcode opcode = opcode_of(function, member);
+    if (!outer || !SAME(block_of(function, member), outer->block) ||
+        (opcode != OP_LOAD && opcode != OP_ZEXT && opcode != OP_SEXT))
+        return tree->memory;
+    survey_block_memory(outer);
+    return outer;
 }
 
-static bool is_isomorphic(const BundleTree *tree, const Value *members) {
-    for (unsigned lane = 0; lane < tree->lanes; lane++)
-        if (!is_original(tree, members[lane]) || holds_value(members, lane, members[lane]) ||
-            !have_same_operation(tree->function, members[0], members[lane]) ||
-            vector_cost(tree->function, members[lane], tree->lanes) == NOT_VECTORIZABLE)
+static bool is_isomorphic(const BundleTree *tree, const BlockMemory *home, const Value *members) {
+    const Function *function = tree->graph.function;
+    for (unsigned lane = 0; lane < tree->emitter.lanes; lane++)
+        if (!is_original(home, members[lane]) || !have_same_operation(function, members[0], members[lane]))
             return false;
+    Opcode opcode = opcode_of(function, members[0]);
+    if (opcode == OP_LOAD)
+        return access_is_plain(instruction_of(function, members[0])) && is_lane_type(type_of(function, *members));
+    if (!opcode_has(opcode, TRAIT_PURE) || opcode > OP_SELECT || opcode == OP_PTRADD) return false;
+    FOR_EACH_OPERAND(input, function, members[0])
+        if (!is_lane_type(type_of(function, input)) && !SAME(type_of(function, input), TYPE_I1)) return false;
+    return !is_splat(members, tree->emitter.lanes) || opcode == OP_ZEXT || opcode == OP_SEXT;
+}
+
+static bool is_progression(const int32_t *elements, unsigned lanes, unsigned step) {
+    for (unsigned lane = 0; lane < lanes; lane++)
+        if (elements[lane] != elements[0] + (int32_t)(lane * step)) return false;
     return true;
 }
 
-static bool find_elements(BundleTree *tree, Bundle *bundle) {
-    Location first = accessed_location(tree->aliasing, bundle->members[0]);
-    int64_t distances[MOST_LANES];
-    int64_t lowest = 0;
-    for (unsigned lane = 0; lane < tree->lanes; lane++) {
-        const Address *address = &known_location(tree->aliasing, bundle->members[lane])->address;
-        if (!have_same_base(address, &first.address)) return false;
-        distances[lane] = address_distance(tree->function, &first.address, address);
-        lowest = MIN(lowest, distances[lane]);
+// A window of one or two vectors gives its elements in any order, and a longer one every so many.
+static Node *grow_loads(BundleTree *tree, BlockMemory *memory, const Value *members) {
+    Function *function = memory->function;
+    unsigned lanes = tree->emitter.lanes;
+    Selection selection = {memory};
+    for (unsigned stride = 1; stride <= (packs_lanes(function) ? 1 : LARGEST_STRIDE / 2); stride++) {
+        if (!is_supported_stride(stride)) continue;
+        Window *window = selection.window = find_window(memory, members, lanes, stride * lanes, selection.elements);
+        bool is_regular = window && is_progression(selection.elements, lanes, stride);
+        if (!window || (!is_regular && (stride > 2 || packs_lanes(function)))) continue;
+        bool is_new = !window->is_listed;
+        window->is_listed = true;
+        if (is_new) vector_push(function->scratch, &memory->windows, window);
+        // Other trees are likely to share a strided one.
+        unsigned cost = is_new ? 1 + access_cost(function, false, window->element, lanes, stride, 1) / stride : 0;
+        if (!is_regular && !is_splat(members, lanes)) cost += 2 * stride;
+        Node input =
+            typed_leaf(NODE_INPUT, window->element, arena_copy(function->scratch, &selection, sizeof selection));
+        input.is_invariant = memory != tree->memory;
+        tree->input_cost += input.is_invariant ? 0 : cost;
+        return add_node(&tree->graph, input);
     }
-    uint64_t seen = 0;
-    for (unsigned lane = 0; lane < tree->lanes; lane++) {
-        uint64_t offset = (uint64_t)distances[lane] - (uint64_t)lowest;
-        if (offset % first.size || offset / first.size >= tree->lanes) return false;
-        bundle->elements[lane] = (int32_t)(offset / first.size);
-        seen |= UINT64_C(1) << bundle->elements[lane];
-    }
-    return seen == low_mask(tree->lanes);
+    return NULL;
 }
 
 // How well two values would go together in a bundle, judged a few instructions deep.
 static unsigned likeness(BundleTree *tree, Value a, Value b, unsigned depth) {
-    const Function *function = tree->function;
-    if (SAME(a, b)) return 2;
-    if (opcode_of(function, a) != opcode_of(function, b)) return 0;
-    if (opcode_of(function, a) == OP_LOAD) {
-        Address address = known_location(tree->aliasing, a)->address;
-        return have_same_base(&address, &known_location(tree->aliasing, b)->address) ? 3 : 1;
+    const Function *function = tree->graph.function;
+    if (SAME(a, b)) return 4;
+    Opcode opcode = opcode_of(function, a);
+    if (opcode != opcode_of(function, b)) return 0;
+    if (opcode == OP_LOAD) {
+        Location one = accessed_location(tree->memory->aliasing, a);
+        const Address *other = &known_location(tree->memory->aliasing, b)->address;
+        if (!have_same_base(&one.address, other)) return 1;
+        int64_t distance = address_distance(function, &one.address, other);
+        return distance == (int64_t)one.size || distance == -(int64_t)one.size ? 5 : 2;
     }
-    if (!depth || !opcode_has(opcode_of(function, a), TRAIT_PURE)) return 1;
-    return 1 + likeness(tree, operand(function, a, 0), operand(function, b, 0), depth - 1);
+    if (!depth || !opcode_has(opcode, TRAIT_PURE) || operand_count(function, a) > 2) return 1;
+    unsigned sums[2] = {0}, count = operand_count(function, a);
+    for (unsigned crosses = 0; crosses <= (count == 2 && opcode_has(opcode, TRAIT_COMMUTATIVE)); crosses++)
+        for (unsigned position = 0; position < count; position++)
+            sums[crosses] +=
+                likeness(tree, operand(function, a, position), operand(function, b, position ^ crosses), depth - 1);
+    return 1 + MAX(sums[0], sums[1]);
 }
 
 static void align_commuted_lanes(BundleTree *tree, Value *left, Value *right) {
-    for (unsigned lane = 1; lane < tree->lanes; lane++)
-        if (likeness(tree, left[0], right[lane], 2) + likeness(tree, right[0], left[lane], 2) >
-            likeness(tree, left[0], left[lane], 2) + likeness(tree, right[0], right[lane], 2))
-            SWAP(left[lane], right[lane]);
-}
-
-// `reserved` bundles must stay free for the inputs that are still to come.
-static Bundle *add_bundle(BundleTree *tree, const Value *members, uint32_t reserved) {
-    const Function *function = tree->function;
-    size_t size = tree->lanes * sizeof *members;
-    for (Bundle *bundle = tree->bundles; bundle < tree->bundles + tree->count; bundle++)
-        if (!memcmp(bundle->members, members, size)) return bundle;
-    Bundle *bundle = &tree->bundles[tree->count++];
-    *bundle = (Bundle){BUNDLE_GATHER};
-    memcpy(bundle->members, members, size);
-    if (!is_isomorphic(tree, members)) return bundle;
-    if (opcode_of(function, members[0]) == OP_LOAD) {
-        bundle->last = last_member(tree, members);
-        if (find_elements(tree, bundle) && may_wait_for_last(tree, members)) bundle->kind = BUNDLE_LOAD;
-        return bundle;
+    for (unsigned lane = 1; lane < tree->emitter.lanes; lane++) {
+        unsigned scores[2];
+        for (unsigned crosses = 0; crosses < 2; crosses++)
+            scores[crosses] = likeness(tree, left[lane - 1], (crosses ? right : left)[lane], LIKENESS_DEPTH) +
+                              likeness(tree, right[lane - 1], (crosses ? left : right)[lane], LIKENESS_DEPTH);
+        if (scores[1] > scores[0]) SWAP(left[lane], right[lane]);
     }
-    uint32_t count = operand_count(function, members[0]);
-    if (tree->count + reserved + count > MOST_BUNDLES) return bundle;
-    Value inputs[3][MOST_LANES];
-    for (unsigned lane = 0; lane < tree->lanes; lane++)
-        FOR_EACH_OPERAND(input, function, members[lane]) {
-            Type type = type_of(function, input);
-            if (!is_lane_type(type) && !SAME(type, TYPE_I1)) return bundle;
-            inputs[input_at.index][lane] = input;
-        }
-    if (opcode_has(opcode_of(function, members[0]), TRAIT_COMMUTATIVE))
-        align_commuted_lanes(tree, inputs[0], inputs[1]);
-    bundle->kind = BUNDLE_OPERATION;
-    for (uint32_t position = 0; position < count; position++)
-        bundle->inputs[position] = add_bundle(tree, inputs[position], reserved + count - position - 1);
-    return bundle;
 }
 
-Bundle *grow_bundles(BundleTree *tree, const Value *members, unsigned lanes) {
-    tree->lanes = lanes;
-    tree->count = 0;
-    return add_bundle(tree, members, 0);
-}
-
-static bool is_splat(const BundleTree *tree, const Bundle *bundle) {
-    return !memcmp(bundle->members, bundle->members + 1, (tree->lanes - 1) * sizeof(Value));
-}
-
-static bool is_in_order(const BundleTree *tree, const Bundle *load) {
-    for (unsigned lane = 0; lane < tree->lanes; lane++)
-        if (load->elements[lane] != (int32_t)lane) return false;
-    return true;
-}
-
-static unsigned bundle_cost(const BundleTree *tree, const Bundle *bundle) {
-    const Function *function = tree->function;
-    Type type = bundle_type(tree, bundle);
-    if (bundle->kind != BUNDLE_GATHER) {
-        bool shuffles = bundle->kind == BUNDLE_LOAD && !is_in_order(tree, bundle);
-        return vector_cost(function, bundle->members[0], tree->lanes) +
-               (shuffles ? lane_operation_cost(function, OP_SHUFFLE, type) : 0);
+static Node *grow_operation(BundleTree *tree, const Value *members) {
+    Graph *graph = &tree->graph;
+    const Function *function = graph->function;
+    Instruction instruction = *instruction_of(function, members[0]);
+    Value operands[3][MOST_LANES];
+    for (unsigned lane = 0; lane < tree->emitter.lanes; lane++) {
+        instruction.flags &= instruction_of(function, members[lane])->flags;
+        FOR_EACH_OPERAND(input, function, members[lane]) operands[input_at.index][lane] = input;
     }
-    if (!is_lane_type(lane_type(type))) return NOT_VECTORIZABLE;
-    if (is_splat(tree, bundle)) return 1;
-    unsigned cost = lane_operation_cost(function, OP_LOAD, type);
-    for (unsigned lane = 0; lane < tree->lanes; lane++)
-        if (!is_constant(function, bundle->members[lane]))
-            cost += lane_operation_cost(function, OP_INSERT_ELEMENT, type);
-    return cost;
+    if (opcode_has(instruction.opcode, TRAIT_COMMUTATIVE)) align_commuted_lanes(tree, operands[0], operands[1]);
+    Node *inputs[3] = {0};
+    for (unsigned position = 0; position < operand_count(function, members[0]); position++)
+        inputs[position] = grow_bundle(tree, operands[position]);
+    return lift_instruction(graph, &instruction, type_of(function, operands[0][0]), inputs);
 }
 
-int bundles_net_cost(const BundleTree *tree) {
-    const Function *function = tree->function;
+static Node *gather(BundleTree *tree, const Value *members) {
+    Function *function = tree->graph.function;
+    unsigned count = is_splat(members, tree->emitter.lanes) ? 1 : tree->emitter.lanes;
+    bool is_invariant = true;
+    for (unsigned lane = 0; lane < count; lane++)
+        is_invariant &=
+            is_constant(function, members[lane]) ||
+            (tree->loop && !loop_contains(loops_of(function), tree->loop, block_of(function, members[lane])));
+    return SAME(type_of(function, *members), TYPE_I1) && count > 1
+               ? give_up(&tree->graph)
+               : scalars_node(&tree->graph, members, count, is_invariant);
+}
+
+Node *grow_bundle(BundleTree *tree, const Value *members) {
+    const Function *function = tree->graph.function;
+    size_t size = tree->emitter.lanes * sizeof *members;
+    FOR_EACH(bundle, &tree->bundles)
+        if (SAME(bundle->members[0], members[0]) && !memcmp(bundle->members, members, size)) return bundle->node;
+    if (tree->graph.has_failed || tree->grown++ >= MOST_BUNDLES) return give_up(&tree->graph);
+    Bundle bundle = {0};
+    memcpy(bundle.members, members, size);
+    BlockMemory *home = home_of(tree, members[0]);
+    if (is_isomorphic(tree, home, members))
+        bundle.node = opcode_of(function, members[0]) == OP_LOAD ? grow_loads(tree, home, members)
+                                                                 : grow_operation(tree, members);
+    bundle.replaces = bundle.node && home == tree->memory;
+    if (!bundle.node) bundle.node = gather(tree, members);
+    vector_push(function->scratch, &tree->bundles, bundle);
+    return bundle.node;
+}
+
+static unsigned scalar_saving(const BundleTree *tree, const Value *released, uint32_t count) {
+    const Function *function = tree->graph.function;
     IntegerMap uses_left = {0}; // one more than that, for the members of bundles that replace theirs
-    int cost = 0;
-    for (const Bundle *bundle = tree->bundles; bundle < tree->bundles + tree->count; bundle++) {
-        cost += (int)bundle_cost(tree, bundle);
-        for (unsigned lane = 0; lane < tree->lanes; lane++) {
+    FOR_EACH(bundle, &tree->bundles) {
+        for (unsigned lane = 0; lane < tree->emitter.lanes; lane++) {
             uint32_t *slot = integer_map_slot(function->scratch, &uses_left, bundle->members[lane].index);
-            *slot =
-                MAX(*slot, bundle->kind == BUNDLE_GATHER ? UINT32_MAX : use_count(function, bundle->members[lane]) + 1);
+            *slot = MAX(*slot, bundle->replaces ? use_count(function, bundle->members[lane]) + 1 : UINT32_MAX);
         }
     }
     ValueVector pending = {0};
-    for (unsigned lane = 0; lane < tree->lanes; lane++)
-        vector_push(function->scratch, &pending, tree->bundles[0].members[lane]);
+    unsigned saving = 0;
+    for (uint32_t index = 0; index < count; index++) vector_push(function->scratch, &pending, released[index]);
     while (pending.count) {
         Value value = vector_pop(&pending);
         if (!integer_map_get(&uses_left, value.index) ||
             --*integer_map_slot(function->scratch, &uses_left, value.index) != 1)
             continue;
-        cost -= (int)scalar_cost(function, value);
+        saving += scalar_cost(function, value);
         FOR_EACH_OPERAND(input, function, value) vector_push(function->scratch, &pending, input);
     }
-    return cost;
+    return saving;
 }
 
-static Value build_gather(const BundleTree *tree, const Bundle *bundle, Builder *builder) {
-    Function *function = tree->function;
-    Type type = bundle_type(tree, bundle);
-    Value constants[MOST_LANES];
-    for (unsigned lane = 0; lane < tree->lanes; lane++)
-        constants[lane] = is_constant(function, bundle->members[lane]) ? bundle->members[lane]
-                                                                       : poison_constant(function, lane_type(type));
-    Value vector = aggregate_constant(function, type, constants, tree->lanes);
-    for (unsigned lane = 0; lane < tree->lanes; lane++) {
-        if (is_constant(function, bundle->members[lane])) continue;
-        vector = build(builder, make_ternary(OP_INSERT_ELEMENT, type, vector, bundle->members[lane],
-                                             integer_constant(function, TYPE_I32, lane)));
-        if (is_splat(tree, bundle)) return build_lane_run(builder, vector, NO_VALUE, 0, 0, tree->lanes);
+int tree_saving(BundleTree *tree, const Value *released, uint32_t count) {
+    if (tree->graph.has_failed) return -NOT_VECTORIZABLE;
+    choose_widths(&tree->graph);
+    LaneCost cost = graph_cost(&tree->graph, tree->emitter.lanes);
+    unsigned setup = cost.finish + (tree->loop ? cost.setup / LOOP_TURNS : cost.setup);
+    return (int)scalar_saving(tree, released, count) - (int)(cost.round + setup + tree->input_cost);
+}
+
+void discard_tree(BundleTree *tree) {
+    tree->memory->windows.count = tree->older_windows;
+}
+
+static Value supply(Emitter *emitter, Node *node) {
+    Function *function = emitter->graph->function;
+    const Selection *selection = node->source;
+    Window *window = selection->window;
+    unsigned stride = window->count / emitter->lanes;
+    if (!window->vector.index) {
+        Builder builder = builder_before(function, window->before);
+        *integer_map_slot(function->scratch, &selection->memory->window_places, window->place + 1) = true;
+        Value address = build_offset(&builder, window->pointer, window->offset, 0);
+        window->vector = build(
+            &builder, make_load(lanes_type(function, window->element, window->count), address, window->alignment));
     }
-    return vector;
+    if (packs_lanes(function)) return window->vector;
+    Builder *builder = node->is_invariant ? &emitter->entry : &emitter->body;
+    if (!is_progression(selection->elements, emitter->lanes, stride))
+        return build_lanes(builder, window->vector, NO_VALUE, selection->elements, emitter->lanes);
+    Value members[LARGEST_STRIDE];
+    deinterleave(builder, window->vector, stride, members);
+    return members[selection->elements[0]];
 }
 
-static Value build_load(const BundleTree *tree, const Bundle *bundle) {
-    Function *function = tree->function;
-    unsigned lowest = 0;
-    while (bundle->elements[lowest]) lowest++;
-    Builder builder = builder_before(function, bundle->last);
-    Instruction load = *instruction_of(function, bundle->members[lowest]);
-    load.type = bundle_type(tree, bundle);
-    Value vector = build(&builder, load);
-    return is_in_order(tree, bundle) ? vector : build_lanes(&builder, vector, NO_VALUE, bundle->elements, tree->lanes);
-}
-
-static Value build_operation(BundleTree *tree, const Bundle *bundle, Builder *builder) {
-    const Function *function = tree->function;
-    Instruction instruction = *instruction_of(function, bundle->members[0]);
-    instruction.type = bundle_type(tree, bundle);
-    for (unsigned lane = 1; lane < tree->lanes; lane++)
-        instruction.flags &= instruction_of(function, bundle->members[lane])->flags;
-    for (uint32_t position = 0; position < operand_count(function, bundle->members[0]); position++)
-        instruction.operands[position] = build_bundle(tree, bundle->inputs[position], builder);
-    return build(builder, instruction);
-}
-
-Value build_bundle(BundleTree *tree, Bundle *bundle, Builder *builder) {
-    if (!bundle->vector.index)
-        bundle->vector = bundle->kind == BUNDLE_GATHER ? build_gather(tree, bundle, builder)
-                         : bundle->kind == BUNDLE_LOAD ? build_load(tree, bundle)
-                                                       : build_operation(tree, bundle, builder);
-    return bundle->vector;
+void start_building(BundleTree *tree, Value place) {
+    Function *function = tree->graph.function;
+    tree->emitter.body = builder_before(function, place);
+    tree->emitter.entry =
+        builder_before(function, tree->loop ? terminator_of(function, tree->memory->preheader->block) : place);
+    tree->emitter.supply = supply;
 }

@@ -1,53 +1,37 @@
-// A tree of bundles for straight-line vectorization. A bundle is one scalar for each lane, and becomes one vector.
+// Grows a lane graph from bundles: a scalar for each lane, which together become one vector.
 #pragma once
 
-#include "analysis/alias.h"
-#include "opt/combine/builder.h"
+#include "analysis/loops.h"
+#include "opt/vector/block_memory.h"
+#include "opt/vector/emit.h"
 
-enum { MOST_LANES = 16, MOST_BUNDLES = 40 };
-
-typedef enum {
-    BUNDLE_OPERATION, // the same operation in every lane, on other bundles
-    BUNDLE_LOAD,      // adjoining memory, in any order
-    BUNDLE_GATHER,    // the scalars stay, and are put into a vector
-} BundleKind;
-
-typedef struct Bundle {
-    BundleKind kind;
+typedef struct {
     Value members[MOST_LANES];
-    struct Bundle *inputs[3];
-    int32_t elements[MOST_LANES]; // of a load: where each lane lies in memory
-    Value last;                   // of a load: the member that runs last, where the vector is loaded
-    Value vector;                 // once it is built
+    Node *node;
+    bool replaces; // the members die unless something else uses them
 } Bundle;
 
 typedef struct {
-    Function *function;
-    Aliasing *aliasing;
-    const uint32_t *positions; // by value that is older than the pass, in its block
-    uint32_t position_count;
-    Block block;
-    unsigned lanes;
-    Bundle bundles[MOST_BUNDLES];
-    uint32_t count;
+    Emitter emitter;
+    BlockMemory *memory;
+    Graph graph;
+    VECTOR(Bundle) bundles;
+    unsigned grown;         // those, and the ones still growing
+    const Loop *loop;       // that the block is in, if that has a preheader
+    unsigned input_cost;    // of the loads
+    uint32_t older_windows; // in the memory's list
 } BundleTree;
 
-// Whether the instruction is in the tree's block, and was there before the pass.
-static inline bool is_original(const BundleTree *tree, Value value) {
-    return value.index < tree->position_count && SAME(block_of(tree->function, value), tree->block);
-}
+BundleTree *create_bundle_tree(BlockMemory *memory, FactCache *facts, unsigned lanes);
 
-// The one of the original `members`, a value for each lane, that runs last.
-Value last_member(const BundleTree *tree, const Value *members);
+Node *grow_bundle(BundleTree *tree, const Value *members);
 
-// Whether the loads or stores `members` may all happen where the last of them does.
-bool may_wait_for_last(BundleTree *tree, const Value *members);
+// Once the graph's roots are listed: the cost of the scalars that die when each of `released` loses a use, less that
+// of building the graph.
+int tree_saving(BundleTree *tree, const Value *released, uint32_t count);
 
-// Starts the tree afresh, from a value for each lane. Returns the root.
-Bundle *grow_bundles(BundleTree *tree, const Value *members, unsigned lanes);
+// For the newest tree, if it will not be built.
+void discard_tree(BundleTree *tree);
 
-// What building the tree costs, less the scalars that die when the root's members each lose a use.
-int bundles_net_cost(const BundleTree *tree);
-
-// The builder must stand after all the root's members.
-Value build_bundle(BundleTree *tree, Bundle *bundle, Builder *builder);
+// Makes the emitter ready to build before `place`, which comes after all members.
+void start_building(BundleTree *tree, Value place);

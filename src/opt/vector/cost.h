@@ -1,17 +1,19 @@
 // The cost model that the vectorizers share, in the target's rough cycles.
 #pragma once
 
-#include "ir/function.h"
+#include "opt/vector/graph.h"
 
-enum { NOT_VECTORIZABLE = 1 << 16 };
-
-// Whether vectors of this type are worth considering.
-bool is_lane_type(Type type);
+typedef struct {
+    unsigned round;  // NOT_VECTORIZABLE or more if it cannot be done
+    unsigned setup;  // of what is invariant
+    unsigned finish; // of the totals
+} LaneCost;
 
 unsigned scalar_cost(const Function *function, Value value);
 
-// Of doing what a load, a store or a pure instruction does in `lanes` lanes at once; or NOT_VECTORIZABLE.
-unsigned vector_cost(const Function *function, Value value, unsigned lanes);
+// Of computing the roots and totals in `lanes` lanes, once the widths are chosen. Inputs are the owner's to price.
+LaneCost graph_cost(Graph *graph, unsigned lanes);
 
-// Of an operation that has no scalar counterpart, such as a shuffle or a reduction, on a vector type.
-unsigned lane_operation_cost(const Function *function, Opcode opcode, Type vector);
+// Of loading or storing `stride` interleaved vectors, of which `members` are needed.
+unsigned access_cost(const Function *function, bool is_store, Type element, unsigned lanes, unsigned stride,
+                     unsigned members);

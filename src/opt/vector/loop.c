@@ -1,152 +1,236 @@
-// The loop vectorizer. An innermost loop with one exit and a count gets a vector loop in front of it, which makes as
-// many passes at a time as it has lanes; the original makes the rest, and all of them if a check finds that arrays
+// The loop vectorizer. An innermost loop with one exit and a count gets a vector loop in front of it, each round of
+// which makes as many passes as it has lanes; the original makes the rest, and all of them if a check finds that arrays
 // overlap.
 //
-// loop_values.c and loop_accesses.c decide whether that is right, loop_widths.c narrows the integers, this file chooses
-// the lanes by cost, and loop_frame.c and loop_body.c build the result. Each vectorized loop costs a walk over the
-// function, so their number has a budget.
+// loop_plan.h lists the steps that decide whether that is right, and this file chooses the lanes and the unrolling by
+// cost. Each vectorized loop costs a walk over the function, so their number has a budget.
 #include "opt/loop/loop.h"
+#include "ir/effects.h"
 #include "ir/metadata.h"
 #include "opt/loop/expand.h"
 #include "opt/scalar/scalar.h"
 #include "opt/vector/cost.h"
 #include "opt/vector/loop_plan.h"
 #include "opt/vector/vector.h"
-#include "target/target.h"
 
 enum {
-    LOOP_OVERHEAD = 2,
+    LOOP_OVERHEAD = 1, // in each pass or round, once a small loop is unrolled
+    FRAME_COST = 4,
+    CHECK_COST = 4,
+    USUAL_PASSES = 128,
     COSTLIEST_COUNT = 12,
-    MOST_LIVE_REGISTERS = 12,
+    UNROLLING_BUDGET = 32, // at -O2
+    MOST_COPIES = 4,
+    FEWEST_LANES_AT_END = 4,
     WALK_BUDGET = 1 << 21, // values visited for a function's vector loops
 };
 
-static unsigned lane_bits(const LoopPlan *plan, const LoopValue *value) {
-    const Function *function = plan->shape.function;
-    return opcode_of(function, value->value) == OP_STORE ? type_width(accessed_type(function, value->value))
-                                                         : MAX(value->width, 8U);
-}
+// What the source asks for.
+typedef struct {
+    bool is_forced;  // whatever it costs
+    unsigned lanes;  // or 0
+    unsigned copies; // or 0
+} Request;
 
-static unsigned registers_for(const LoopPlan *plan, unsigned bits) {
-    return (plan->lanes * bits - 1) / plan->shape.function->target->vector_bits + 1;
-}
-
-static unsigned value_cost(const LoopPlan *plan, const LoopValue *value) {
-    const Function *function = plan->shape.function;
-    Opcode opcode = opcode_of(function, value->value);
-    unsigned registers = registers_for(plan, lane_bits(plan, value));
-    if (value->role == ROLE_REDUCTION) return 0;
-    if (opcode == OP_PHI || opcode == OP_BRANCH) return registers * MAX(operand_count(function, value->value) - 1, 1U);
-    if (vector_cost(function, value->value, plan->lanes) >= NOT_VECTORIZABLE) return NOT_VECTORIZABLE;
-    if (value->access) return registers * (plan->accesses.items[value->access - 1].stride == 1 ? 1 : 2);
-    if (opcode >= OP_TRUNC && opcode <= OP_SEXT) return registers / 2;
-    bool is_narrowed = type_is_integer(type_of(function, value->value)) && opcode < OP_FADD;
-    return is_narrowed
-               ? lane_operation_cost(function, opcode, vector_type(integer_type(lane_bits(plan, value)), plan->lanes))
-               : vector_cost(function, value->value, plan->lanes);
-}
-
-// The registers that are live at once, invariants counted as one each.
-static unsigned register_pressure(const LoopPlan *plan) {
-    const Function *function = plan->shape.function;
-    bool is_live[MOST_LOOP_VALUES] = {0};
-    unsigned live = 0, peak = 0, invariants = 0;
-    for (uint32_t index = plan->values.count; index--;) {
-        const LoopValue *user = &plan->values.items[index];
-        if (!user->is_needed || user->role != ROLE_PLAIN) continue;
-        live -= is_live[index] ? registers_for(plan, lane_bits(plan, user)) : 0;
-        FOR_EACH_OPERAND(input, function, user->value) {
-            const LoopValue *source = loop_value(plan, input);
-            invariants += !source && !is_constant(function, input) && !type_is_pointer(type_of(function, input));
-            if (!source || !source->is_needed || is_live[source - plan->values.items]) continue;
-            is_live[source - plan->values.items] = true;
-            live += registers_for(plan, lane_bits(plan, source));
-        }
-        peak = MAX(peak, live);
-    }
-    return peak + invariants;
-}
-
-// For one round.
-static unsigned loop_cost(const LoopPlan *plan) {
-    unsigned pressure = register_pressure(plan);
-    unsigned cost = LOOP_OVERHEAD + 4 * (pressure - MIN(pressure, (unsigned)MOST_LIVE_REGISTERS));
-    FOR_EACH(value, &plan->values) cost += value->is_needed ? value_cost(plan, value) : 0;
-    return cost;
-}
-
-static uint64_t property_number(const LoopShape *shape, String name, uint64_t absent) {
+static unsigned property_number(const LoopShape *shape, const char *name, unsigned absent) {
     const Module *module = shape->function->module;
-    return metadata_integer(module, metadata_operand(module, shape_property(shape, name), 1), absent);
+    Metadata number = metadata_operand(module, shape_property(shape, string_from(name)), 1);
+    return (unsigned)MIN(metadata_integer(module, number, absent), (uint64_t)MOST_LANES);
 }
 
-// Leaves the cheapest count in the plan, or 1. Lanes beyond a register of the narrowest elements only lengthen the
-// rest.
-static void choose_lanes(LoopPlan *plan, uint64_t requested) {
-    const Function *function = plan->shape.function;
-    unsigned scalar = LOOP_OVERHEAD;
-    unsigned narrowest = 64;
-    FOR_EACH(value, &plan->values) {
-        Opcode opcode = opcode_of(function, value->value);
-        if (!value->is_needed || value->role != ROLE_PLAIN) continue;
-        scalar += opcode == OP_PHI || opcode == OP_BRANCH || value->access ? 1 : scalar_cost(function, value->value);
-        if (value->width != 1) narrowest = MIN(narrowest, lane_bits(plan, value));
+// False if the loop is to be left alone.
+static bool read_request(const LoopShape *shape, Request *request) {
+    const Function *function = shape->function;
+    request->lanes = property_number(shape, "llvm.loop.vectorize.width", 0);
+    request->copies = property_number(shape, "llvm.loop.interleave.count",
+                                      shape_property(shape, STRING("llvm.loop.unroll.disable")).index != 0);
+    request->is_forced = property_number(shape, "llvm.loop.vectorize.enable", request->lanes);
+    bool is_wanted = function->goal == GOAL_SPEED && function->level >= 2 &&
+                     !shape_property(shape, STRING("llvm.loop.disable_nonforced")).index;
+    return property_number(shape, "llvm.loop.vectorize.enable", is_wanted || request->lanes) && request->lanes != 1 &&
+           !property_number(shape, "llvm.loop.isvectorized", 0);
+}
+
+// A quick test that most loops fail. Packed lanes are narrower than a word, and so must all accesses be.
+static bool is_candidate(const Function *function, const Loop *loop) {
+    unsigned count = 0;
+    if (loop->height || loop->blocks.count > (packs_lanes(function) ? MOST_LOOP_BLOCKS / 4 : MOST_LOOP_BLOCKS))
+        return false;
+    bool has_access = false;
+    FOR_EACH(block, &loop->blocks) {
+        FOR_EACH_INSTRUCTION(value, function, *block) {
+            Opcode opcode = opcode_of(function, value);
+            if (++count > MOST_LOOP_VALUES || opcode > OP_BRANCH || is_call(function, value)) return false;
+            if (opcode != OP_LOAD && opcode != OP_STORE) continue;
+            Type type = accessed_type(function, value);
+            if (!is_lane_type(type) || type_width(type) >= register_bits(function)) return false;
+            has_access = true;
+        }
     }
-    uint64_t maximum = trip_count(&plan->shape)->maximum;
-    uint64_t most = MIN(plan->most_lanes, maximum + (maximum != UNBOUNDED && !plan->needs_scalar_pass));
-    most = MIN(most, requested ? requested : function->target->vector_bits / narrowest);
-    unsigned best = 1;
-    uint64_t best_cost = requested ? NOT_VECTORIZABLE : scalar;
-    for (plan->lanes = 2; plan->lanes <= most; plan->lanes *= 2) {
-        uint64_t cost = loop_cost(plan);
-        if (cost >= NOT_VECTORIZABLE || (!requested && cost * best >= best_cost * plan->lanes)) continue;
-        best = plan->lanes;
-        best_cost = cost;
-    }
-    plan->lanes = best;
+    return has_access || !packs_lanes(function);
+}
+
+static bool has_one_exit(const Function *function, const Loops *loops, const Loop *loop) {
+    unsigned exits = 0;
+    FOR_EACH(block, &loop->blocks) exits += exits_loop(function, loops, loop, *block);
+    return exits == 1;
 }
 
 static bool has_usable_count(LoopShape *shape) {
-    const Function *function = shape->function;
     const TripCount *count = trip_count(shape);
-    return count->exact && count->exiting_blocks == 1 && exit_count_of(count, shape->latch) &&
-           count->exact->width <= function->target->word_bits &&
-           opcode_of(function, terminator_of(function, shape->latch)) == OP_BRANCH &&
+    return count->exact && exit_count_of(count, shape->latch) &&
+           count->exact->width <= shape->function->target->word_bits &&
            expansion_cost(&shape->evolution, count->exact) <= COSTLIEST_COUNT;
 }
 
-static bool plan_loop(LoopPlan *plan) {
-    LoopShape *shape = &plan->shape;
-    const Function *function = shape->function;
-    uint64_t requested = property_number(shape, STRING("llvm.loop.vectorize.width"), 0);
-    bool is_wanted = function->goal == GOAL_SPEED && function->level >= 2;
-    if (!property_number(shape, STRING("llvm.loop.vectorize.enable"), is_wanted || requested) || requested == 1)
-        return false;
-    if (loop_size(shape, 2 * MOST_LOOP_VALUES) == CANNOT_COPY || !survey_values(plan) || !has_usable_count(shape) ||
-        !survey_accesses(plan))
-        return false;
-    choose_widths(plan);
-    choose_lanes(plan, requested);
-    return plan->lanes > 1;
+// Of what the graph stands for. Counting and addressing are much the same either way.
+static unsigned scalar_pass_cost(const LoopPlan *plan) {
+    const Function *function = plan->shape->function;
+    unsigned cost = LOOP_OVERHEAD;
+    for (const LoopValue *value = plan->values.items + plan->phis.count;
+         value < plan->values.items + plan->values.count; value++)
+        cost += value->node || value->access ? scalar_cost(function, value->value) : 0;
+    return cost;
+}
+
+static LaneCost round_cost(LoopPlan *plan, unsigned lanes) {
+    LaneCost cost = graph_cost(&plan->graph, lanes);
+    cost.round += LOOP_OVERHEAD;
+    cost.setup += FRAME_COST + CHECK_COST * plan->checks.count;
+    FOR_EACH(group, &plan->groups) {
+        unsigned members = 0;
+        for (unsigned index = 0; index < group->stride; index++) members += group->nodes[index] != NULL;
+        if (!members) continue;
+        unsigned own =
+            access_cost(plan->shape->function, group->is_store, group->element, lanes, group->stride, members);
+        *(group->step ? &cost.round : &cost.setup) += own + (group->step < 0 ? 2 * members : 0);
+    }
+    return cost;
+}
+
+// More lanes than a register holds of the narrowest would only lengthen the rest.
+static unsigned natural_lanes(const LoopPlan *plan) {
+    unsigned narrowest = 64;
+    FOR_EACH(root, &plan->graph.roots) narrowest = MIN(narrowest, root->width);
+    FOR_EACH(node, &plan->graph.order)
+        if ((*node)->opcode == NODE_INPUT || (*node)->opcode == NODE_INDUCTION)
+            narrowest = MIN(narrowest, (*node)->held.width);
+    return register_bits(plan->shape->function) / narrowest;
+}
+
+static bool has_carried_lanes(const LoopPlan *plan) {
+    FOR_EACH(phi, &plan->phis)
+        if (carries_lanes(phi)) return true;
+    return carries_lanes(&plan->counter);
+}
+
+// The most that the vector loop can be given.
+static uint64_t most_passes(const LoopPlan *plan) {
+    return MIN(trip_count(plan->shape)->maximum, (uint64_t)UINT32_MAX) + !plan->needs_scalar_pass;
+}
+
+// Leaves the cheapest number of lanes in the plan, and returns what that saves on a usual run of the loop. If passes
+// neither depend on each other nor leave anything but their stores, repeating some does no harm.
+static int64_t choose_lanes(LoopPlan *plan, Request request) {
+    const Function *function = plan->shape->function;
+    plan->repeats_passes = !plan->has_dependences && !plan->needs_scalar_pass && !plan->graph.totals.count &&
+                           !has_carried_lanes(plan) && !optimizes_for_size(function);
+    int64_t scalar = scalar_pass_cost(plan), passes = (int64_t)MIN(most_passes(plan), USUAL_PASSES), best = 0;
+    bool is_asked = request.lanes && !packs_lanes(function);
+    unsigned most = (unsigned)MIN(MIN(plan->most_lanes, passes), is_asked ? request.lanes : natural_lanes(plan));
+    for (unsigned lanes = packs_lanes(function) ? MAX(natural_lanes(plan), 2U) : 2; lanes <= most; lanes *= 2) {
+        LaneCost cost = round_cost(plan, lanes);
+        int64_t rest = MIN(passes % lanes * scalar, plan->repeats_passes ? cost.round : INT32_MAX);
+        int64_t saving = passes * scalar - passes / lanes * cost.round - rest - cost.setup - cost.finish;
+        if (request.is_forced) saving = is_asked ? lanes : saving + INT32_MAX;
+        if (cost.round >= NOT_VECTORIZABLE || saving <= best) continue;
+        best = saving;
+        plan->lanes = lanes;
+    }
+    return best;
+}
+
+static void choose_stages(LoopPlan *plan, Request request) {
+    const Function *function = plan->shape->function;
+    bool is_eager = function->level >= 3 && !optimizes_for_size(function);
+    unsigned cost = round_cost(plan, plan->lanes).round - LOOP_OVERHEAD;
+    unsigned budget = optimizes_for_size(function) ? 0 : UNROLLING_BUDGET * (is_eager ? 2 : 1);
+    plan->copies = request.copies ? 1U << (bit_length(request.copies) - 1) : MOST_COPIES;
+    while (!request.copies && plan->copies > 1 &&
+           (plan->copies * cost > budget || plan->copies * plan->lanes > most_passes(plan)))
+        plan->copies /= 2;
+    plan->fewest_lanes = plan->lanes;
+    if (!budget || plan->repeats_passes || has_carried_lanes(plan) || packs_lanes(function)) return;
+    for (unsigned lanes = plan->lanes / 2; lanes >= (is_eager ? 1 : 2) * FEWEST_LANES_AT_END &&
+                                           2 * round_cost(plan, lanes).round < lanes * scalar_pass_cost(plan);
+         lanes /= 2)
+        plan->fewest_lanes = lanes;
+}
+
+// Returns what the plan saves, or 0.
+static int64_t plan_loop(LoopPlan *plan, Request request) {
+    if (!list_values(plan) || !group_accesses(plan) || !has_usable_count(plan->shape) || !lift_loop(plan) ||
+        !order_accesses(plan))
+        return 0;
+    choose_widths(&plan->graph);
+    return choose_lanes(plan, request);
+}
+
+// Whether the loop takes words apart or puts them together, as it does if they are pixels.
+static bool handles_fields(const LoopPlan *plan) {
+    bool has_words = false, has_byte_shift = false;
+    FOR_EACH(group, &plan->groups) has_words |= SAME(group->element, TYPE_I32) && group->step;
+    FOR_EACH(node, &plan->graph.order)
+        has_byte_shift |= ((*node)->opcode == OP_SHL || (*node)->opcode == OP_ASHR) && !(*node)->bits &&
+                          (*node)->inputs[1]->number % 8 == 0;
+    return has_words && has_byte_shift;
+}
+
+// Whether each pass stores whole registers, so that its own instructions may be the better lanes.
+static bool fills_registers(const LoopPlan *plan) {
+    FOR_EACH(group, &plan->groups)
+        if (group->is_store && group->stride * type_width(group->element) >= register_bits(plan->shape->function))
+            return true;
+    return false;
+}
+
+static bool vectorize_loop(LoopShape *shape) {
+    Function *function = shape->function;
+    Request request;
+    FactCache facts = {0};
+    LoopPlan plans[] = {{shape, {function, &facts}}, {shape, {function, &facts, .has_split_words = true}}};
+    if (!read_request(shape, &request) || loop_size(shape, 2 * MOST_LOOP_VALUES) == CANNOT_COPY) return false;
+    int64_t saving = plan_loop(&plans[0], request);
+    LoopPlan *plan = &plans[handles_fields(&plans[0]) && plan_loop(&plans[1], request) > saving];
+    if (!plan->lanes) return false;
+    if (!request.is_forced && !packs_lanes(function) && fills_registers(plan) &&
+        vectorize_whole_registers(function, shape->latch))
+        return true;
+    choose_stages(plan, request);
+    build_vector_loop(plan);
+    return true;
+}
+
+static BlockVector find_candidates(Function *function) {
+    const Loops *loops = loops_of(function);
+    BlockVector headers = {0};
+    FOR_EACH(loop, &loops->all)
+        if (!loops->is_irreducible && is_candidate(function, loop) && has_one_exit(function, loops, loop))
+            vector_push(function->scratch, &headers, loop->header);
+    return headers;
 }
 
 bool vectorize_loops(Function *function) {
-    if (!function->target->vector_bits || function_has(function, FUNCTION_NOIMPLICITFLOAT | FUNCTION_STRICTFP))
-        return false;
+    if (!has_lanes(function) || function_has(function, FUNCTION_STRICTFP)) return false;
     canonicalize_loops(function);
-    BlockVector headers = {0};
-    FOR_EACH(loop, &loops_of(function)->all)
-        if (!loop->height && !loops_of(function)->is_irreducible)
-            vector_push(function->scratch, &headers, loop->header);
+    BlockVector headers = find_candidates(function);
     uint64_t visited = 0;
     FOR_EACH(header, &headers) {
         const Loops *loops = loops_of(function);
-        LoopPlan plan = {0};
-        if (visited > WALK_BUDGET || !find_loop_shape(function, loops, loop_of(loops, *header), &plan.shape) ||
-            !plan_loop(&plan))
-            continue;
-        build_vector_loop(&plan);
-        visited += function->value_count;
+        LoopShape shape;
+        if (visited <= WALK_BUDGET && find_loop_shape(function, loops, loop_of(loops, *header), &shape) &&
+            vectorize_loop(&shape))
+            visited += function->value_count;
     }
     if (visited) simplify_control_flow(function);
     return visited;

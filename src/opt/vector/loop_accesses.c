@@ -1,126 +1,121 @@
-// Groups a loop's loads and stores into vector accesses, and decides what keeps their order right. A vector loop does
-// one access for several passes before it goes on to the next, so a later access must not reach, in one of those
-// passes, what an earlier one reaches in a later pass. Where constants do not settle that, a check at run time does.
-#include "analysis/alias.h"
-#include "opt/vector/cost.h"
+// Groups a loop's loads and stores into vector accesses. Those that fall within one step of each other are a group,
+// whose elements are the largest pieces that they can all be cut into. A store group must fill all its elements.
+#include <stdlib.h>
+
 #include "opt/vector/loop_plan.h"
 
-enum { MOST_ACCESSES = 32, MOST_CHECKS = 12 };
+enum { MOST_ACCESSES = 80, FARTHEST_RELATIVE = 1 << 24 };
 
-static bool constant_distance(LoopPlan *plan, const Expression *from, const Expression *to, int64_t *distance) {
-    const Expression *difference = difference_of(&plan->shape.evolution, to, from);
-    *distance = is_constant_expression(difference) ? signed_number(difference) : 0;
-    return is_constant_expression(difference);
-}
-
-static bool describe_access(LoopPlan *plan, const LoopValue *value, Access *access) {
-    Function *function = plan->shape.function;
-    Type type = accessed_type(function, value->value);
-    const Expression *address = evolution_of(&plan->shape.evolution, operand(function, value->value, 0));
-    const Instruction *instruction = instruction_of(function, value->value);
-    if (!is_lane_type(type) || !access_is_plain(instruction)) return false;
-    *access = (Access){
-        address,       0, type_width(type) / 8, instruction->opcode == OP_STORE, (uint32_t)(value - plan->values.items),
-        {value->value}};
-    if (is_invariant(address, plan->shape.loop)) return !access->is_store;
-    if (!is_affine(address, plan->shape.loop) || !is_constant_expression(address->operands[1])) return false;
-    int64_t step = signed_number(address->operands[1]);
-    int64_t stride = step / (int64_t)access->size;
-    access->start = address->operands[0];
-    access->stride = (int)stride;
-    return step % (int64_t)access->size == 0 && stride >= -1 && stride <= LARGEST_STRIDE;
-}
-
-// The group's window slides back if the new member lies before it and there is room at the end.
-static bool join_group(LoopPlan *plan, Access *group, const Access *single) {
-    const Function *function = plan->shape.function;
-    int64_t distance;
-    if (group->stride < 2 || group->stride != single->stride || group->is_store != single->is_store ||
-        !SAME(accessed_type(function, group->members[0]), accessed_type(function, single->members[0])) ||
-        !constant_distance(plan, group->start, single->start, &distance) || distance % (int64_t)group->size)
-        return false;
-    int64_t index = distance / (int64_t)group->size;
-    if (index >= group->stride || index <= -group->stride || (index >= 0 && group->members[index].index)) return false;
-    for (int64_t last = group->stride + index; last < group->stride; last++)
-        if (group->members[last].index) return false;
-    if (index < 0) {
-        memmove(group->members - index, group->members, (size_t)(group->stride + index) * sizeof(Value));
-        memset(group->members, 0, (size_t)-index * sizeof(Value));
-        group->start = single->start;
-    }
-    group->members[MAX(index, 0)] = single->members[0];
-    if (group->is_store) group->position = single->position;
-    return true;
-}
-
-static bool add_access(LoopPlan *plan, LoopValue *value) {
-    Access single;
-    if (!describe_access(plan, value, &single)) return false;
-    uint32_t index = 0;
-    while (index < plan->accesses.count && !join_group(plan, &plan->accesses.items[index], &single)) index++;
-    if (index == plan->accesses.count) vector_push(plan->shape.function->scratch, &plan->accesses, single);
-    value->access = index + 1;
-    return plan->accesses.count <= MOST_ACCESSES;
-}
-
-// Grouping moves loads up and stores down. Within one pass that is right if no member passes another on its bytes.
-static bool keeps_order_within_pass(const LoopPlan *plan, const Access *earlier, const Access *later,
-                                    int64_t distance) {
-    for (int first = 0; first < MAX(earlier->stride, 1); first++) {
-        int64_t second = first - distance / (int64_t)earlier->size;
-        if (second < 0 || second >= MAX(later->stride, 1) || !earlier->members[first].index ||
-            !later->members[second].index)
+static void find_family(LoopPlan *plan, Access *access) {
+    access->family = plan->accesses.count;
+    FOR_EACH(other, &plan->accesses) {
+        uint64_t bits;
+        if (other->step != access->step || other->family != other - plan->accesses.items ||
+            !differ_by_constant(access->start, other->start, &bits))
             continue;
-        if (loop_value(plan, earlier->members[first]) > loop_value(plan, later->members[second])) return false;
+        int64_t distance = sign_extend(bits, access->start->width);
+        if (distance < -FARTHEST_RELATIVE || distance > FARTHEST_RELATIVE) continue;
+        access->family = other->family;
+        access->offset = distance;
+        return;
     }
-    return true;
 }
 
-static bool may_overlap(Aliasing *aliasing, const Access *a, const Access *b) {
-    for (unsigned first = 0; first < LARGEST_STRIDE; first++) {
-        for (unsigned second = 0; a->members[first].index && second < LARGEST_STRIDE; second++) {
-            if (!b->members[second].index) continue;
-            Location one = blurred_location(accessed_location(aliasing, a->members[first]));
-            Location other = blurred_location(accessed_location(aliasing, b->members[second]));
-            if (may_alias(aliasing, &one, &other)) return true;
-        }
+static bool list_access(LoopPlan *plan, Value value, uint32_t position) {
+    Function *function = plan->shape->function;
+    Type type = accessed_type(function, value);
+    if (!is_lane_type(type) || !access_is_plain(instruction_of(function, value))) return false;
+    const Expression *address = evolution_of(&plan->shape->evolution, operand(function, value, 0));
+    Access access = {value, position, address, .size = type_width(type) / 8, opcode_of(function, value) == OP_STORE};
+    if (!is_invariant(address, plan->shape->loop)) {
+        if (!is_affine(address, plan->shape->loop) || !is_constant_expression(address->operands[1])) return false;
+        access.start = address->operands[0];
+        access.step = signed_number(address->operands[1]);
     }
-    return false;
+    find_family(plan, &access);
+    vector_push(function->scratch, &plan->accesses, access);
+    return plan->accesses.count <= MOST_ACCESSES && llabs(access.step) <= 8 * LARGEST_STRIDE;
 }
 
-static bool order_pair(LoopPlan *plan, Aliasing *aliasing, const Access *earlier, const Access *later) {
-    int64_t distance;
-    if (earlier->stride != later->stride || earlier->size != later->size ||
-        !constant_distance(plan, earlier->start, later->start, &distance)) {
-        if (may_overlap(aliasing, earlier, later))
-            vector_push(plan->shape.function->scratch, &plan->checks, (OverlapCheck){earlier, later});
-        plan->has_dependences |= plan->checks.count;
-        return plan->checks.count <= MOST_CHECKS;
-    }
-    plan->has_dependences = true;
-    if (distance % (int64_t)earlier->size || !keeps_order_within_pass(plan, earlier, later, distance)) return false;
-    int64_t passes_ahead = distance / ((int64_t)earlier->size * earlier->stride);
-    bool is_ahead = earlier->stride < 0 ? distance < 0 : distance > 0;
-    if (is_ahead) plan->most_lanes = (unsigned)MIN(passes_ahead, (int64_t)plan->most_lanes);
-    return true;
+static int compare_accesses(const void *left, const void *right) {
+    const Access *a = left, *b = right;
+    if (a->family != b->family) return a->family < b->family ? -1 : 1;
+    if (a->is_store != b->is_store) return a->is_store - b->is_store;
+    if (a->offset != b->offset) return a->offset < b->offset ? -1 : 1;
+    return a->position < b->position ? -1 : 1;
 }
 
-bool survey_accesses(LoopPlan *plan) {
-    Function *function = plan->shape.function;
+// The bytes that the group of `first` spans in each pass.
+static int64_t span_of(const Access *first) {
+    return first->step ? llabs(first->step) : first->size;
+}
+
+static bool joins_group(const Access *first, const Access *next) {
+    return next->family == first->family && next->is_store == first->is_store &&
+           next->offset + next->size <= first->offset + span_of(first) &&
+           (!next->is_store || next->offset >= next[-1].offset + next[-1].size);
+}
+
+static Type element_of(const LoopPlan *plan, const Access *first, const Access *end) {
+    Type type = accessed_type(plan->shape->function, first->value);
+    uint64_t sizes = (uint64_t)span_of(first);
+    for (const Access *access = first; access < end; access++)
+        sizes |= access->size | (uint64_t)(access->offset - first->offset);
+    unsigned width = 8U << count_trailing_zeros(sizes);
+    if (plan->graph.has_split_words && width == 32 && first->step && type_is_integer(type)) width = 8;
+    return width == type_width(type) ? type : integer_type(width);
+}
+
+// A load with a gap at its end would read past what the last pass does. It starts lower instead if the access before
+// it shows that there is memory there, and otherwise leaves the last pass to the original.
+static bool cover_gap(LoopPlan *plan, Group *group, const Access *first, int64_t gap) {
+    const Access *lowest = first;
+    while (lowest > plan->accesses.items && lowest[-1].family == first->family && !lowest[-1].is_store) lowest--;
+    if (lowest->offset <= first->offset - gap) {
+        group->offset -= gap;
+        group->start = plus_number(&plan->shape->evolution, group->start, -gap);
+        return group->start;
+    }
+    plan->needs_scalar_pass = true;
+    return group->step > 0;
+}
+
+static bool add_group(LoopPlan *plan, Access *first, const Access *end) {
+    Function *function = plan->shape->function;
+    Group *group = &plan->groups.items[plan->groups.count++];
+    *group = (Group){first->start, first->step, first->family, first->offset, element_of(plan, first, end)};
+    int64_t size = type_width(group->element) / 8, bytes = 0, reach = 0;
+    group->stride = (unsigned)(span_of(first) / size);
+    group->alignment = MIN(access_alignment(instruction_of(function, first->value)), (uint64_t)size);
+    group->is_store = first->is_store;
+    for (Access *access = first; access < end; access++) {
+        access->group = group;
+        loop_value(plan, access->value)->access = access;
+        group->position = MAX(group->position, access->position);
+        group->alignment = MIN(group->alignment, access_alignment(instruction_of(function, access->value)));
+        bytes += access->size;
+        reach = MAX(reach, access->offset + access->size - first->offset);
+    }
+    if (!is_supported_stride(group->stride) || (!group->step && group->stride > 1)) return false;
+    plan->needs_scalar_pass |= group->is_store && !group->step; // only the last such store counts
+    if (group->is_store) return bytes == span_of(first);
+    return reach == span_of(first) || cover_gap(plan, group, first, span_of(first) - reach);
+}
+
+bool group_accesses(LoopPlan *plan) {
+    Function *function = plan->shape->function;
     FOR_EACH(value, &plan->values) {
         Opcode opcode = opcode_of(function, value->value);
-        if ((opcode == OP_LOAD || opcode == OP_STORE) && value->is_needed && !add_access(plan, value)) return false;
+        if ((opcode == OP_LOAD || opcode == OP_STORE) &&
+            !list_access(plan, value->value, (uint32_t)(value - plan->values.items)))
+            return false;
     }
-    plan->most_lanes = MOST_LOOP_LANES;
-    Aliasing aliasing = {function};
-    FOR_EACH(access, &plan->accesses) {
-        for (int index = 0; index < access->stride; index++)
-            if (!access->members[index].index && access->is_store) return false;
-        plan->needs_scalar_pass |= access->stride > 1 && !access->members[access->stride - 1].index;
-        FOR_EACH(later, &plan->accesses)
-            if (later->position > access->position && (access->is_store || later->is_store) &&
-                !order_pair(plan, &aliasing, access, later))
-                return false;
+    if (!plan->accesses.count) return true;
+    qsort(plan->accesses.items, plan->accesses.count, sizeof(Access), compare_accesses);
+    vector_reserve(function->scratch, &plan->groups, plan->accesses.count);
+    for (Access *first = plan->accesses.items, *last = first + plan->accesses.count, *end; first < last; first = end) {
+        for (end = first + 1; end < last && joins_group(first, end);) end++;
+        if (!add_group(plan, first, end)) return false;
     }
     return true;
 }

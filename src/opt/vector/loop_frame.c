@@ -1,213 +1,232 @@
-// Builds what surrounds a vector loop's body: the tests that choose it, its phis, and the values with which the
-// original goes on.
-#include "ir/floats.h"
+// Builds what surrounds the rounds of a vector loop:
+//
+//     if there are enough passes, and the checks hold:
+//         the main loop, with several rounds in each turn
+//         for each lower bit of the number of passes, down to the fewest lanes: that many passes
+//         perhaps a last round that overlaps those, or else the values with which the original goes on
+//     the original, for what remains
 #include "opt/loop/expand.h"
-#include "opt/vector/loop_body.h"
-#include "opt/vector/shuffles.h"
-#include "target/target.h"
-
-const LoopValue *narrow_term(const LoopPlan *plan, const LoopValue *reduction) {
-    const Function *function = plan->shape.function;
-    Value sum = next_value_of(plan, reduction->value);
-    if (opcode_of(function, sum) != OP_ADD || use_count(function, reduction->value) != 1) return NULL;
-    uint32_t position = SAME(operand(function, sum, 0), reduction->value);
-    const LoopValue *term = loop_value(plan, operand(function, sum, position));
-    bool is_narrow =
-        SAME(operand(function, sum, !position), reduction->value) && term && term->width < reduction->width;
-    return is_narrow && term->width * plan->lanes >= plan->shape.function->target->vector_bits ? term : NULL;
-}
-
-// The lowest address that an access reaches in `passes` passes, and the one past its highest.
-static void find_bounds(Builder *builder, const Access *access, Value passes, Value bounds[2]) {
-    Value start = build_cast(builder, OP_PTRTOINT, type_of(builder->function, passes), access->base);
-    if (access->stride <= 0) start = build_with_constant(builder, OP_ADD, start, access->size);
-    Value distance = build_with_constant(builder, OP_MUL, passes, (int64_t)access->stride * access->size);
-    bounds[access->stride <= 0] = start;
-    bounds[access->stride > 0] = access->stride ? build_binary(builder, OP_ADD, start, distance)
-                                                : build_with_constant(builder, OP_SUB, start, access->size);
-}
-
-// Accesses that walk side by side may overlap, as long as the later one is not just ahead.
-static Value is_safe(const LoopPlan *plan, Builder *builder, OverlapCheck check, Value passes) {
-    Value earlier[2], later[2];
-    find_bounds(builder, check.earlier, passes, earlier);
-    find_bounds(builder, check.later, passes, later);
-    if (check.earlier->stride == 1 && check.later->stride == 1 && check.earlier->size == check.later->size) {
-        Value lead = build_with_constant(builder, OP_SUB, build_binary(builder, OP_SUB, later[0], earlier[0]), 1);
-        return build_compare(
-            builder, ICMP_UGE, lead,
-            integer_constant(builder->function, type_of(builder->function, lead), plan->lanes * check.later->size - 1));
-    }
-    Value is_below = build_compare(builder, ICMP_ULE, earlier[1], later[0]);
-    return build_binary(builder, OP_OR, is_below, build_compare(builder, ICMP_ULE, later[1], earlier[0]));
-}
-
-static Value identity_of(Function *function, Opcode join, Type type) {
-    if (join == OP_FADD || join == OP_FMUL)
-        return float_constant(function, type, float_bits(lane_type(type), join == OP_FADD ? -0.0 : 1.0));
-    return integer_constant(function, type, join == OP_MUL);
-}
-
-static bool is_idempotent(Opcode join) {
-    return join == OP_AND || join == OP_OR || (join >= OP_SMIN && join <= OP_UMAX);
-}
-
-// What the frame keeps of a phi of the header.
-typedef struct {
-    Value start, step;
-} Carried;
-
-static Value first_lanes(VectorBody *body, const LoopValue *phi, Carried carried) {
-    Builder *builder = &body->entry;
-    Function *function = builder->function;
-    unsigned lanes = body->plan->lanes;
-    Type type = type_of(function, phi->value);
-    if (phi->role == ROLE_REDUCTION && !is_idempotent(phi->join)) {
-        const LoopValue *term = narrow_term(body->plan, phi);
-        return identity_of(function, phi->join, vector_type(type, term ? lanes * term->width / phi->width : lanes));
-    }
-    Value start = build_splat(builder, carried.start, lanes);
-    if (phi->role != ROLE_INDUCTION) return start;
-    Value numbers[MOST_LOOP_LANES];
-    for (unsigned lane = 0; lane < lanes; lane++) numbers[lane] = integer_constant(function, type, lane);
-    Value offsets = build_binary(builder, OP_MUL, build_splat(builder, carried.step, lanes),
-                                 aggregate_constant(function, vector_type(type, lanes), numbers, lanes));
-    return build_binary(builder, OP_ADD, start, offsets);
-}
-
-static Value next_lanes(VectorBody *body, const LoopValue *phi, Carried carried) {
-    unsigned lanes = body->plan->lanes;
-    if (phi->role != ROLE_INDUCTION) return lanes_of(body, next_value_of(body->plan, phi->value), phi->width);
-    return build_binary(
-        &body->body, OP_ADD, phi->vector,
-        build_splat(&body->entry, build_with_constant(&body->entry, OP_MUL, carried.step, lanes), lanes));
-}
-
-// What the phi is after `passes` passes, given its next lanes.
-static Value final_value(const LoopPlan *plan, Builder *builder, const LoopValue *phi, Carried carried, Value lanes,
-                         Value passes) {
-    Function *function = builder->function;
-    Type type = type_of(function, phi->value);
-    if (phi->role == ROLE_PREVIOUS)
-        return build(builder, make_binary(OP_EXTRACT_ELEMENT, type, lanes,
-                                          integer_constant(function, TYPE_I32, plan->lanes - 1)));
-    if (phi->role == ROLE_INDUCTION) {
-        Value distance = build_binary(
-            builder, OP_MUL, build_resize(builder, OP_ZEXT, type_of(function, carried.step), passes), carried.step);
-        return build_binary(builder, type_is_pointer(type) ? OP_PTRADD : OP_ADD, carried.start, distance);
-    }
-    uint16_t flags = type_is_float(type) ? FLAG_REASSOCIATE | FLAG_APPROXIMATE : 0;
-    Value total = build(builder, (Instruction){OP_REDUCE, (uint8_t)phi->join, flags, type, .operands = {lanes}});
-    return is_idempotent(phi->join) ? total : build_flagged(builder, phi->join, flags, carried.start, total);
-}
+#include "opt/vector/loop_plan.h"
 
 typedef struct {
-    Value passes;  // of the original in all; 0 if that is too many for a word
-    Value covered; // by the vector loop
-    Value enters;
-    Carried *carried; // by the position of each phi
+    Rounds rounds;
+    Function *function;
+    CarriedValues carried;
+    Value passes;    // of the original in all; 0 if that is too many for a word
+    Value available; // to the vector loop
+    Value covered;   // by whole rounds
 } Frame;
 
-static Frame prepare_frame(LoopPlan *plan) {
-    LoopShape *shape = &plan->shape;
-    Function *function = shape->function;
+static Value is_not_zero(Builder *builder, Value value) {
+    return build_compare(builder, ICMP_NE, value, zero_constant(builder->function, type_of(builder->function, value)));
+}
+
+// Returns whether the vector loop runs.
+static Value prepare_frame(Frame *frame, LoopPlan *plan) {
+    LoopShape *shape = plan->shape;
     Evolution *evolution = &shape->evolution;
     Builder builder = preheader_builder(shape);
-    Frame frame = {.carried = NEW_ARRAY(function->scratch, Carried, plan->values.count)};
-    Value count =
-        expand(evolution, &builder,
-               resized(evolution, EXPRESSION_ZERO_EXTEND, trip_count(shape)->exact, function->target->word_bits));
-    frame.passes = build_with_constant(&builder, OP_ADD, count, 1);
-    frame.covered =
-        build_with_constant(&builder, OP_AND, plan->needs_scalar_pass ? count : frame.passes, -(int64_t)plan->lanes);
-    frame.enters = build_compare(&builder, ICMP_NE, frame.covered, zero_constant(function, type_of(function, count)));
-    FOR_EACH(access, &plan->accesses) access->base = expand(evolution, &builder, access->start);
+    Value count = expand(
+        evolution, &builder,
+        resized(evolution, EXPRESSION_ZERO_EXTEND, trip_count(shape)->exact, frame->function->target->word_bits));
+    frame->passes = build_with_constant(&builder, OP_ADD, count, 1);
+    frame->available = plan->needs_scalar_pass ? count : frame->passes;
+    frame->covered = build_with_constant(&builder, OP_AND, frame->available, -(int64_t)plan->fewest_lanes);
+    Value enters = is_not_zero(&builder, frame->covered);
     FOR_EACH(check, &plan->checks)
-        frame.enters = build_binary(&builder, OP_AND, frame.enters, is_safe(plan, &builder, *check, frame.covered));
-    for (uint32_t index = 0; plan->values.items[index].role != ROLE_PLAIN; index++) {
-        const LoopValue *phi = &plan->values.items[index];
-        frame.carried[index].start = phi_input(function, phi->value, shape->preheader);
+        enters = build_binary(&builder, OP_AND, enters, build_check(plan, &builder, check, frame->covered));
+    FOR_EACH(phi, &plan->phis)
         if (phi->role == ROLE_INDUCTION)
-            frame.carried[index].step = expand(evolution, &builder, evolution_of(evolution, phi->value)->operands[1]);
+            phi->step = expand(evolution, &builder, evolution_of(evolution, phi->value)->operands[1]);
+    FOR_EACH(group, &plan->groups) group->pointer = expand(evolution, &builder, group->start);
+    return enters;
+}
+
+// A part of the frame that may be skipped.
+typedef struct {
+    Block after;
+    ValueVector skipped; // what is carried then
+} Stage;
+
+// Leaves the body's builder in the stage. False if that surely does not run.
+static bool enter_stage(Frame *frame, Stage *stage, Value runs) {
+    Builder *builder = &frame->rounds.emitter.body;
+    *stage = (Stage){0};
+    if (is_integer_constant(frame->function, runs)) return constant_bits(frame->function, runs);
+    Block body = create_block(frame->function);
+    stage->after = create_block(frame->function);
+    append_branch(frame->function, builder->block, runs, body, stage->after);
+    FOR_EACH(slot, &frame->carried) vector_push(frame->function->scratch, &stage->skipped, **slot);
+    builder_move_to_end(builder, body);
+    return true;
+}
+
+static Value append_phi(Function *function, Block block, Value first, Value second) {
+    return append_instruction(
+        function, block,
+        make_list(function, OP_PHI, type_of(function, first), (Value[]){first, second}, 1 + !!second.index));
+}
+
+static void leave_stage(Frame *frame, const Stage *stage) {
+    Builder *builder = &frame->rounds.emitter.body;
+    if (!stage->after.index) return;
+    append_jump(frame->function, builder->block, stage->after);
+    const Value *skipped = stage->skipped.items;
+    FOR_EACH(slot, &frame->carried) **slot = append_phi(frame->function, stage->after, *skipped++, **slot);
+    builder_move_to_end(builder, stage->after);
+}
+
+static void build_rounds(Frame *frame, unsigned passes) {
+    for (unsigned done = 0; done < passes; done += frame->rounds.emitter.lanes) build_round(&frame->rounds);
+}
+
+static void build_turns(Frame *frame, Value turns, unsigned passes) {
+    Function *function = frame->function;
+    Builder *builder = &frame->rounds.emitter.body;
+    Block header = create_block(function), after = create_block(function);
+    append_jump(function, builder->block, header);
+    Value counter = append_phi(function, header, turns, NO_VALUE);
+    FOR_EACH(slot, &frame->carried) **slot = append_phi(function, header, **slot, NO_VALUE);
+    builder_move_to_end(builder, header);
+    build_rounds(frame, passes);
+    Value next = build_with_constant(builder, OP_ADD, counter, -1);
+    Value branch = append_branch(function, header, is_not_zero(builder, next), header, after);
+    instruction_of(function, branch)->detail = LATCH_OF_FINISHED_LOOP;
+    set_operand(function, counter, 1, next);
+    FOR_EACH(slot, &frame->carried) set_operand(function, counter = next_instruction(function, counter), 1, **slot);
+    builder_move_to_end(builder, after);
+}
+
+static void build_main_loop(Frame *frame, const LoopPlan *plan) {
+    Builder *builder = &frame->rounds.emitter.body;
+    unsigned passes = plan->lanes * plan->copies;
+    Value turns = build_with_constant(builder, OP_LSHR, frame->available, count_trailing_zeros(passes));
+    Stage stage;
+    if (!enter_stage(frame, &stage,
+                     passes > plan->fewest_lanes ? is_not_zero(builder, turns)
+                                                 : boolean_constant(frame->function, true)))
+        return;
+    if (is_constant_equal_to(frame->function, turns, 1))
+        build_rounds(frame, passes);
+    else
+        build_turns(frame, turns, passes);
+    leave_stage(frame, &stage);
+}
+
+// A round of fewer lanes has invariants of its own.
+static void build_lower_stage(Frame *frame, LoopPlan *plan, unsigned passes) {
+    Emitter *emitter = &frame->rounds.emitter;
+    Value bit = build_with_constant(&emitter->body, OP_AND, frame->available, passes);
+    Stage stage;
+    if (!enter_stage(frame, &stage, is_not_zero(&emitter->body, bit))) return;
+    if (passes < plan->lanes) {
+        emitter->lanes = passes;
+        emitter->entry = emitter->body;
+        forget_vectors(&plan->graph, false);
     }
-    return frame;
+    build_rounds(frame, passes);
+    leave_stage(frame, &stage);
 }
 
-static Value start_phi(Function *function, Block header, Value first) {
-    Value phi = insert_phi(function, header, type_of(function, first));
-    set_operand(function, phi, 0, first);
-    return phi;
+static void build_overlapping_round(Frame *frame, const LoopPlan *plan) {
+    Builder *builder = &frame->rounds.emitter.body;
+    Value rest = build_with_constant(builder, OP_AND, frame->passes, plan->lanes - 1);
+    Stage stage;
+    frame->covered = frame->passes;
+    if (!enter_stage(frame, &stage, is_not_zero(builder, rest))) return;
+    move_pointers(&frame->rounds, build_with_constant(builder, OP_SUB, rest, plan->lanes));
+    build_round(&frame->rounds);
+    leave_stage(frame, &stage);
 }
 
-// Returns the block after the vector loop, and leaves in `last` the next lanes of each phi.
-static Block build_rounds(LoopPlan *plan, const Frame *frame, Block entry, Value *last) {
-    Function *function = plan->shape.function;
-    Block header = create_block(function);
-    VectorBody body = {plan, builder_before(function, append_jump(function, entry, header)),
-                       builder_at_end(function, header)};
-    body.index = start_phi(function, header, zero_constant(function, type_of(function, frame->covered)));
-    LoopValue *values = plan->values.items;
-    for (uint32_t index = 0; values[index].role != ROLE_PLAIN; index++) {
-        LoopValue *phi = &values[index];
-        if (phi->is_needed) phi->carried = start_phi(function, header, first_lanes(&body, phi, frame->carried[index]));
-        if (phi->role != ROLE_PREVIOUS) phi->vector = phi->carried;
+static Value induction_after(Builder *builder, const HeaderPhi *phi, Value passes) {
+    Function *function = builder->function;
+    Value distance =
+        build_binary(builder, OP_MUL, build_resize(builder, OP_ZEXT, type_of(function, phi->step), passes), phi->step);
+    return build_binary(builder, type_is_pointer(type_of(function, phi->value)) ? OP_PTRADD : OP_ADD, phi->start,
+                        distance);
+}
+
+static Value final_choice(Builder *builder, const HeaderPhi *phi) {
+    Type type = type_of(builder->function, phi->value);
+    const Node *node = phi->chosen;
+    Value number = finish_total(builder, &phi->total), chosen;
+    if (node->opcode == NODE_INDUCTION)
+        chosen = induction_after(builder, node->source, build_with_constant(builder, OP_SUB, number, 1));
+    else if (node->opcode == NODE_SCALARS)
+        chosen = *(const Value *)node->source;
+    else
+        chosen = type_is_float(type) ? float_constant(builder->function, type, (uint32_t)node->number)
+                                     : signed_constant(builder->function, type, node->number);
+    return build_select(builder, is_not_zero(builder, number), with_lane_width(builder, true, chosen, type_width(type)),
+                        phi->start);
+}
+
+// What the phi is after the vector loop's passes.
+static Value final_value(Frame *frame, const HeaderPhi *phi) {
+    Builder *builder = &frame->rounds.emitter.body;
+    Type type = type_of(frame->function, phi->value);
+    if (phi->role == ROLE_INDUCTION) return induction_after(builder, phi, frame->covered);
+    if (phi->role == ROLE_CHOICE) return final_choice(builder, phi);
+    if (phi->role == ROLE_TOTAL) return join_total(builder, &phi->total, phi->start);
+    Value lane = integer_constant(frame->function, TYPE_I32, frame->rounds.plan->lanes - phi->lag),
+          carried = phi->carrier->carried;
+    Value last =
+        build(builder, make_binary(OP_EXTRACT_ELEMENT, lane_type(type_of(frame->function, carried)), carried, lane));
+    return with_lane_width(builder, phi->node->held.is_signed, last, type_width(type));
+}
+
+// The original's own test would have to be solved anew for where it now starts. It counts down instead.
+static void count_remainder(const Frame *frame, const LoopShape *shape, Value remaining) {
+    Function *function = frame->function;
+    Block header = shape->loop->header;
+    Builder builder = builder_before(function, terminator_of(function, shape->latch));
+    Value counter = insert_phi(function, header, type_of(function, remaining));
+    Value next = build_with_constant(&builder, OP_ADD, counter, -1);
+    uint32_t last = predecessor_count(function, header) - 1;
+    for (uint32_t position = 0; position <= last; position++)
+        set_operand(function, counter, position,
+                    position == last                                              ? remaining
+                    : SAME(predecessor(function, header, position), shape->latch) ? next
+                                                                                  : frame->passes);
+    Value zero = zero_constant(function, type_of(function, next));
+    set_condition(function, shape->latch,
+                  build_compare(&builder, staying_condition(shape, shape->latch) ? ICMP_NE : ICMP_EQ, next, zero));
+}
+
+static void hand_over(Frame *frame, LoopPlan *plan, Cloner *cloner) {
+    Builder *builder = &frame->rounds.emitter.body;
+    ValueVector finals = {0};
+    FOR_EACH(phi, &plan->phis) vector_push(frame->function->scratch, &finals, final_value(frame, phi));
+    for (uint32_t index = 0; index < finals.count; index++) {
+        Value next = next_value_of(plan, plan->phis.items[index].value);
+        if (loop_value(plan, next)) cloner->values[next.index] = finals.items[index];
     }
-    build_vector_body(&body);
-    for (uint32_t index = 0; values[index].role != ROLE_PLAIN; index++)
-        if (values[index].is_needed) last[index] = next_lanes(&body, &values[index], frame->carried[index]);
-    Value next = build_with_constant(&body.body, OP_ADD, body.index, plan->lanes);
-    Block after = create_block(function);
-    append_branch(function, header, build_compare(&body.body, ICMP_NE, next, frame->covered), header, after);
-    set_operand(function, body.index, 1, next);
-    for (uint32_t index = 0; values[index].role != ROLE_PLAIN; index++)
-        if (values[index].is_needed) set_operand(function, values[index].carried, 1, last[index]);
-    return after;
-}
-
-// If passes neither depend on each other nor leave anything but their stores, repeating some does no harm.
-static bool can_repeat_passes(const LoopPlan *plan) {
-    FOR_EACH(value, &plan->values)
-        if (value->role != ROLE_PLAIN && value->is_needed) return false;
-    return !plan->has_dependences && !plan->needs_scalar_pass && !optimizes_for_size(plan->shape.function);
-}
-
-// Makes the remaining passes by one more round, which ends with the last and so overlaps the round before.
-static Block build_last_round(LoopPlan *plan, const Frame *frame, Block block) {
-    Function *function = plan->shape.function;
-    Block round = create_block(function);
-    Block after = create_block(function);
-    Builder builder = builder_at_end(function, block);
-    Value branch =
-        append_branch(function, block, build_compare(&builder, ICMP_NE, frame->covered, frame->passes), round, after);
-    VectorBody body = {plan, builder_before(function, branch), builder_at_end(function, round)};
-    body.index = build_with_constant(&body.body, OP_SUB, frame->passes, plan->lanes);
-    build_vector_body(&body);
-    append_jump(function, round, after);
-    return after;
+    ValueVector results = exit_results(cloner, plan->shape);
+    FOR_EACH(phi, &plan->phis) cloner->values[phi->value.index] = *finals.items++;
+    Value remaining = build_binary(builder, OP_SUB, frame->passes, frame->covered);
+    finish_front_loop(cloner, plan->shape, builder->block,
+                      plan->needs_scalar_pass ? NO_VALUE : is_not_zero(builder, remaining), &results);
+    count_remainder(frame, plan->shape, remaining);
 }
 
 void build_vector_loop(LoopPlan *plan) {
-    LoopShape *shape = &plan->shape;
+    LoopShape *shape = plan->shape;
     Function *function = shape->function;
-    Frame frame = prepare_frame(plan);
+    Frame frame = {{{&plan->graph, plan->lanes}, plan}, function};
+    Emitter *emitter = &frame.rounds.emitter;
+    Value enters = prepare_frame(&frame, plan);
     Cloner cloner = start_copying(function, &(LoopShapeVector){shape, 1});
-    Block entry = guard_front_loop(&cloner, shape, detach_loop(&cloner, shape), frame.enters);
-    Value *last = NEW_ARRAY(function->scratch, Value, plan->values.count);
-    Block after = build_rounds(plan, &frame, entry, last);
-    if (can_repeat_passes(plan)) {
-        after = build_last_round(plan, &frame, after);
-        frame.covered = frame.passes;
-    }
-    builder_move_to_end(&cloner.builder, after);
-    for (uint32_t index = 0; plan->values.items[index].role != ROLE_PLAIN; index++) {
-        const LoopValue *phi = &plan->values.items[index];
-        last[index] = final_value(plan, &cloner.builder, phi, frame.carried[index], last[index], frame.covered);
-        cloner.values[next_value_of(plan, phi->value).index] = last[index];
-    }
-    ValueVector results = exit_results(&cloner, shape);
-    for (uint32_t index = 0; plan->values.items[index].role != ROLE_PLAIN; index++)
-        cloner.values[plan->values.items[index].value.index] = last[index];
-    Value remains =
-        plan->needs_scalar_pass ? NO_VALUE : build_compare(&cloner.builder, ICMP_NE, frame.covered, frame.passes);
-    finish_front_loop(&cloner, shape, after, remains, &results);
+    Block entry = guard_front_loop(&cloner, shape, detach_loop(&cloner, shape), enters);
+    emitter->body = builder_at_end(function, create_block(function));
+    emitter->entry = builder_before(function, append_jump(function, entry, emitter->body.block));
+    emitter->entry.location = emitter->body.location =
+        origin_of(function, terminator_of(function, shape->latch))->location;
+    start_rounds(&frame.rounds);
+    frame.carried = list_carried(plan);
+    build_main_loop(&frame, plan);
+    for (unsigned passes = plan->lanes * plan->copies / 2; passes >= plan->fewest_lanes; passes /= 2)
+        build_lower_stage(&frame, plan, passes);
+    if (plan->repeats_passes) build_overlapping_round(&frame, plan);
+    hand_over(&frame, plan, &cloner);
 }

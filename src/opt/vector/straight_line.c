@@ -1,203 +1,266 @@
 // Superword-level vectorization. The seeds are runs of stores to adjoining memory, and the leaves of a tree of one
-// associative operation. A tree of bundles grows from each, widest first, and is built if it is cheaper than the
-// scalars that it replaces. Each block costs a sort of its stores and bounded work for each seed.
-#include <stdlib.h>
-
+// associative operation. A lane graph grows from each, widest first, and is built if it is cheaper than the scalars
+// that it replaces. A block with seeds costs a sort of its accesses, and bounded work for each seed.
 #include "ir/effects.h"
 #include "opt/vector/bundles.h"
 #include "opt/vector/cost.h"
 #include "opt/vector/vector.h"
-#include "target/target.h"
 
-enum { NARROWEST_VECTOR = 64, FEWEST_LEAVES = 4, MOST_LEAVES = 64, DEEPEST_LEAF = 6 };
+enum { FEWEST_LEAVES = 4, MOST_LEAVES = 128, DEEPEST_LEAF = 6 };
 
-// A store or a leaf, with the address that orders it among the others.
 typedef struct {
-    Value value;
-    Address address;
-} Seed;
+    Function *function;
+    Aliasing aliasing;
+    FactCache facts;
+    BlockMemory memory;   // of the current block
+    unsigned fewest_bits; // of a vector that is stored
+    ValueVector released; // erased at the end if they are dead, so that each block's survey stays true
+} Lines;
 
-static int compare_numbers(int64_t a, int64_t b) {
-    return (a > b) - (a < b);
+static void enter_block(Lines *lines, Block block) {
+    lines->memory = (BlockMemory){lines->function, &lines->aliasing, block};
 }
 
-static int compare_seeds(const void *left, const void *right) {
-    const Seed *a = left;
-    const Seed *b = right;
-    int order = compare_numbers(a->address.root.index, b->address.root.index);
-    if (!order) order = compare_numbers(a->address.index.index, b->address.index.index);
-    if (!order) order = compare_numbers(a->address.offset, b->address.offset);
-    return order ? order : compare_numbers(a->value.index, b->value.index);
+// Erases what is dead, so that the next tree sees true use counts. Loads wait, as they mark places in the block.
+static void release(Lines *lines, Value value) {
+    Function *function = lines->function;
+    uint32_t first = lines->released.count;
+    vector_push(function->scratch, &lines->released, value);
+    for (uint32_t index = first; index < lines->released.count; index++) {
+        Value next = lines->released.items[index];
+        if (use_count(function, next) || !opcode_has(opcode_of(function, next), TRAIT_PURE)) continue;
+        FOR_EACH_OPERAND(input, function, next) vector_push(function->scratch, &lines->released, input);
+        erase_instruction(function, next);
+    }
 }
 
-static unsigned widest_lanes(const Function *function, unsigned lane_width, uint32_t available) {
-    return MIN(MIN(function->target->vector_bits / lane_width, 1U << (bit_length(available) - 1)),
-               (unsigned)MOST_LANES);
-}
-
-static bool vectorize_stores(BundleTree *tree, const Seed *seeds, unsigned lanes) {
-    Function *function = tree->function;
-    Value stores[MOST_LANES];
-    Value values[MOST_LANES];
+static bool vectorize_stores(Lines *lines, const Placed *seeds, unsigned lanes) {
+    Function *function = lines->function;
+    Value stores[MOST_LANES], values[MOST_LANES];
     for (unsigned lane = 0; lane < lanes; lane++) {
         stores[lane] = seeds[lane].value;
         values[lane] = operand(function, stores[lane], 1);
     }
-    Bundle *root = grow_bundles(tree, values, lanes);
-    int cost = bundles_net_cost(tree) + (int)vector_cost(function, stores[0], lanes);
-    if (cost >= (int)(lanes * scalar_cost(function, stores[0])) || !may_wait_for_last(tree, stores)) return false;
-    Builder builder = builder_before(function, last_member(tree, stores));
+    survey_block_memory(&lines->memory);
+    Value last = place_for_stores(&lines->memory, stores, lanes);
+    if (!last.index) return false;
+    BundleTree *tree = create_bundle_tree(&lines->memory, &lines->facts, lanes);
+    Root root = {grow_bundle(tree, values), type_width(seeds->type)};
+    vector_push(function->scratch, &tree->graph.roots, root);
+    if (tree_saving(tree, values, lanes) + (int)lanes <=
+        (int)access_cost(function, true, seeds->type, lanes, 1, 1) + 1) {
+        discard_tree(tree);
+        return false;
+    }
+    start_building(tree, last);
     Instruction store = *instruction_of(function, stores[0]);
-    store.operands[1] = build_bundle(tree, root, &builder);
-    build(&builder, store);
+    store.operands[1] = lanes_of(&tree->emitter, root.node, root.width);
+    note_joined_store(&lines->memory, last, build(&tree->emitter.body, store));
     for (unsigned lane = 0; lane < lanes; lane++) erase_instruction(function, stores[lane]);
-    for (unsigned lane = 0; lane < lanes; lane++) erase_if_dead(function, values[lane]);
+    for (unsigned lane = 0; lane < lanes; lane++) release(lines, values[lane]);
     return true;
 }
 
-static Type stored_type(const Function *function, Value store) {
-    return type_of(function, operand(function, store, 1));
-}
-
-static uint32_t run_length(const Function *function, const Seed *seeds, uint32_t count) {
-    Type type = stored_type(function, seeds->value);
+static uint32_t run_length(const Function *function, const Placed *seeds, uint32_t count) {
     uint32_t length = 1;
-    while (length < MIN(count, (uint32_t)MOST_LANES) && SAME(stored_type(function, seeds[length].value), type) &&
+    while (length < MIN(count, (uint32_t)MOST_LANES) && SAME(seeds[length].type, seeds->type) &&
            have_same_base(&seeds->address, &seeds[length].address) &&
-           address_distance(function, &seeds->address, &seeds[length].address) == length * type_width(type) / 8)
+           address_distance(function, &seeds->address, &seeds[length].address) == length * type_width(seeds->type) / 8)
         length++;
     return length;
 }
 
-// Returns how many stores became one, or 0.
-static uint32_t vectorize_run(BundleTree *tree, const Seed *seeds, uint32_t count) {
-    unsigned width = type_width(stored_type(tree->function, seeds->value));
-    for (unsigned lanes = widest_lanes(tree->function, width, run_length(tree->function, seeds, count));
-         lanes > 1 && lanes * width >= NARROWEST_VECTOR; lanes /= 2)
-        if (vectorize_stores(tree, seeds, lanes)) return lanes;
-    return 0;
+// Returns how many stores are dealt with.
+static uint32_t vectorize_run(Lines *lines, const Placed *seeds, uint32_t count) {
+    unsigned width = type_width(seeds->type);
+    unsigned most = 1U << (bit_length(run_length(lines->function, seeds, count)) - 1);
+    for (unsigned lanes = MIN(most, register_bits(lines->function) / width);
+         lanes > 1 && lanes * width >= lines->fewest_bits; lanes /= 2)
+        if (vectorize_stores(lines, seeds, lanes)) return lanes;
+    return 1;
 }
 
-static bool vectorize_block_stores(BundleTree *tree) {
-    Function *function = tree->function;
-    VECTOR(Seed) seeds = {0};
-    FOR_EACH_INSTRUCTION(value, function, tree->block)
-        if (opcode_of(function, value) == OP_STORE && access_is_plain(instruction_of(function, value)) &&
-            is_lane_type(stored_type(function, value)))
-            vector_push(function->scratch, &seeds, (Seed){value, known_location(tree->aliasing, value)->address});
-    if (seeds.count < 2) return false;
-    qsort(seeds.items, seeds.count, sizeof(Seed), compare_seeds);
-    bool changed = false;
-    for (uint32_t first = 0; first < seeds.count;) {
-        uint32_t taken = vectorize_run(tree, seeds.items + first, seeds.count - first);
-        changed |= taken != 0;
-        first += MAX(taken, 1U);
+static void vectorize_block_stores(Lines *lines, const ValueVector *stores) {
+    Function *function = lines->function;
+    VECTOR(Placed) seeds = {0};
+    FOR_EACH(store, stores) {
+        Type type = type_of(function, operand(function, *store, 1));
+        if (access_is_plain(instruction_of(function, *store)) && is_lane_type(type))
+            vector_push(function->scratch, &seeds,
+                        (Placed){*store, known_location(&lines->aliasing, *store)->address, type});
     }
-    return changed;
+    sort_by_address(seeds.items, seeds.count);
+    for (uint32_t first = 0; first + 1 < seeds.count;)
+        first += vectorize_run(lines, seeds.items + first, seeds.count - first);
 }
 
+// A tree of one associative operation.
 typedef struct {
-    Seed leaves[MOST_LEAVES]; // those that stem from a load
+    Value root;
+    Placed leaves[MOST_LEAVES]; // those that stem from a load
     uint32_t leaf_count;
     Value others[MOST_LEAVES];
     uint32_t other_count;
-} Reduction;
+    unsigned narrowest; // of those loads
+} Chain;
 
-static bool is_associative(Opcode opcode) {
-    return opcode == OP_ADD || (opcode >= OP_AND && opcode <= OP_XOR) || (opcode >= OP_SMIN && opcode <= OP_UMAX);
+static bool is_associative(const Function *function, Value value) {
+    const Instruction *instruction = instruction_of(function, value);
+    Opcode opcode = instruction->opcode;
+    if (opcode == OP_ADD || packs_lanes(function)) return opcode == OP_ADD;
+    if (opcode == OP_FADD) return instruction->flags & FLAG_REASSOCIATE && instruction->flags & FLAG_APPROXIMATE;
+    return (opcode >= OP_AND && opcode <= OP_XOR) || (opcode >= OP_SMIN && opcode <= OP_UMAX);
 }
 
-static void add_leaf(BundleTree *tree, Reduction *reduction, Value leaf) {
-    const Function *function = tree->function;
+static bool continues_chain(const Function *function, Value root, Value value) {
+    return opcode_of(function, value) == opcode_of(function, root) && use_count(function, value) == 1 &&
+           SAME(block_of(function, value), block_of(function, root)) && is_associative(function, value);
+}
+
+static void add_leaf(const Function *function, Chain *chain, Value leaf) {
     Value load = leaf;
-    for (unsigned depth = 0; depth < DEEPEST_LEAF && opcode_has(opcode_of(function, load), TRAIT_PURE); depth++)
-        load = operand(function, load, 0);
-    if (opcode_of(function, load) == OP_LOAD && is_original(tree, load))
-        reduction->leaves[reduction->leaf_count++] = (Seed){leaf, known_location(tree->aliasing, load)->address};
-    else
-        reduction->others[reduction->other_count++] = leaf;
+    for (unsigned depth = 0; depth < DEEPEST_LEAF && opcode_has(opcode_of(function, load), TRAIT_PURE); depth++) {
+        bool is_other = operand_count(function, load) > 1 &&
+                        !SAME(block_of(function, operand(function, load, 0)), block_of(function, leaf));
+        load = operand(function, load, is_other);
+    }
+    Type type = type_of(function, load);
+    if (opcode_of(function, load) != OP_LOAD || !SAME(block_of(function, load), block_of(function, chain->root)) ||
+        !is_lane_type(type) || type_width(type) >= register_bits(function)) {
+        chain->others[chain->other_count++] = leaf;
+        return;
+    }
+    chain->narrowest = MIN(chain->narrowest, type_width(type));
+    chain->leaves[chain->leaf_count++] = (Placed){leaf, {load}};
 }
 
-// Marks the inner nodes, so that none is tried as a root again.
-static void find_leaves(BundleTree *tree, Value root, Reduction *reduction, bool *is_inner) {
-    const Function *function = tree->function;
-    Value pending[MOST_LEAVES] = {operand(function, root, 0), operand(function, root, 1)};
+// Marks the inner nodes, so that none is tried as a root again. A leaf's address has just its load, as the root.
+static void find_leaves(const Function *function, Chain *chain, IntegerMap *inner) {
+    Value pending[MOST_LEAVES];
+    pending[0] = operand(function, chain->root, 0);
+    pending[1] = operand(function, chain->root, 1);
     for (uint32_t count = 2; count;) {
         Value value = pending[--count];
-        if (opcode_of(function, value) != opcode_of(function, root) || use_count(function, value) > 1 ||
-            !is_original(tree, value) || reduction->leaf_count + reduction->other_count + count + 2 > MOST_LEAVES) {
-            add_leaf(tree, reduction, value);
+        if (!continues_chain(function, chain->root, value) ||
+            chain->leaf_count + chain->other_count + count + 2 > MOST_LEAVES) {
+            add_leaf(function, chain, value);
             continue;
         }
-        is_inner[value.index] = true;
+        *integer_map_slot(function->scratch, inner, value.index) = true;
         FOR_EACH_OPERAND(input, function, value) pending[count++] = input;
     }
 }
 
-// Builds a vector of each `lanes` leaves for as long as that pays, and joins them. Returns how many leaves that took.
-static uint32_t join_leaves(BundleTree *tree, Value root, const Reduction *reduction, unsigned lanes, Value *vector) {
-    Function *function = tree->function;
-    Opcode opcode = opcode_of(function, root);
-    Type type = vector_type(type_of(function, root), lanes);
-    Builder builder = builder_before(function, root);
-    uint32_t taken = 0;
-    for (; taken + lanes <= reduction->leaf_count; taken += lanes) {
-        Value members[MOST_LANES];
-        for (unsigned lane = 0; lane < lanes; lane++) members[lane] = reduction->leaves[taken + lane].value;
-        Bundle *bundle = grow_bundles(tree, members, lanes);
-        int cost = bundles_net_cost(tree) + (int)lane_operation_cost(function, taken ? opcode : OP_REDUCE, type);
-        if (cost >= (int)((lanes - !taken) * scalar_cost(function, root))) break;
-        Value part = build_bundle(tree, bundle, &builder);
-        *vector = taken ? build_binary(&builder, opcode, *vector, part) : part;
+// A tree whose total joins as many leaves as fill its lanes. `saving` is what that gains.
+static BundleTree *grow_total(Lines *lines, const Chain *chain, unsigned lanes, int *saving) {
+    Function *function = lines->function;
+    BundleTree *tree = create_bundle_tree(&lines->memory, &lines->facts, lanes);
+    Graph *graph = &tree->graph;
+    Total *total = NEW(function->scratch, Total);
+    *total = (Total){opcode_of(function, chain->root), type_of(function, chain->root)};
+    Instruction join = *instruction_of(function, chain->root);
+    Value leaves[MOST_LEAVES];
+    uint32_t count = chain->leaf_count / lanes * lanes;
+    for (uint32_t index = 0; index < count; index++) leaves[index] = chain->leaves[index].value;
+    for (uint32_t first = 0; first < count; first += lanes) {
+        Node *term = grow_bundle(tree, leaves + first);
+        total->term = first ? lift_instruction(graph, &join, total->type, (Node *[3]){total->term, term}) : term;
     }
-    return taken;
+    if (total->join == OP_UMIN || total->join == OP_UMAX || total->join == OP_SMIN || total->join == OP_SMAX)
+        total->term =
+            extended_node(graph, total->term, (Fit){(uint8_t)type_width(total->type), total->join <= OP_SMAX});
+    graph->has_failed |= (total->join == OP_UMIN || total->join == OP_UMAX) && total->term->low < 0;
+    vector_push(function->scratch, &graph->totals, total);
+    *saving = tree_saving(tree, leaves, count) + (int)((count - 1) * scalar_cost(function, chain->root));
+    return tree;
 }
 
-static bool vectorize_reduction(BundleTree *tree, Value root, bool *is_inner) {
-    Function *function = tree->function;
-    Reduction reduction;
-    reduction.leaf_count = reduction.other_count = 0;
-    find_leaves(tree, root, &reduction, is_inner);
-    if (reduction.leaf_count < FEWEST_LEAVES) return false;
-    qsort(reduction.leaves, reduction.leaf_count, sizeof(Seed), compare_seeds);
-    Value vector = NO_VALUE;
-    uint32_t taken = 0;
-    // The leaves may be widened from narrow loads, so the vector may take two registers.
-    unsigned width = MAX(type_width(type_of(function, root)) / 2, 8U);
-    for (unsigned lanes = widest_lanes(function, width, reduction.leaf_count); !taken && lanes >= FEWEST_LEAVES;
-         lanes /= 2)
-        taken = join_leaves(tree, root, &reduction, lanes, &vector);
-    if (!taken) return false;
-    Opcode opcode = opcode_of(function, root);
-    Builder builder = builder_before(function, root);
-    Value result = build(
-        &builder, (Instruction){OP_REDUCE, (uint8_t)opcode, .type = type_of(function, root), .operands = {vector}});
-    while (taken < reduction.leaf_count)
-        result = build_binary(&builder, opcode, result, reduction.leaves[taken++].value);
-    while (reduction.other_count)
-        result = build_binary(&builder, opcode, result, reduction.others[--reduction.other_count]);
-    Value inputs[] = {operand(function, root, 0), operand(function, root, 1)};
-    replace_value(function, root, result);
-    for (size_t position = 0; position < COUNT_OF(inputs); position++) erase_if_dead(function, inputs[position]);
-    return true;
+static void build_total(Lines *lines, const Chain *chain, BundleTree *tree) {
+    Function *function = lines->function;
+    Builder *builder = &tree->emitter.body;
+    Total *total = tree->graph.totals.items[0];
+    unsigned flags = type_is_float(total->type) ? instruction_of(function, chain->root)->flags : 0;
+    start_building(tree, chain->root);
+    start_total(&tree->emitter, total);
+    add_to_total(&tree->emitter, total);
+    Value result = finish_total(builder, total);
+    for (uint32_t index = chain->leaf_count / tree->emitter.lanes * tree->emitter.lanes; index < chain->leaf_count;
+         index++)
+        result = build_flagged(builder, total->join, flags, result, chain->leaves[index].value);
+    for (uint32_t index = chain->other_count; index--;)
+        result = build_flagged(builder, total->join, flags, result, chain->others[index]);
+    Value inputs[] = {operand(function, chain->root, 0), operand(function, chain->root, 1)};
+    replace_value(function, chain->root, result);
+    for (size_t position = 0; position < COUNT_OF(inputs); position++) release(lines, inputs[position]);
+}
+
+static void vectorize_chain(Lines *lines, Value root, IntegerMap *inner) {
+    Function *function = lines->function;
+    Chain chain;
+    chain.root = root;
+    chain.leaf_count = chain.other_count = 0;
+    chain.narrowest = 64;
+    find_leaves(function, &chain, inner);
+    if (chain.leaf_count < FEWEST_LEAVES) return;
+    for (Placed *leaf = chain.leaves; leaf < chain.leaves + chain.leaf_count; leaf++)
+        leaf->address = known_location(&lines->aliasing, leaf->address.root)->address;
+    sort_by_address(chain.leaves, chain.leaf_count);
+    unsigned most = register_bits(function) / chain.narrowest, best_lanes = 0;
+    int best = 0, saving;
+    for (unsigned lanes = packs_lanes(function) ? most : FEWEST_LEAVES; lanes <= MIN(most, chain.leaf_count);
+         lanes *= 2) {
+        discard_tree(grow_total(lines, &chain, lanes, &saving));
+        if (saving <= best) continue;
+        best = saving;
+        best_lanes = lanes;
+    }
+    if (best_lanes) build_total(lines, &chain, grow_total(lines, &chain, best_lanes, &saving));
+}
+
+// Lists the block's stores, and the operations that may end a chain of three or more.
+static void find_seeds(const Function *function, Block block, ValueVector *stores, ValueVector *roots) {
+    stores->count = roots->count = 0;
+    unsigned loads = 0;
+    FOR_EACH_INSTRUCTION(value, function, block) {
+        Opcode opcode = opcode_of(function, value);
+        loads += opcode == OP_LOAD;
+        if (opcode == OP_STORE && !packs_lanes(function)) vector_push(function->scratch, stores, value);
+        if (loads >= FEWEST_LEAVES && is_associative(function, value) && is_lane_type(type_of(function, value)) &&
+            (continues_chain(function, value, operand(function, value, 0)) ||
+             continues_chain(function, value, operand(function, value, 1))))
+            vector_push(function->scratch, roots, value);
+    }
+}
+
+static bool finish(Lines *lines) {
+    FOR_EACH(value, &lines->released) erase_if_dead(lines->function, resolve(lines->function, *value));
+    return lines->released.count;
 }
 
 bool vectorize_straight_lines(Function *function) {
-    if (!function->target->vector_bits || function_has(function, FUNCTION_NOIMPLICITFLOAT)) return false;
-    uint32_t *positions = NEW_UNINITIALIZED(function->scratch, uint32_t, function->value_count);
-    bool *is_inner = NEW_ARRAY(function->scratch, bool, function->value_count);
-    Aliasing aliasing = {function};
-    BundleTree tree = {function, &aliasing, positions, function->value_count};
-    bool changed = false;
+    if (!has_lanes(function)) return false;
+    Lines lines = {function, {function}, .fewest_bits = register_bits(function) / 2};
+    ValueVector stores = {0}, roots = {0};
+    IntegerMap inner = {0};
     FOR_EACH_BLOCK(block, function) {
-        tree.block = block;
-        uint32_t position = 0;
-        FOR_EACH_INSTRUCTION(value, function, block) positions[value.index] = position++;
-        changed |= vectorize_block_stores(&tree);
-        FOR_EACH_INSTRUCTION_REVERSE(value, function, block)
-            if (is_associative(opcode_of(function, value)) && is_original(&tree, value) && !is_inner[value.index] &&
-                is_lane_type(type_of(function, value)))
-                changed |= vectorize_reduction(&tree, value, is_inner);
+        find_seeds(function, block, &stores, &roots);
+        if (stores.count < 2 && !roots.count) continue;
+        enter_block(&lines, block);
+        if (stores.count > 1) vectorize_block_stores(&lines, &stores);
+        while (roots.count) {
+            Value root = vector_pop(&roots);
+            if (is_associative(function, root) && !integer_map_get(&inner, root.index))
+                vectorize_chain(&lines, root, &inner);
+        }
     }
-    return changed;
+    return finish(&lines);
+}
+
+bool vectorize_whole_registers(Function *function, Block block) {
+    Lines lines = {function, {function}, .fewest_bits = register_bits(function)};
+    ValueVector stores = {0}, roots = {0};
+    find_seeds(function, block, &stores, &roots);
+    enter_block(&lines, block);
+    vectorize_block_stores(&lines, &stores);
+    return finish(&lines);
 }

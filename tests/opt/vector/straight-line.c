@@ -5,7 +5,7 @@
 #define KERNEL __attribute__((noinline))
 
 // CHECK-LABEL: @add_commuted(
-// CHECK: add nsw <4 x i32>
+// CHECK: add <4 x i32>
 // CHECK: store <4 x i32>
 KERNEL void add_commuted(int *restrict to, const int *a, const int *b) {
     to[0] = a[0] + b[0];
@@ -16,7 +16,7 @@ KERNEL void add_commuted(int *restrict to, const int *a, const int *b) {
 
 // CHECK-LABEL: @reverse_and_scale(
 // CHECK: shufflevector
-// CHECK: mul nsw <4 x i32>
+// CHECK: mul <4 x i32>
 KERNEL void reverse_and_scale(int *restrict to, const int *a, int factor) {
     for (int index = 0; index < 4; index++) to[index] = a[3 - index] * factor;
 }

@@ -36,6 +36,8 @@ typedef enum {
     ARM_CLASS_QUAD,
     ARM_CLASS_DOUBLE_LOW8,  // d0-d7, for a 16-bit scalar
     ARM_CLASS_DOUBLE_LOW16, // d0-d15, for a 32-bit scalar
+    ARM_CLASS_QUAD_LOW4,    // the quads that are made of those two
+    ARM_CLASS_QUAD_LOW8,
     ARM_CLASS_COUNT,
 } ArmRegisterClass;
 

@@ -273,6 +273,7 @@ static unsigned vector_cost(const Target *target, Opcode opcode, Type type) {
     if (type_has_floats(part) && width != 32) return by_lanes;
     switch (opcode) {
     case OP_BSWAP:
+    case OP_FCMP:
     case OP_FMULADD: return parts;
     case OP_ICMP:
     case OP_COPYSIGN:
@@ -316,6 +317,29 @@ static unsigned operation_cost(const Target *target, Opcode opcode, Type type) {
     }
 }
 
+static const char *packed_intrinsic(PackedOperation operation, unsigned lane_bits, bool is_signed) {
+#define NAMES(unsigned_name, signed_name)                                                                              \
+    {                                                                                                                  \
+        {"llvm.arm." unsigned_name "8", "llvm.arm." signed_name "8"}, {                                                \
+            "llvm.arm." unsigned_name "16", "llvm.arm." signed_name "16"                                               \
+        }                                                                                                              \
+    }
+    static const char *const INTRINSICS[PACKED_OPERATION_COUNT][2][2] = {
+        [PACKED_SUM] = NAMES("uadd", "sadd"),
+        [PACKED_DIFFERENCE] = NAMES("usub", "ssub"),
+        [PACKED_SATURATED_SUM] = NAMES("uqadd", "qadd"),
+        [PACKED_SATURATED_DIFFERENCE] = NAMES("uqsub", "qsub"),
+        [PACKED_HALVED_SUM] = NAMES("uhadd", "shadd"),
+        [PACKED_HALVED_DIFFERENCE] = NAMES("uhsub", "shsub"),
+        [PACKED_EVEN_LANES] = {{"llvm.arm.uxtb16", "llvm.arm.sxtb16"}},
+        [PACKED_SUM_OF_DISTANCES] = {{"llvm.arm.usada8"}},
+        [PACKED_SUM_OF_PRODUCTS] = {[1] = {NULL, "llvm.arm.smlad"}},
+        [PACKED_LONG_SUM_OF_PRODUCTS] = {[1] = {NULL, "llvm.arm.smlald"}},
+    };
+#undef NAMES
+    return INTRINSICS[operation][lane_bits > 8][is_signed];
+}
+
 // The callee may rely on its abilities, in inline assembly above all. Choices such as the mode must be the same.
 static bool can_inline(const Target *target, const Target *callee) {
     uint64_t mine = arm_subtarget_of(target)->features, needed = arm_subtarget_of(callee)->features;
@@ -349,4 +373,6 @@ void arm_describe_abilities(ArmTarget *target) {
         .operation_cost = operation_cost,
         .can_inline = can_inline,
     };
+    if (ARM_HAS(subtarget, DSP) && target->base.allows_unaligned_access)
+        target->base.packed_intrinsic = packed_intrinsic;
 }

@@ -233,9 +233,10 @@ static void list_readers(Indexer *indexer, BitSet wanted) {
     }
 }
 
+// In code for speed only loops repay the search, unless there are vector accesses, which take no offset.
 void form_indexed_accesses(Selector *selector) {
-    bool is_for_size = optimizes_for_size(selector->function); // for speed, only loops repay the search
-    if (!is_for_size && !selector->loops->all.count) return;
+    bool looks_everywhere = optimizes_for_size(selector->function) || arm_selector(selector)->has_vector_accesses;
+    if (!looks_everywhere && !selector->loops->all.count) return;
     Arena *scratch = selector->function->scratch;
     Indexer indexer = {selector, dominators_of(selector->function)};
     BitSet wanted = bitset_create(scratch, FIRST_VIRTUAL_REGISTER + selector->registers.count);
@@ -243,7 +244,7 @@ void form_indexed_accesses(Selector *selector) {
     FOR_EACH(block, &selector->machine->blocks) {
         FOR_EACH_MACHINE_INSTRUCTION(instruction, *block) {
             instruction->number = ++number;
-            if (!is_step(selector, instruction) || !((*block)->loop_depth || is_for_size)) continue;
+            if (!is_step(selector, instruction) || !((*block)->loop_depth || looks_everywhere)) continue;
             vector_push(scratch, &indexer.additions, (Reader){instruction, *block});
             bitset_add(wanted, (Register)instruction->mc.operands[0].value);
             bitset_add(wanted, (Register)instruction->mc.operands[1].value);

@@ -35,7 +35,7 @@ typedef struct {
     bool names_frame_pointer;          // inline assembly has it as an operand or a clobber
     bool overwrites_arguments;         // a tail call stores to the incoming stack arguments
     IntegerMap shuffle_partners;       // from a shuffle to the register of a later one that it defines as well
-    unsigned next_list;                // where take_list_registers goes on
+    bool has_vector_accesses;
     VECTOR(MachineInstruction *) outgoing_adjustments; // additions whose immediate is the final outgoing_size
 } ArmSelector;
 

@@ -160,5 +160,7 @@ const Target *arm_configure(Module *module, const TargetOptions *options, const 
     target->reserved = reserved_units(&target->subtarget);
     if (function) find_interrupt(target, attribute(module, function, "interrupt"));
     arm_describe_abilities(target);
+    // Packed sums and differences change the flags that this intrinsic reads.
+    if (find_symbol(module, STRING("llvm.arm.sel"))) target->base.packed_intrinsic = NULL;
     return &target->base;
 }

@@ -2,8 +2,9 @@
 // that interleaves becomes vst2, vst3 or vst4. They are written as the intrinsics, one call for each register's worth
 // of every member.
 #include "arch/arm/lower/neon/neon.h"
+#include "ir/intrinsics.h"
 
-enum { MOST_MEMBERS = 4, MOST_PIECES = 8, MOST_LANES = 16 * MOST_PIECES };
+enum { MOST_MEMBERS = 4, MOST_LANES = 16 * MOST_PIECES };
 
 typedef struct {
     unsigned members, pieces; // no pieces if there is no such instruction
@@ -26,6 +27,11 @@ static Layout layout_of(const Function *function, Value access, Type whole, unsi
     return (Layout){members, is_register_type(function, piece) ? (bits + 127) / 128 : 0, piece};
 }
 
+String neon_call_name(Function *function, String operation, Type lanes) {
+    return string_format(function->scratch, "llvm.arm.neon.%.*s.%ux%c%u", STRING_ARGUMENTS(operation),
+                         type_lanes(lanes), type_has_floats(lanes) ? 'f' : 'i', type_width(lanes));
+}
+
 // `arguments` has room for the address before the vectors that are stored.
 static Value call_structure_access(Function *function, Value access, Layout layout, unsigned piece, Value *arguments) {
     Module *module = function->module;
@@ -40,7 +46,11 @@ static Value call_structure_access(Function *function, Value access, Layout layo
     if (piece)
         arguments[0] = insert_instruction(
             function, access, make_binary(OP_PTRADD, type_of(function, arguments[0]), arguments[0], offset));
-    return insert_instruction(function, access, make_neon_call(function, name, layout.piece, signature, arguments));
+    Symbol model = {.name = neon_call_name(function, name, layout.piece),
+                    .signature = interned_data(module, signature),
+                    .intrinsic = INTRINSIC_TARGET};
+    Value callee = global_constant(function, add_symbol(module, &model), 0);
+    return insert_instruction(function, access, make_call(function, callee, signature, arguments));
 }
 
 // Whether every `step`th lane of a mask, `count` times, is `rise` more than the last.
@@ -50,13 +60,21 @@ static bool is_progression(const int32_t *mask, unsigned count, unsigned step, u
     return true;
 }
 
-static Value insert_run(Function *function, Value before, const Value sides[2], int32_t first, unsigned count) {
+Value insert_run(Function *function, Value before, const Value sides[2], int32_t first, unsigned count) {
+    if (!first && count == type_lanes(type_of(function, sides[0]))) return sides[0];
     int32_t mask[MOST_LANES];
     for (unsigned lane = 0; lane < count; lane++) mask[lane] = first + (int32_t)lane;
     Instruction shuffle =
         make_binary(OP_SHUFFLE, vector_type(lane_type(type_of(function, sides[0])), count), sides[0], sides[1]);
     shuffle.extra = intern(function->module, mask, count * sizeof *mask).index;
     return insert_instruction(function, before, shuffle);
+}
+
+Value insert_concatenation(Function *function, Value before, Value *pieces, unsigned count) {
+    for (unsigned lanes = 2 * type_lanes(type_of(function, pieces[0])); count /= 2; lanes *= 2)
+        for (unsigned index = 0; index < count; index++)
+            pieces[index] = insert_run(function, before, pieces + 2 * index, 0, lanes);
+    return pieces[0];
 }
 
 // `count` lanes from `first` on of a shuffle's operands. It looks through concatenations.
@@ -119,10 +137,7 @@ static bool convert_reader(Function *function, Value shuffle, WideLoad *wide) {
         member.extra = *(const uint32_t *)extra_data(function, shuffle);
         pieces[piece] = insert_instruction(function, shuffle, member);
     }
-    for (unsigned count = layout.pieces / 2, lanes = 2 * type_lanes(layout.piece); count; count /= 2, lanes *= 2)
-        for (unsigned index = 0; index < count; index++)
-            pieces[index] = insert_run(function, shuffle, pieces + 2 * index, 0, lanes);
-    replace_value(function, shuffle, pieces[0]);
+    replace_value(function, shuffle, insert_concatenation(function, shuffle, pieces, layout.pieces));
     return true;
 }
 

@@ -165,18 +165,11 @@ static bool select_table_lookup(Selector *selector, Value call, bool keeps, unsi
     Operand result = result_operand(selector, call),
             indices = vector_operand(selector, call_argument(function, call, keeps + size));
     Operand kept = keeps ? value_operand(selector, call_argument(function, call, 0)) : (Operand){0};
-    Operand table = value_operand(selector, call_argument(function, call, keeps));
-    if (size > 1) {
-        Register first = take_list_registers(selector, size);
-        Moves moves = {0};
-        for (unsigned index = 0; index < size; index++)
-            add_move(&moves, first + index, value_register(selector, call_argument(function, call, keeps + index)));
-        emit_moves_out(selector, &moves);
-        table = register_list_operand((uint32_t)low_mask(size) << (first - ARM_D0));
-    }
+    RegisterTuple tuple = argument_tuple(selector, call, keeps, size, true);
+    Operand table = tuple.count > 1 ? immediate_operand((int32_t)low_mask(size)) : use_of(tuple.members[0]);
     MachineInstruction *made = keeps ? EMIT(selector, ARM_VTBX, result, kept, table, indices)
                                      : EMIT(selector, ARM_VTBL, result, table, indices);
-    if (size > 1) keep_with_previous(with_list_registers(selector, made, (uint32_t)table.value, true, false));
+    if (tuple.count > 1) add_tuple_operands(selector, made, NULL, &tuple);
     return true;
 }
 

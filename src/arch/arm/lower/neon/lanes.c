@@ -16,12 +16,13 @@ Value inserted_scalar(const Function *function, Value vector, unsigned lane) {
     return NO_VALUE;
 }
 
-static Operand single_of(Register low_double, int32_t index) {
-    return (Operand){OPERAND_REGISTER, 0, SUB_REGISTER(index, 1), (int32_t)low_double};
+static Operand single_of(Register holder, int32_t index) {
+    return (Operand){OPERAND_REGISTER, 0, SUB_REGISTER(index, 1), (int32_t)holder};
 }
 
 static Operand lane_as_single(Selector *selector, Lane lane) {
-    return single_of(as_register(selector, lane.half, ARM_CLASS_DOUBLE_LOW16), lane.index);
+    Operand half = in_low_class(selector, lane.half, ARM_CLASS_DOUBLE_LOW16);
+    return single_of((Register)half.value, (int32_t)sub_register_first_word(half.detail) + lane.index);
 }
 
 static Lane extracted_lane(Selector *selector, Value extraction) {

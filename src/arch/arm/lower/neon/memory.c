@@ -27,7 +27,7 @@ static unsigned access_opcode(bool is_store, AccessKind kind, unsigned members, 
 }
 
 static unsigned doubles_in(const Selector *selector, Operand list) {
-    if (list.kind == OPERAND_REGISTER_LIST) return count_ones((uint32_t)list.value);
+    if (list.kind == OPERAND_IMMEDIATE) return count_ones((uint32_t)list.value);
     return !list.detail && virtual_register(selector->machine, (Register)list.value)->register_class == ARM_CLASS_QUAD
                ? 2
                : 1;
@@ -49,12 +49,18 @@ SteppingForm stepping_form(const Selector *selector, const MachineInstruction *a
     return (SteppingForm){0};
 }
 
+// For a list of whole registers, in bits. One or three doubles can promise only their own size.
+static Operand alignment_hint(uint64_t alignment, unsigned doubles) {
+    return immediate_operand(alignment < 8 ? 0 : 8 * (int32_t)MIN(alignment, doubles % 2 ? 8 : 8 * doubles));
+}
+
 // Lanes no wider than the alignment work even where unaligned accesses trap.
 MachineInstruction *emit_vector_access(Selector *selector, Type type, Register value, Place place, bool is_store) {
     unsigned opcode =
         access_opcode(is_store, ACCESS_WHOLE, 1, MIN(lane_size_log(type), count_trailing_zeros(place.alignment)));
+    arm_selector(selector)->has_vector_accesses = true;
     return EMIT(selector, opcode, use_of(value), use_of(place_register(selector, place)),
-                immediate_operand(place.alignment >= 8 ? 64 : 0));
+                alignment_hint(place.alignment, 1U << is_quad(type)));
 }
 
 static Operand address_of(Selector *selector, Value access) {
@@ -108,68 +114,58 @@ typedef struct {
     bool is_store, is_interleaved;
     unsigned members;
     int32_t lane;
-    unsigned first; // the number of the lowest double register
+    uint64_t alignment;
+    RegisterTuple inputs; // what is stored, or what a load keeps parts of; or none
 } Structure;
 
-Register take_list_registers(Selector *selector, unsigned doubles) {
-    static const uint8_t STARTS[] = {16, 20, 24, 28, 0, 4};
-    unsigned *next = &arm_selector(selector)->next_list;
-    if (doubles > 4) *next += *next % 2;
-    unsigned first = STARTS[*next % COUNT_OF(STARTS)];
-    *next += doubles > 4 ? 2 : 1;
-    return ARM_D0 + first;
-}
-
-MachineInstruction *with_list_registers(Selector *selector, MachineInstruction *instruction, uint32_t list, bool reads,
-                                        bool writes) {
-    McInstruction *mc = &instruction->mc;
-    mc->operands = arena_grow(selector->machine->arena, mc->operands, mc->operand_count * sizeof(Operand),
-                              (mc->operand_count + 2 * count_ones(list)) * sizeof(Operand));
-    FOR_EACH_BIT(number, list) {
-        if (reads) mc->operands[mc->operand_count++] = use_of(ARM_D0 + (Register)number);
-        if (writes) mc->operands[mc->operand_count++] = definition_of(ARM_D0 + (Register)number);
-    }
-    return instruction;
-}
-
-static Register member_register(const Structure *structure, unsigned member) {
-    return is_quad(structure->type) ? ARM_Q0 + structure->first / 2 + member : ARM_D0 + structure->first + member;
-}
-
-static void emit_list_access(Selector *selector, const Structure *structure, uint32_t list, Register address) {
+// A load that is not the last of its structure gives registers of its own, which the next completes.
+static void emit_list_access(Selector *selector, Structure *structure, uint32_t list, Register address, bool is_last) {
     bool is_plain = structure->kind == ACCESS_WHOLE && !structure->is_interleaved;
     unsigned opcode = access_opcode(structure->is_store, structure->kind, is_plain ? 1 : structure->members,
                                     lane_size_log(structure->type));
-    Operand registers = register_list_operand(list << structure->first);
-    registers.flags = structure->is_store ? 0 : OPERAND_DEFINED;
+    Operand registers = immediate_operand((int32_t)list);
     Operand lane = immediate_operand(structure->lane % (8 >> lane_size_log(structure->type)));
-    MachineInstruction *made = structure->kind == ACCESS_LANE
-                                   ? EMIT(selector, opcode, registers, lane, use_of(address), immediate_operand(0))
-                                   : EMIT(selector, opcode, registers, use_of(address), immediate_operand(0));
-    keep_with_previous(with_list_registers(selector, made, (uint32_t)registers.value,
-                                           structure->is_store || structure->kind == ACCESS_LANE,
-                                           !structure->is_store));
+    uint64_t alignment = structure->kind == ACCESS_WHOLE ? structure->alignment : 1;
+    MachineInstruction *made =
+        structure->kind == ACCESS_LANE
+            ? EMIT(selector, opcode, registers, lane, use_of(address), immediate_operand(0))
+            : EMIT(selector, opcode, registers, use_of(address), alignment_hint(alignment, count_ones(list)));
+    if (structure->is_store) return add_tuple_operands(selector, made, NULL, &structure->inputs);
+    RegisterTuple results = {.count = structure->members};
+    for (unsigned member = 0; member < results.count; member++)
+        results.members[member] = is_last && is_part_read(selector, structure->call, member)
+                                      ? result_register(selector, structure->call, member)
+                                      : new_register(selector, vector_class(structure->type));
+    add_tuple_operands(selector, made, &results, structure->inputs.count ? &structure->inputs : NULL);
+    structure->inputs = results;
 }
 
 // An instruction moves at most four double registers. Interleaved quads take one for their low halves, which are every
 // second register, and one for their high halves.
-static void emit_list_accesses(Selector *selector, const Structure *structure, Register address) {
+static void emit_list_accesses(Selector *selector, Structure *structure, Register address) {
     uint32_t all = (uint32_t)low_mask(structure->members << is_quad(structure->type));
     uint32_t first = structure->is_interleaved ? all & 0x55 : all & 0x0f;
     if (!is_quad(structure->type) || (structure->kind == ACCESS_WHOLE && structure->members <= 2)) first = all;
     if (structure->kind == ACCESS_LANE) {
         bool is_high = is_quad(structure->type) && (unsigned)structure->lane >= type_lanes(structure->type) / 2;
-        emit_list_access(selector, structure, first << is_high, address);
+        emit_list_access(selector, structure, first << is_high, address, true);
         return;
     }
-    emit_list_access(selector, structure, first, address);
+    emit_list_access(selector, structure, first, address, first == all);
     if (first == all) return;
-    if (structure->kind == ACCESS_WHOLE) {
+    if (structure->kind == ACCESS_WHOLE)
         address =
             emit_operation(selector, ARM_ADD_IMMEDIATE, address, immediate_operand(8 * (int32_t)count_ones(first)));
-        keep_with_previous(last_emitted(selector));
-    }
-    emit_list_access(selector, structure, all - first, address);
+    structure->alignment = alignment_at_offset(structure->alignment, 8 * count_ones(first));
+    emit_list_access(selector, structure, all - first, address, true);
+}
+
+// Some of the intrinsics take it as their last argument.
+static uint64_t stated_alignment(const Function *function, Value call) {
+    Value last = call_argument(function, call, call_argument_count(function, call) - 1);
+    bool is_stated = SAME(type_of(function, last), TYPE_I32) && is_integer_constant(function, last) &&
+                     call_argument_count(function, call) > 1;
+    return is_stated && is_power_of_two(constant_bits(function, last)) ? constant_bits(function, last) : 1;
 }
 
 // Reads a name such as vld3, vst2lane, vld4dup or vld1x2, and checks the call against it. False if they do not fit.
@@ -213,24 +209,18 @@ bool select_structure_access(Selector *selector, Value call, String name) {
     const Function *function = selector->function;
     Structure structure = {call};
     if (!describe_structure(function, name, &structure)) return false;
+    structure.alignment = stated_alignment(function, call);
     Register address = value_register(selector, call_argument(function, call, 0));
     if (structure.members == 1 && structure.kind == ACCESS_WHOLE) {
         Register value = structure.is_store ? value_register(selector, call_argument(function, call, 1))
                                             : result_register(selector, call, 0);
-        emit_vector_access(selector, structure.type, value, (Place){use_of(address), 0, 1}, structure.is_store);
+        emit_vector_access(selector, structure.type, value, (Place){use_of(address), 0, (uint32_t)structure.alignment},
+                           structure.is_store);
         return true;
     }
-    structure.first = take_list_registers(selector, structure.members << is_quad(structure.type)) - ARM_D0;
-    Moves inputs = {0}, outputs = {0};
-    for (unsigned member = 0; member < structure.members; member++) {
-        if (structure.is_store || structure.kind == ACCESS_LANE)
-            add_move(&inputs, member_register(&structure, member),
-                     value_register(selector, call_argument(function, call, 1 + member)));
-        if (!structure.is_store && is_part_read(selector, call, member))
-            add_move(&outputs, member_register(&structure, member), result_register(selector, call, member));
-    }
-    emit_moves_out(selector, &inputs);
+    if (structure.is_store || structure.kind == ACCESS_LANE)
+        structure.inputs = argument_tuple(selector, call, 1, structure.members, structure.is_store);
+    arm_selector(selector)->has_vector_accesses = true;
     emit_list_accesses(selector, &structure, address);
-    emit_moves_in(selector, &outputs);
     return true;
 }

@@ -1,8 +1,9 @@
 // Instruction selection for vectors. What it may be given is in codegen/legalize/legalize.h.
 //
 // Half of a quad register is read in place, as a sub-register. An instruction that takes a list of registers is given
-// one virtual register if that is a double or a quad, which becomes a list after allocation; a longer list is fixed
-// from the start, with copies around it that the allocator mostly removes.
+// one virtual register if that is a double or a quad. A longer list is a tuple for the allocator, of further operands,
+// and in its own place stands a number, with a bit for each double from the first of those. Both become true lists
+// after allocation.
 #pragma once
 
 #include "arch/arm/lower/selection.h"
@@ -62,9 +63,17 @@ SteppingForm stepping_form(const Selector *selector, const MachineInstruction *a
 
 // combine.c and interleave.c, which run before legalization.
 
-// A call of llvm.arm.neon.`operation` on vectors of type `lanes`.
-Instruction make_neon_call(Function *function, String operation, Type lanes, Interned signature,
-                           const Value *arguments);
+// The most registers of a vector that these handle.
+enum { MOST_PIECES = 8 };
+
+// That of llvm.arm.neon.`operation` on vectors of type `lanes`.
+String neon_call_name(Function *function, String operation, Type lanes);
+
+// Inserts a shuffle that takes `count` lanes in a row from two vectors.
+Value insert_run(Function *function, Value before, const Value sides[2], int32_t first, unsigned count);
+
+// `count` is a power of two. It overwrites the pieces.
+Value insert_concatenation(Function *function, Value before, Value *pieces, unsigned count);
 
 bool form_structure_accesses(Function *function);
 
@@ -108,6 +117,9 @@ Value without_casts(const Function *function, Value value);
 // The register, or half of one, that holds a vector.
 Operand vector_operand(Selector *selector, Value value);
 
+// A double, or half of a quad, that is to be in one of the low classes of doubles.
+Operand in_low_class(Selector *selector, Operand half, unsigned register_class);
+
 // As emit_arm, but it copies the operands that the instruction cannot take as they are.
 MachineInstruction *emit_neon(Selector *selector, unsigned opcode, Operand *operands, unsigned count);
 
@@ -138,12 +150,19 @@ bool can_fold_load(Selector *selector, Value scalar);
 void emit_repeating_load(Selector *selector, Register result, Value load);
 void emit_lane_load(Selector *selector, Register result, Register old, unsigned lane, Value load);
 
-// The first of `doubles` registers in a row, none of which a callee saves. Each call gives others than the last.
-Register take_list_registers(Selector *selector, unsigned doubles);
+// Registers in a row, all doubles or all quads.
+typedef struct {
+    Register members[4];
+    unsigned count;
+} RegisterTuple;
 
-// Shows the allocator the registers of an instruction's fixed list, as further operands.
-MachineInstruction *with_list_registers(Selector *selector, MachineInstruction *instruction, uint32_t list, bool reads,
-                                        bool writes);
+// Of `count` arguments of the call, from `first` on. With `may_join`, doubles that are all the halves of quads, in
+// order, give those quads.
+RegisterTuple argument_tuple(Selector *selector, Value call, uint32_t first, unsigned count, bool may_join);
+
+// Adds the members of an instruction's list as further operands. Either may be null; with both, the results are tied.
+void add_tuple_operands(Selector *selector, MachineInstruction *instruction, const RegisterTuple *results,
+                        const RegisterTuple *inputs);
 
 // The bits of a constant vector: its low half and its high one. Unspecified lanes repeat another.
 void vector_constant_bits(const Function *function, Value constant, uint64_t halves[2]);

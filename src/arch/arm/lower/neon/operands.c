@@ -57,16 +57,55 @@ Register as_register(Selector *selector, Operand operand, unsigned register_clas
     return copy;
 }
 
+Operand in_low_class(Selector *selector, Operand half, unsigned register_class) {
+    if (!half.detail) return use_of(as_register(selector, half, register_class));
+    unsigned quads = register_class == ARM_CLASS_DOUBLE_LOW8 ? ARM_CLASS_QUAD_LOW4 : ARM_CLASS_QUAD_LOW8;
+    half.value = (int32_t)as_register(selector, use_of((Register)half.value), quads);
+    return half;
+}
+
 MachineInstruction *emit_neon(Selector *selector, unsigned opcode, Operand *operands, unsigned count) {
     const OpcodeInfo *info = &arm_opcode_info[opcode];
     ASSERT(opcode && count == info->operand_count);
     for (unsigned position = info->definition_count; position < count; position++) {
         const OperandInfo *rule = &info->operands[position];
-        if (operands[position].kind == OPERAND_REGISTER &&
-            (rule->tied != NOT_TIED || rule->register_class > ARM_CLASS_QUAD))
+        if (operands[position].kind != OPERAND_REGISTER) continue;
+        if (rule->tied != NOT_TIED)
             operands[position] = use_of(as_register(selector, operands[position], rule->register_class));
+        else if (rule->register_class > ARM_CLASS_QUAD)
+            operands[position] = in_low_class(selector, operands[position], rule->register_class);
     }
     return emit_arm(selector, opcode, 0, operands, count);
+}
+
+// Tuples.
+
+RegisterTuple argument_tuple(Selector *selector, Value call, uint32_t first, unsigned count, bool may_join) {
+    const Function *function = selector->function;
+    Value members[4];
+    for (unsigned index = 0; index < count; index++) {
+        members[index] = without_casts(function, call_argument(function, call, first + index));
+        may_join = may_join && count % 2 == 0 && extracted_half(function, members[index]) == (int32_t)index % 2 &&
+                   SAME(operand(function, members[index], 0), operand(function, members[index & ~1U], 0));
+    }
+    RegisterTuple tuple = {.count = count >> may_join};
+    for (unsigned index = 0; index < tuple.count; index++)
+        tuple.members[index] =
+            value_register(selector, may_join ? operand(function, members[2 * index], 0) : members[index]);
+    return tuple;
+}
+
+void add_tuple_operands(Selector *selector, MachineInstruction *instruction, const RegisterTuple *results,
+                        const RegisterTuple *inputs) {
+    McInstruction *mc = &instruction->mc;
+    unsigned start = mc->operand_count, count = (results ? results : inputs)->count;
+    mc->operands = arena_grow(selector->machine->arena, mc->operands, start * sizeof(Operand),
+                              (start + 2 * count) * sizeof(Operand));
+    for (unsigned index = 0; results && index < count; index++)
+        mc->operands[mc->operand_count++] = definition_of(results->members[index]);
+    for (unsigned index = 0; inputs && index < count; index++)
+        mc->operands[mc->operand_count++] =
+            results ? tied_use_of(inputs->members[index], start + index) : use_of(inputs->members[index]);
 }
 
 // Constants.
@@ -178,9 +217,12 @@ void finish_vector_instruction(MachineFunction *function, MachineBlock *block, M
     for (unsigned position = 0; position < info->operand_count; position++) {
         Operand *list = &instruction->mc.operands[position];
         unsigned type = info->operands[position].type;
-        if (list->kind != OPERAND_REGISTER || type < ARM_TYPE_DOUBLE_LIST || type > ARM_TYPE_LANE_LIST) continue;
+        if (type < ARM_TYPE_DOUBLE_LIST || type > ARM_TYPE_LANE_LIST) continue;
+        bool is_tuple = list->kind == OPERAND_IMMEDIATE;
+        Register first = (Register)(is_tuple ? instruction->mc.operands[info->operand_count] : *list).value;
+        uint32_t pattern = is_tuple ? (uint32_t)list->value : first >= ARM_Q0 ? 3 : 1;
         list->kind = OPERAND_REGISTER_LIST;
-        list->value =
-            (int32_t)(list->value >= ARM_Q0 ? 3U << 2 * (list->value - ARM_Q0) : 1U << (list->value - ARM_D0));
+        list->flags = info->operands[position].role & ROLE_DEFINITION ? OPERAND_DEFINED : 0;
+        list->value = (int32_t)(pattern << (first >= ARM_Q0 ? 2 * (first - ARM_Q0) : first - ARM_D0));
     }
 }

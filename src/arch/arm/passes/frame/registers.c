@@ -28,6 +28,8 @@ static const RegisterClass CLASSES[] = {
     [ARM_CLASS_QUAD] = {QUAD_ORDER, 16, 16, ARM_CLASS_QUAD, UNITS(16, 48), {4, 2}, {8, 6}, {8, 6}},
     [ARM_CLASS_DOUBLE_LOW8] = {DOUBLE_ORDER + 16, 8, 8, ARM_CLASS_DOUBLE, UNITS(16, 16)},
     [ARM_CLASS_DOUBLE_LOW16] = {DOUBLE_ORDER + 16, 16, 8, ARM_CLASS_DOUBLE, UNITS(16, 32)},
+    [ARM_CLASS_QUAD_LOW4] = {QUAD_ORDER + 8, 4, 16, ARM_CLASS_QUAD, UNITS(16, 16)},
+    [ARM_CLASS_QUAD_LOW8] = {QUAD_ORDER + 8, 8, 16, ARM_CLASS_QUAD, UNITS(16, 32)},
 };
 
 static unsigned class_of(Register reg) {
@@ -156,6 +158,11 @@ static InstructionTraits instruction_traits(const MachineFunction *function, con
     if (mc->opcode == MACHINE_UNDEFINED) return (InstructionTraits){.is_rematerializable = true};
     for (unsigned position = 0; mc->opcode == MACHINE_INLINE_ASSEMBLY && position < mc->operand_count; position++)
         traits.is_terminator |= mc->operands[position].kind == OPERAND_BLOCK;
+    if (mc->operand_count > info->operand_count && info->features & ARM_FEATURE(NEON)) {
+        traits.tuple_start = info->operand_count;
+        for (unsigned position = info->operand_count; position < mc->operand_count; position++)
+            traits.tuple_count += !(mc->operands[position].flags & OPERAND_TIED);
+    }
     bool keeps_first_input = mc->condition && mc->operand_count == info->operand_count;
     if (info->properties & PROPERTY_COMMUTATIVE && info->operands[0].tied == NOT_TIED && !keeps_first_input)
         traits.commutes = (uint8_t)(3 << info->definition_count);
