@@ -161,11 +161,11 @@ static void join_around_free_registers(FragmentGraph *graph) {
     uint32_t count = 0;
     RegisterMask common = UINT64_MAX;
     FOR_EACH(fragment, &graph->fragments)
-        common &= (fragment->group != REST) & (fragment->free != 0) ? fragment->free : UINT64_MAX;
+        common &= ((fragment->group != REST) & (fragment->free != 0)) ? fragment->free : UINT64_MAX;
     for (uint32_t index = 0; index < graph->links.count; index++) {
         const Link *link = &graph->links.items[index];
         order[count] = index;
-        count += (group_of(graph, link->from) != REST) & (group_of(graph, link->to) != REST);
+        count += (unsigned)(group_of(graph, link->from) != REST) & (group_of(graph, link->to) != REST);
     }
     for (uint32_t index = 0; !common && index < count; index++)
         order[index] |= (uint64_t)~float_key(link_price(graph, &graph->links.items[order[index]])) << 32;
