@@ -252,6 +252,12 @@ static Interval indexed_span(Cluster cluster, Interval span) {
     return (Interval){starts_at_zero ? 0 : span.low, span.high};
 }
 
+// For speed, a table grows by up to its own size if it then has every possible value, and so needs no test.
+static bool is_worth_covering(const Lowering *lowering, Interval span, Interval bounds) {
+    return lowering->costs == &SPEED_COSTS &&
+           interval_size(bounds) <= MIN(2 * interval_size(span), lowering->most_entries);
+}
+
 // Ends the search's block with the test for one cluster. If `outside` has no target, the value must be in the cluster.
 static void emit_cluster(Lowering *lowering, Search search, uint32_t position, Exit outside) {
     Cluster cluster = lowering->clusters.items[position];
@@ -265,6 +271,11 @@ static void emit_cluster(Lowering *lowering, Search search, uint32_t position, E
         return;
     }
     span = indexed_span(cluster, span); // lower clusters have been ruled out, so the added values are the default's
+    if (cluster.kind == CLUSTER_TABLE && SAME(outside.target, lowering->fallback) &&
+        is_worth_covering(lowering, span, search.bounds)) {
+        span = search.bounds;
+        outside.target = NO_BLOCK;
+    }
     Value index = value_above(lowering, search.block, span.low);
     inside.target = search.block;
     if (outside.target.index) {

@@ -47,7 +47,8 @@ static unsigned cost_limit(const Function *function, Block block) {
     if (instruction_of(function, terminator_of(function, block))->flags & FLAG_UNPREDICTABLE) return 12;
     uint32_t rarer = MIN(edges[0].weight, edges[1].weight);
     if (rarer && MAX(edges[0].weight, edges[1].weight) / rarer >= PREDICTABLE_RATIO) return 1;
-    return 2;
+    const Target *target = function->target;
+    return function->goal == GOAL_SPEED && target->backend ? target->operation_cost(target, OP_BRANCH, TYPE_I1) : 2;
 }
 
 static Value tested_value(const Function *function, Value condition) {

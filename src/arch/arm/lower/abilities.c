@@ -303,6 +303,7 @@ static unsigned operation_cost(const Target *target, Opcode opcode, Type type) {
     case OP_MUL: return words == 1 ? 1 : is_thumb1 ? 10 * words * words : words * words - 1;
     case OP_UMUL_WIDE:
     case OP_SMUL_WIDE: return is_thumb1 ? 25 : 1;
+    case OP_BRANCH: return subtarget->tuning == ARM_TUNE_M7 ? 5 : 2; // in instructions, which that core pairs
     case OP_LOAD: return 2 * words;
     case OP_SMIN:
     case OP_SMAX:

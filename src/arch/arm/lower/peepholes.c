@@ -314,6 +314,7 @@ void run_peepholes(Selector *selector) {
         FOR_EACH_MACHINE_INSTRUCTION_REVERSE(instruction, block)
             if (is_dead(selector, instruction)) erase_selected(selector, block, instruction);
     }
+    shorten_chains(selector);
     hoist_machine_invariants(selector);
     if (!is_thumb1(selector)) form_indexed_accesses(selector);
 }

@@ -35,6 +35,9 @@ MachineInstruction *replace_selected(Selector *selector, MachineBlock *block, Ma
 // Lifts invariant computations out of innermost loops, as far as registers are free for their results.
 void hoist_machine_invariants(Selector *selector);
 
+// Regroups chains of one associative operation so that the latest term comes last.
+void shorten_chains(Selector *selector);
+
 // Removes computations that repeat one shortly before them.
 void merge_repetitions(Selector *selector, MachineBlock *block);
 
