@@ -117,7 +117,6 @@ struct Piece {
     Partners partners;
     RegisterMask allowed; // by the classes of its operands
     RegisterMask unfixed; // those of its class that no fixed use takes within its range
-    RegisterMask refused; // those that it is known to gain nothing by exchanging for
     float spill_price;    // of its living in memory
     float long_price;     // of its having a register outside the short class
     float saved_price;    // of its having a callee-saved register before the prologue
@@ -321,22 +320,6 @@ Piece *memory_of(Allocator *allocator, Variable *variable);
 
 // A variable that stands for a rematerializable one at a single transfer. It is never live, and is all memory.
 Variable *create_recomputed_twin(Allocator *allocator, const Variable *variable);
-
-// What a write and a read of a variable cost more in memory than in a register, by Mention.reads.
-typedef struct {
-    float fixed[2], cycles[2];
-} MemoryPrices;
-
-MemoryPrices memory_prices(const Allocator *allocator, const Variable *variable);
-
-// What a mention would cost, more than it does now, if its piece were in memory.
-static inline float price_in_memory(const Allocator *allocator, const MemoryPrices *prices, const Mention *mention) {
-    if (mention->kind != MENTION_OPERAND &&
-        (mention->kind == MENTION_HINT || mention->other->piece->variable == mention->piece->variable))
-        return 0;
-    return prices->fixed[mention->reads] +
-           prices->cycles[mention->reads] * span_at(allocator, mention->point)->cycle_price;
-}
 
 // Sets what follows from the piece's range and mentions.
 void measure_piece(Allocator *allocator, Piece *piece);

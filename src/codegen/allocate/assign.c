@@ -8,7 +8,6 @@
 #include "codegen/allocate/occupancy.h"
 
 enum { MAX_EVICTED = 10, MAX_EVICTIONS_OF_A_PIECE = 8 };
-enum { MOVES_PER_SPILL = 3 }; // the time of a store and a load
 
 typedef struct {
     Allocator *allocator;
@@ -93,70 +92,14 @@ static void place_ready_pieces(Assigner *assigner) {
     while (assigner->ready.count) place(assigner, pop_piece(assigner, &assigner->ready));
 }
 
-static void split(Assigner *assigner, Piece *piece, bool may_split_loops) {
+static void split(Assigner *assigner, Piece *piece) {
     Allocator *allocator = assigner->allocator;
     uint32_t first_new = allocator->pieces.count;
     allocator->has_split = true;
-    may_split_loops &= allocator->function->goal == GOAL_SPEED || allocator->function->goal == GOAL_SIZE;
+    bool may_split_loops = allocator->function->goal == GOAL_SPEED || allocator->function->goal == GOAL_SIZE;
     if (!may_split_loops || !split_off_loops(allocator, piece)) split_around_others(allocator, piece);
     for (uint32_t index = first_new; index < allocator->pieces.count; index++)
         make_ready(assigner, allocator->pieces.items[index]);
-}
-
-// The price of one move each time that the piece's range is entered.
-static float entry_price(const Allocator *allocator, const Piece *piece) {
-    float price = 0;
-    FOR_EACH(partner, &piece->partners) {
-        const Mention *mention = *partner;
-        if (mention->kind == MENTION_TRANSFER && mention->writes && mention->other->piece->variable == piece->variable)
-            price += mention->weight;
-    }
-    return price > 0 ? price : price_at(allocator, class_of_piece(allocator, piece)->move, range_first(&piece->range));
-}
-
-// What the mentions of `tenant` within `range` would cost in memory, as far as that is below `bound`.
-static float yielding_price(const Allocator *allocator, const Piece *tenant, const Range *range, float bound) {
-    MemoryPrices prices = memory_prices(allocator, tenant->variable);
-    float price = 0;
-    Point first = range_first(range);
-    Point last = range_last(range);
-    for (const Mention *mention = tenant->mentions; mention && mention->point <= last && price < bound;
-         mention = mention->next)
-        if (mention->point >= first) price += MAX(price_in_memory(allocator, &prices, mention), 0);
-    return price;
-}
-
-// A tenant that is heavy as a whole may have little use for its register within a loop. It then gives way just there.
-static bool try_taking_over(Assigner *assigner, Piece *piece) {
-    Allocator *allocator = assigner->allocator;
-    float entry = entry_price(allocator, piece);
-    float bound = piece->spill_price * 0.8F - entry;
-    if (allocator->function->goal != GOAL_SPEED || bound <= entry || piece->evictions >= MAX_EVICTIONS_OF_A_PIECE)
-        return false;
-    const RegisterClass *class = class_of_piece(allocator, piece);
-    RegisterMask usable = piece->allowed & piece->unfixed;
-    Register best = 0;
-    for (unsigned index = 0; index < class->count; index++) {
-        RegisterMask units = allocator->file->units[class->registers[index]];
-        allocator->stamp++;
-        assigner->victims.count = 0;
-        uint32_t most = bound < MAX_EVICTED * entry ? (uint32_t)(bound / entry) : MAX_EVICTED;
-        if (units & ~usable || !find_tenants(allocator, &piece->range, units, &assigner->victims, most, UNAFFORDABLE))
-            continue;
-        float price = 0;
-        FOR_EACH(victim, &assigner->victims) price += entry * ((*victim)->variable->definition ? 1 : MOVES_PER_SPILL);
-        FOR_EACH(victim, &assigner->victims) price += yielding_price(allocator, *victim, &piece->range, bound - price);
-        if (price >= bound || !assigner->victims.count) continue;
-        bound = price;
-        best = class->registers[index];
-        SWAP(assigner->victims, assigner->best_victims);
-    }
-    if (!best) return false;
-    FOR_EACH(victim, &assigner->best_victims) vacate(allocator, *victim);
-    occupy(allocator, piece, best);
-    FOR_EACH(victim, &assigner->best_victims)
-        if (!try_free_register(allocator, *victim)) split(assigner, *victim, false);
-    return true;
 }
 
 // Whether nothing reads the result of a rematerializable instruction, which can then go.
@@ -168,6 +111,14 @@ static bool has_fixed_partner(const Piece *piece) {
     FOR_EACH(partner, &piece->partners)
         if ((*partner)->kind == MENTION_TRANSFER && is_fixed((*partner)->other->piece->variable)) return true;
     return false;
+}
+
+// Gives the first choice to those of `pieces` that are copied to or from a physical register, and takes them out.
+static void place_hinted_pieces(Allocator *allocator, PieceVector *pieces) {
+    uint32_t kept = 0;
+    FOR_EACH(piece, pieces)
+        if (!has_fixed_partner(*piece) || !try_free_register(allocator, *piece)) pieces->items[kept++] = *piece;
+    pieces->count = kept;
 }
 
 void assign_registers(Allocator *allocator) {
@@ -189,17 +140,14 @@ void assign_registers(Allocator *allocator) {
             local.items[local.count++] = piece;
     }
     place_ready_pieces(&assigner);
-    uint32_t unhinted = 0;
-    FOR_EACH(piece, &local)
-        if (!has_fixed_partner(*piece) || !try_free_register(allocator, *piece)) local.items[unhinted++] = *piece;
-    local.count = unhinted;
+    if (allocator->function->goal >= GOAL_SIZE) place_hinted_pieces(allocator, &local);
     FOR_EACH(piece, &local) {
         place(&assigner, *piece);
         place_ready_pieces(&assigner);
     }
     while (assigner.waiting.count) {
         Piece *piece = pop_piece(&assigner, &assigner.waiting);
-        if (!try_free_register(allocator, piece) && !try_taking_over(&assigner, piece)) split(&assigner, piece, true);
+        if (!try_free_register(allocator, piece)) split(&assigner, piece);
         place_ready_pieces(&assigner);
     }
 }

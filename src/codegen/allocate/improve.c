@@ -6,7 +6,7 @@
 // it lowers the total price. Each attempt involves a bounded number of pieces.
 #include "codegen/allocate/occupancy.h"
 
-enum { MAX_DISPLACED = 4, MAX_CHAIN = 24, MAX_CHAIN_FOR_BYTES = 12, MAX_WORDS = 64 };
+enum { MAX_DISPLACED = 4, MAX_CHAIN = 24, MAX_WORDS = 64 };
 
 #define ANY_WEIGHT __builtin_inff()
 
@@ -63,7 +63,7 @@ static bool try_displacing(Improver *improver, Piece *piece, Register target) {
     return false;
 }
 
-static bool find_chain(Improver *improver, Piece *piece, Register a, Register b, uint32_t limit) {
+static bool find_chain(Improver *improver, Piece *piece, Register a, Register b) {
     Allocator *allocator = improver->allocator;
     start_attempt(improver, piece);
     for (uint32_t index = 0; index < improver->moved.count; index++) {
@@ -71,7 +71,7 @@ static bool find_chain(Improver *improver, Piece *piece, Register a, Register b,
         if (member->reg != a && member->reg != b) return false;
         RegisterMask units = allocator->file->units[member->reg == a ? b : a];
         if (units & ~(member->allowed & member->unfixed) ||
-            !find_tenants(allocator, &member->range, units, &improver->moved, limit, ANY_WEIGHT))
+            !find_tenants(allocator, &member->range, units, &improver->moved, MAX_CHAIN, ANY_WEIGHT))
             return false;
     }
     return true;
@@ -81,10 +81,10 @@ static void exchange_names(Improver *improver, Register a, Register b) {
     FOR_EACH(member, &improver->moved) (*member)->reg ^= (uint8_t)(a ^ b);
 }
 
-static bool try_exchange(Improver *improver, Piece *piece, Register target, uint32_t longest_chain) {
+static bool try_exchange(Improver *improver, Piece *piece, Register target) {
     Allocator *allocator = improver->allocator;
     Register own = piece->reg;
-    if (!find_chain(improver, piece, own, target, longest_chain) || improver->moved.count == 1) return false;
+    if (!find_chain(improver, piece, own, target) || improver->moved.count == 1) return false;
     float before = moved_price(improver);
     exchange_names(improver, own, target);
     float after = moved_price(improver);
@@ -92,7 +92,6 @@ static bool try_exchange(Improver *improver, Piece *piece, Register target, uint
     if (!is_gain(improver, before, after)) return false;
     Register exchanged[MAX_CHAIN];
     for (uint32_t index = 0; index < improver->moved.count; index++) {
-        improver->moved.items[index]->refused = 0;
         exchanged[index] = improver->moved.items[index]->reg ^ own ^ target;
         vacate(allocator, improver->moved.items[index]);
     }
@@ -101,46 +100,31 @@ static bool try_exchange(Improver *improver, Piece *piece, Register target, uint
     return true;
 }
 
-// Every member of a chain would find the same chain again.
-static void refuse_exchange(Improver *improver, Register a, Register b) {
-    const RegisterMask *units = improver->allocator->file->units;
-    FOR_EACH(member, &improver->moved) (*member)->refused |= units[a] | units[b];
-}
-
 // The registers that would take something off the piece's price.
-static RegisterMask wanted_units(const Allocator *allocator, const Piece *piece, RegisterMask *saving_a_move) {
+static RegisterMask wanted_units(const Allocator *allocator, const Piece *piece) {
     const RegisterFile *file = allocator->file;
     RegisterMask own = file->units[piece->reg];
-    RegisterMask wanted = *saving_a_move = 0;
-    FOR_EACH(partner, &piece->partners) {
-        const Mention *mention = *partner;
-        wanted |= file->units[mention->other->piece->reg];
-        if (mention->kind == MENTION_TRANSFER || mention->part || mention->other->part)
-            *saving_a_move |= file->units[mention->other->piece->reg];
-    }
-    if (own & allocator->long_units && piece->long_price > 0) wanted |= ~allocator->long_units;
+    RegisterMask wanted = 0;
+    FOR_EACH(partner, &piece->partners) wanted |= file->units[(*partner)->other->piece->reg];
+    bool minds_long = allocator->function->goal != GOAL_SPEED || file->long_encoding.cycles;
+    if (minds_long && own & allocator->long_units && piece->long_price > 0) wanted |= ~allocator->long_units;
     if (own & allocator->saved && (allocator->tenant_counts[count_trailing_zeros(own)] <= 2 || piece->saved_price > 0))
         wanted |= ~file->callee_saved;
     return wanted & ~own & piece->allowed & piece->unfixed;
 }
 
-// For a few bytes, code for speed tries only short exchanges, and each just once.
+// Code for speed spends no time on bytes alone, and displaces no other piece, which gains it next to nothing.
 static bool improve_piece(Improver *improver, Piece *piece) {
     Allocator *allocator = improver->allocator;
-    RegisterMask saving_a_move;
-    RegisterMask wanted = wanted_units(allocator, piece, &saving_a_move);
+    RegisterMask wanted = wanted_units(allocator, piece);
     const RegisterClass *class = class_of_piece(allocator, piece);
     for (unsigned index = 0; index < class->count && wanted; index++) {
         Register target = class->registers[index];
         RegisterMask units = allocator->file->units[target];
         if (units & ~wanted) continue;
-        bool is_worthwhile = saving_a_move & units || allocator->function->goal != GOAL_SPEED;
-        if (is_worthwhile || units & ~piece->refused) {
-            if (try_exchange(improver, piece, target, is_worthwhile ? MAX_CHAIN : MAX_CHAIN_FOR_BYTES)) return true;
-            is_worthwhile |= improver->moved.count == 1;
-            refuse_exchange(improver, piece->reg, target);
-        }
-        if (is_worthwhile && try_displacing(improver, piece, target)) return true;
+        if (try_exchange(improver, piece, target)) return true;
+        bool may_displace = allocator->function->goal != GOAL_SPEED || improver->moved.count == 1;
+        if (may_displace && try_displacing(improver, piece, target)) return true;
         wanted &= ~units;
     }
     return false;

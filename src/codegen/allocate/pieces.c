@@ -42,14 +42,28 @@ Transfer *create_transfer(Allocator *allocator, unsigned register_class, Point f
     return transfer;
 }
 
+// What a write and a read of a variable cost more in memory than in a register, by Mention.reads.
+typedef struct {
+    float fixed[2], cycles[2];
+} MemoryPrices;
+
 // A rematerializable value that stays in memory is not computed where it is defined.
-MemoryPrices memory_prices(const Allocator *allocator, const Variable *variable) {
+static MemoryPrices memory_prices(const Allocator *allocator, const Variable *variable) {
     Cost read = reload_cost(allocator, variable);
     Cost write = variable->definition ? read : allocator->file->classes[variable->register_class].store;
     float sign = variable->definition ? -1 : 1;
     return (MemoryPrices){
         {sign * (float)write.bytes * allocator->byte_price, (float)read.bytes * allocator->byte_price},
         {sign * (float)write.cycles, read.cycles}};
+}
+
+// What a mention would cost, more than it does now, if its piece were in memory.
+static float price_in_memory(const Allocator *allocator, const MemoryPrices *prices, const Mention *mention) {
+    if (mention->kind != MENTION_OPERAND &&
+        (mention->kind == MENTION_HINT || mention->other->piece->variable == mention->piece->variable))
+        return 0;
+    return prices->fixed[mention->reads] +
+           prices->cycles[mention->reads] * span_at(allocator, mention->point)->cycle_price;
 }
 
 // The tighter its needs, the heavier a minimal piece is, so that it can evict one that has other places to go.

@@ -83,8 +83,7 @@ static MachineInstruction *lowest_place(const Sinker *sinker, const MachineInstr
     const ValueUse *result = value_of(sinker, instruction->mc.operands[0]);
     MachineInstruction *place = result->seen_in == sinker->block ? result->first_use : sinker->block->last;
     if (!arm_has_property(instruction, PROPERTY_LOADS)) return place;
-    bool overlaps =
-        sinker->function->goal == GOAL_SPEED && arm_subtarget_of(sinker->function->target)->tuning > ARM_TUNE_M4;
+    bool overlaps = sinker->function->goal == GOAL_SPEED;
     for (unsigned lead = 0; overlaps && lead < LOAD_LEAD && place != instruction->next; lead++) place = place->previous;
     return higher(place, sinker->next_write);
 }
@@ -188,12 +187,18 @@ static void sink_in_block(Sinker *sinker, MachineBlock *block) {
     }
 }
 
-// Code for speed gains too little outside loops to be worth the time. Strict floating point keeps its order.
-void arm_reduce_pressure(MachineFunction *function) {
-    Sinker sinker = {function, NEW_ARRAY(function->scratch, ValueUse, function->registers.count)};
+// For speed it pays only in loops, and on the larger processors. Strict floating point keeps its order.
+static bool is_worthwhile(const MachineFunction *function) {
+    if (function_has(function->source, FUNCTION_STRICTFP)) return false;
+    if (function->goal != GOAL_SPEED) return true;
     bool has_loop = false;
     FOR_EACH(block, &function->blocks) has_loop |= (*block)->loop_depth;
-    if ((!has_loop && function->goal == GOAL_SPEED) || function_has(function->source, FUNCTION_STRICTFP)) return;
+    return has_loop && arm_subtarget_of(function->target)->tuning > ARM_TUNE_M4;
+}
+
+void arm_reduce_pressure(MachineFunction *function) {
+    if (!is_worthwhile(function)) return;
+    Sinker sinker = {function, NEW_ARRAY(function->scratch, ValueUse, function->registers.count)};
     FOR_EACH(block, &function->blocks) find_homes(&sinker, *block);
     FOR_EACH(block, &function->blocks)
         if ((*block)->first != (*block)->last) sink_in_block(&sinker, *block);

@@ -172,7 +172,7 @@ static InstructionTraits instruction_traits(const MachineFunction *function, con
     }
     if (arm_is_thumb1(subtarget))
         traits.needs_short = mc->opcode == ARM_CMP_REGISTER ? 0 : low_operands(info, true);
-    else if (arm_is_thumb(subtarget))
+    else if (arm_is_thumb(subtarget) && function->goal >= GOAL_SIZE)
         add_short_preferences(&traits, subtarget, mc, info);
     return traits;
 }
