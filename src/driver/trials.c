@@ -9,7 +9,8 @@
 #include "ir/choices.h"
 #include "ir/copy.h"
 
-enum { BUDGET = 3000 };
+// In values. -Os has more to gain, since its estimates lean toward speed.
+enum { MINIMAL_BUDGET = 300, BUDGET = 1000 };
 
 typedef struct {
     Worker *worker;
@@ -50,7 +51,8 @@ static void try_reversing(Trials *trials, uint32_t reversed) {
 
 static void search(void *argument) {
     Trials *trials = argument;
-    uint32_t remaining = BUDGET / trials->original->value_count;
+    uint32_t remaining =
+        (trials->original->goal == GOAL_MINIMUM_SIZE ? MINIMAL_BUDGET : BUDGET) / trials->original->value_count;
     try_reversing(trials, 0);
     for (Choice choice = 0; choice < CHOICE_COUNT && remaining; choice++) {
         if (!(trials->best.met >> choice & 1)) continue;

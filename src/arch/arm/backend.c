@@ -11,6 +11,7 @@
 static const MachinePass PASSES[] = {
     {"reduce-pressure", arm_reduce_pressure, MACHINE_PASS_OPTIMIZATION},
     {"allocate", arm_allocate_registers, MACHINE_PASS_REQUIRED},
+    {"short-calls", arm_shorten_calls, MACHINE_PASS_OPTIMIZATION},
     {"frame", arm_lower_frame, MACHINE_PASS_REQUIRED},
     {"expand", arm_expand_pseudos, MACHINE_PASS_REQUIRED},
     {"prepare-late", arm_prepare_late_passes, MACHINE_PASS_REQUIRED},

@@ -60,7 +60,7 @@ typedef struct {
 
 typedef struct {
     uint8_t kind : 4;
-    uint8_t form : 4; // a BranchForm, a LoadForm, or the size of a table's entries
+    uint8_t form : 4; // a BranchForm, a LoadForm, the size of a table's entries, or see is_register_call
     uint8_t fixup;
     uint16_t traits;
     union {
@@ -78,6 +78,11 @@ typedef struct {
 } Item;
 
 typedef VECTOR(Item) ItemVector;
+
+// Whether the item is a bl that will be written as a blx, since register number `form` holds the callee.
+static inline bool is_register_call(const Item *item) {
+    return item->kind == ITEM_INSTRUCTION && item->form;
+}
 
 // A MachineConstant with no padding, for interning.
 typedef struct {

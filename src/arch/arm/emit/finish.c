@@ -194,6 +194,15 @@ static void add_tail_call(Finisher *finisher, const MachineInstruction *call) {
     if (!call->mc.condition && arm_is_thumb(finisher->subtarget)) item->kind = ITEM_TAIL_BRANCH;
 }
 
+// It is kept as the direct call that it stands for, so that it can match those of other functions.
+static void add_register_call(Finisher *finisher, const MachineInstruction *call) {
+    MachineFunction *function = finisher->function;
+    Operand callee = constant_operand(function, OPERAND_EXPRESSION, (MachineConstant){call->call->callee});
+    Item *item = add_renamed(finisher, call, ARM_BL, callee);
+    item->form = (uint8_t)(arm_operand(call, 0) - ARM_R0);
+    item->size = 2;
+}
+
 static bool has_text(const MachineFunction *function, const MachineInstruction *assembly) {
     const InlineAssembly *source = interned_data(function->module, assembly->call->assembly);
     return interned_string(function->module, source->text).length;
@@ -264,6 +273,12 @@ static void add_instruction(Finisher *finisher, const MachineInstruction *instru
     case ARM_POP_RETURN: add_renamed(finisher, instruction, ARM_POP, mc->operands[0]); break;
     case ARM_TAIL_CALL_REGISTER: add_renamed(finisher, instruction, ARM_BX, mc->operands[0]); break;
     case ARM_TAIL_CALL: add_tail_call(finisher, instruction); break;
+    case ARM_BLX_REGISTER:
+        if (mc->attributes & ATTRIBUTE_INVARIANT)
+            add_register_call(finisher, instruction);
+        else
+            add_encoded(finisher, instruction, mc);
+        break;
     case ARM_JUMP_TABLE:
     case ARM_JUMP_TABLE_THUMB1: add_table(finisher, instruction); break;
     case ARM_IT:

@@ -56,6 +56,12 @@ static bool can_replace(const Outliner *outliner, Item *const *run, uint32_t len
            !(outliner->may_meet_veneers && traits & ITEM_SCRATCH_IS_LIVE);
 }
 
+static int32_t count_register_calls(Item *const *run, uint32_t length) {
+    int32_t count = 0;
+    for (uint32_t index = 0; index < length; index++) count += is_register_call(run[index]);
+    return count;
+}
+
 // Sizes are in half bytes here. A jump is sometimes short, and a load often the only one of its literal nearby.
 static int32_t saving_of(void *context, uint32_t *starts, uint32_t *count, uint32_t length) {
     const Outliner *outliner = context;
@@ -63,7 +69,8 @@ static int32_t saving_of(void *context, uint32_t *starts, uint32_t *count, uint3
     int32_t size = 0, overhead = 0;
     for (uint32_t index = 0; index < length; index++) {
         bool is_load = run[index]->kind == ITEM_LITERAL_LOAD;
-        size += 2 * (int32_t)run[index]->size + (is_load ? outliner->may_meet_veneers ? 6 : 4 : 0);
+        size += 2 * (is_register_call(run[index]) ? CALL_SIZE : (int32_t)run[index]->size) +
+                (is_load ? outliner->may_meet_veneers ? 6 : 4 : 0);
         overhead += is_load ? 3 : 0;
     }
     if (size <= 2 * CALL_SIZE) return 0;
@@ -71,8 +78,13 @@ static int32_t saving_of(void *context, uint32_t *starts, uint32_t *count, uint3
     if (!shape) return 0;
 
     uint32_t kept = 0;
-    for (uint32_t index = 0; index < *count; index++)
-        if (can_replace(outliner, outliner->items + starts[index], length, shape)) starts[kept++] = starts[index];
+    for (uint32_t index = 0; index < *count; index++) {
+        Item *const *place = outliner->items + starts[index];
+        int32_t shortening = shape == SHAPE_LEAF ? 0 : 2 * 2 * count_register_calls(place, length);
+        if (size - shortening <= 2 * CALL_SIZE || !can_replace(outliner, place, length, shape)) continue;
+        starts[kept++] = starts[index];
+        overhead += shortening;
+    }
     *count = kept;
     int32_t word = arm_is_thumb(outliner->subtarget) ? 4 : 8;
     overhead += shape == SHAPE_LEAF ? word : shape == SHAPE_FRAMED ? 2 * word : 0;
@@ -93,6 +105,10 @@ static ItemVector outlined_body(const Outliner *outliner, Item *const *run, uint
     // What is live here is whatever is live at any of the places, but lr now matters unless it has been saved.
     for (uint32_t index = 0; index < length; index++) {
         Item item = *run[index];
+        if (is_register_call(&item)) {
+            item.form = 0;
+            item.size = CALL_SIZE;
+        }
         if (shape != SHAPE_FRAMED && item.kind != ITEM_TAIL_BRANCH) item.traits &= ~ITEM_LR_IS_DEAD;
         if (item.kind != ITEM_TAIL_BRANCH) item.traits |= ITEM_SCRATCH_IS_LIVE;
         if (shape != SHAPE_TAIL) item.traits &= ~ITEM_IS_BARRIER;

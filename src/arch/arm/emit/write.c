@@ -361,6 +361,11 @@ static void write_item(CodeWriter *writer, uint32_t index) {
     if (item->note) reach_debug_note(writer->emitter->debug, item->note);
     switch ((ItemKind)item->kind) {
     case ITEM_INSTRUCTION:
+        if (is_register_call(item))
+            write_plain(writer, MADE(ARM_BLX_REGISTER, register_operand(ARM_R0 + item->form)), FLAGS_PRESERVE);
+        else
+            write_encoded(writer, item);
+        break;
     case ITEM_TAIL_BRANCH: write_encoded(writer, item); break;
     case ITEM_LITERAL_LOAD: write_load(writer, index); break;
     case ITEM_BRANCH: write_branch(writer, item); break;
