@@ -1,5 +1,5 @@
-// Alias analysis from offsets, objects, escapes and type tags, tried in that order. A query takes constant time, but
-// for the first one that needs to know what escapes.
+// Alias analysis from offsets, objects, escapes, scopes and type tags, tried in that order. A query takes constant
+// time, but for the first one that needs to know what escapes.
 #include "analysis/objects.h"
 #include "analysis/type_tags.h"
 #include "ir/annotations.h"
@@ -31,7 +31,9 @@ static const Location *learn_location(Aliasing *aliasing, Value access) {
     uint64_t size = type_is_scalable(type) ? UNKNOWN_SIZE : type_store_size(function->module, type);
     Value pointer = operand(function, access, 0);
     KnownLocation known = {pointer, location_at(aliasing, pointer, size)};
-    known.location.tag = annotations_of(function, access).tbaa;
+    Annotations annotations = annotations_of(function, access);
+    known.location.tag = annotations.tbaa;
+    known.location.scopes = annotations.scopes;
     if (access.index >= aliasing->location_numbers.count)
         vector_resize(function->scratch, &aliasing->location_numbers, function->value_count);
     vector_push(function->scratch, &aliasing->locations, known);
@@ -102,7 +104,8 @@ bool may_alias(Aliasing *aliasing, const Location *a, const Location *b) {
         // Visible overlap wins over tags, so that type punning in plain sight works.
         if (have_same_base(&a->address, &b->address)) return true;
     }
-    return objects_may_alias(aliasing, a->object, b->object) && cached_tags_may_alias(aliasing, a->tag, b->tag);
+    return objects_may_alias(aliasing, a->object, b->object) && scopes_may_alias(a->scopes, b->scopes) &&
+           cached_tags_may_alias(aliasing, a->tag, b->tag);
 }
 
 bool location_covers(const Function *function, const Location *outer, const Location *inner) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analysis/address.h"
+#include "ir/annotations.h"
 
 #define UNKNOWN_SIZE UINT64_MAX
 
@@ -13,6 +14,7 @@ typedef struct {
     uint64_t size; // with UNKNOWN_SIZE, any bytes of the object, before the address too
     Value object;  // see underlying_object
     Metadata tag;  // !tbaa
+    Scopes scopes;
 } Location;
 
 // What one pass has learned, in the function's scratch arena: `Aliasing aliasing = {function}`. It stays right while

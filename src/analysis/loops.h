@@ -13,6 +13,12 @@ typedef struct Loop {
     BlockVector blocks; // a slice of Loops.order: the header first, nested loops included
 } Loop;
 
+// See evolution/cache.h.
+typedef struct {
+    struct KeptEvolution **by_loop;
+    uint32_t generation; // older entries are forgotten
+} EvolutionCache;
+
 typedef struct Loops {
     VECTOR(Loop) all;       // each before the loop that holds it
     BlockVector order;      // the reachable blocks in a reverse postorder that keeps every loop together
@@ -20,6 +26,7 @@ typedef struct Loops {
     uint32_t *positions;    // by block, in `order`; UINT32_MAX if unreachable
     const Loop **innermost; // by block
     bool is_irreducible;    // some cycle is not a natural loop
+    EvolutionCache *evolutions;
 } Loops;
 
 // Cached until the graph changes. An earlier result stays readable, and describes the graph as it was.
@@ -33,6 +40,11 @@ static inline const Loop *loop_of(const Loops *loops, Block block) {
 static inline uint32_t loop_depth(const Loops *loops, Block block) {
     const Loop *loop = loop_of(loops, block);
     return loop ? loop->depth : 0;
+}
+
+// Whether one run of the function may pass through `block` twice.
+static inline bool may_repeat(const Loops *loops, Block block) {
+    return loops->is_irreducible || loop_of(loops, block);
 }
 
 static inline bool is_loop_header(const Loops *loops, Block block) {

@@ -11,6 +11,7 @@
 #include "target/target.h"
 
 void clean_up_function(Worker *worker, Function *function) {
+    if (function->symbol->has_scope_metadata) run_pass(worker, function, PASS_IMPORT_SCOPES);
     run_pass(worker, function, PASS_PROMOTE);
     run_pass(worker, function, PASS_COMBINE);
     if (run_pass(worker, function, PASS_SPLIT_ALLOCAS)) run_pass(worker, function, PASS_COMBINE);
@@ -49,12 +50,14 @@ void optimize_function(Worker *worker, Function *function) {
     Symbol *symbol = function->symbol;
     inline_and_tidy(worker, function, symbol->is_edited);
     symbol->is_edited = will_be_absorbed(function);
-    if (symbol->is_edited) return;
-    ValueVector indirect_calls = find_indirect_calls(function);
-    simplify_scalars(worker, function);
-    if (has_gained_callee(function, indirect_calls) && inline_and_tidy(worker, function, false))
+    if (!symbol->is_edited) {
+        ValueVector indirect_calls = find_indirect_calls(function);
         simplify_scalars(worker, function);
-    run_pass(worker, function, PASS_INFER_ATTRIBUTES);
+        if (has_gained_callee(function, indirect_calls) && inline_and_tidy(worker, function, false))
+            simplify_scalars(worker, function);
+        run_pass(worker, function, PASS_INFER_ATTRIBUTES);
+    }
+    if (symbol->call_count) run_pass(worker, function, PASS_SCOPE_ARGUMENTS);
 }
 
 // The function is compact, so its blocks are in reverse postorder, and a loop has an edge that goes back.

@@ -79,6 +79,8 @@ struct Symbol {
     struct BodySource *source; // where the reader finds the body
     Function *body;            // null until read; compact, and never changed in place
     bool is_edited;            // a module pass has changed the body since it was last simplified
+    bool has_scope_metadata;   // some access in the body as it was read has !alias.scope or !noalias
+    uint8_t scope_count;       // the bits of Scopes that the body has taken
     uint32_t call_count;       // direct calls to it; set by find_reached_symbols
     uint32_t rank;             // its turn in the current bottom-up walk, or 0
     const Signature *inferred; // `signature` with the attributes that the optimizer has proved, or null
@@ -98,9 +100,9 @@ struct Module {
     VECTOR(Comdat *) comdats;
     Function *pool; // of the initializers that were read
     struct MetadataTable *metadata;
-    uint32_t read_symbol_count; // later symbols were added by passes, in an order that depends on threads
+    uint32_t read_symbol_count;   // later symbols were added by passes, in an order that depends on threads
     uint32_t disabled_techniques; // see ir/techniques.h
-    struct Tasks *walk;         // the bottom-up walk in progress, or null
+    struct Tasks *walk;           // the bottom-up walk in progress, or null
 
     Lock lock; // guards the fields below
     Arena shared_arena;

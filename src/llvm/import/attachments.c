@@ -97,8 +97,8 @@ static void annotate(Importer *importer, Value value, AttachmentKind kind, Metad
         if (opcode == OP_LOAD)
             annotate_load(&annotations, type_of(function, value), kind, integer_operand(module, node, 0));
     }
-    if (memcmp(&annotations, &(Annotations){0}, sizeof annotations) != 0)
-        origin_of(function, value)->annotations = intern(module, &annotations, sizeof annotations);
+    if (annotations.alias_scope.index || annotations.noalias.index) function->symbol->has_scope_metadata = true;
+    set_annotations(function, value, annotations);
 }
 
 void import_attachment(Importer *importer, Value instruction, AttachmentKind kind, Metadata node) {

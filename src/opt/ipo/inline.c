@@ -19,6 +19,7 @@ typedef struct {
     Value call;
     SiteHeat heat;
     uint32_t depth;
+    bool runs_once; // found only where the callee has alias scopes
 } Site;
 
 typedef VECTOR(Site) SiteVector;
@@ -40,6 +41,9 @@ static SiteVector find_sites(Function *function) {
     SiteVector sites = {0};
     for (Value value = {function->value_count - 1}; value.index; value.index--)
         if (is_candidate(function, value)) vector_push(function->scratch, &sites, (Site){value, SITE_ORDINARY});
+    FOR_EACH(site, &sites)
+        site->runs_once = direct_callee(function, site->call)->scope_count &&
+                          !may_repeat(loops_of(function), block_of(function, site->call));
     if (!sites.count || function->goal == GOAL_NONE) return sites;
     Frequencies frequencies = estimate_frequencies(function, function->scratch);
     FOR_EACH(site, &sites) {
@@ -78,7 +82,7 @@ bool inline_calls(Function *function) {
             !(has_room(function, callee->inline_summary, has_several_calls, function->value_count - original_count) &&
               is_worth_inlining(function, site.call, callee, site.heat)))
             continue;
-        inline_call(function, site.call, callee, &new_calls);
+        inline_call(function, site.call, callee, site.runs_once, &new_calls);
         changed = true;
         while (new_calls.count) {
             Site copied = {vector_pop(&new_calls), site.heat, site.depth + 1};

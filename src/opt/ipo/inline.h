@@ -26,5 +26,6 @@ const Symbol *inlinable_callee(const Function *caller, Value call);
 bool is_worth_inlining(Function *caller, Value call, const Symbol *callee, SiteHeat heat);
 
 // Replaces a call or invoke by a simplified copy of the callee's body, and appends to `new_calls` those copied calls
-// that know more of their callee or arguments than the originals did. Blocks may become unreachable.
-void inline_call(Function *caller, Value call, const Symbol *callee, ValueVector *new_calls);
+// that know more of their callee or arguments than the originals did. Blocks may become unreachable. The callee's
+// alias scopes are kept only if the call `runs_once` at most.
+void inline_call(Function *caller, Value call, const Symbol *callee, bool runs_once, ValueVector *new_calls);

@@ -24,7 +24,8 @@ typedef struct {
     ExitVector resumes;
     Block landing_pad; // of the call, if it is an invoke
     bool keeps_tail_calls;
-    uint32_t first_copy; // the values from this index on are new
+    uint32_t first_copy;  // the values from this index on are new
+    uint32_t first_scope; // the caller's bit for the callee's first; MOST_SCOPES drops them all
     Interned call_location;
     IntegerMap locations; // from the callee's to the copy's
     ValueVector *new_calls;
@@ -43,13 +44,16 @@ static Interned inlined_location(Inlining *inlining, Interned original) {
     return result;
 }
 
-// Alias scopes speak of one run of the callee, and its copies may now meet.
-static Interned inlined_annotations(const Inlining *inlining, Value original) {
-    Annotations annotations = annotations_of(inlining->callee, original);
-    if (!annotations.alias_scope.index && !annotations.noalias.index)
-        return origin_of(inlining->callee, original)->annotations;
+// Alias scopes speak of one run of the callee, so the copy gets bits of its own, or none.
+static void copy_annotations(const Inlining *inlining, Value original, Value copy) {
+    const Symbol *callee = inlining->callee->symbol;
+    origin_of(inlining->caller, copy)->annotations = origin_of(inlining->callee, original)->annotations;
+    if (!callee->scope_count && !callee->has_scope_metadata) return;
+    Annotations annotations = annotations_of(inlining->caller, copy);
     annotations.alias_scope = annotations.noalias = (Metadata){0};
-    return intern(inlining->caller->module, &annotations, sizeof annotations);
+    annotations.scopes = (Scopes){(uint32_t)((uint64_t)annotations.scopes.inside << inlining->first_scope),
+                                  (uint32_t)((uint64_t)annotations.scopes.outside << inlining->first_scope)};
+    set_annotations(inlining->caller, copy, annotations);
 }
 
 static Value hoist_alloca(Inlining *inlining, Instruction alloca) {
@@ -137,7 +141,7 @@ static Value inline_instruction(Inlining *inlining, Value original) {
     inlining->cloner.builder.location = inlined_location(inlining, origin_of(inlining->callee, original)->location);
     Value copy = build(&inlining->cloner.builder, instruction);
     if (opcode_has(instruction.opcode, TRAIT_PURE)) return copy;
-    origin_of(caller, copy)->annotations = inlined_annotations(inlining, original);
+    copy_annotations(inlining, original, copy);
     if (is_call(caller, copy)) note_call(inlining, original, copy);
     if (instruction.opcode == OP_CALL && inlining->landing_pad.index && !called_intrinsic(caller, copy) &&
         !(call_effects(caller, copy).flags & FUNCTION_NOUNWIND))
@@ -311,7 +315,7 @@ static void remove_call(Inlining *inlining, Value result) {
         erase_instruction(caller, inlining->call);
 }
 
-void inline_call(Function *caller, Value call, const Symbol *callee, ValueVector *new_calls) {
+void inline_call(Function *caller, Value call, const Symbol *callee, bool runs_once, ValueVector *new_calls) {
     const Function *body = callee->body;
     bool is_invoke = opcode_of(caller, call) == OP_INVOKE;
     Inlining inlining = {.caller = caller,
@@ -324,11 +328,13 @@ void inline_call(Function *caller, Value call, const Symbol *callee, ValueVector
                          .landing_pad = is_invoke ? successor(caller, block_of(caller, call), 1) : NO_BLOCK,
                          .keeps_tail_calls = instruction_of(caller, call)->flags & FLAG_TAIL,
                          .first_copy = caller->value_count,
+                         .first_scope = runs_once ? caller->symbol->scope_count : MOST_SCOPES,
                          .call_location = distinct_call_location(caller, call),
                          .new_calls = new_calls};
     Value previous = previous_instruction(caller, call);
     Block site = block_of(caller, call);
     caller->has_unpredictable_choice |= body->has_unpredictable_choice;
+    if (runs_once) caller->symbol->scope_count = MIN(caller->symbol->scope_count + callee->scope_count, MOST_SCOPES);
     if (callee->personality) caller->symbol->personality = callee->personality;
     Value stack = inlining.summary->has_dynamic_allocas
                       ? call_stack_intrinsic(&inlining, "llvm.stacksave.p0", TYPE_POINTER, NO_VALUE)

@@ -5,6 +5,12 @@
 
 // Function passes for a bottom-up walk. Each returns whether it changed the function.
 
+// Turns !alias.scope and !noalias into Scopes, but for those that are declared in a loop.
+bool import_alias_scopes(Function *function);
+
+// Records in Scopes what noalias parameters promise, so that it outlives inlining.
+bool scope_arguments(Function *function);
+
 // Inlines the calls that pay, or under GOAL_NONE those that must be inlined.
 bool inline_calls(Function *function);
 

@@ -59,13 +59,17 @@ static bool accesses_exactly(LoopMemory *memory, const Promotion *promotion, Val
            SAME(promotion->type, type_of(function, opcode == OP_LOAD ? access : operand(function, access, 1)));
 }
 
+static bool promises_as_much(Annotations annotations, const Location *location) {
+    return (!location->tag.index || SAME(annotations.tbaa, location->tag)) &&
+           !(location->scopes.inside & ~annotations.scopes.inside) &&
+           !(location->scopes.outside & ~annotations.scopes.outside);
+}
+
 static bool gather_accesses(LoopMemory *memory, Promotion *promotion, const ValueVector *candidates) {
     FOR_EACH(access, candidates) {
         if (!is_in_loop(memory, *access) || accesses_slot(memory, *access)) continue;
         if (accesses_exactly(memory, promotion, *access)) {
-            if (!SAME(annotations_of(memory->function, *access).tbaa, promotion->location.tag) &&
-                promotion->location.tag.index)
-                return false;
+            if (!promises_as_much(annotations_of(memory->function, *access), &promotion->location)) return false;
             vector_push(memory->function->scratch, &promotion->accesses, *access);
         } else if (may_write_location(memory->aliasing, *access, &promotion->location) ||
                    may_read_location(memory->aliasing, *access, &promotion->location)) {
@@ -75,8 +79,9 @@ static bool gather_accesses(LoopMemory *memory, Promotion *promotion, const Valu
     return true;
 }
 
-// A store that the program might not have made needs memory that is there, and that no other thread can see.
-static bool may_store_at_exits(LoopMemory *memory, const Promotion *promotion) {
+// A store that the program might not have made needs memory that is there, and that no other thread can see. The scopes
+// of such a store promise nothing.
+static bool may_store_at_exits(LoopMemory *memory, Promotion *promotion) {
     Function *function = memory->function;
     const Location *location = &promotion->location;
     bool is_alloca = opcode_of(function, location->object) == OP_ALLOCA;
@@ -85,6 +90,7 @@ static bool may_store_at_exits(LoopMemory *memory, const Promotion *promotion) {
     FOR_EACH(access, &memory->sure_stores)
         if (accesses_exactly(memory, promotion, *access))
             return access_alignment(instruction_of(function, *access)) >= alignment;
+    promotion->location.scopes = (Scopes){0};
     return is_alloca && is_dereferenceable(function, &location->address, location->size, alignment) &&
            is_private_object(memory->aliasing, location->object);
 }
@@ -109,6 +115,8 @@ static BlockVector dedicated_exits(const LoopMemory *memory) {
 static void promote(LoopMemory *memory, const Promotion *promotion, BlockVector exits) {
     Function *function = memory->function;
     Instruction store = *instruction_of(function, promotion->store);
+    if (!promotion->location.scopes.inside && !promotion->location.scopes.outside)
+        drop_scopes(function, promotion->store);
     Origin origin = *origin_of(function, promotion->store);
     Value size = integer_constant(function, offset_type(function->module, TYPE_POINTER), promotion->location.size);
     Value slot = insert_instruction(function, block_at(function, function->entry)->first,

@@ -36,12 +36,6 @@ bool have_same_operands(const Function *function, Value a, Value b) {
     return true;
 }
 
-static void set_annotations(Function *function, Value value, Annotations annotations) {
-    bool is_empty = !memcmp(&annotations, &(Annotations){0}, sizeof annotations);
-    origin_of(function, value)->annotations =
-        is_empty ? (Interned){0} : intern(function->module, &annotations, sizeof annotations);
-}
-
 void merge_promises(Function *function, Value kept, Value other) {
     Instruction *instruction = instruction_of(function, kept);
     instruction->flags &= instruction_of(function, other)->flags | (uint16_t)~PROMISE_FLAGS;
@@ -57,7 +51,6 @@ void merge_promises(Function *function, Value kept, Value other) {
 
 void prepare_to_speculate(Function *function, Value value) {
     Annotations annotations = annotations_of(function, value);
-    if (!annotations.flags && !annotations.dereferenceable && !annotations.alignment && !annotations.range.index)
-        return;
-    set_annotations(function, value, (Annotations){.tbaa = annotations.tbaa});
+    Annotations kept = {.tbaa = annotations.tbaa};
+    if (memcmp(&annotations, &kept, sizeof kept) != 0) set_annotations(function, value, kept);
 }

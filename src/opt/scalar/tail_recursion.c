@@ -108,11 +108,13 @@ static Block create_header(Function *function, Value *first_phi) {
     for (uint32_t position = 0; position < function->argument_count; position++)
         set_operand(function, insert_phi(function, header, type_of(function, argument_value(position))), 0,
                     argument_value(position));
-    for (Value user = {1}; user.index < first_phi->index; user.index++)
+    for (Value user = {1}; user.index < first_phi->index; user.index++) {
+        drop_scopes(function, user); // they held for one call
         FOR_EACH_OPERAND(input, function, user)
             if (opcode_of(function, input) == OP_ARGUMENT)
                 set_operand(function, user, input_at.index,
                             (Value){first_phi->index + instruction_of(function, input)->extra});
+    }
     FOR_EACH(record, &function->debug_records) {
         *record = salvage_record(function, *record);
         if (opcode_of(function, record->value) != OP_ARGUMENT) continue;
