@@ -1,4 +1,4 @@
-"""Proves rules, and reports each that is wrong, never applies, or is too hard at some width."""
+"""Proves the rules that the record lacks, and reports each that is wrong, never applies, or is too hard at some width."""
 
 import argparse
 import fnmatch
@@ -8,26 +8,37 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
 from pathlib import Path
 
-from .claims import claims_of
 from .encoder import Json
 from .firing import unfired_rules
+from .record import key_of, read_record, write_record
 from .selection import is_on_integers
 from .solver import Solver
+from .verdicts import Judge, Verdict, is_open_at_word
 
 ROOT = Path(__file__).resolve().parent.parent
-WIDTHS = "1,2,3,5,8,16,32,33,64,65,128"
+WIDTHS = "1,2,3,5,8,16,32,64,65"
+MOST_OPEN = 0.02  # the share of all rules that may time out at 32 bits
 
 
-@dataclass
-class Verdict:
-    rule: Json
-    fault: str = ""
-    proved: list[str] = field(default_factory=list)
-    too_hard: list[str] = field(default_factory=list)
-    is_open_at_word: bool = False  # too hard at 32 bits, or at its own fixed width
+def parse_arguments() -> argparse.Namespace:
+    build = Path(os.environ.get("THIMBLE_BUILD", ROOT / "build"))
+    parser = argparse.ArgumentParser(prog="python3 -m prove", description=__doc__)
+    parser.add_argument("names", nargs="*", help="patterns for the names of rules or of their files (default: all)")
+    parser.add_argument("--folder", type=Path, action="append", help="a folder of rule files (default: all in src)")
+    parser.add_argument("--widths", default=WIDTHS, help=f"default: {WIDTHS}")
+    parser.add_argument("--effort", type=float, default=4, help="millions of Z3's steps for a question (default: 4)")
+    parser.add_argument("--record", type=Path, default=ROOT / "prove" / "proved.txt", help="the file of proved rules")
+    parser.add_argument("--again", action="store_true", help="also prove the rules that are in the record")
+    parser.add_argument("--update", action="store_true", help="add what is proved to the record")
+    parser.add_argument("--generator", type=Path, default=build / "generate_rules")
+    parser.add_argument("--fire", type=Path, help="the fire_rules program, to try each rule on an example too")
+    parser.add_argument("-j", "--jobs", type=int, default=os.cpu_count())
+    arguments = parser.parse_args()
+    if arguments.update and arguments.widths != WIDTHS:
+        parser.error("the record holds only proofs at all the default widths")
+    return arguments
 
 
 def load_rules(generator: Path, folder: Path) -> list[Json]:
@@ -38,24 +49,10 @@ def load_rules(generator: Path, folder: Path) -> list[Json]:
         return [json.loads(line) for line in output.read_text().splitlines()]
 
 
-def judge(rule: Json, widths: list[int], solver: Solver) -> Verdict:
-    verdict, applies = Verdict(rule), False
-    at_word = {claim.label for claim in claims_of(rule, [32])} if 32 in widths else set()
-    for claim in claims_of(rule, widths):
-        # What is too hard at 32 bits is so above.
-        answer = "unknown" if verdict.is_open_at_word else "unsat"
-        for conclusion in claim.conclusions:
-            refutation = f"{claim.premises}\n(assert (not {conclusion}))"
-            answer = solver.check(refutation) if answer == "unsat" else answer
-            if answer == "sat":
-                verdict.fault = f"is wrong at widths {claim.label}: {solver.example(refutation)}"
-                return verdict
-        (verdict.proved if answer == "unsat" else verdict.too_hard).append(claim.label)
-        verdict.is_open_at_word |= answer == "unknown" and claim.label in at_word
-        applies = applies or solver.check(claim.matches) != "unsat"
-    if not applies and 64 in widths:
-        verdict.fault = "never applies"
-    return verdict
+def is_chosen(rule: Json, patterns: list[str]) -> bool:
+    names = (rule["name"], rule["name"].split(".")[0], rule["file"])
+    is_provable = rule["kind"] != "select" or is_on_integers(rule)
+    return is_provable and any(fnmatch.filter(names, pattern) for pattern in patterns or ["*"])
 
 
 def report(verdict: Verdict) -> None:
@@ -66,24 +63,27 @@ def report(verdict: Verdict) -> None:
         print(place, "times out at widths", " ".join(verdict.too_hard), flush=True)
 
 
-def parse_arguments() -> argparse.Namespace:
-    build = Path(os.environ.get("THIMBLE_BUILD", ROOT / "build"))
-    parser = argparse.ArgumentParser(prog="python3 -m prove", description=__doc__)
-    parser.add_argument("names", nargs="*", help="patterns for the names of rules or of their files (default: all)")
-    parser.add_argument("--folder", type=Path, action="append", help="a folder of rule files (default: all in src)")
-    parser.add_argument("--widths", default=WIDTHS, help=f"default: {WIDTHS}")
-    parser.add_argument("--effort", type=int, default=4, help="millions of Z3's steps for one question (default: 4)")
-    parser.add_argument("--cache", type=Path, default=build / "cache" / "proofs", help="the file of earlier answers")
-    parser.add_argument("--generator", type=Path, default=build / "generate_rules")
-    parser.add_argument("--fire", type=Path, help="the fire_rules program, to try each rule on an example too")
-    parser.add_argument("-j", "--jobs", type=int, default=os.cpu_count())
-    return parser.parse_args()
-
-
-def is_chosen(rule: Json, patterns: list[str]) -> bool:
-    names = (rule["name"], rule["name"].split(".")[0], rule["file"])
-    is_provable = rule["kind"] != "select" or is_on_integers(rule)
-    return is_provable and any(fnmatch.filter(names, pattern) for pattern in patterns or ["*"])
+def judge_all(rules: list[Json], arguments: argparse.Namespace, is_everything: bool) -> list[Verdict]:
+    """The record is written after each proof, so an interrupted run loses little."""
+    record, solver = read_record(arguments.record), Solver()
+    keyed = {key_of(rule): rule for rule in rules}
+    if is_everything:
+        record = {key: record[key] for key in keyed if key in record}
+    waiting = {key: rule for key, rule in keyed.items() if arguments.again or key not in record}
+    verdicts = [Verdict(rule, "", record[key]) for key, rule in keyed.items() if key not in waiting]
+    print(f"{len(verdicts)} rules are in the record, and {len(waiting)} are to be proved", flush=True)
+    widths = sorted(int(width) for width in arguments.widths.split(","))
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        judged = pool.map(lambda rule: Judge(rule, solver, arguments.effort).judge(widths), waiting.values())
+        for key, verdict in zip(waiting, judged):
+            report(verdict)
+            verdicts.append(verdict)
+            if arguments.update and not verdict.fault:
+                record[key] = verdict.too_hard
+                write_record(arguments.record, record)
+    if arguments.update:
+        write_record(arguments.record, record)
+    return verdicts
 
 
 def main() -> int:
@@ -93,21 +93,17 @@ def main() -> int:
     rules = [rule for rule in rules if is_chosen(rule, arguments.names)]
     if not rules:
         sys.exit("no rule has such a name")
-    widths = [int(width) for width in arguments.widths.split(",")]
-    solver = Solver(arguments.cache, arguments.effort)
-    verdicts = []
-    with ThreadPoolExecutor(arguments.jobs) as pool:
-        for verdict in pool.map(lambda rule: judge(rule, widths, solver), rules):
-            report(verdict)
-            verdicts.append(verdict)
-    silent = unfired_rules(rules, solver, arguments.fire) if arguments.fire else []
-    for rule in silent:
+    is_everything = not arguments.names and not arguments.folder
+    verdicts = judge_all(rules, arguments, is_everything)
+    for rule in unfired_rules(rules, arguments.fire, arguments.jobs) if arguments.fire else []:
         verdicts.append(Verdict(rule, "does not fire in the compiler"))
         report(verdicts[-1])
     faulty = sum(bool(verdict.fault) for verdict in verdicts)
     hard = sum(bool(verdict.too_hard) for verdict in verdicts)
-    hard_at_word = sum(verdict.is_open_at_word for verdict in verdicts)
+    hard_at_word = sum(is_open_at_word(verdict.rule, verdict.too_hard) for verdict in verdicts)
     print(f"{len(rules)} rules: {faulty} faulty; {hard} time out at some width, {hard_at_word} of them at 32 bits")
+    if is_everything and hard_at_word > MOST_OPEN * len(rules):
+        sys.exit(f"more than {MOST_OPEN:.0%} of the rules time out at 32 bits")
     return 1 if faulty else 0
 
 

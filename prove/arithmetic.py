@@ -1,16 +1,19 @@
 """Restates a question about bit-vectors as one about whole numbers, where sums, orders and quotients are far easier.
 
 A bit-vector becomes any number congruent to it, with known bounds, and is brought into its signed or unsigned range
-only where an operation needs that. The `and` of two variables is only bounded, so only the answer unsat carries over.
+only where an operation needs that. The `and` and the product of two variables are only bounded, so the question is
+linear, and only the answer unsat carries over.
 """
 
 import re
 from dataclasses import dataclass, replace
 from typing import Union
 
-from .smt import apply
+from .products import Product, product_facts
+from .smt import apply, numeral
 
 Tree = Union[str, tuple["Tree", ...]]
+DECISIVE = {"and": "false", "or": "true"}
 ORDERS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 
 
@@ -25,12 +28,8 @@ class Number:
         return self.term
 
 
-def text(value: int) -> str:
-    return str(value) if value >= 0 else f"(- {-value})"
-
-
 def constant(value: int, width: int) -> Number:
-    return Number(text(value), value, value, width)
+    return Number(numeral(value), value, value, width)
 
 
 def connect(operator: str, conditions: list[str]) -> str:
@@ -38,6 +37,8 @@ def connect(operator: str, conditions: list[str]) -> str:
     known = {"true": True, "false": False}
     if operator == "ite" and conditions[0] in known:
         return conditions[1 if known[conditions[0]] else 2]
+    if DECISIVE.get(operator) in conditions:
+        return DECISIVE[operator]
     if operator in ("and", "or", "not") and all(each in known for each in conditions):
         truths = [known[each] for each in conditions]
         return str({"and": all(truths), "or": any(truths), "not": not truths[0]}[operator]).lower()
@@ -56,14 +57,19 @@ def parse(script: str) -> list[Tree]:
 
 
 class Translator:
-    def __init__(self) -> None:
+    def __init__(self, multiplies_signed: bool) -> None:
+        self.multiplies_signed = multiplies_signed  # for products that wrap, where either reading is right
+        self.has_signed_products = self.has_negative_factors = False
+        self.products: list[Product] = []
+        self.scales: set[int] = set()
         self.lines: list[str] = []
+        self.definitions: dict[Tree, Tree] = {}  # translated only if they are used
         self.meanings: dict[Tree, Number | str] = {}
         self.named: dict[str, Number] = {}
 
     def fresh(self, low: int, high: int, width: int) -> Number:
         name = f"n{len(self.lines)}"
-        self.lines.append(f"(declare-const {name} Int) (assert (<= {text(low)} {name} {text(high)}))")
+        self.lines.append(f"(declare-const {name} Int) (assert (<= {numeral(low)} {name} {numeral(high)}))")
         return Number(name, low, high, width)
 
     def make(self, term: str, low: int, high: int, width: int) -> Number:
@@ -82,7 +88,22 @@ class Translator:
 
     def multiply(self, a: Number, b: Number) -> Number:
         corners = [x * y for x in (a.low, a.high) for y in (b.low, b.high)]
-        return self.make(apply("*", a, b), min(corners), max(corners), a.width)
+        if a.low == a.high or b.low == b.high:
+            return self.make(apply("*", a, b), min(corners), max(corners), a.width)
+        key = apply("*", *sorted((a.term, b.term)))
+        if key not in self.named:
+            self.named[key] = self.fresh(min(corners), max(corners), a.width)
+            self.products.append(Product(a.term, b.term, self.named[key].term))
+            self.has_signed_products |= a.low < 0 and b.low < 0
+            self.has_negative_factors |= a.low < 0 or b.low < 0
+        return replace(self.named[key], width=a.width)
+
+    def multiply_wrapping(self, a: Number, b: Number) -> Number:
+        def factor(each: Number) -> Number:
+            is_extended = each.high - each.low < 2 ** (each.width - 1)
+            return self.reduce(each, True) if self.multiplies_signed and not is_extended else each
+
+        return self.multiply(factor(a), factor(b))
 
     def scale_down(self, a: Number, shift: int) -> Number:
         return self.make(apply("div", a, 2**shift), a.low >> shift, a.high >> shift, a.width) if shift else a
@@ -98,11 +119,11 @@ class Translator:
         first, last = (a.low - start) // period, (a.high - start) // period
         if first == last:
             return self.subtract(a, constant(first * period, a.width)) if first else a
-        turns = text(first)
+        turns = numeral(first)
         for turn in range(first + 1, min(last, first + 4) + 1):
-            turns = apply("ite", apply(">=", a, text(start + turn * period)), text(turn), turns)
+            turns = apply("ite", apply(">=", a, numeral(start + turn * period)), numeral(turn), turns)
         if last - first > 4:
-            turns = apply("div", apply("-", a, text(start)), period)
+            turns = apply("div", apply("-", a, numeral(start)), period)
         return self.make(apply("-", a, apply("*", period, turns)), start, start + period - 1, a.width)
 
     def field(self, a: Number, low: int, width: int) -> Number:
@@ -141,6 +162,8 @@ class Translator:
             return self.multiply(a, constant(2**distance % 2**a.width, a.width))
 
         last = min(amount.high, a.width)
+        if amount.low == amount.high:
+            self.scales.add(2**last)
         result = by(last)
         for distance in range(amount.low, last):
             result = self.choose(apply("=", amount, distance), by(distance), result)
@@ -158,7 +181,8 @@ class Translator:
             agrees = f"(ite (< {a} 0) (<= {rest} 0) (>= {rest} 0))"
             self.lines.append(f"(assert (or (= {b} 0) (and {agrees} (< (abs {rest}) (abs {b})))))")
         if operator.endswith("rem"):
-            return self.make(f"(- {a} (* {self.named[key]} {b}))", min(a.low, 0), max(a.high, 0), a.width)
+            rest = self.subtract(a, self.multiply(self.named[key], b))
+            return replace(rest, low=min(a.low, 0), high=max(a.high, 0))
         by_zero = self.choose(apply("<", a, 0), constant(1, a.width), constant(-1, a.width))
         return self.choose(apply("=", b, 0), by_zero, self.named[key])
 
@@ -170,15 +194,20 @@ class Translator:
             return "true" if turns else "false"
         if turns.stop - turns.start > 5:
             return apply("=", self.reduce(difference), 0)
-        return apply("or", "false", *(apply("=", difference, text(turn * period)) for turn in turns))
+        return apply("or", "false", *(apply("=", difference, numeral(turn * period)) for turn in turns))
+
+    def compare(self, order: str, a: Number, b: Number) -> str:
+        least, most = (a.low - b.high, a.high - b.low) if "<" in order else (b.low - a.high, b.high - a.low)
+        limit = int("=" in order)
+        return "true" if most < limit else "false" if least >= limit else apply(order, a, b)
 
     def binary(self, operator: str, a: Number, b: Number) -> Number | str:
         if operator in ("=", "distinct"):
             return self.equal(a, b) if operator == "=" else connect("not", [self.equal(a, b)])
         if operator[3:] in ORDERS:
-            return apply(ORDERS[operator[3:]], self.reduce(a, operator[2] == "s"), self.reduce(b, operator[2] == "s"))
+            return self.compare(ORDERS[operator[3:]], *(self.reduce(each, operator[2] == "s") for each in (a, b)))
         if operator in ("bvadd", "bvsub", "bvmul"):
-            return {"bvadd": self.add, "bvsub": self.subtract, "bvmul": self.multiply}[operator](a, b)
+            return {"bvadd": self.add, "bvsub": self.subtract, "bvmul": self.multiply_wrapping}[operator](a, b)
         if operator in ("bvand", "bvor", "bvxor"):
             both = self.both(a, b)
             shared = self.multiply(both, constant(1 + (operator == "bvxor"), a.width))
@@ -207,12 +236,26 @@ class Translator:
             return self.subtract(constant(-(head == "bvnot"), a.width), a)
         return self.binary(head, *operands)
 
+    def shared(self, meaning: Number | str) -> Number | str:
+        if isinstance(meaning, Number) or not meaning.startswith("("):
+            return meaning
+        self.lines.append(f"(define-fun n{len(self.lines)} () Bool {meaning})")
+        return f"n{len(self.lines) - 1}"
+
     def translate(self, tree: Tree) -> Number | str:
+        if tree in self.definitions and tree not in self.meanings:
+            self.meanings[tree] = self.shared(self.translate(self.definitions[tree]))
         if isinstance(tree, str) or tree in self.meanings:
             return self.meanings.get(tree, str(tree))
         if tree[0] == "_":
             return constant(int(str(tree[1])[2:]), int(str(tree[2])))
-        arguments = [self.translate(each) for each in tree[1:]]
+        arguments = []
+        for each in tree[1:]:
+            arguments.append(self.translate(each))
+            if arguments[-1] == DECISIVE.get(str(tree[0])):
+                return arguments[-1]
+            if tree[0] == "ite" and arguments[0] in ("true", "false"):
+                return self.translate(tree[2 if arguments[0] == "true" else 3])
         numbers = [each for each in arguments if isinstance(each, Number)]
         if not numbers:
             return connect(str(tree[0]), [str(each) for each in arguments])
@@ -229,14 +272,17 @@ class Translator:
             self.lines.append(apply("declare-const", name, "Bool"))
         elif command[0] == "declare-const":
             self.meanings[name] = self.fresh(0, 2 ** int(str(last[2])) - 1, int(str(last[2])))
-        elif command[3] == "Bool":
-            self.lines.append(apply("define-fun", name, "()", "Bool", self.translate(last)))
         else:
-            self.meanings[name] = self.translate(last)
+            self.definitions[name] = last
 
 
-def as_arithmetic(script: str) -> str:
-    translator = Translator()
+def as_arithmetic(script: str, multiplies_signed: bool = False) -> str:
+    translator = Translator(multiplies_signed)
     for command in parse(script):
         translator.command(command)
-    return "\n".join(translator.lines)
+    if translator.has_signed_products and not multiplies_signed:
+        return as_arithmetic(script, True)
+    scales = translator.scales
+    if translator.has_negative_factors:
+        scales |= {-1, *(-scale for scale in scales)}
+    return "\n".join(translator.lines + [apply("assert", fact) for fact in product_facts(translator.products, scales)])

@@ -18,6 +18,8 @@ class Claim:
     premises: str  # an SMT-LIB script
     matches: str  # a script: that the rule applies, and unless it gives poison, to something that is not
     conclusions: list[str]
+    splits: tuple[smt.Split, ...] = ()
+    widest: int = 32
 
 
 def has_flag(node: Json, *flags: str) -> bool:
@@ -133,8 +135,10 @@ def width_choices(rule: Json, width: int) -> list[list[int]]:
         base = choice[rule["base"]]
         scaled = {"": 0, "doubled": base * 2, "halved": base // 2 if base % 2 == 0 else -1}
         widths = [scaled[kind["scale"]] or each for kind, each in zip(kinds, choice)]
+        has_facts = rule["kind"] != "fact" or widths[rule["pattern"]["type"]] <= 64  # wider values have none
         if (
-            all(0 < each and (each <= 64 or not kind["narrow"]) for kind, each in zip(kinds, widths))
+            has_facts
+            and all(0 < each and (each <= 64 or not kind["narrow"]) for kind, each in zip(kinds, widths))
             and all(each in floats.FORMATS for kind, each in zip(kinds, widths) if kind["family"] == "float")
             and all(is_well_typed(node, widths, True) for node in walk(rule["pattern"]))
             and all(is_well_typed(node, widths, False) for node in steps)
@@ -149,12 +153,11 @@ def claim_at(rule: Json, widths: list[int]) -> Claim:
     conclude = {"fact": facts_hold, "demand": demands_suffice}.get(rule["kind"], refinement)
     conclusion = conclude(encoder)
     label = ",".join(map(str, widths))
-    if gives_poison:
-        return Claim(
-            label, "\n".join(encoder.script.lines), "\n".join(Encoder(rule, widths, True).script.lines), conclusion
-        )
     premises = "\n".join(encoder.script.lines)
-    return Claim(label, premises, f"{premises}\n(assert {negation(encoder.source.poison)})", conclusion)
+    matches = f"{premises}\n(assert {negation(encoder.source.poison)})"
+    if gives_poison:
+        matches = "\n".join(Encoder(rule, widths, True).script.lines)
+    return Claim(label, premises, matches, conclusion, tuple(encoder.script.splits.values()), max(widths))
 
 
 def selection_claim(rule: Json) -> Claim:

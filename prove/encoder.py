@@ -12,6 +12,7 @@ Json = dict[str, Any]
 
 FACTS = {"known_zeros": "zeros", "known_ones": "ones"}
 FACTS |= {name: name for name in ("lowest", "highest", "signed_lowest", "signed_highest")}
+COUNTS = ("ctz", "clz", "log2", "sign_bits")
 INTEGER_PREDICATES = (1, 2, 3, 4, 5, 6, 10, 11, 12, 13)
 
 
@@ -73,6 +74,7 @@ class Encoder:
             return number(node["expression"]["literal"], PLAIN)
         predicate = self.script.variable("predicate " + node["expression"]["name"], 4)
         if node["spelling"] == "ICMP":
+            self.script.suggest_split(predicate, INTEGER_PREDICATES)
             self.script.assume(any_of(*map(predicate.equals, INTEGER_PREDICATES)))
         return predicate.resize(PLAIN)
 
@@ -154,6 +156,9 @@ class Encoder:
         size = choose(low.is_negative(), ~low, low) | choose(high.is_negative(), ~high, high)
         return smt.leading_zeros(self.script.share(size)).resize(PLAIN)
 
+    def suggest_powers(self, bits: Bits) -> None:
+        self.script.suggest_split(bits, (2**exponent for exponent in range(bits.width)))
+
     def if_known(self, name: str, truth: str) -> str:
         """An analysis may fail to see what is true."""
         return all_of(self.script.declare(name, "Bool"), truth)
@@ -174,6 +179,7 @@ class Encoder:
         if name == "nonnegative":
             return negation(self.fact(node, "signed_lowest").is_negative())
         if name == "single_bit":
+            self.suggest_powers(value.bits)
             return self.if_known(f"{name} {node}", any_of(value.poison, expressions.is_power_of_two(value.bits)))
         other = self.values[arguments[1]["node"]].poison if name == "poison_implies" else "false"
         return self.if_known(f"{name} {node}", implies(value.poison, other))
@@ -207,6 +213,8 @@ class Encoder:
         if name == "?":
             return choose(self.truth(arguments[0]), *(self.number(arm).resize(width) for arm in arguments[1:]))
         numbers = [self.argument(argument, letter == "s", width) for argument, letter in zip(arguments, signature[1:])]
+        if name == "is_power_of_two":
+            self.suggest_powers(numbers[0])
         return expressions.call(name, signature, numbers, width)
 
     def argument(self, argument: Json, signed: bool, width: int) -> Bits:
@@ -222,7 +230,12 @@ class Encoder:
         if "name" in expression:
             return self.name(expression)
         result = self.call(expression) if "signature" in expression else self.unknown(expression)
-        return self.script.share(result) if isinstance(result, Bits) else result
+        if isinstance(result, str):
+            return result
+        shared = self.script.share(result)
+        if expression["call"] in COUNTS:
+            self.script.suggest_split(shared, range(self.widths[expression["arguments"][0].get("type", 0)] + 1))
+        return shared
 
     def number(self, expression: Json) -> Bits:
         result = self.expression(expression)

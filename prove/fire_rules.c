@@ -11,6 +11,14 @@
 #include "target/target.h"
 #include "llvm/read.h"
 
+// So that the rules for a machine with the instruction apply; those for one without have no guard.
+static bool has_ctlz(const Builder *builder, Value value) {
+    (void)builder, (void)value;
+    return true;
+}
+
+#include "rules/legalize.inc"
+
 enum { MOST_SWEEPS = 6 };
 
 typedef struct {
@@ -21,6 +29,11 @@ typedef struct {
 
 static bool is_own_rule(const Builder *builder, const char *rule) {
     return !builder->depth && string_is(builder->function->symbol->name, rule);
+}
+
+// The function's attribute is its rule's kind, or group.
+static bool is_of_kind(const Function *function, const char *kind) {
+    return string_attribute(function->module, &function->symbol->signature->attributes, string_from(kind)).data;
 }
 
 static Value example_value(Function *function, uint32_t position) {
@@ -53,7 +66,7 @@ static Function *read_example(Job *job, Symbol *symbol) {
     Function *function = read_body(symbol, &job->arena, &job->scratch);
     function->target = generic_target(&job->module);
     function->goal = GOAL_SPEED;
-    function->is_legalized = string_attribute(&job->module, &symbol->signature->attributes, STRING("late")).data;
+    function->is_legalized = is_of_kind(function, "late");
     FOR_EACH_INSTRUCTION(value, function, function->entry) {
         Value constant = opcode_of(function, value) == OP_ADD
                              ? fold_constants(function, resolved_instruction(function, value))
@@ -71,8 +84,9 @@ static bool fires(Function *function) {
     builder.may_apply = is_own_rule;
     builder.is_combining = true;
     Instruction instruction = resolved_instruction(function, root);
-    bool trims = string_attribute(function->module, &function->symbol->signature->attributes, STRING("trim")).data;
-    Value result = trims ? rewrite_demanded(&builder, &instruction, mask) : rewrite(&builder, &instruction);
+    Value result = is_of_kind(function, "trim")     ? rewrite_demanded(&builder, &instruction, mask)
+                   : is_of_kind(function, "expand") ? expand_by_rules(&builder, &instruction)
+                                                    : rewrite(&builder, &instruction);
     if (result.index) check_result(function, result, mask);
     return result.index;
 }

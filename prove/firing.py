@@ -1,4 +1,4 @@
-"""Has Z3 find an example of each combiner rule, and the compiler apply the rule to it.
+"""Has Z3 find an example of each rule that rewrites, and the compiler apply the rule to it.
 
 This ties the proofs to the generated C: both must agree that the guard holds, and on the result.
 """
@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 
 from . import floats
@@ -24,6 +25,7 @@ PLAIN = "add sub mul udiv sdiv urem srem and or xor shl lshr ashr fadd fsub fmul
 CASTS = "trunc zext sext fptrunc fpext fptoui fptosi uitofp sitofp ptrtoint inttoptr bitcast".split()
 FLOAT_TYPES = {16: "half", 32: "float", 64: "double"}
 POINTER_BITS = 32
+EFFORT = 4
 
 
 class Example:
@@ -172,7 +174,7 @@ def find_example(rule: Json, widths: list[int], solver: Solver, is_plain: bool) 
                 )
             )
             constants.append(bits)
-    model = solver.model("\n".join(script.lines))
+    model = solver.model("\n".join(script.lines), EFFORT)
     return Example(encoder, model).text() if model else ""
 
 
@@ -193,17 +195,22 @@ def fired_among(examples: list[str], program: Path) -> list[str]:
     return run.stdout.split()
 
 
-def unfired_rules(rules: list[Json], solver: Solver, program: Path) -> list[Json]:
+def unfired_of_one_kind(rules: list[Json], program: Path, pool: Executor) -> list[Json]:
     """Each round gives every rule that has not fired yet another example."""
-    waiting = [rule for rule in rules if rule["kind"] in ("combine", "trim")]
-    tries = {
-        rule["name"]: [(widths, is_plain) for widths in usable_widths(rule) for is_plain in (True, False)]
-        for rule in waiting
-    }
-    while any(tries[rule["name"]] for rule in waiting):
-        chosen = [(rule, *tries[rule["name"]].pop(0)) for rule in waiting if tries[rule["name"]]]
-        fired = fired_among(
-            [find_example(rule, widths, solver, is_plain) for rule, widths, is_plain in chosen], program
-        )
-        waiting = [rule for rule in waiting if rule["name"] not in fired]
-    return waiting
+    solver = Solver()
+    tries = {rule["name"]: [(each, plain) for each in usable_widths(rule) for plain in (True, False)] for rule in rules}
+
+    def next_example(rule: Json) -> str:
+        widths, is_plain = tries[rule["name"]].pop(0)
+        return find_example(rule, widths, solver, is_plain)
+
+    while hopeful := [rule for rule in rules if tries[rule["name"]]]:
+        fired = fired_among(list(pool.map(next_example, hopeful)), program)
+        rules = [rule for rule in rules if rule["name"] not in fired]
+    return rules
+
+
+def unfired_rules(rules: list[Json], program: Path, jobs: int) -> list[Json]:
+    with ThreadPoolExecutor(jobs) as pool:
+        groups = ([rule for rule in rules if rule["kind"] == kind] for kind in ("combine", "trim", "expand"))
+        return [rule for group in groups for rule in unfired_of_one_kind(group, program, pool)]

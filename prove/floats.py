@@ -67,15 +67,18 @@ def with_sign(bits: Bits, sign: Bits) -> Bits:
     return smt.concatenate([sign.field(bits.width - 1, 1), bits.field(0, bits.width - 1)])
 
 
-def arithmetic(opcode: str, operands: list[Bits]) -> Bits:
+def arithmetic(script: smt.Script, opcode: str, operands: list[Bits]) -> Bits:
     """Rounding to nearest ignores the sign. Handling that apart makes many proofs a matter of equal terms."""
+    if opcode == "FMULADD":
+        return arithmetic(script, "FADD", [script.share(arithmetic(script, "FMUL", operands[:2])), operands[2]])
     width = operands[0].width
     zero, sign = number(0, width), operands[0] ^ operands[-1 if len(operands) < 3 else 1]
     if opcode == "FSUB":
         operands = [operands[0], operands[1] ^ lowest(width, True)]
     elif opcode not in ("FADD", "SQRT"):
         operands = [with_sign(operands[0], sign if operands[2:] else zero), with_sign(operands[1], zero), *operands[2:]]
-    bits = as_bits(apply(ARITHMETIC[opcode], "RNE", *map(as_float, operands)), width)
+    name = ARITHMETIC[opcode]
+    bits = script.costly(name, operands, lambda inputs: as_bits(apply(name, "RNE", *map(as_float, inputs)), width))
     return with_sign(bits, sign) if opcode in ("FMUL", "FDIV") else bits
 
 
@@ -85,7 +88,7 @@ def result_bits(operation: Operation) -> Bits:
     if operation.predicate:
         return from_truth(compare(operation.predicate, *operands))
     if opcode in ARITHMETIC:
-        return arithmetic(opcode, operands)
+        return arithmetic(operation.script, opcode, operands)
     if opcode in ROUNDINGS:
         return as_bits(apply("fp.roundToIntegral", ROUNDINGS[opcode], as_float(first)), width)
     if opcode in EXTREMA:

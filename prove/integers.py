@@ -92,6 +92,7 @@ def binary(operation: Operation, left: Bits, right: Bits) -> Meaning:
     if opcode in DIVISIONS:
         return divide(opcode, left, right)
     if "SH" in opcode:
+        operation.script.suggest_split(right, range(width))
         return shift(opcode, left, right)
     if opcode == "PTRADD":
         return offset_pointer(operation.script, left, right)
@@ -131,6 +132,7 @@ def meaning(operation: Operation) -> Meaning:
         return unary(operation.opcode, operands[0], width)
     if len(operands) == 2:
         return binary(operation, *operands)
+    operation.script.suggest_split(operands[2], range(width))
     pair = smt.concatenate(operands[:2])
     amount = operands[2].operation("bvurem", width).resize(2 * width)
     return Meaning(

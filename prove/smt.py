@@ -1,10 +1,15 @@
 """Bit-vector terms of SMT-LIB, as text."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 
 def apply(operator: str, *arguments: object) -> str:
     return f"({operator} {' '.join(map(str, arguments))})"
+
+
+def numeral(value: int) -> str:
+    return str(value) if value >= 0 else f"(- {-value})"
 
 
 def all_of(*conditions: str) -> str:
@@ -158,12 +163,22 @@ def holds(predicate: Bits, left: Bits, right: Bits) -> str:
     return apply("ite", left.equals(right), predicate.bit(0), apply("ite", is_less, predicate.bit(2), predicate.bit(1)))
 
 
+@dataclass(frozen=True)
+class Split:
+    """A named term that usually has one of a few values, so that a hard question can be asked for each."""
+
+    bits: Bits
+    values: tuple[int, ...]
+
+
 class Script:
     """The declarations and assumptions of one query."""
 
     def __init__(self) -> None:
         self.lines: list[str] = []
         self.declared: dict[str, str] = {}
+        self.defined: dict[str, str] = {}
+        self.splits: dict[str, Split] = {}
 
     def declare(self, name: str, sort: str) -> str:
         """The same name always gives the same variable."""
@@ -177,11 +192,28 @@ class Script:
 
     def define(self, term: str, sort: str) -> str:
         """Names a term, so that using it twice does not double the text."""
-        self.lines.append(f"(define-fun t{len(self.lines)} () {sort} {term})")
-        return f"t{len(self.lines) - 1}"
+        if term not in self.defined:
+            self.defined[term] = f"t{len(self.lines)}"
+            self.lines.append(f"(define-fun {self.defined[term]} () {sort} {term})")
+        return self.defined[term]
 
     def share(self, bits: Bits) -> Bits:
         return Bits(self.define(bits.term, f"(_ BitVec {bits.width})"), bits.width)
+
+    def costly(self, name: str, operands: list[Bits], meaning: Callable[[list[Bits]], Bits]) -> Bits:
+        """Applies a function that a solver may first try to treat as unknown."""
+        width = operands[0].width
+        name, sort = f"|costly {name} {width}|", f"(_ BitVec {width})"
+        if name not in self.declared:
+            self.declared[name] = name
+            parameters = [Bits(f"p{index}", width) for index in range(len(operands))]
+            declarations = " ".join(f"({parameter} {sort})" for parameter in parameters)
+            self.lines.append(f"(define-fun {name} ({declarations}) {sort} {meaning(parameters)})")
+        return Bits(apply(name, *operands), width)
+
+    def suggest_split(self, bits: Bits, values: Iterable[int]) -> None:
+        if not bits.term.startswith("("):
+            self.splits.setdefault(bits.term, Split(bits, tuple(value for value in values if value < 2**bits.width)))
 
     def assume(self, condition: str) -> None:
         self.lines.append(f"(assert {condition})")

@@ -1,42 +1,25 @@
-"""Runs Z3, and remembers its answers by the text of the question, so that only changed rules are proved again."""
+"""Runs Z3. Its effort is counted in its own steps, so that a busy machine gives the same answers."""
 
-import hashlib
-import itertools
 import re
 import subprocess
 import threading
-from pathlib import Path
 
-from .arithmetic import as_arithmetic
-from .encoder import INTEGER_PREDICATES
+from .smt import Split
+from .strategies import Strategy, as_bits, cases_of, restated, strays_of
 
-STEPS = 1_000_000  # Z3's own, for each unit of effort, so that a busy machine gives the same answers
-FIRST_EFFORT = 0.3
-PATIENCE = 10_000  # milliseconds for each unit, as Z3 does not count the steps of nonlinear arithmetic
-
-
-def tactic_for(script: str) -> str:
-    return "qfnra" if " Real)" in script else "qffpbv" if "to_fp" in script else "qfbv"
+STEPS = 1_000_000  # for each unit of effort
 
 
 class Solver:
-    def __init__(self, cache: Path, effort: int) -> None:
-        self.effort = effort
-        self.lock = threading.Lock()
+    def __init__(self) -> None:
         self.local = threading.local()
-        cache.parent.mkdir(parents=True, exist_ok=True)
-        self.log = cache.open("a+", buffering=1)
-        self.log.seek(0)
-        self.answers = dict(line.split() for line in self.log if len(line.split()) == 2)
 
     def run(self, script: str, tactic: str, effort: float, afterward: str = "") -> str:
         if not hasattr(self.local, "z3"):
             self.local.z3 = subprocess.Popen(["z3", "-in"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         z3 = self.local.z3
-        check = (
-            f"(set-option :rlimit {int(effort * STEPS)}) (check-sat-using (try-for {tactic} {int(effort * PATIENCE)}))"
-        )
-        z3.stdin.write(f'(push)\n{script}\n{check} (set-option :rlimit 0) {afterward} (pop) (echo "end")\n')
+        check = f"(set-option :rlimit {int(effort * STEPS)}) (check-sat-using {tactic}) (set-option :rlimit 0)"
+        z3.stdin.write(f'(push)\n{script}\n{check} {afterward} (pop) (echo "end")\n')
         z3.stdin.flush()
         lines = []
         while (line := z3.stdout.readline()) != "end\n":
@@ -45,61 +28,46 @@ class Solver:
             lines.append(line)
         return "".join(lines).strip()
 
+    def stop(self) -> None:
+        """What Z3 builds up for arithmetic or for a hard question would slow every later one."""
+        if hasattr(self.local, "z3"):
+            self.local.z3.communicate()
+            del self.local.z3
+
     def ask(self, script: str, tactic: str, effort: float) -> str:
+        """Gives sat, unsat or unknown."""
+        if getattr(self.local, "tactic", tactic) != tactic and self.local.tactic == "smt":
+            self.stop()
+        self.local.tactic = tactic
         answer = self.run(script, tactic, effort)
-        if "resource limit" in answer or "canceled" in answer:
+        if answer == "unknown" or "resource limit" in answer or "canceled" in answer:
+            self.stop()
             return "unknown"
-        if answer not in ("sat", "unsat", "unknown"):
+        if answer not in ("sat", "unsat"):
             raise RuntimeError(f"z3 says: {answer}")
         return answer
 
-    def decide(self, script: str) -> str:
-        """Most questions fall to a short try with bits. Of the rest, many are easy as arithmetic."""
-        tactic = tactic_for(script)
-        answer = self.ask(script, tactic, FIRST_EFFORT)
-        if not self.effort:
-            return answer
-        if answer == "unknown" and tactic == "qfbv" and self.is_refuted_as_arithmetic(script):
-            return "unsat"
-        return self.ask(script, tactic, self.effort) if answer == "unknown" else answer
+    def refute(self, premises: str, denial: str, splits: tuple[Split, ...], strategy: Strategy) -> tuple[str, str]:
+        """Whether the premises allow the denial. With the answer sat comes a script that is satisfiable."""
+        splits = splits[: strategy.depth]
+        for case in cases_of(f"{premises}\n{denial}", splits):
+            answer = self.ask(*restated(case, strategy.theory), strategy.effort)
+            if answer != "unsat":
+                return answer if strategy.theory == "bits" else "unknown", case
+        for stray in strays_of(splits):
+            # Often the premises alone rule it out, and the rest would only distract.
+            questions = [as_bits(f"{premises}\n{stray}"), as_bits(f"{premises}\n{stray}\n{denial}")]
+            if not any(self.ask(*question, strategy.effort) == "unsat" for question in questions):
+                return "unknown", ""
+        return "unsat", ""
 
-    def is_refuted_as_arithmetic(self, script: str) -> bool:
-        """Each choice of integer predicates is asked apart."""
-        predicates = re.findall(r"\(declare-const (\|predicate \w+\|) \(_ BitVec 4\)\)", script)
-        for choice in itertools.product(INTEGER_PREDICATES, repeat=len(predicates)):
-            case = script
-            for name, value in zip(predicates, choice):
-                case = case.replace(
-                    f"(declare-const {name} (_ BitVec 4))", f"(define-fun {name} () (_ BitVec 4) (_ bv{value} 4))"
-                )
-            question = as_arithmetic(case)
-            if (
-                self.ask(question, "qfnia" if re.search(r"\(\* n\d+ n", question) else "smt", self.effort / 4)
-                != "unsat"
-            ):
-                return False
-        return True
-
-    def check(self, script: str) -> str:
-        """Gives sat, unsat or unknown."""
-        key = hashlib.sha256(script.encode()).hexdigest()[:32]
-        known = self.answers.get(key, "")
-        if known in ("sat", "unsat") or (known and int(known.removeprefix("unknown")) >= self.effort):
-            return known.rstrip("0123456789")
-        answer = self.decide(script)
-        with self.lock:
-            self.log.write(f"{key} {answer}{self.effort if answer == 'unknown' else ''}\n")
-        return answer
-
-    def model(self, script: str) -> dict[str, str]:
+    def model(self, script: str, effort: float) -> dict[str, str]:
         """The variables' values if the script is satisfiable, and otherwise none."""
         names = re.findall(r"declare-const (\|[^|{]*\|)", script)
-        answer = self.run(
-            script, tactic_for(script), self.effort + FIRST_EFFORT, f"(get-value (true {' '.join(names)}))"
-        )
+        answer = self.run(*as_bits(script), effort, f"(get-value (true {' '.join(names)}))")
         pairs = re.findall(r"\(\|?([^|()]+?)\|? (#[xb]\w+|true|false|[\d.]+|\([-/][^\n]*\))\)", answer)
         return {name: value.replace("#", "0") for name, value in pairs} if answer.startswith("sat") else {}
 
-    def example(self, script: str) -> str:
-        shown = [(name, value) for name, value in self.model(script).items() if "false" != value != name]
+    def example(self, script: str, effort: float) -> str:
+        shown = [(name, value) for name, value in self.model(script, effort).items() if "false" != value != name]
         return ", ".join(name if value == "true" else f"{name} = {value}" for name, value in shown)

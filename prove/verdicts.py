@@ -1,0 +1,72 @@
+"""Judges one rule at all its widths."""
+
+from dataclasses import dataclass, field, replace
+
+from .claims import Claim, claims_of
+from .encoder import Json
+from .solver import Solver
+from .strategies import QUICK, Strategy, as_bits, strategies_for
+
+WORD = 32
+EXHAUSTIVE_WIDTH = 5  # a rule may not time out where no type is wider
+
+
+@dataclass
+class Verdict:
+    rule: Json
+    fault: str = ""
+    too_hard: list[str] = field(default_factory=list)
+
+
+def is_open_at_word(rule: Json, too_hard: list[str]) -> bool:
+    """Whether the rule times out at 32 bits, or at its own fixed width."""
+    return bool(too_hard) and any(claim.label in too_hard for claim in claims_of(rule, [WORD]))
+
+
+class Judge:
+    def __init__(self, rule: Json, solver: Solver, effort: float) -> None:
+        self.verdict, self.solver, self.effort = Verdict(rule), solver, effort
+        self.winners: list[Strategy] = []  # the quick ones that have worked for this rule, the latest first
+
+    def plan(self, claim: Claim, width: int) -> list[Strategy]:
+        """What worked at one width is tried first at the next, and above 32 bits only cheap ways are."""
+        strategies = strategies_for(claim.premises + claim.conclusions[0], claim.splits, self.effort)
+        if claim.widest <= EXHAUSTIVE_WIDTH:
+            return [Strategy("bits", 0, self.effort), *strategies]
+        if width > WORD:
+            cheap = [each for each in self.winners if each.depth <= (each.theory == "bits")]
+            chosen = dict.fromkeys([*cheap[:1], *strategies[:2]])
+            return [replace(each, effort=QUICK / 6) if each.depth else each for each in chosen]
+        return list(dict.fromkeys([*self.winners[:1], *strategies]))
+
+    def settle(self, claim: Claim, conclusion: str, width: int) -> bool:
+        """Returns whether the conclusion is proved."""
+        for strategy in self.plan(claim, width):
+            answer, case = self.solver.refute(claim.premises, f"(assert (not {conclusion}))", claim.splits, strategy)
+            if answer == "sat":
+                self.verdict.fault = f"is wrong at widths {claim.label}: {self.solver.example(case, self.effort)}"
+                return False
+            if answer == "unsat":
+                if strategy.effort <= QUICK:
+                    self.winners = list(dict.fromkeys([strategy, *self.winners]))
+                return True
+        return False
+
+    def judge(self, widths: list[int]) -> Verdict:
+        verdict, applies, seen = self.verdict, False, set()
+        for width in widths:
+            is_hopeless = width > WORD and is_open_at_word(verdict.rule, verdict.too_hard)
+            for claim in claims_of(verdict.rule, [width]):
+                if claim.label in seen:
+                    continue
+                seen.add(claim.label)
+                if is_hopeless or not all(self.settle(claim, each, width) for each in claim.conclusions):
+                    verdict.too_hard.append(claim.label)
+                    if claim.widest <= EXHAUSTIVE_WIDTH:
+                        verdict.fault = verdict.fault or f"times out even at widths {claim.label}"
+                if verdict.fault:
+                    return verdict
+                applies = applies or self.solver.ask(*as_bits(claim.matches), self.effort) == "sat"
+        if not applies and 64 in widths:
+            verdict.fault = "never applies"
+        return verdict
