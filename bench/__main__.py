@@ -12,6 +12,8 @@
   projects   PROJECT...: CPU time of whole builds by configure and CMake
   scaling    SHAPE...: how time and memory grow with generated inputs
   kernels    executed instructions of small loops, on a9 at -O3 unless told; see one by `show kernels NAME`
+  instructions  FOLDER: what -O2 leaves of its .ll files, beside opt
+  counts     FOLDER: the loops of its .ll files whose trip count is found, beside opt
   gaps       the functions that lose the most bytes, or with --cycles the most cycles
   show       PROGRAM FUNCTION: the compilers' code side by side, with --cycles also how often each line ran
 """
@@ -22,7 +24,7 @@ import signal
 import sys
 from pathlib import Path
 
-from bench import debug, functions, measures, projects, schedules, speed, stack
+from bench import debug, functions, measures, projects, schedules, speed, stack, suites
 from bench.builds import Settings
 from bench.chart import chart
 from bench.corpus import FIRMWARE, UNSTUDIED, Program, kernels, programs
@@ -37,6 +39,7 @@ SECTION_FLAGS = ("-ffunction-sections", "-fdata-sections")
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(usage=__doc__)
     commands = "all size cycles schedule whole image speed debug stack projects scaling kernels gaps show".split()
+    commands += suites.SUITES
     parser.add_argument("command", nargs="?", default="all", choices=commands, help=argparse.SUPPRESS)
     parser.add_argument("names", nargs="*", help=argparse.SUPPRESS)
     parser.add_argument("-t", dest="target", choices=[name for name in TARGETS if TARGETS[name].is_arm])
@@ -85,6 +88,8 @@ def run_command(
     if command == "projects":
         projects.print_build_times(options.names)
         return True
+    if command in suites.SUITES:
+        return suites.print_suite(command, options.names)
     if command == "kernels":
         functions.print_kernels(kernels(), settings)
         return True

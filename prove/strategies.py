@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from .arithmetic import as_arithmetic
 from .smt import Split, any_of, negation, number
 
+FEW_CASES = 130
 MOST_CASES = 1200
 QUICK = 0.3  # millions of steps
 
@@ -34,14 +35,19 @@ def case_count(splits: tuple[Split, ...]) -> int:
     return math.prod(len(split.values) for split in splits)
 
 
+def deepest(splits: tuple[Split, ...], most_cases: int) -> int:
+    return max(depth for depth in range(len(splits) + 1) if case_count(splits[:depth]) <= most_cases)
+
+
 def strategies_for(script: str, splits: tuple[Split, ...], effort: float) -> list[Strategy]:
     """The cheaper ones come first."""
-    patient = Strategy("bits", 0, effort)
+    first, patient = Strategy("bits", 0, QUICK / 2), Strategy("bits", 0, effort)
     if as_bits(script)[1] != "qfbv":
-        return [Strategy("bits"), *[Strategy("opaque")] * ("|costly " in script), patient]
-    depths = [depth for depth in range(1, len(splits) + 1) if case_count(splits[:depth]) <= MOST_CASES]
-    cases = [Strategy(theory, depth) for depth in depths for theory in ("bits", "numbers")]
-    return [Strategy("bits"), Strategy("numbers", 0, QUICK / 4), *cases[:2], patient, *cases[2:]]
+        return [first, *[Strategy("opaque")] * ("|costly " in script), patient]
+    numbers = Strategy("numbers", deepest(splits, FEW_CASES)) if splits else Strategy("numbers", 0, QUICK / 4)
+    if not splits:
+        return [first, numbers, patient]
+    return list(dict.fromkeys([first, Strategy("bits", 1), numbers, patient, Strategy("bits", deepest(splits, MOST_CASES))]))
 
 
 def with_value(script: str, split: Split, value: int) -> str:

@@ -1,13 +1,13 @@
 """Judges one rule at all its widths."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from .claims import Claim, claims_of
 from .encoder import Json
 from .solver import Solver
 from .strategies import QUICK, Strategy, as_bits, strategies_for
 
-WORD = 32
+BYTE, WORD = 8, 32
 EXHAUSTIVE_WIDTH = 5  # a rule may not time out where no type is wider
 
 
@@ -26,18 +26,17 @@ def is_open_at_word(rule: Json, too_hard: list[str]) -> bool:
 class Judge:
     def __init__(self, rule: Json, solver: Solver, effort: float) -> None:
         self.verdict, self.solver, self.effort = Verdict(rule), solver, effort
-        self.winners: list[Strategy] = []  # the quick ones that have worked for this rule, the latest first
+        self.winner: list[Strategy] = []  # the quick one that last worked for this rule, if any
 
     def plan(self, claim: Claim, width: int) -> list[Strategy]:
-        """What worked at one width is tried first at the next, and above 32 bits only cheap ways are."""
+        """What worked at one width is tried first at the next. Most patience goes to small widths and to 32 bits."""
         strategies = strategies_for(claim.premises + claim.conclusions[0], claim.splits, self.effort)
         if claim.widest <= EXHAUSTIVE_WIDTH:
             return [Strategy("bits", 0, self.effort), *strategies]
+        plan = list(dict.fromkeys([*self.winner, *strategies]))
         if width > WORD:
-            cheap = [each for each in self.winners if each.depth <= (each.theory == "bits")]
-            chosen = dict.fromkeys([*cheap[:1], *strategies[:2]])
-            return [replace(each, effort=QUICK / 6) if each.depth else each for each in chosen]
-        return list(dict.fromkeys([*self.winners[:1], *strategies]))
+            return [each for each in plan[:1] if not each.depth]
+        return [each for each in plan if width <= BYTE or width == WORD or (each.depth < 2 and each.effort <= QUICK)]
 
     def settle(self, claim: Claim, conclusion: str, width: int) -> bool:
         """Returns whether the conclusion is proved."""
@@ -48,7 +47,7 @@ class Judge:
                 return False
             if answer == "unsat":
                 if strategy.effort <= QUICK:
-                    self.winners = list(dict.fromkeys([strategy, *self.winners]))
+                    self.winner = [strategy]
                 return True
         return False
 
