@@ -95,6 +95,7 @@ const Loops *loops_of(Function *function) {
     BlockVector headers = find_headers(function, dominators, loops);
     vector_reserve(arena, &loops->all, headers.count);
     vector_reserve(arena, &loops->order, dominators->order.count);
+    loops->evolutions = NEW(arena, EvolutionCache);
     loops->block_count = function->blocks.count;
     loops->innermost = NEW_ARRAY(arena, const Loop *, loops->block_count);
     loops->positions = NEW_UNINITIALIZED(arena, uint32_t, loops->block_count);

@@ -4,12 +4,17 @@
 
 #include "ir/dominators.h"
 
-// The block after `block` in preorder, or none. A pass that keeps a stack by depth needs no hook for leaving a block.
-static inline Block next_in_preorder(const Dominators *dominators, Block block) {
+// The first block in preorder after all that `block` dominates, or none.
+static inline Block next_after_subtree(const Dominators *dominators, Block block) {
     const DominatorNode *node = &dominators->nodes[block.index];
-    if (node->first_child.index) return node->first_child;
     while (!node->next_sibling.index && node->parent.index) node = &dominators->nodes[node->parent.index];
     return node->next_sibling;
+}
+
+// The block after `block` in preorder, or none. A pass that keeps a stack by depth needs no hook for leaving a block.
+static inline Block next_in_preorder(const Dominators *dominators, Block block) {
+    Block child = dominators->nodes[block.index].first_child;
+    return child.index ? child : next_after_subtree(dominators, block);
 }
 
 #define FOR_EACH_BLOCK_IN_PREORDER(block, dominators)                                                                  \

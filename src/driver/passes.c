@@ -1,7 +1,7 @@
 // The table of passes, and the checks and dumps that follow each.
 #include "driver/passes.h"
 
-#include "analysis/evolution/evolution.h"
+#include "analysis/evolution/cache.h"
 #include "codegen/legalize/legalize.h"
 #include "ir/verify.h"
 #include "opt/combine/combine.h"
@@ -76,11 +76,21 @@ bool is_optional_pass(const Compilation *compilation, String name) {
     return machine_pass && machine_pass->kind == MACHINE_PASS_OPTIMIZATION;
 }
 
+// These passes follow one another, and say themselves when they have changed an instruction.
+static bool keeps_evolutions(Pass pass) {
+    return pass == PASS_IDIOMS || pass == PASS_INDUCTION || pass == PASS_SPECIALIZE || pass == PASS_UNROLL_FULLY;
+}
+
 bool run_required_pass(Worker *worker, Function *function, Pass pass) {
     Step step = begin_step(worker, PASSES[pass].name);
+    if (!keeps_evolutions(pass)) forget_evolutions(function);
     bool changed = PASSES[pass].run(function);
+    if (!keeps_evolutions(pass)) forget_evolutions(function);
     if (start_dump(worker, step.name, function->symbol)) print_function(function, worker->compilation->log);
-    if (worker->compilation->options->verify) verify_function(function, FAILURE_INTERNAL);
+    if (worker->compilation->options->verify) {
+        verify_function(function, FAILURE_INTERNAL);
+        verify_evolutions(function);
+    }
     end_step(worker, step);
     return changed;
 }

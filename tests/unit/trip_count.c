@@ -2,7 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "analysis/evolution/evolution.h"
+#include "analysis/evolution/cache.h"
+#include "ir/constant.h"
 #include "unit.h"
 #include "llvm/read.h"
 
@@ -126,7 +127,42 @@ static void counts_match_running(void **state) {
     assert_true(trial.exact_counts > LOOPS / 2);
 }
 
+static void verify(void *function) {
+    verify_evolutions(function);
+}
+
+static void change_a_bound(void *unused) {
+    (void)unused;
+    Module module = {0};
+    module_initialize(&module);
+    read_module(&module, "loop.ll", spell(&module.arena, &(Recipe){0, 1, 10, 1}), &(ReadOptions){0});
+    Arena arena = {0}, scratch = {0};
+    Function *function = read_body(find_symbol(&module, STRING("f")), &arena, &scratch);
+    const Loops *loops = loops_of(function);
+    const Loop *loop = loops->all.items;
+    assert_int_equal(trip_count_of(evolution_for(function, loops, loop), loop)->maximum, 10);
+    Failure failure;
+    assert_true(attempt(verify, function, &failure));
+
+    Value test = operand(function, terminator_of(function, loop->header), 0);
+    set_operand(function, test, 1, integer_constant(function, TYPE_I8, 20));
+    assert_false(attempt(verify, function, &failure));
+    forget_evolutions(function);
+    assert_int_equal(trip_count_of(evolution_for(function, loops, loop), loop)->maximum, 20);
+    assert_true(attempt(verify, function, &failure));
+    arena_destroy(&arena);
+    arena_destroy(&scratch);
+    module_destroy(&module);
+}
+
+static void stale_results_are_caught(void **state) {
+    (void)state;
+    Failure failure;
+    if (!attempt(change_a_bound, NULL, &failure)) fail_msg("%s", failure.message);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(counts_match_running)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(counts_match_running),
+                                       cmocka_unit_test(stale_results_are_caught)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -96,7 +96,7 @@ const Expression *quotient_of(Evolution *evolution, const Expression *dividend, 
 // The node of the same kind on operands that are resized one by one.
 static const Expression *resize_operands(Evolution *evolution, ExpressionKind extension, const Expression *node,
                                          unsigned width) {
-    const Expression **operands = NEW_UNINITIALIZED(evolution->function->scratch, const Expression *, node->count);
+    const Expression **operands = NEW_UNINITIALIZED(evolution->function->arena, const Expression *, node->count);
     for (uint32_t index = 0; index < node->count; index++)
         operands[index] = resized(evolution, extension, node->operands[index], width);
     if (node->kind == EXPRESSION_SUM) return sum_of_all(evolution, operands, node->count);

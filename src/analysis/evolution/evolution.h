@@ -1,5 +1,5 @@
 // Scalar evolution: how integers and pointers change from one pass through a loop to the next, and how many passes a
-// loop makes. A pass starts one where it needs it, and starts another once it has changed what that has seen.
+// loop makes. Passes get theirs from cache.h.
 #pragma once
 
 #include "analysis/evolution/expression.h"

@@ -38,10 +38,10 @@ static Expression **find_slot(const Evolution *evolution, const Expression *want
 }
 
 static void grow_table(Evolution *evolution) {
-    Arena *scratch = evolution->function->scratch;
+    Arena *arena = evolution->function->arena;
     evolution->table_size = MAX(4 * evolution->table_size, 128U);
-    evolution->table = NEW_ARRAY(scratch, Expression *, evolution->table_size);
-    vector_reserve(scratch, &evolution->expressions, evolution->table_size / 2);
+    evolution->table = NEW_ARRAY(arena, Expression *, evolution->table_size);
+    vector_reserve(arena, &evolution->expressions, evolution->table_size / 2);
     FOR_EACH(node, &evolution->expressions) *find_slot(evolution, *node) = *node;
 }
 
@@ -61,7 +61,7 @@ const Expression *unique_expression(Evolution *evolution, Expression model) {
     model.hash = (uint32_t)hash;
     Expression **slot = find_slot(evolution, &model);
     if (*slot) return *slot;
-    Expression *node = arena_allocate(evolution->function->scratch, sizeof model + model.count * sizeof(Expression *));
+    Expression *node = arena_allocate(evolution->function->arena, sizeof model + model.count * sizeof(Expression *));
     const Expression **operands = (const Expression **)(node + 1);
     for (uint32_t index = 0; index < model.count; index++) operands[index] = model.operands[index];
     *node = model;

@@ -54,7 +54,7 @@ struct Expression {
 
 enum { RECENT_CONSTANTS = 13 };
 
-// Lives in the function's scratch arena, and lasts while the graph and the values that it has seen stay as they are.
+// Lives in the function's arena, and lasts while the graph and the values that it has seen stay as they are.
 typedef struct {
     Function *function;
     const Loops *loops;
@@ -64,7 +64,8 @@ typedef struct {
     uint32_t table_size;
     const Expression *recent_constants[RECENT_CONSTANTS]; // half of all requests are for a few numbers
     IntegerMap by_value;                                  // to a position in `expressions`, from 1
-    const struct Guards *guards;                          // of the loop last asked about
+    ValueVector questions;       // where the searches for those began, in order; none stands for the focus's count
+    const struct Guards *guards; // of the loop last asked about
     IntegerMap trip_count_positions;
     VECTOR(struct TripCount *) trip_counts;
     unsigned nesting; // of trip counts asked for while another is being found

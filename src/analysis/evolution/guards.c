@@ -35,7 +35,7 @@ static const Guards *find_guards(Evolution *evolution, const Loop *loop) {
     if (evolution->guards && evolution->guards->loop == loop) return evolution->guards;
     Function *function = evolution->function;
     const Dominators *dominators = dominators_of(function);
-    Guards *guards = NEW(function->scratch, Guards);
+    Guards *guards = NEW(function->arena, Guards);
     guards->loop = loop;
     Block block = loop->header;
     for (unsigned steps = 0; steps < MOST_BLOCKS && !SAME(block, function->entry); steps++) {

@@ -260,7 +260,7 @@ static void count_trips(Evolution *evolution, const Loop *loop, TripCount *resul
             is_solved ? solve_exit(&(Exit){evolution, loop, *block, count.exiting_blocks == 1}) : UNKNOWN_COUNT;
         total = seen++ ? earlier_of(evolution, total, own, true) : own;
         own.block = *block;
-        if (own.exact || own.maximum != UNBOUNDED) vector_push(function->scratch, &count.exits, own);
+        if (own.exact || own.maximum != UNBOUNDED) vector_push(function->arena, &count.exits, own);
     }
     count.maximum = total.maximum;
     count.exact = total.exact || total.maximum ? total.exact : constant_expression(evolution, 32, 0);
@@ -273,10 +273,11 @@ const TripCount *trip_count_of(Evolution *evolution, const Loop *loop) {
     uint32_t position = integer_map_get(&evolution->trip_count_positions, loop->index);
     if (position) return evolution->trip_counts.items[position - 1];
     if (evolution->nesting == DEEPEST_NESTING) return &UNKNOWN;
-    Arena *scratch = evolution->function->scratch;
-    TripCount *count = arena_copy(scratch, &UNKNOWN, sizeof UNKNOWN);
-    vector_push(scratch, &evolution->trip_counts, count);
-    *integer_map_slot(scratch, &evolution->trip_count_positions, loop->index) = evolution->trip_counts.count;
+    Arena *arena = evolution->function->arena;
+    TripCount *count = arena_copy(arena, &UNKNOWN, sizeof UNKNOWN);
+    vector_push(arena, &evolution->trip_counts, count);
+    *integer_map_slot(arena, &evolution->trip_count_positions, loop->index) = evolution->trip_counts.count;
+    if (loop == evolution->focus) vector_push(arena, &evolution->questions, NO_VALUE);
     evolution->nesting++;
     count_trips(evolution, loop, count);
     evolution->nesting--;

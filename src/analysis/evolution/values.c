@@ -281,7 +281,7 @@ static Value missing_input(const Evolution *evolution, Value value) {
 }
 
 static void record(Evolution *evolution, Value value, uint32_t position) {
-    *integer_map_slot(evolution->function->scratch, &evolution->by_value, value.index) = position;
+    *integer_map_slot(evolution->function->arena, &evolution->by_value, value.index) = position;
 }
 
 static void finish(Evolution *evolution, Value value) {
@@ -295,9 +295,11 @@ static void finish(Evolution *evolution, Value value) {
 
 const Expression *evolution_of(Evolution *evolution, Value value) {
     if (!width_of(evolution, value)) return NULL;
+    if (!is_unvisited(evolution, value)) return input_of(evolution, value, value);
+    vector_push(evolution->function->arena, &evolution->questions, value);
     Value stack[DEEPEST_SEARCH];
     uint32_t depth = 0;
-    for (Value next = is_unvisited(evolution, value) ? value : NO_VALUE; next.index || depth;) {
+    for (Value next = value; next.index || depth;) {
         if (next.index)
             record(evolution, stack[depth++] = next, IN_PROGRESS);
         else

@@ -12,7 +12,7 @@ enum { COSTLIEST_SETUP = 8, SHORTEST_CALL = 32 };
 
 // The lowest address of an access that walks over adjacent elements, or null.
 static const Expression *lowest_address(LoopShape *shape, Value access, uint64_t size) {
-    Evolution *evolution = &shape->evolution;
+    Evolution *evolution = shape->evolution;
     const Expression *address = evolution_of(evolution, operand(shape->function, access, 0));
     if (!access_is_plain(instruction_of(shape->function, access)) || !is_affine(address, shape->loop)) return NULL;
     if (is_number(address->operands[1], (int64_t)size)) return address->operands[0];
@@ -48,7 +48,7 @@ static bool are_apart(LoopShape *shape, Value store, Value load) {
     Aliasing aliasing = {shape->function};
     Location written = blurred_location(accessed_location(&aliasing, store));
     Location read = blurred_location(accessed_location(&aliasing, load));
-    Evolution *evolution = &shape->evolution;
+    Evolution *evolution = shape->evolution;
     const Expression *gap = difference_of(evolution, evolution_of(evolution, operand(shape->function, store, 0)),
                                           evolution_of(evolution, operand(shape->function, load, 0)));
     return is_invariant(gap, shape->loop) && !may_alias(&aliasing, &written, &read);
@@ -56,7 +56,7 @@ static bool are_apart(LoopShape *shape, Value store, Value load) {
 
 static bool replace_by_transfer(LoopShape *shape) {
     Function *function = shape->function;
-    Evolution *evolution = &shape->evolution;
+    Evolution *evolution = shape->evolution;
     Value store = NO_VALUE;
     Value load = NO_VALUE;
     if (!find_accesses(shape, &store, &load) || !trip_count(shape)->exact) return false;
@@ -123,7 +123,7 @@ static bool only_counts(LoopShape *shape, Value cleared) {
         if (opcode_of(shape->function, value) != OP_PHI ||
             SAME(phi_input(shape->function, value, shape->latch), cleared))
             continue;
-        if (!is_affine(evolution_of(&shape->evolution, value), shape->loop)) return false;
+        if (!is_affine(evolution_of(shape->evolution, value), shape->loop)) return false;
     }
     return true;
 }
@@ -171,8 +171,11 @@ bool recognize_idioms(Function *function) {
         if (loop->blocks.count != 1 || !find_loop_shape(function, loops, loop, &shape) ||
             opcode_of(function, terminator_of(function, shape.latch)) != OP_BRANCH)
             continue;
-        changed |= replace_bit_count(&shape) || replace_polynomial_loop(&shape) ||
-                   (may_call_memory_routines(function) && replace_by_transfer(&shape));
+        if (replace_bit_count(&shape) || replace_polynomial_loop(&shape) ||
+            (may_call_memory_routines(function) && replace_by_transfer(&shape))) {
+            forget_evolutions(function);
+            changed = true;
+        }
     }
     return changed;
 }

@@ -21,11 +21,16 @@ typedef struct {
     bool changed;
 } Simplifier;
 
+static void note_change(Simplifier *simplifier) {
+    forget_evolutions(simplifier->shape.function);
+    simplifier->changed = true;
+}
+
 static void decide_exit(Simplifier *simplifier, Block block, bool stays) {
     const LoopShape *shape = &simplifier->shape;
     if (opcode_of(shape->function, terminator_of(shape->function, block)) != OP_BRANCH) return;
     set_condition(shape->function, block, boolean_constant(shape->function, stays == staying_condition(shape, block)));
-    simplifier->changed = true;
+    note_change(simplifier);
 }
 
 // Leaves the loop's count as it is: an exit is dropped only if another comes strictly sooner.
@@ -35,7 +40,7 @@ static void decide_exits(Simplifier *simplifier, const TripCount *count) {
         if (exit->maximum == 0)
             decide_exit(simplifier, exit->block, false);
         else if (exit->exact && count->exits.count > 1 &&
-                 unsigned_minimum(expression_range(&shape->evolution, exit->exact)) > count->maximum)
+                 unsigned_minimum(expression_range(shape->evolution, exit->exact)) > count->maximum)
             decide_exit(simplifier, exit->block, true);
     }
 }
@@ -46,14 +51,14 @@ static void decide_comparison_by_range(Simplifier *simplifier, Value comparison,
     if (!is_integer_constant(function, operand(function, comparison, 1)) ||
         !SAME(type_of(function, comparison), TYPE_I1))
         return;
-    const Expression *left = evolution_of(&shape->evolution, operand(function, comparison, 0));
+    const Expression *left = evolution_of(shape->evolution, operand(function, comparison, 0));
     if (!is_affine(left, shape->loop)) return;
     Range right = single_range(constant_bits(function, operand(function, comparison, 1)), left->width);
     Truth truth = compare_ranges(instruction_of(function, comparison)->detail,
-                                 range_over_passes(&shape->evolution, left, maximum), right);
+                                 range_over_passes(shape->evolution, left, maximum), right);
     if (truth == TRUTH_UNKNOWN) return;
     replace_value(function, comparison, boolean_constant(function, truth == TRUTH_TRUE));
-    simplifier->changed = true;
+    note_change(simplifier);
 }
 
 // A use that is newer than the snapshot counts as one outside.
@@ -64,20 +69,19 @@ static bool is_used_outside(const Simplifier *simplifier, Value value) {
 }
 
 static const Expression *exit_value(LoopShape *shape, Value value) {
-    return value_after(&shape->evolution, evolution_of(&shape->evolution, value), shape->loop,
-                       trip_count(shape)->exact);
+    return value_after(shape->evolution, evolution_of(shape->evolution, value), shape->loop, trip_count(shape)->exact);
 }
 
 static void replace_outside(Simplifier *simplifier, Value value, const Expression *expression) {
     LoopShape *shape = &simplifier->shape;
     Builder builder = preheader_builder(shape);
-    Value replacement = expand_as(&shape->evolution, &builder, expression, type_of(shape->function, value));
+    Value replacement = expand_as(shape->evolution, &builder, expression, type_of(shape->function, value));
     FOR_EACH_USER(user, &simplifier->users, value) {
         if (is_defined_in_loop(shape, user)) continue;
         FOR_EACH_OPERAND(input, shape->function, user)
             if (SAME(input, value)) set_operand(shape->function, user, input_at.index, replacement);
     }
-    simplifier->changed = true;
+    note_change(simplifier);
 }
 
 static bool must_end(LoopShape *shape) {
@@ -115,11 +119,11 @@ static void simplify_results(Simplifier *simplifier, const ValueVector *results,
     bool goes = does_nothing_else && must_end(shape) && has_one_way_out(shape, &dead);
     FOR_EACH(value, results) {
         const Expression *last = goes ? exit_value(shape, *value) : NULL;
-        goes = last && expansion_cost(&shape->evolution, last) <= COSTLIEST_EXIT_VALUE;
+        goes = last && expansion_cost(shape->evolution, last) <= COSTLIEST_EXIT_VALUE;
     }
     FOR_EACH(value, results) {
         const Expression *last = trip_count(shape)->exact ? exit_value(shape, *value) : NULL;
-        if (last && (goes || !expansion_cost(&shape->evolution, last))) replace_outside(simplifier, *value, last);
+        if (last && (goes || !expansion_cost(shape->evolution, last))) replace_outside(simplifier, *value, last);
         goes = goes && !is_used_outside(simplifier, *value);
     }
     if (goes) vector_push(shape->function->scratch, &simplifier->dead_loops, dead);
@@ -129,7 +133,7 @@ static void simplify_results(Simplifier *simplifier, const ValueVector *results,
 static void replace_lagging_variables(Simplifier *simplifier) {
     LoopShape *shape = &simplifier->shape;
     Function *function = shape->function;
-    Evolution *evolution = &shape->evolution;
+    Evolution *evolution = shape->evolution;
     FOR_EACH_PHI(phi, function, shape->loop->header) {
         Value ahead = phi_input(function, phi, shape->latch);
         if (opcode_of(function, ahead) != OP_PHI || !SAME(block_of(function, ahead), shape->loop->header)) continue;
@@ -180,6 +184,7 @@ bool simplify_induction(Function *function) {
     FOR_EACH(dead, &simplifier.dead_loops)
         redirect_edge(function, dead->preheader, dead->header, dead->exit, dead->exiting);
     if (!simplifier.changed && !simplifier.dead_loops.count) return changed;
+    forget_evolutions(function);
     simplify_control_flow(function);
     return true;
 }

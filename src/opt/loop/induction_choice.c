@@ -21,7 +21,7 @@ static float full_cost(const Formula *formula) {
 
 static float setup_cost(const Reduction *reduction, const Expression *expression) {
     LoopShape *shape = reduction->shape;
-    float instructions = (float)expansion_cost(&shape->evolution, expression) +
+    float instructions = (float)expansion_cost(shape->evolution, expression) +
                          (expression->count || is_constant_expression(expression) ? 0 : -0.5F) +
                          (expression->count ? 0 : 1);
     if (optimizes_for_size(shape->function)) return instructions;
@@ -36,7 +36,7 @@ static void add_candidate(Reduction *reduction, const Expression *start, const E
 }
 
 static void add_candidates(Reduction *reduction) {
-    Evolution *evolution = &reduction->shape->evolution;
+    Evolution *evolution = reduction->shape->evolution;
     const Expression *zero = constant_expression(evolution, reduction->groups.items[0].base->width, 0);
     FOR_EACH(group, &reduction->groups) {
         if (group->kind != GROUP_TEST) continue;
@@ -147,7 +147,7 @@ static void price_addresses(const Reduction *reduction, const UseGroup *group, F
 
 static void price_values(const Reduction *reduction, const UseGroup *group, const Candidate *candidate,
                          Formula *formula) {
-    Evolution *evolution = &reduction->shape->evolution;
+    Evolution *evolution = reduction->shape->evolution;
     const Function *function = evolution->function;
     float outside = optimizes_for_size(function) ? 1 : 1.0F / USUAL_PASSES;
     const Expression *seen = NULL;
@@ -180,7 +180,7 @@ static bool never_repeats(const Reduction *reduction, const UseGroup *group, con
 
 static Formula price_new_test(const Reduction *reduction, const UseGroup *group, const Candidate *candidate) {
     LoopShape *shape = reduction->shape;
-    Evolution *evolution = &shape->evolution;
+    Evolution *evolution = shape->evolution;
     const Target *target = shape->function->target;
     bool is_at_latch = SAME(block_of(shape->function, group->uses.items[0].user), shape->latch);
     const Expression *passes = plus_number(evolution, group->count, is_at_latch);
@@ -198,7 +198,7 @@ static Formula price_new_test(const Reduction *reduction, const UseGroup *group,
 // come from its own base: through the candidate if that has it, or else through this rest.
 static const Expression *rest_of_base(const Reduction *reduction, const Expression *base, const Expression *start,
                                       const Expression *ratio) {
-    Evolution *evolution = &reduction->shape->evolution;
+    Evolution *evolution = reduction->shape->evolution;
     if (!ratio || is_number(start, 0)) return ratio ? base : NULL;
     uint64_t distance;
     if (is_number(ratio, 1) && differ_by_constant(base, start, &distance))
@@ -209,7 +209,7 @@ static const Expression *rest_of_base(const Reduction *reduction, const Expressi
 }
 
 static Formula price(const Reduction *reduction, const UseGroup *group, const Candidate *candidate) {
-    Evolution *evolution = &reduction->shape->evolution;
+    Evolution *evolution = reduction->shape->evolution;
     Formula formula = {step_ratio(evolution, group->step, candidate->step)};
     formula.rest = rest_of_base(reduction, group->base, candidate->start, formula.ratio);
     if (!formula.rest)

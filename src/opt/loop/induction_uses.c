@@ -28,7 +28,7 @@ static void set_stamp(Sweep *sweep, Value value, unsigned stamp) {
 // Returns whether the value is an induction variable that can be rewritten.
 static bool classify(Sweep *sweep, Value value) {
     LoopShape *shape = sweep->reduction->shape;
-    const Expression *expression = evolution_of(&shape->evolution, value);
+    const Expression *expression = evolution_of(shape->evolution, value);
     if (!is_affine(expression, shape->loop)) return false;
     bool is_word = expression->width == shape->function->target->word_bits &&
                    expression->is_pointer == type_is_pointer(type_of(shape->function, value));
@@ -54,11 +54,11 @@ static const Expression *tested_count(LoopShape *shape, Value comparison, uint32
         opcode_of(function, branch) != OP_BRANCH)
         return NULL;
     if (!SAME(operand(function, branch, 0), comparison) ||
-        !is_invariant(evolution_of(&shape->evolution, operand(function, comparison, !position)), shape->loop))
+        !is_invariant(evolution_of(shape->evolution, operand(function, comparison, !position)), shape->loop))
         return NULL;
     const Expression *count = exit_count_of(trip_count(shape), block);
     return count && count->width <= function->target->word_bits
-               ? resized(&shape->evolution, EXPRESSION_ZERO_EXTEND, count, function->target->word_bits)
+               ? resized(shape->evolution, EXPRESSION_ZERO_EXTEND, count, function->target->word_bits)
                : NULL;
 }
 
@@ -85,7 +85,7 @@ static void add_use(Sweep *sweep, Value user, uint32_t position, Value before) {
     LoopShape *shape = reduction->shape;
     Function *function = shape->function;
     if (reduction->groups.count > MOST_GROUPS) return;
-    const Expression *expression = evolution_of(&shape->evolution, operand(function, user, position));
+    const Expression *expression = evolution_of(shape->evolution, operand(function, user, position));
     const Expression *start = expression->operands[0];
     bool is_inside = is_defined_in_loop(shape, before);
     bool is_address =
@@ -94,7 +94,7 @@ static void add_use(Sweep *sweep, Value user, uint32_t position, Value before) {
     UseGroup wanted = {is_address ? GROUP_ADDRESS
                        : count    ? GROUP_TEST
                                   : GROUP_VALUE,
-                       without_constant_term(&shape->evolution, start), expression->operands[1], count};
+                       without_constant_term(shape->evolution, start), expression->operands[1], count};
     if (is_address) note_stride(reduction, user, wanted.step);
     InductionUse use = {user,
                         position,
@@ -175,7 +175,7 @@ bool find_induction_uses(Reduction *reduction, UseFinder *finder) {
             reduction->other_registers += !type_has_floats(type_of(function, phi));
             continue;
         }
-        const Expression *const *operands = evolution_of(&shape->evolution, phi)->operands;
+        const Expression *const *operands = evolution_of(shape->evolution, phi)->operands;
         vector_push(function->scratch, &reduction->candidates, (Candidate){operands[0], operands[1]});
     }
     if (!reduction->candidates.count || reduction->candidates.count > MOST_CANDIDATES / 2) return false;

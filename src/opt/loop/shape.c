@@ -11,7 +11,7 @@ bool find_loop_shape(Function *function, const Loops *loops, const Loop *loop, L
                          loop,
                          loop_preheader(function, loops, loop),
                          loop_latch(function, loops, loop),
-                         start_evolution(function, loops, loop)};
+                         evolution_for(function, loops, loop)};
     return shape->preheader.index && shape->latch.index &&
            opcode_of(function, terminator_of(function, shape->preheader)) == OP_JUMP;
 }

@@ -1,7 +1,7 @@
 // What several loop passes ask of one canonical loop.
 #pragma once
 
-#include "analysis/evolution/evolution.h"
+#include "analysis/evolution/cache.h"
 #include "opt/combine/builder.h"
 
 typedef struct {
@@ -9,7 +9,7 @@ typedef struct {
     const Loops *loops;
     const Loop *loop;
     Block preheader, latch;
-    Evolution evolution; // with the loop as its focus
+    Evolution *evolution; // with the loop as its focus
 } LoopShape;
 
 // Returns false unless the loop has a preheader and one latch.
@@ -34,7 +34,7 @@ static inline Builder preheader_builder(const LoopShape *shape) {
 }
 
 static inline const TripCount *trip_count(LoopShape *shape) {
-    return trip_count_of(&shape->evolution, shape->loop);
+    return trip_count_of(shape->evolution, shape->loop);
 }
 
 // The value of its condition for which the branch that ends `block` stays in the loop.

@@ -31,12 +31,12 @@ static Truth truth_after_first_pass(LoopShape *shape, Value condition) {
     if (opcode_of(function, condition) != OP_ICMP ||
         !predicate_is_equality(instruction_of(function, condition)->detail))
         return TRUTH_UNKNOWN;
-    const Expression *moving = evolution_of(&shape->evolution, operand(function, condition, 0));
+    const Expression *moving = evolution_of(shape->evolution, operand(function, condition, 0));
     if (!is_affine(moving, shape->loop) || !is_constant_expression(moving->operands[1]) ||
-        moving->operands[0] != evolution_of(&shape->evolution, operand(function, condition, 1)))
+        moving->operands[0] != evolution_of(shape->evolution, operand(function, condition, 1)))
         return TRUTH_UNKNOWN;
     bool never_returns =
-        moving->no_wrap || !range_is_full(range_over_passes(&shape->evolution, moving, trip_count(shape)->maximum));
+        moving->no_wrap || !range_is_full(range_over_passes(shape->evolution, moving, trip_count(shape)->maximum));
     return never_returns ? (Truth)(instruction_of(function, condition)->detail == ICMP_NE) : TRUTH_UNKNOWN;
 }
 

@@ -5,6 +5,7 @@
 // and picks a cheap set. This file builds that set, steps each variable next to an access that can do so for free, and
 // rewrites the uses; the old variables are then dead. Inner loops go first. The cost is linear in the size of a loop,
 // plus a search whose size is capped.
+#include "ir/choices.h"
 #include "ir/edges.h"
 #include "ir/effects.h"
 #include "ir/salvage.h"
@@ -87,7 +88,7 @@ static Variable place_step(const Rewriter *rewriter, uint32_t candidate) {
             bool wants_next = formula->limit
                                   ? SAME(block_of(function, use->before), shape->latch)
                                   : group->kind != GROUP_ADDRESS && is_number(formula->ratio, 1) &&
-                                        plus_number(&shape->evolution, formula->rest, use->offset) == group->step;
+                                        plus_number(shape->evolution, formula->rest, use->offset) == group->step;
             if (wants_next && use->order < variable.order && runs_once_a_pass(shape, block_of(function, use->before)))
                 variable = (Variable){.anchor = use->before, .order = use->order};
         }
@@ -106,7 +107,7 @@ static Value insert_sum(Function *function, Value before, Value base, Value offs
 static void build_variable(Rewriter *rewriter, uint32_t index) {
     LoopShape *shape = rewriter->shape;
     Function *function = shape->function;
-    Evolution *evolution = &shape->evolution;
+    Evolution *evolution = shape->evolution;
     const Candidate *candidate = &rewriter->reduction->candidates.items[index];
     Variable *variable = &rewriter->variables[index];
     *variable = place_step(rewriter, index);
@@ -129,7 +130,7 @@ static void rewrite_test(Rewriter *rewriter, const UseGroup *group, const Formul
                          const Expression *step) {
     LoopShape *shape = rewriter->shape;
     Function *function = shape->function;
-    Evolution *evolution = &shape->evolution;
+    Evolution *evolution = shape->evolution;
     const InductionUse *use = group->uses.items;
     Block block = block_of(function, use->user);
     bool is_after_step = dominates(dominators_of(function), block_of(function, variable->next), block);
@@ -147,7 +148,7 @@ static void rewrite_test(Rewriter *rewriter, const UseGroup *group, const Formul
 static Value build_formula(Rewriter *rewriter, Value before, Value value, const Expression *ratio,
                            const Expression *rest, Type type) {
     Function *function = rewriter->shape->function;
-    Evolution *evolution = &rewriter->shape->evolution;
+    Evolution *evolution = rewriter->shape->evolution;
     Value addend = expand(evolution, &rewriter->preheader, rest);
     if (type_is_pointer(type) && !rest->is_pointer) return insert_sum(function, before, value, addend);
     Builder builder = builder_before(function, before);
@@ -170,7 +171,7 @@ static Value build_formula(Rewriter *rewriter, Value before, Value value, const 
 static void rewrite_uses(Rewriter *rewriter, const UseGroup *group, const Formula *formula, const Variable *variable,
                          const Expression *step) {
     Function *function = rewriter->shape->function;
-    Evolution *evolution = &rewriter->shape->evolution;
+    Evolution *evolution = rewriter->shape->evolution;
     const InductionUse *shared = NULL;
     FOR_EACH(use, &group->uses) {
         Type type = type_of(function, operand(function, use->user, use->position));
@@ -199,7 +200,7 @@ static void rewrite_uses(Rewriter *rewriter, const UseGroup *group, const Formul
 
 // For a debugger: tells how an erased variable follows from a new one, if constants suffice for that.
 static void describe_old_variable(Rewriter *rewriter, Value value) {
-    Evolution *evolution = &rewriter->shape->evolution;
+    Evolution *evolution = rewriter->shape->evolution;
     const Expression *const *old = evolution_of(evolution, value)->operands;
     for (uint32_t index = 0; index < rewriter->reduction->candidates.count; index++) {
         const Candidate *candidate = &rewriter->reduction->candidates.items[index];

@@ -47,7 +47,7 @@ static unsigned folding_size(LoopShape *shape) {
     FOR_EACH(block, &shape->loop->blocks) {
         FOR_EACH_INSTRUCTION(value, shape->function, *block) {
             if (!opcode_has(opcode_of(shape->function, value), TRAIT_PURE)) continue;
-            const Expression *expression = evolution_of(&shape->evolution, value);
+            const Expression *expression = evolution_of(shape->evolution, value);
             size += is_affine(expression, shape->loop) && is_constant_expression(expression->operands[1]);
         }
     }
@@ -136,7 +136,7 @@ static unsigned choose_factor(LoopShape *shape) {
     unsigned size = loop_size(shape, budget / 2 + LOOP_OVERHEAD);
     const Expression *count = size == CANNOT_COPY || has_real_calls(shape) ? NULL : latch_count(shape);
     if (!count || trip_count(shape)->maximum < FEWEST_PASSES - 1) return 1;
-    if (count->width > function->target->word_bits || expansion_cost(&shape->evolution, count) > COSTLIEST_COUNT)
+    if (count->width > function->target->word_bits || expansion_cost(shape->evolution, count) > COSTLIEST_COUNT)
         return 1;
     unsigned folding = folding_size(shape);
     unsigned kept = size - MIN(size, folding);
@@ -148,7 +148,7 @@ static unsigned choose_factor(LoopShape *shape) {
 // The count may be a value of another loop that is being unrolled, so an instruction holds it while uses are rewritten.
 static Unrolling prepare_unrolling(LoopShape *shape, unsigned factor) {
     Builder builder = preheader_builder(shape);
-    Value count = expand(&shape->evolution, &builder, exit_count_of(trip_count(shape), shape->latch));
+    Value count = expand(shape->evolution, &builder, exit_count_of(trip_count(shape), shape->latch));
     Value passes = build_with_constant(&builder, OP_ADD, count, 1);
     return (Unrolling){factor, insert_instruction(shape->function, builder.before,
                                                   make_unary(OP_FREEZE, type_of(shape->function, passes), passes))};

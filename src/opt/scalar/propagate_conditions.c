@@ -1,6 +1,8 @@
 // Conditional constant and range propagation, in one walk down the dominator tree. Each instruction is simplified by
 // what the branches above it have established. Edges that cannot be taken add nothing to phis, and the others are
-// offered to jump threading. A phi with a back edge is assumed only to move away from its start.
+// offered to jump threading. A phi with a back edge has the range that optimistic propagation has found for it, or else
+// is assumed only to move away from its start.
+#include "analysis/loop_ranges.h"
 #include "ir/edges.h"
 #include "opt/combine/builder.h"
 #include "opt/scalar/scalar.h"
@@ -14,13 +16,20 @@ typedef struct {
 } BlockState;
 
 typedef struct {
+    Value phi;
+    uint64_t bits;
+} ConstantPhi;
+
+typedef struct {
     Function *function;
     const Dominators *dominators;
     Conditions conditions;
     Threader threader;
     Arrivals arrivals;
     BlockState *states;
-    bool changed, has_dead_edges;
+    VECTOR(ConstantPhi) constant_phis; // replaced after the walk, during which their facts lead their users to fold
+    const Range *loop_ranges;          // found at the first loop
+    bool has_loop_ranges, changed, has_dead_edges;
 } Propagator;
 
 static void join_phi_ranges(Propagator *propagator, Arrival arrival) {
@@ -91,6 +100,16 @@ static Range widen_over_back_edges(const Propagator *propagator, Value phi, Rang
     return full_range(range.width);
 }
 
+static Range range_round_loop(Propagator *propagator, Value phi, Range start) {
+    Range range = widen_over_back_edges(propagator, phi, start);
+    if (!propagator->has_loop_ranges) {
+        propagator->loop_ranges = find_loop_ranges(propagator->function);
+        propagator->has_loop_ranges = true;
+    }
+    bool is_known = propagator->loop_ranges && propagator->loop_ranges[phi.index].width;
+    return is_known ? range_intersection(propagator->loop_ranges[phi.index], range) : range;
+}
+
 // Returns false if the block cannot be reached.
 static bool enter_block(Propagator *propagator, Block block) {
     Function *function = propagator->function;
@@ -110,13 +129,10 @@ static bool enter_block(Propagator *propagator, Block block) {
     FOR_EACH_PHI(phi, function, block) {
         Range range = *next++;
         if (!range.width) continue;
-        if (back_edges) range = widen_over_back_edges(propagator, phi, range);
-        if (range.span) {
-            assume_range(&propagator->conditions, phi, range);
-        } else if (type_is_integer(type_of(function, phi)) || !range.low) {
-            replace_value(function, phi, integer_constant(function, type_of(function, phi), range.low));
-            propagator->changed = true;
-        }
+        if (back_edges) range = range_round_loop(propagator, phi, range);
+        assume_range(&propagator->conditions, phi, range);
+        if (!range.span && (type_is_integer(type_of(function, phi)) || !range.low))
+            vector_push(function->scratch, &propagator->constant_phis, (ConstantPhi){phi, range.low});
     }
     return true;
 }
@@ -173,6 +189,10 @@ bool propagate_conditions(Function *function) {
         marks[depth + 1] = conditions_mark(&propagator.conditions);
         leave_block(&propagator, block, only_target);
     }
+    FOR_EACH(constant, &propagator.constant_phis)
+        replace_value(function, constant->phi,
+                      integer_constant(function, type_of(function, constant->phi), constant->bits));
+    propagator.changed |= propagator.constant_phis.count != 0;
     if (!thread_noted_edges(&propagator.threader) && !propagator.has_dead_edges) return propagator.changed;
     tidy_graph(function);
     return true;

@@ -80,7 +80,7 @@ static bool has_usable_count(LoopShape *shape) {
     const TripCount *count = trip_count(shape);
     return count->exact && exit_count_of(count, shape->latch) &&
            count->exact->width <= shape->function->target->word_bits &&
-           expansion_cost(&shape->evolution, count->exact) <= COSTLIEST_COUNT;
+           expansion_cost(shape->evolution, count->exact) <= COSTLIEST_COUNT;
 }
 
 // Of what the graph stands for. Counting and addressing are much the same either way.

@@ -25,7 +25,7 @@ static bool list_access(LoopPlan *plan, Value value, uint32_t position) {
     Function *function = plan->shape->function;
     Type type = accessed_type(function, value);
     if (!is_lane_type(type) || !access_is_plain(instruction_of(function, value))) return false;
-    const Expression *address = evolution_of(&plan->shape->evolution, operand(function, value, 0));
+    const Expression *address = evolution_of(plan->shape->evolution, operand(function, value, 0));
     Access access = {value, position, address, .size = type_width(type) / 8, opcode_of(function, value) == OP_STORE};
     if (!is_invariant(address, plan->shape->loop)) {
         if (!is_affine(address, plan->shape->loop) || !is_constant_expression(address->operands[1])) return false;
@@ -73,7 +73,7 @@ static bool cover_gap(LoopPlan *plan, Group *group, const Access *first, int64_t
     while (lowest > plan->accesses.items && lowest[-1].family == first->family && !lowest[-1].is_store) lowest--;
     if (lowest->offset <= first->offset - gap) {
         group->offset -= gap;
-        group->start = plus_number(&plan->shape->evolution, group->start, -gap);
+        group->start = plus_number(plan->shape->evolution, group->start, -gap);
         return group->start;
     }
     plan->needs_scalar_pass = true;

@@ -104,7 +104,7 @@ static Value build_distance_check(const LoopPlan *plan, Builder *builder, const 
 }
 
 Value build_check(const LoopPlan *plan, Builder *builder, const OverlapCheck *check, Value passes) {
-    Evolution *evolution = &plan->shape->evolution;
+    Evolution *evolution = plan->shape->evolution;
     Type word = type_of(builder->function, passes);
     Value first = expand_as(evolution, builder, check->first.first->start, word);
     Value second = expand_as(evolution, builder, check->second.first->start, word);

@@ -24,7 +24,7 @@ static Value is_not_zero(Builder *builder, Value value) {
 // Returns whether the vector loop runs.
 static Value prepare_frame(Frame *frame, LoopPlan *plan) {
     LoopShape *shape = plan->shape;
-    Evolution *evolution = &shape->evolution;
+    Evolution *evolution = shape->evolution;
     Builder builder = preheader_builder(shape);
     Value count = expand(
         evolution, &builder,

@@ -9,7 +9,7 @@ static Node *lift(LoopPlan *plan, Value value);
 // Whether every pass accesses the same bytes anyway.
 static bool is_accessed_anyway(LoopPlan *plan, Value load) {
     Function *function = plan->shape->function;
-    Evolution *evolution = &plan->shape->evolution;
+    Evolution *evolution = plan->shape->evolution;
     const Expression *address = evolution_of(evolution, operand(function, load, 0));
     FOR_EACH(other, &plan->values) {
         Opcode opcode = opcode_of(function, other->value);
@@ -194,7 +194,7 @@ static bool has_other_results(const LoopPlan *plan) {
 bool lift_loop(LoopPlan *plan) {
     Graph *graph = &plan->graph;
     FOR_EACH(phi, &plan->phis)
-        if (!is_affine(evolution_of(&plan->shape->evolution, phi->value), plan->shape->loop)) phi->role = ROLE_TOTAL;
+        if (!is_affine(evolution_of(plan->shape->evolution, phi->value), plan->shape->loop)) phi->role = ROLE_TOTAL;
     FOR_EACH(phi, &plan->phis)
         if (phi->role != ROLE_INDUCTION) lift(plan, phi->value);
     FOR_EACH(access, &plan->accesses)

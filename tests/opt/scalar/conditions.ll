@@ -68,3 +68,53 @@ define i1 @null_is_valid(ptr %p) null_pointer_is_valid {
 }
 
 declare void @use(i32)
+
+; The flag is set only where it is set already, which no single walk can see.
+; CHECK-LABEL: @constant_round_a_loop(
+; CHECK-NOT: call
+; CHECK: ret i32 1
+define i32 @constant_round_a_loop(ptr %more) {
+entry:
+  br label %loop
+loop:
+  %x = phi i32 [ 1, %entry ], [ %next, %latch ]
+  %differs = icmp ne i32 %x, 1
+  br i1 %differs, label %change, label %latch
+change:
+  call void @effect_in_loop()
+  %doubled = shl i32 %x, 1
+  br label %latch
+latch:
+  %next = phi i32 [ %x, %loop ], [ %doubled, %change ]
+  %again = load volatile i1, ptr %more
+  br i1 %again, label %loop, label %done
+done:
+  ret i32 %next
+}
+
+; A state that goes 0, 1, 2, 0 is always below 3, but not always below 2.
+; CHECK-LABEL: @states_round_a_loop(
+; CHECK: store volatile i1 true
+; CHECK: store volatile i1 %
+define void @states_round_a_loop(ptr %more) {
+entry:
+  br label %loop
+loop:
+  %state = phi i32 [ 0, %entry ], [ %next, %latch ]
+  %valid = icmp ult i32 %state, 3
+  store volatile i1 %valid, ptr %more
+  %early = icmp ult i32 %state, 2
+  store volatile i1 %early, ptr %more
+  br i1 %early, label %step, label %latch
+step:
+  %stepped = add i32 %state, 1
+  br label %latch
+latch:
+  %next = phi i32 [ 0, %loop ], [ %stepped, %step ]
+  %again = load volatile i1, ptr %more
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}
+
+declare void @effect_in_loop()
