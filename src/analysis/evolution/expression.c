@@ -355,10 +355,34 @@ const Expression *extreme_of(Evolution *evolution, ExpressionKind kind, const Ex
                              (Expression){(uint8_t)kind, a->width, .count = kept.count, .operands = kept.items});
 }
 
+// The ways to choose `chosen` of `total`, modulo 2 to the 64. Twos are counted apart, as only odd numbers have
+// inverses.
+static uint64_t binomial(uint64_t total, uint32_t chosen) {
+    if (chosen > total) return 0;
+    uint64_t odd_part = 1;
+    unsigned twos = 0;
+    for (uint32_t step = 1; step <= chosen; step++) {
+        uint64_t factor = total - step + 1;
+        odd_part *= (factor >> count_trailing_zeros(factor)) * inverse_of_odd(step >> count_trailing_zeros(step));
+        twos += count_trailing_zeros(factor) - count_trailing_zeros(step);
+    }
+    return twos < 64 ? odd_part << twos : 0;
+}
+
+static const Expression *value_after_number(Evolution *evolution, const Expression *recurrence, uint64_t passes) {
+    const Expression *value = recurrence->operands[0];
+    for (uint32_t degree = 1; degree < recurrence->count; degree++)
+        value = sum_of(evolution, value,
+                       times_number(evolution, recurrence->operands[degree], (int64_t)binomial(passes, degree)));
+    return value;
+}
+
 const Expression *value_after(Evolution *evolution, const Expression *expression, const Loop *loop,
                               const Expression *passes) {
     if (is_invariant(expression, loop)) return expression;
-    if (!is_recurrence_of(expression, loop) || expression->count > 3 || !passes) return NULL;
+    if (!is_recurrence_of(expression, loop) || !passes) return NULL;
+    if (expression->count > 3)
+        return is_constant_expression(passes) ? value_after_number(evolution, expression, passes->number) : NULL;
     const Expression *const *operands = expression->operands;
     const Expression *linear = sum_of(
         evolution, operands[0],

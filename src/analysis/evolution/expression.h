@@ -148,7 +148,8 @@ const Expression *extreme_of(Evolution *evolution, ExpressionKind kind, const Ex
 // Truncates, or else extends as `extension` says.
 const Expression *resized(Evolution *evolution, ExpressionKind extension, const Expression *expression, unsigned width);
 
-// The value of a recurrence of at most the second degree after `passes` passes; an invariant stays as it is.
+// The value of a recurrence after `passes` passes, which above the second degree must be a constant. An invariant stays
+// as it is.
 const Expression *value_after(Evolution *evolution, const Expression *expression, const Loop *loop,
                               const Expression *passes);
 

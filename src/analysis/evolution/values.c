@@ -5,7 +5,7 @@
 #include "analysis/value_facts.h"
 #include "ir/edges.h"
 
-enum { DEEPEST_SEARCH = 64, LONGEST_INCREMENT = 40 };
+enum { DEEPEST_SEARCH = 64, LONGEST_INCREMENT = 40, HIGHEST_DEGREE = 15 };
 
 static const uint32_t IN_PROGRESS = UINT32_MAX;
 
@@ -119,7 +119,7 @@ static const Expression *phi_expression(Evolution *evolution, Value phi) {
         magnitude |= (uint64_t)signed_maximum(range) | -(uint64_t)MIN(signed_minimum(range), 0);
         step = sum_of(evolution, step, increment.negated >> index & 1 ? times_number(evolution, term, -1) : term);
     }
-    const Expression *operands[4] = {input_of(evolution, phi, increment.start), step};
+    const Expression *operands[HIGHEST_DEGREE + 1] = {input_of(evolution, phi, increment.start), step};
     if (!is_invariant(operands[0], increment.loop)) return NULL;
     if (is_recurrence_of(step, increment.loop) && step->count < COUNT_OF(operands)) {
         memcpy(operands + 1, step->operands, step->count * sizeof(const Expression *));

@@ -63,3 +63,24 @@ loop:
 end:
   ret void
 }
+
+; Running sums of running sums: after 19 back edges, the fourth is 19 choose 4.
+; CHECK-LABEL: Classifying expressions for: @fourth_degree
+; CHECK: -->  {0,+,0,+,0,+,0,+,1}<%loop>  Exits: 3876
+define void @fourth_degree() {
+entry:
+  br label %loop
+loop:
+  %a = phi i32 [ 0, %entry ], [ %next.a, %loop ]
+  %b = phi i32 [ 0, %entry ], [ %next.b, %loop ]
+  %c = phi i32 [ 0, %entry ], [ %next.c, %loop ]
+  %d = phi i32 [ 0, %entry ], [ %next.d, %loop ]
+  %next.d = add i32 %d, %c
+  %next.c = add i32 %c, %b
+  %next.b = add i32 %b, %a
+  %next.a = add i32 %a, 1
+  %more = icmp ne i32 %next.a, 20
+  br i1 %more, label %loop, label %end
+end:
+  ret void
+}
