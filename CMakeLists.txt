@@ -7,7 +7,7 @@ find_program(CMAKE_C_COMPILER_LAUNCHER ccache)
 find_package(Threads REQUIRED)
 
 # Release is the build that is shipped and measured, Sanitize runs under ASan and UBSan, Fuzz adds libFuzzer's
-# coverage to that, Debug is not optimized, and any other build type trades a little speed for quick rebuilds.
+# coverage to that, Coverage counts the lines that run, Debug is not optimized, and any other build type trades a little speed for quick rebuilds.
 set(CMAKE_C_FLAGS_RELEASE "")
 if(CMAKE_BUILD_TYPE STREQUAL "Release")
   add_compile_options(-O2 -g1 -fno-asynchronous-unwind-tables)
@@ -26,6 +26,9 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release")
 elseif(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
   add_compile_options(-O0 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
+elseif(CMAKE_BUILD_TYPE STREQUAL "Coverage")
+  add_compile_options(-O0 --coverage)
+  add_link_options(--coverage)
 elseif(CMAKE_BUILD_TYPE STREQUAL "Fuzz")
   add_compile_options(-O1 -g1 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)

@@ -4,6 +4,7 @@
 #   make test                 install the test tools, and run all tests and a part of each campaign
 #   make check [TESTS=PATH]   run the file and unit tests, or only those named
 #   make soak [MINUTES=N]     hunt for miscompiles with random programs
+#   make coverage             measure which lines of src/ the tests run
 #   make prove                prove the rules with Z3; a second run proves only those that changed
 #   make fuzz [MINUTES=N]     run each libFuzzer target for that long
 #   make bench                measure Thimble beside clang and GCC
@@ -33,6 +34,7 @@ GENERATOR = $(if $(shell command -v ninja),Ninja,Unix Makefiles)
 COMPILE = cmake --build $(BUILD) -j$(shell nproc)
 LIT = lit-22 --succinct --verbose --no-progress-bar
 SANITIZED = BUILD=$(BUILD)/sanitize BUILD_TYPE=Sanitize
+COUNTED = BUILD=$(BUILD)/coverage BUILD_TYPE=Coverage
 SANITIZED_TESTS = $(addprefix tests/,unit/ llvm/ opt/ legalize/ cli/ install/)
 TEST_TARGETS = $(if $(filter tests tests/ tests/unit tests/unit/,$(TESTS)),units) \
         $(patsubst tests/unit/%.c,unit_%,$(filter tests/unit/%.c,$(TESTS))) \
@@ -40,7 +42,7 @@ TEST_TARGETS = $(if $(filter tests tests/ tests/unit tests/unit/,$(TESTS)),units
 C_FILES = $(shell find $(wildcard src gen include bench testbed examples tests/unit) -name '*.[ch]')
 PYTHON_FILES = $(shell find $(wildcard scripts gen bench testbed prove) -name '*.py')
 
-.PHONY: all fuzz build-tools demo test check prove soak bench lint format install package clean
+.PHONY: all fuzz build-tools demo test campaigns coverage check prove soak bench lint format install package clean
 
 all: $(BUILD)/cmake_install.cmake
 	@$(COMPILE)
@@ -65,6 +67,9 @@ test: build-tools
 	@$(MAKE) check TESTS="$(filter-out $(SANITIZED_TESTS),$(wildcard tests/*/))"
 	THIMBLE_BUILD=$(abspath $(BUILD)) python3 -m prove --widths 1,3 --effort 0 \
 	    $(addprefix --folder src/,analysis/rules opt/combine/rules codegen/legalize/rules)
+	@$(MAKE) campaigns
+
+campaigns: all
 	python3 -m testbed torture -t m0,m4,a9,a9t -O0,2,z --sample 500
 	python3 -m testbed torture -t m23,r5,arm9,arm11,a53 -O2,z --sample 40
 	python3 -m testbed csmith -t m0,m4,a9 --count 8
@@ -72,6 +77,15 @@ test: build-tools
 	python3 -m testbed abi -t m0,m4,a9 --count 2
 	python3 -m testbed vectors 3 -t m4,a9
 	python3 -m testbed neon 0
+	python3 -m testbed loops -t m4,a9 --count 4
+
+# The counts go beside the objects, and the report with each file's lines to index.html there.
+coverage: build-tools
+	@scripts/install-packages $(CROSS_PACKAGES) binutils-source $(TEST_PACKAGES) gcovr
+	@$(MAKE) all $(COUNTED)
+	@find $(BUILD)/coverage -name '*.gcda' -delete
+	@$(MAKE) check campaigns $(COUNTED)
+	gcovr --filter src/ --print-summary --html-details $(BUILD)/coverage/index.html $(BUILD)/coverage
 
 check: all
 	@$(if $(strip $(TEST_TARGETS)),$(COMPILE) --target $(TEST_TARGETS))
@@ -88,6 +102,7 @@ prove: all
 	THIMBLE_BUILD=$(abspath $(BUILD)) python3 -m prove --fire $(BUILD)/fire_rules
 
 soak: all
+	@scripts/install-packages $(CROSS_PACKAGES) $(CORPUS_PACKAGES) csmith libcsmith-dev
 	python3 -m testbed soak --minutes $(MINUTES)
 
 fuzz: all

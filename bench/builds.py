@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.corpus import Program
-from testbed.cache import cached_file, digest
+from testbed.cache import cached_file, cached_text, digest
 from testbed.paths import BUILD, ROOT
-from testbed.process import Command, in_parallel, run
+from testbed.process import in_parallel, run
 from testbed.targets import Target
-from testbed.toolchain import Source, compile_bitcode, link
+from testbed.toolchain import Source, compile_bitcode, execute, link, qemu_plugin
 
 PEERS = ["clang", "gcc"]
 
@@ -42,11 +42,8 @@ class Profile:
     costs: Counter[int]
 
 
-@functools.cache
 def plugin(name: str) -> Path:
-    sources = [ROOT / f"bench/{name}.c", ROOT / "bench/qemu_plugin.h"]
-    command: Command = ["cc", "-O2", "-Wall", "-Werror", "-shared", "-fPIC", sources[0], "-o"]
-    return cached_file(f"plugins/{name}.so", sources, lambda path: run([*command, path]))
+    return qemu_plugin(ROOT / f"bench/{name}.c")
 
 
 def run_with_plugin(name: str, target: Target, program: Path) -> tuple[str, str]:
@@ -109,6 +106,10 @@ class Build:
         flags = ["--gc-sections"] if self.settings.section_flags else []
         link(self.target, [workload, self.input_object(), self.archive], executable, *flags, is_position_independent=False)
         return executable
+
+    @functools.cached_property
+    def output(self) -> str:
+        return cached_text(f"outputs/{self.name}", [self.executable], lambda: execute(self.target, self.executable))
 
     @functools.cached_property
     def profile(self) -> Profile:

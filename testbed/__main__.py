@@ -16,6 +16,7 @@ COMMANDS = {
     "csmith": "testbed.campaigns.csmith",
     "ir": "testbed.campaigns.ir",
     "stress": "testbed.campaigns.stress",
+    "corpus": "testbed.campaigns.corpus",
     "soak": "testbed.campaigns.soak",
     "abi": "testbed.campaigns.abi",
     "loops": "testbed.campaigns.loops",

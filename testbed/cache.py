@@ -5,13 +5,15 @@ import hashlib
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from testbed.paths import CACHE
 from testbed.process import Failure, run
 
 Inputs = Iterable[str | Path]
+_recordings: list[list[Path]] = []
 
 
 def digest(inputs: Inputs) -> str:
@@ -33,10 +35,14 @@ def tool_identity(name: str) -> str:
     return f"{name} {status.st_size} {int(status.st_mtime)}"
 
 
+def _key_path(path: Path) -> Path:
+    return path.with_name(path.name + ".key")
+
+
 def cached_file(name: str, inputs: Inputs, produce: Callable[[Path], object]) -> Path:
     """Returns the cache's file `name`, calling `produce` to write it unless it was made from the same inputs."""
     path = CACHE / name
-    key, key_path = digest(inputs), path.with_name(path.name + ".key")
+    key, key_path = digest(inputs), _key_path(path)
     if not (key_path.exists() and key_path.read_text() == key):
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:
@@ -44,7 +50,25 @@ def cached_file(name: str, inputs: Inputs, produce: Callable[[Path], object]) ->
             produce(draft)
             draft.replace(path)
         key_path.write_text(key)
+        for made in _recordings:
+            made.append(path)
     return path
+
+
+@contextmanager
+def recording() -> Iterator[list[Path]]:
+    """Lists the files that are added to the cache meanwhile."""
+    _recordings.append([])
+    try:
+        yield _recordings[-1]
+    finally:
+        _recordings.pop()
+
+
+def forget(paths: Iterable[Path]) -> None:
+    for path in paths:
+        _key_path(path).unlink(missing_ok=True)
+        path.unlink(missing_ok=True)
 
 
 def cached_text(name: str, inputs: Inputs, compute: Callable[[], str]) -> str:

@@ -19,7 +19,7 @@ def reduce_input(failure: Failure, bitcode: Path, output: Path) -> Path:
         test = Path(folder, "test")
         test.write_text(f"#!/bin/sh\ntimeout 20 {command} -o /dev/null 2>&1 | grep -q -e {shlex.quote(pattern)}\n")
         test.chmod(0o700)
-        run(["llvm-dis-22", bitcode, "-o", output])
+        run(["opt-22", "-S", bitcode, "-o", output])
         run(["llvm-reduce-22", f"--test={test}", "--max-pass-iterations=2", "--in-place", output], timeout=1800)
     return output
 

@@ -7,13 +7,14 @@ from pathlib import Path
 
 from testbed.process import run
 from testbed.targets import TARGETS
-from testbed.toolchain import link
+from testbed.toolchain import interrupted, link
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("target", choices=TARGETS)
     parser.add_argument("inputs", nargs="+", type=Path)
     parser.add_argument("-o", dest="output", type=Path, help="keep the program here")
+    parser.add_argument("--interrupts", type=int, default=0, metavar="N", help="after each instruction, up to N times")
 
 
 def main(options: argparse.Namespace) -> int:
@@ -25,5 +26,6 @@ def main(options: argparse.Namespace) -> int:
                 objects[index] = Path(folder, f"{index}.o")
                 run([*target.gcc, "-O1", "-c", path, "-o", objects[index]])
         program = options.output or Path(folder, "program")
-        link(target, objects, program, is_position_independent=False)
-        return subprocess.run(["timeout", "60", *target.emulator, program]).returncode
+        handler, emulator = interrupted(target, options.interrupts)
+        link(target, objects + handler, program, is_position_independent=False)
+        return subprocess.run(["timeout", "60", *emulator, program]).returncode

@@ -12,6 +12,7 @@ from testbed.paths import ROOT, THIMBLE
 from testbed.process import Command, run
 from testbed.targets import Target
 
+RUNTIME = ROOT / "testbed/runtime"
 FRONT_END = "clang-22"
 COMMON_FLAGS = ["-fomit-frame-pointer", "-ffp-contract=off"]
 UNOPTIMIZED_BITCODE = ["-Xclang", "-disable-llvm-passes", "-emit-llvm"]
@@ -50,7 +51,7 @@ def module_frame(target: Target, level: str) -> str:
     command = [*target.clang, *COMMON_FLAGS, f"-{level}", *UNOPTIMIZED_BITCODE, "-S", "-o", "-"]
 
     def extract() -> str:
-        text = run([*command, ROOT / "testbed/runtime/empty.c"])
+        text = run([*command, RUNTIME / "empty.c"])
         return "".join(line for line in text.splitlines(True) if line.startswith(("target", "attributes #0", "!")))
 
     return cached_text(f"frames/{target.name}-{level}.ll", [tool_identity("clang-22"), *command], extract)
@@ -103,8 +104,24 @@ def compile_bitcode(
 
 
 @functools.cache
-def newlib_runtime(target: Target) -> Path:
-    return Source("runtime", ROOT / "testbed/runtime/newlib.c").peer_object("gcc", target, "O2")
+def runtime_object(target: Target, name: str) -> Path:
+    source = Source(f"runtime/{name}", RUNTIME / f"{name}.c", headers=(RUNTIME / "linux_call.h",))
+    return source.peer_object("gcc", target, "O2")
+
+
+@functools.cache
+def qemu_plugin(source: Path) -> Path:
+    command: Command = ["cc", "-O2", "-Wall", "-Werror", "-shared", "-fPIC", "-I", RUNTIME, source, "-o"]
+    return cached_file(f"plugins/{source.stem}.so", [source, RUNTIME / "qemu_plugin.h"], lambda path: run([*command, path]))
+
+
+def interrupted(target: Target, times: int) -> tuple[list[Path], list[str]]:
+    """The objects to link with and the emulator's command, for a run in which each instruction is followed, up to that
+    many times, by an interrupt that overwrites the memory below sp."""
+    if not times:
+        return [], target.emulator
+    plugin = f"{qemu_plugin(RUNTIME / 'interrupt_plugin.c')},times={times}"
+    return [runtime_object(target, "interrupt_handler")], [*target.emulator, "-singlestep", "-plugin", plugin]
 
 
 @functools.cache
@@ -116,7 +133,7 @@ def gcc_library(target: Target, name: str) -> str:
 def link_libraries(target: Target) -> Command:
     """What a bare-metal link needs after the program's own objects."""
     archives = [gcc_library(target, name) for name in ("libm.a", "libc.a", "libgcc.a")]
-    return [newlib_runtime(target), "--start-group", *archives, "--end-group"]
+    return [runtime_object(target, "newlib"), "--start-group", *archives, "--end-group"]
 
 
 def link(

@@ -17,12 +17,12 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import ClassVar
 
-from testbed.cache import cached_text, digest, tool_identity
-from testbed.paths import BUILD, CACHE
-from testbed.process import Failure, in_parallel
+from testbed.cache import cached_file, cached_text, digest, tool_identity
+from testbed.paths import BUILD
+from testbed.process import Failure, in_parallel, run
 from testbed.reduce import first_bad_step, reduce_input
 from testbed.targets import LEVELS, TARGETS, Target
-from testbed.toolchain import FRONT_END, PIPELINES, Source, compile_bitcode, execute, link
+from testbed.toolchain import FRONT_END, PIPELINES, Source, compile_bitcode, interrupted, link
 
 
 class DoesNotCount(Exception):
@@ -37,6 +37,7 @@ class Case:
     target: Target
     level: str
     front_end: str = FRONT_END
+    interrupts: int = 0
     is_program: ClassVar[bool] = True
 
     @property
@@ -49,6 +50,10 @@ class Case:
     def bitcode(self) -> Path:
         return self.source().bitcode(self.target, self.level, self.front_end)
 
+    def flags(self) -> list[str]:
+        """For Thimble."""
+        return []
+
     def companions(self) -> list[Path]:
         """Objects from other compilers to link with."""
         return []
@@ -57,12 +62,13 @@ class Case:
         return None
 
     def link_and_check(self, compiled: Path, program: Path) -> None:
-        link(self.target, [compiled, *self.companions()], program)
-        output, expected = execute(self.target, program), self.expected_output()
+        handler, emulator = interrupted(self.target, self.interrupts)
+        link(self.target, [compiled, *self.companions(), *handler], program)
+        output, expected = run([*emulator, program], timeout=120 if handler else 20), self.expected_output()
         if expected is not None and output != expected:
             pairs = zip_longest(expected.splitlines(True), output.splitlines(True))
             details = "\n".join(f"expected {wanted!r}, got {line!r}" for wanted, line in pairs if wanted != line)
-            raise Failure("wrong output", [*self.target.emulator, program], details)
+            raise Failure("wrong output", [*emulator, program], details)
 
     def counts(self, failure: Failure) -> bool:
         source = self.source()
@@ -100,6 +106,7 @@ def add_options(parser: argparse.ArgumentParser, default_levels: str) -> None:
     parser.add_argument("--pipeline", choices=PIPELINES, default="thimble", help=pipelines)
     parser.add_argument("--flags", default="--verify", help="for Thimble, as in --flags='--verify --bisect=9'")
     parser.add_argument("--front-end", default=FRONT_END, help="for C, as in --front-end='clang-14 -g'")
+    parser.add_argument("--interrupts", type=int, default=0, metavar="N", help="after each instruction, up to N times")
     parser.add_argument("--reduce", action="store_true", help="shrink or bisect one failure of each kind")
     parser.add_argument("--prepare", action="store_true", help="only fill the cache")
 
@@ -139,21 +146,26 @@ class Campaign:
             cases = random.Random(0).sample(cases, len(cases))[: self.options.sample]
         return cases
 
+    def object_of(self, case: Case) -> Path:
+        return self.folder / f"{case.label}.o"
+
     def check(self, case: Case, *more_flags: str) -> None:
         expected = case.expected_output()
-        compiled = self.folder / f"{case.label}.o"
+        compiled = self.object_of(case)
         compiled.parent.mkdir(parents=True, exist_ok=True)
-        flags = [*shlex.split(self.options.flags), *more_flags]
+        flags = [*shlex.split(self.options.flags), *case.flags(), *more_flags]
         compile_bitcode(self.options.pipeline, case.bitcode(), compiled, case.target, case.level, flags)
         if not case.is_program:
             return
-        passed = CACHE / "passed" / digest([case.target.name, compiled, *case.companions(), expected or ""])
-        if not passed.exists():
+
+        def run_program(marker: Path) -> None:
             program = compiled.with_suffix(".elf")
             case.link_and_check(compiled, program)
             program.unlink()
-            passed.parent.mkdir(exist_ok=True)
-            passed.touch()
+            marker.touch()
+
+        key = digest([case.target.name, compiled, *case.companions(), expected or "", str(case.interrupts)])
+        cached_file(f"passed/{Path(case.name).name}-{key}", [], run_program)
 
     def outcome(self, case: Case) -> Failure | DoesNotCount | None:
         try:
@@ -180,7 +192,8 @@ class Campaign:
             print(f"       {case.label} {self.explain(case, failure)}")
 
     def run(self, cases: list[Case]) -> int:
-        cases = [replace(case, front_end=self.options.front_end) for case in self.select(cases)]
+        settings = {"front_end": self.options.front_end, "interrupts": self.options.interrupts}
+        cases = [replace(case, **settings) for case in self.select(cases)]
         if self.options.prepare:
             list(in_parallel(_prepare, cases, self.options.jobs))
             return 0

@@ -4,47 +4,94 @@ A case's name is its seed, and the seeds take the levels in turn. Programs that 
 """
 
 import argparse
+import random
 import tempfile
 from pathlib import Path
+from typing import ClassVar
 
 from testbed.cache import cached_file, cached_text, tool_identity
 from testbed.campaigns import campaign
 from testbed.process import Failure, run
-from testbed.targets import TARGETS
+from testbed.targets import TARGETS, Target
 from testbed.toolchain import Source, execute, link
 
 # Csmith takes the addresses of packed members, and an access through such a pointer is undefined.
 GENERATOR = ["csmith", "--no-packed-struct"]
+FEATURES = "arrays bitfields comma-operators consts divs jumps longlong math64 pointers structs unions volatiles".split()
+LIMITS = {
+    "funcs": [2, 3, 4, 6, 10],
+    "block-depth": [2, 3, 3, 4, 5],
+    "block-size": [3, 4, 4, 6],
+    "expr-complexity": [3, 5, 10],
+    "array-dim": [1, 2, 3],
+    "pointer-depth": [1, 2],
+}
 
 
 class CsmithCase(campaign.Case):
+    folder: ClassVar[str] = "csmith"
+    patience: ClassVar[float] = 2  # seconds for the reference to run
+
+    def generator_options(self) -> list[str]:
+        return []
+
     def source(self) -> Source:
-        command = [*GENERATOR, "--seed", self.name]
+        command = [*GENERATOR, *self.generator_options(), "--seed", self.name]
 
         def generate(path: Path) -> None:
             path.write_text(run(command, cwd=path.parent))
 
-        path = cached_file(f"sources/csmith/{self.name}.c", command, generate)
-        return Source(f"csmith/{self.name}", path, ("-w", "-Wno-everything", "-I/usr/include/csmith"))
+        path = cached_file(f"sources/{self.folder}/{self.name}.c", command, generate)
+        return Source(f"{self.folder}/{self.name}", path, ("-w", "-Wno-everything", "-I/usr/include/csmith"))
+
+    def reference_target(self) -> Target:
+        """All the ARM targets have the same integer types, so one checksum serves them all."""
+        return TARGETS["m4"] if self.target.is_arm else self.target
+
+    def reference_object(self, folder: str) -> Path:
+        return self.source().peer_object("clang", self.reference_target(), "O0")
 
     def expected_output(self) -> str:
-        # All the ARM targets have the same integer types, so one checksum serves them all.
-        reference = TARGETS["m4"] if self.target.is_arm else self.target
-        source = self.source()
+        reference, source = self.reference_target(), self.source()
 
         def run_reference() -> str:
             with tempfile.TemporaryDirectory() as folder:
                 program = Path(folder, "program")
-                link(reference, [source.peer_object("clang", reference, "O0")], program)
+                link(reference, [self.reference_object(folder)], program)
                 try:
-                    return execute(reference, program, timeout=2)
+                    return execute(reference, program, timeout=self.patience)
                 except Failure:
                     return ""
 
-        name = f"checksums/{reference.name}/{self.name}"
+        name = f"checksums/{reference.name}/{self.folder}-{self.name}"
         if checksum := cached_text(name, [tool_identity("clang-22"), source.path], run_reference):
             return checksum
         raise campaign.DoesNotCount
+
+
+class VariedCsmithCase(CsmithCase):
+    """The seed also chooses Csmith's options. Leaving features out makes the others denser, and most programs are
+    smaller than by default, which makes them cheaper."""
+
+    folder = "varied-csmith"
+    patience = 0.5
+
+    def reference_target(self) -> Target:
+        return self.target
+
+    def reference_object(self, folder: str) -> Path:
+        """The program runs on one target, so the front end need run only once."""
+        compiled = Path(folder, "program.o")
+        model = "static" if self.target.is_bare_metal else "pic"
+        run(["llc-22", "-O0", f"-relocation-model={model}", "-filetype=obj", self.bitcode(), "-o", compiled])
+        return compiled
+
+    def generator_options(self) -> list[str]:
+        chance = random.Random(int(self.name))
+        options = [f"--no-{feature}" for feature in FEATURES if chance.random() < 0.25]
+        for name, choices in LIMITS.items():
+            options += [f"--max-{name}", str(chance.choice(choices))]
+        return [*options, "--concise"] + ["--inline-function"] * chance.randrange(2)
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

@@ -28,16 +28,21 @@ class IrCase(campaign.Case):
         return cached_file(f"sources/{self.folder}/{self.name}.ll", inputs, write)
 
     def passes(self, target: Target) -> list[str]:
-        return ["-passes=mem2reg"] if int(self.name) // 7 % 2 else []
+        """With none, the program stays text."""
+        return ["-passes=mem2reg"] if target.is_arm and int(self.name) // 7 % 2 else []
 
     def module(self, target: Target, level: str) -> Path:
         frame, text = module_frame(target, level), self.text()
 
-        def assemble(path: Path) -> None:
-            path.with_suffix(".ll").write_text(frame + text.read_text())
-            run(["opt-22", *self.passes(target), path.with_suffix(".ll"), "-o", path])
+        passes = self.passes(target)
 
-        return cached_file(f"bitcode/{target.name}-{level}/{self.folder}/{self.name}.bc", [frame, text], assemble)
+        def assemble(path: Path) -> None:
+            path.write_text(frame + text.read_text())
+            if passes:
+                run(["opt-22", *passes, path, "-o", path])
+
+        name = f"bitcode/{target.name}-{level}/{self.folder}/{self.name}{'.bc' if passes else '.ll'}"
+        return cached_file(name, [frame, text], assemble)
 
     def bitcode(self) -> Path:
         return self.module(self.target, self.level)

@@ -20,10 +20,9 @@ class StressCase(campaign.Case):
 
         def generate(path: Path) -> None:
             text = run(["llvm-stress-22", f"-seed={self.name}", "-size=150"])
-            path.with_suffix(".ll").write_text(frame + text[text.index("define") :].replace(") {", ") #0 {", 1))
-            run(["llvm-as-22", path.with_suffix(".ll"), "-o", path])
+            path.write_text(frame + text[text.index("define") :].replace(") {", ") #0 {", 1))
 
-        name = f"bitcode/{self.target.name}-{self.level}/stress/{self.name}.bc"
+        name = f"bitcode/{self.target.name}-{self.level}/stress/{self.name}.ll"
         return cached_file(name, [tool_identity("llvm-stress-22"), frame], generate)
 
     def counts(self, failure: Failure) -> bool:

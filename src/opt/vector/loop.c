@@ -3,7 +3,7 @@
 // overlap.
 //
 // loop_plan.h lists the steps that decide whether that is right, and this file chooses the lanes and the unrolling by
-// cost. Each vectorized loop costs a walk over the function, so their number has a budget.
+// cost. All loops are planned before any is built, so that the function is walked once.
 #include "opt/loop/loop.h"
 #include "ir/effects.h"
 #include "ir/metadata.h"
@@ -22,7 +22,7 @@ enum {
     UNROLLING_BUDGET = 32, // at -O2
     MOST_COPIES = 4,
     FEWEST_LANES_AT_END = 4,
-    WALK_BUDGET = 1 << 21, // values visited for a function's vector loops
+    MOST_LOOPS = 128, // a function with more can spend little time in each
 };
 
 // What the source asks for.
@@ -194,44 +194,43 @@ static bool fills_registers(const LoopPlan *plan) {
     return false;
 }
 
-static bool vectorize_loop(LoopShape *shape) {
-    Function *function = shape->function;
-    Request request;
-    FactCache facts = {0};
-    LoopPlan plans[] = {{shape, {function, &facts}}, {shape, {function, &facts, .has_split_words = true}}};
-    if (!read_request(shape, &request) || loop_size(shape, 2 * MOST_LOOP_VALUES) == CANNOT_COPY) return false;
-    int64_t saving = plan_loop(&plans[0], request);
-    LoopPlan *plan = &plans[handles_fields(&plans[0]) && plan_loop(&plans[1], request) > saving];
-    if (!plan->lanes) return false;
-    if (!request.is_forced && !packs_lanes(function) && fills_registers(plan) &&
-        vectorize_whole_registers(function, shape->latch))
-        return true;
-    choose_stages(plan, request);
-    build_vector_loop(plan);
-    return true;
-}
-
-static BlockVector find_candidates(Function *function) {
-    const Loops *loops = loops_of(function);
-    BlockVector headers = {0};
-    FOR_EACH(loop, &loops->all)
-        if (!loops->is_irreducible && is_candidate(function, loop) && has_one_exit(function, loops, loop))
-            vector_push(function->scratch, &headers, loop->header);
-    return headers;
+// Null if the loop is better left alone.
+static LoopPlan *best_plan(const LoopShape *found, FactCache *facts, Request *request) {
+    Function *function = found->function;
+    if (!read_request(found, request) || loop_size(found, 2 * MOST_LOOP_VALUES) == CANNOT_COPY) return NULL;
+    LoopShape *shape = arena_copy(function->scratch, found, sizeof *found);
+    LoopPlan *plans = NEW_UNINITIALIZED(function->scratch, LoopPlan, 2);
+    plans[0] = (LoopPlan){shape, {function, facts}};
+    int64_t saving = plan_loop(&plans[0], *request);
+    if (!handles_fields(&plans[0])) return saving ? &plans[0] : NULL;
+    plans[1] = (LoopPlan){shape, {function, facts, .has_split_words = true}};
+    return plan_loop(&plans[1], *request) > saving ? &plans[1] : saving ? &plans[0] : NULL;
 }
 
 bool vectorize_loops(Function *function) {
     if (!has_lanes(function) || function_has(function, FUNCTION_STRICTFP)) return false;
     canonicalize_loops(function);
-    BlockVector headers = find_candidates(function);
-    uint64_t visited = 0;
-    FOR_EACH(header, &headers) {
-        const Loops *loops = loops_of(function);
+    const Loops *loops = loops_of(function);
+    VECTOR(LoopPlan *) plans = {0};
+    FactCache facts = {0};
+    bool has_joined_lines = false;
+    FOR_EACH(loop, &loops->all) {
         LoopShape shape;
-        if (visited <= WALK_BUDGET && find_loop_shape(function, loops, loop_of(loops, *header), &shape) &&
-            vectorize_loop(&shape))
-            visited += function->value_count;
+        Request request;
+        if (loops->is_irreducible || plans.count == MOST_LOOPS || !is_candidate(function, loop) || !has_one_exit(function, loops, loop) ||
+            !find_loop_shape(function, loops, loop, &shape))
+            continue;
+        LoopPlan *plan = best_plan(&shape, &facts, &request);
+        if (!plan) continue;
+        if (!request.is_forced && fills_registers(plan) && vectorize_whole_registers(function, shape.latch)) {
+            has_joined_lines = true;
+            continue;
+        }
+        choose_stages(plan, request);
+        vector_push(function->scratch, &plans, plan);
     }
-    if (visited) simplify_control_flow(function);
-    return visited;
+    if (!plans.count) return has_joined_lines;
+    build_vector_loops(plans.items, plans.count);
+    simplify_control_flow(function);
+    return true;
 }

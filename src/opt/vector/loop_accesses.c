@@ -32,6 +32,7 @@ static bool list_access(LoopPlan *plan, Value value, uint32_t position) {
         access.start = address->operands[0];
         access.step = signed_number(address->operands[1]);
     }
+    if (packs_lanes(function) && llabs(access.step) != access.size) return false;
     find_family(plan, &access);
     vector_push(function->scratch, &plan->accesses, access);
     return plan->accesses.count <= MOST_ACCESSES && llabs(access.step) <= 8 * LARGEST_STRIDE;

@@ -10,6 +10,7 @@
 
 typedef struct {
     Rounds rounds;
+    Value enters;
     Function *function;
     CarriedValues carried;
     Value passes;    // of the original in all; 0 if that is too many for a word
@@ -21,8 +22,7 @@ static Value is_not_zero(Builder *builder, Value value) {
     return build_compare(builder, ICMP_NE, value, zero_constant(builder->function, type_of(builder->function, value)));
 }
 
-// Returns whether the vector loop runs.
-static Value prepare_frame(Frame *frame, LoopPlan *plan) {
+static void prepare_frame(Frame *frame, LoopPlan *plan) {
     LoopShape *shape = plan->shape;
     Evolution *evolution = shape->evolution;
     Builder builder = preheader_builder(shape);
@@ -39,7 +39,29 @@ static Value prepare_frame(Frame *frame, LoopPlan *plan) {
         if (phi->role == ROLE_INDUCTION)
             phi->step = expand(evolution, &builder, evolution_of(evolution, phi->value)->operands[1]);
     FOR_EACH(group, &plan->groups) group->pointer = expand(evolution, &builder, group->start);
-    return enters;
+    frame->enters = enters;
+}
+
+// A value from another loop, which may get a vector loop too, needs a real use for that to redirect.
+static void hold(const LoopShape *shape, Value *slot) {
+    Function *function = shape->function;
+    Block home = block_of(function, *slot);
+    const Loop *loop = home.index ? loop_of(shape->loops, home) : NULL;
+    if (loop && !loop->height)
+        *slot = insert_instruction(function, terminator_of(function, shape->preheader),
+                                   make_unary(OP_FREEZE, type_of(function, *slot), *slot));
+}
+
+static void hold_invariants(Frame *frame, LoopPlan *plan) {
+    Value *own[] = {&frame->enters, &frame->passes, &frame->available, &frame->covered};
+    for (size_t index = 0; index < COUNT_OF(own); index++) hold(plan->shape, own[index]);
+    FOR_EACH(phi, &plan->phis) {
+        hold(plan->shape, &phi->start);
+        hold(plan->shape, &phi->step);
+    }
+    FOR_EACH(group, &plan->groups) hold(plan->shape, &group->pointer);
+    FOR_EACH(node, &plan->graph.nodes)
+        if ((*node)->opcode == NODE_SCALARS) hold(plan->shape, (*node)->source);
 }
 
 // A part of the frame that may be skipped.
@@ -207,26 +229,40 @@ static void hand_over(Frame *frame, LoopPlan *plan, Cloner *cloner) {
     Value remaining = build_binary(builder, OP_SUB, frame->passes, frame->covered);
     finish_front_loop(cloner, plan->shape, builder->block,
                       plan->needs_scalar_pass ? NO_VALUE : is_not_zero(builder, remaining), &results);
+    finish_copying(cloner, plan->shape);
     count_remainder(frame, plan->shape, remaining);
 }
 
-void build_vector_loop(LoopPlan *plan) {
+static void build_frame(Frame *frame, Cloner *cloner) {
+    LoopPlan *plan = frame->rounds.plan;
     LoopShape *shape = plan->shape;
-    Function *function = shape->function;
-    Frame frame = {{{&plan->graph, plan->lanes}, plan}, function};
-    Emitter *emitter = &frame.rounds.emitter;
-    Value enters = prepare_frame(&frame, plan);
-    Cloner cloner = start_copying(function, &(LoopShapeVector){shape, 1});
-    Block entry = guard_front_loop(&cloner, shape, detach_loop(&cloner, shape), enters);
+    Function *function = frame->function;
+    Emitter *emitter = &frame->rounds.emitter;
+    Block entry = guard_front_loop(cloner, shape, detach_loop(cloner, shape), frame->enters);
     emitter->body = builder_at_end(function, create_block(function));
     emitter->entry = builder_before(function, append_jump(function, entry, emitter->body.block));
     emitter->entry.location = emitter->body.location =
         origin_of(function, terminator_of(function, shape->latch))->location;
-    start_rounds(&frame.rounds);
-    frame.carried = list_carried(plan);
-    build_main_loop(&frame, plan);
+    start_rounds(&frame->rounds);
+    frame->carried = list_carried(plan);
+    build_main_loop(frame, plan);
     for (unsigned passes = plan->lanes * plan->copies / 2; passes >= plan->fewest_lanes; passes /= 2)
-        build_lower_stage(&frame, plan, passes);
-    if (plan->repeats_passes) build_overlapping_round(&frame, plan);
-    hand_over(&frame, plan, &cloner);
+        build_lower_stage(frame, plan, passes);
+    if (plan->repeats_passes) build_overlapping_round(frame, plan);
+    hand_over(frame, plan, cloner);
+}
+
+void build_vector_loops(LoopPlan *const *plans, uint32_t count) {
+    Function *function = plans[0]->shape->function;
+    Frame *frames = NEW_UNINITIALIZED(function->scratch, Frame, count);
+    LoopShapeVector shapes = {0};
+    for (uint32_t index = 0; index < count; index++) {
+        LoopPlan *plan = plans[index];
+        frames[index] = (Frame){{{&plan->graph, plan->lanes}, plan}, .function = function};
+        prepare_frame(&frames[index], plan);
+        hold_invariants(&frames[index], plan);
+        vector_push(function->scratch, &shapes, *plan->shape);
+    }
+    Cloner cloner = start_copying(function, &shapes);
+    for (uint32_t index = 0; index < count; index++) build_frame(&frames[index], &cloner);
 }

@@ -159,5 +159,5 @@ void build_round(Rounds *rounds);
 // Moves the pointers by that many passes.
 void move_pointers(Rounds *rounds, Value passes);
 
-// loop_frame.c: puts the vector loop before the original.
-void build_vector_loop(LoopPlan *plan);
+// loop_frame.c: puts each vector loop before its original.
+void build_vector_loops(LoopPlan *const *plans, uint32_t count);

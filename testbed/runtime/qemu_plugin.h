@@ -1,4 +1,4 @@
-// The part of QEMU's plugin interface that the benchmarks use. Debian ships no header for it.
+// The part of QEMU's plugin interface that the tests and benchmarks use. Debian ships no header for it.
 #pragma once
 
 #include <stddef.h>
@@ -14,4 +14,8 @@ QemuInstruction *qemu_plugin_tb_get_insn(const QemuBlock *block, size_t index);
 const void *qemu_plugin_insn_data(const QemuInstruction *instruction);
 size_t qemu_plugin_insn_size(const QemuInstruction *instruction);
 uint64_t qemu_plugin_insn_vaddr(const QemuInstruction *instruction);
+
+// The callback is given eight arguments of the system call, and may leave out the later ones.
+void qemu_plugin_register_vcpu_syscall_cb(uint64_t id, void (*callback)(uint64_t, unsigned, int64_t, uint64_t));
+
 const int qemu_plugin_version = 1;
