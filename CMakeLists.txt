@@ -7,7 +7,8 @@ find_program(CMAKE_C_COMPILER_LAUNCHER ccache)
 find_package(Threads REQUIRED)
 
 # Release is the build that is shipped and measured, Sanitize runs under ASan and UBSan, Fuzz adds libFuzzer's
-# coverage to that, Coverage counts the lines that run, Debug is not optimized, and any other build type trades a little speed for quick rebuilds.
+# coverage to that, Coverage counts the lines that run, Debug is not optimized, and any other build type
+# trades a little speed for quick rebuilds.
 set(CMAKE_C_FLAGS_RELEASE "")
 if(CMAKE_BUILD_TYPE STREQUAL "Release")
   add_compile_options(-O2 -g1 -fno-asynchronous-unwind-tables)

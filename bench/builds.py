@@ -104,7 +104,13 @@ class Build:
         executable = self.folder / "program.elf"
         workload = self.program.workload.peer_object("gcc", self.target, "O2")
         flags = ["--gc-sections"] if self.settings.section_flags else []
-        link(self.target, [workload, self.input_object(), self.archive], executable, *flags, is_position_independent=False)
+        link(
+            self.target,
+            [workload, self.input_object(), self.archive],
+            executable,
+            *flags,
+            is_position_independent=False,
+        )
         return executable
 
     @functools.cached_property

@@ -36,7 +36,9 @@ def _linux(program: str | Path) -> str:
 
 
 # clang knows neither where newlib is nor what `--specs` means.
-_BARE_CLANG = "clang-22 --target=arm-none-eabi -fshort-enums -isystem /usr/lib/arm-none-eabi/include -fuse-ld=lld -nostdlib"
+_BARE_CLANG = (
+    "clang-22 --target=arm-none-eabi -fshort-enums -isystem /usr/lib/arm-none-eabi/include -fuse-ld=lld -nostdlib"
+)
 COMPILERS = [
     Compiler("thimble", _linux(BUILD / "thimble-cc"), _linux(BUILD / "thimble-c++"), str(BUILD / "thimble-cc")),
     Compiler("clang", _linux("clang-22"), _linux("clang++-22"), _BARE_CLANG),
@@ -57,7 +59,13 @@ def zlib(compiler: Compiler, folder: Path) -> tuple[list[Command], Command]:
     source = unpacked("zlib-project", BINUTILS, ["*/zlib", "*/config", *(f"binutils-*/{name}" for name in helpers)], 1)
     source /= "zlib"
     command = f"{compiler.linux_c} {LINUX.machine_flags}"
-    configure = [source / "configure", "--host=arm-linux-gnueabihf", "--disable-multilib", f"CC={command}", "CFLAGS=-O2"]
+    configure = [
+        source / "configure",
+        "--host=arm-linux-gnueabihf",
+        "--disable-multilib",
+        f"CC={command}",
+        "CFLAGS=-O2",
+    ]
     example = [*command.split(), "-O2", f"-I{source}", source / "test/example.c", "libz.a", "-o", "example"]
     return [configure, ["make"], example], [*LINUX.emulator, "example"]
 

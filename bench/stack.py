@@ -26,7 +26,9 @@ def _painting_image(build: Build) -> Path:
     original = build.program.workload.peer_object("gcc", build.target, "O2")
     run([build.target.gnu_tool("objcopy"), "--redefine-sym=main=work", original, workload])
     paint = Source("paint", ROOT / "testbed/runtime/paint.c").peer_object("gcc", build.target, "O2")
-    flags = [flag for name, other in STAND_INS.items() for flag in (f"--wrap={name}", f"--defsym=__wrap_{name}={other}")]
+    flags = [
+        flag for name, other in STAND_INS.items() for flag in (f"--wrap={name}", f"--defsym=__wrap_{name}={other}")
+    ]
     link(build.target, [paint, workload, build.input_object(), build.archive], image, *flags)
     return image
 

@@ -112,7 +112,9 @@ def runtime_object(target: Target, name: str) -> Path:
 @functools.cache
 def qemu_plugin(source: Path) -> Path:
     command: Command = ["cc", "-O2", "-Wall", "-Werror", "-shared", "-fPIC", "-I", RUNTIME, source, "-o"]
-    return cached_file(f"plugins/{source.stem}.so", [source, RUNTIME / "qemu_plugin.h"], lambda path: run([*command, path]))
+    return cached_file(
+        f"plugins/{source.stem}.so", [source, RUNTIME / "qemu_plugin.h"], lambda path: run([*command, path])
+    )
 
 
 def interrupted(target: Target, times: int) -> tuple[list[Path], list[str]]:

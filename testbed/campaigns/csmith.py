@@ -17,7 +17,9 @@ from testbed.toolchain import Source, execute, link
 
 # Csmith takes the addresses of packed members, and an access through such a pointer is undefined.
 GENERATOR = ["csmith", "--no-packed-struct"]
-FEATURES = "arrays bitfields comma-operators consts divs jumps longlong math64 pointers structs unions volatiles".split()
+FEATURES = (
+    "arrays bitfields comma-operators consts divs jumps longlong math64 pointers structs unions volatiles".split()
+)
 LIMITS = {
     "funcs": [2, 3, 4, 6, 10],
     "block-depth": [2, 3, 3, 4, 5],

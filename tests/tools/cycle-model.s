@@ -1,7 +1,7 @@
 @ The cycle model charges each kind of instruction what docs/benchmarks.md says. After @= stands the line's cost.
 @ RUN: %gcc-m4 -c %s -o %t.o && arm-none-eabi-ld %t.o -o %t
 @ RUN: %python -c "from bench.builds import *; from testbed.targets import TARGETS; \
-@ RUN:     print(profile_program(TARGETS['m4'], Path('%t')))" | sort -n | awk 'NF { print $3 }' > %t.charged
+@ RUN:     print(run_with_plugin('cycle_model', TARGETS['m4'], Path('%t'))[0])" | sort -n | awk 'NF { print $3 }' > %t.charged
 @ RUN: sed -n 's/^  .*@= //p' %s | diff - %t.charged
     .syntax unified
     .globl _start

@@ -83,8 +83,9 @@ static bool branch_elsewhere(MachineInstruction *instruction) {
     return true;
 }
 
-static Fault *const FAULTS[] = {drop_comparison,        misadjust_sp,            store_below_sp,  forget_saved_register,
-                                write_unsaved_register, read_destroyed_register, invert_it_block, branch_elsewhere};
+static Fault *const FAULTS[] = {drop_comparison,       misadjust_sp,           store_below_sp,
+                                forget_saved_register, write_unsaved_register, read_destroyed_register,
+                                invert_it_block,       branch_elsewhere};
 
 static void verify(void *function) {
     ARM_BACKEND.verify(function);
@@ -105,12 +106,18 @@ static void plant_each_fault(MachineFunction *function, MachineInstruction *inst
     }
 }
 
-static void compile_with_faults(const char *triple, unsigned *planted) {
+typedef struct {
+    const char *triple;
+    unsigned planted[COUNT_OF(FAULTS)];
+} Trial;
+
+static void compile_with_faults(void *context) {
+    Trial *trial = context;
     Module module = {0};
     Arena arena = {0}, scratch = {0};
     module_initialize(&module);
     metadata_initialize(&module);
-    String name = string_from(triple);
+    String name = string_from(trial->triple);
     read_module(&module, "text", string_from(TEXT), &(ReadOptions){name, string_from(ARM_BACKEND.data_layout(name))});
     Function *source = read_body(find_symbol(&module, STRING("f")), &arena, &scratch);
     source->target = ARM_BACKEND.configure(&module, &(TargetOptions){0}, NULL);
@@ -122,7 +129,8 @@ static void compile_with_faults(const char *triple, unsigned *planted) {
         verify(function);
         if (!function->has_frame) continue;
         FOR_EACH(block, &function->blocks)
-            FOR_EACH_MACHINE_INSTRUCTION(instruction, *block) plant_each_fault(function, instruction, pass->name, planted);
+            FOR_EACH_MACHINE_INSTRUCTION(instruction, *block)
+                plant_each_fault(function, instruction, pass->name, trial->planted);
     }
     arena_destroy(&arena);
     arena_destroy(&scratch);
@@ -130,12 +138,15 @@ static void compile_with_faults(const char *triple, unsigned *planted) {
 }
 
 TEST(the_verifier_catches_faults_after_every_late_pass) {
-    unsigned planted[COUNT_OF(FAULTS)] = {0};
-    compile_with_faults("thumbv7em-none-eabi", planted);
-    compile_with_faults("thumbv6m-none-eabi", planted);
-    compile_with_faults("armv7a-linux-gnueabihf", planted);
+    static const char *const TRIPLES[] = {"thumbv7em-none-eabi", "thumbv6m-none-eabi", "armv7a-linux-gnueabihf"};
+    Trial trial = {0};
+    for (size_t index = 0; index < COUNT_OF(TRIPLES); index++) {
+        Failure failure;
+        trial.triple = TRIPLES[index];
+        if (!attempt(compile_with_faults, &trial, &failure)) fail_msg("%s", failure.message);
+    }
     for (size_t index = 0; index < COUNT_OF(FAULTS); index++)
-        if (!planted[index]) fail_msg("fault %zu found no place", index);
+        if (!trial.planted[index]) fail_msg("fault %zu found no place", index);
 }
 
 int main(void) {

@@ -254,3 +254,20 @@ void finish_copying(Cloner *cloner, const LoopShape *shape) {
     FOR_EACH(block, &shape->loop->blocks)
         FOR_EACH_INSTRUCTION(value, shape->function, *block) cloner->values[value.index] = NO_VALUE;
 }
+
+void count_remainder(const LoopShape *shape, Value passes, Value remaining) {
+    Function *function = shape->function;
+    Block header = shape->loop->header;
+    Builder builder = builder_before(function, terminator_of(function, shape->latch));
+    Value counter = insert_phi(function, header, type_of(function, remaining));
+    Value next = build_with_constant(&builder, OP_ADD, counter, -1);
+    uint32_t last = predecessor_count(function, header) - 1;
+    for (uint32_t position = 0; position <= last; position++)
+        set_operand(function, counter, position,
+                    position == last                                              ? remaining
+                    : SAME(predecessor(function, header, position), shape->latch) ? next
+                                                                                  : passes);
+    Value zero = zero_constant(function, type_of(function, next));
+    set_condition(function, shape->latch,
+                  build_compare(&builder, staying_condition(shape, shape->latch) ? ICMP_NE : ICMP_EQ, next, zero));
+}

@@ -67,3 +67,7 @@ static inline LatchMark latch_mark(const LoopShape *shape) {
 
 // Forgets what the loop's values stand for, before the cloner goes to the next loop.
 void finish_copying(Cloner *cloner, const LoopShape *shape);
+
+// After that, for a loop with a front loop: makes the original count down, since its own test would have to be solved
+// anew for where it now starts. It makes all `passes` if the front loop is skipped, and otherwise those `remaining`.
+void count_remainder(const LoopShape *shape, Value passes, Value remaining);

@@ -177,6 +177,7 @@ static void add_unrolled_loop(Cloner *cloner, LoopShape *shape, Unrolling unroll
         if (pass) advance_phis(cloner, shape);
         block = copy_pass(cloner, shape, block, (DecidedExit){shape->latch, true});
     }
+    Value remaining = NO_VALUE;
     if (block.index) {
         ValueVector results = exit_results(cloner, shape);
         advance_phis(cloner, shape);
@@ -187,10 +188,11 @@ static void add_unrolled_loop(Cloner *cloner, LoopShape *shape, Unrolling unroll
         set_phi_inputs(cloner, shape, header, block);
         set_operand(function, counter, 1, next);
         builder_move_to_end(builder, after);
-        Value remaining = build_with_constant(builder, OP_AND, passes, unrolling.factor - 1);
+        remaining = build_with_constant(builder, OP_AND, passes, unrolling.factor - 1);
         finish_front_loop(cloner, shape, after, build_compare(builder, ICMP_NE, remaining, zero), &results);
     }
     finish_copying(cloner, shape);
+    if (remaining.index) count_remainder(shape, passes, remaining);
 }
 
 // With no count, every copy keeps its tests, and only the taken branch and the steps of induction variables are saved.

@@ -198,24 +198,6 @@ static Value final_value(Frame *frame, const HeaderPhi *phi) {
     return with_lane_width(builder, phi->node->held.is_signed, last, type_width(type));
 }
 
-// The original's own test would have to be solved anew for where it now starts. It counts down instead.
-static void count_remainder(const Frame *frame, const LoopShape *shape, Value remaining) {
-    Function *function = frame->function;
-    Block header = shape->loop->header;
-    Builder builder = builder_before(function, terminator_of(function, shape->latch));
-    Value counter = insert_phi(function, header, type_of(function, remaining));
-    Value next = build_with_constant(&builder, OP_ADD, counter, -1);
-    uint32_t last = predecessor_count(function, header) - 1;
-    for (uint32_t position = 0; position <= last; position++)
-        set_operand(function, counter, position,
-                    position == last                                              ? remaining
-                    : SAME(predecessor(function, header, position), shape->latch) ? next
-                                                                                  : frame->passes);
-    Value zero = zero_constant(function, type_of(function, next));
-    set_condition(function, shape->latch,
-                  build_compare(&builder, staying_condition(shape, shape->latch) ? ICMP_NE : ICMP_EQ, next, zero));
-}
-
 static void hand_over(Frame *frame, LoopPlan *plan, Cloner *cloner) {
     Builder *builder = &frame->rounds.emitter.body;
     ValueVector finals = {0};
@@ -230,7 +212,7 @@ static void hand_over(Frame *frame, LoopPlan *plan, Cloner *cloner) {
     finish_front_loop(cloner, plan->shape, builder->block,
                       plan->needs_scalar_pass ? NO_VALUE : is_not_zero(builder, remaining), &results);
     finish_copying(cloner, plan->shape);
-    count_remainder(frame, plan->shape, remaining);
+    count_remainder(plan->shape, frame->passes, remaining);
 }
 
 static void build_frame(Frame *frame, Cloner *cloner) {

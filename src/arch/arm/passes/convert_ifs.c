@@ -86,6 +86,7 @@ static MachineInstruction *take_branches(MachineFunction *function, MachineBlock
 static bool convert_return(MachineFunction *function, MachineBlock *head, MachineBlock *target, ArmCondition condition,
                            MachineBlock *other) {
     const MachineInstruction *exit = target->first;
+    if (other == head) return false; // every pass of the loop would run the return and a jump
     if (!exit || (exit->mc.opcode != ARM_RETURN && exit->mc.opcode != ARM_POP_RETURN) || exit->mc.condition)
         return false;
     MachineInstruction *jump = take_branches(function, head, other);
