@@ -6,7 +6,7 @@
   schedule   llvm-mca's cycles for the hot blocks, on m7 or a9
   whole      whole-program bytes, beside the peers' link-time optimization
   image      bytes of the linked workload, with a section for each function and unused sections dropped
-  speed      compile time, beside LLVM's time from the cache; then peak memory
+  speed      compile time, beside LLVM's time from the cache; then peak memory and two threads
   debug      with -g: variable coverage, valid DWARF and unchanged code; `speed -g` gives the time
   stack      the depth that each workload reaches, beside the bound of `thimble report`
   projects   PROJECT...: CPU time of whole builds by configure and CMake
@@ -117,6 +117,7 @@ def run_command(
         speed.print_speed(chosen, settings, reuses_llvm_times=options.command != "all")
         if chosen[0].name == "duktape":
             speed.print_memory(chosen[0], settings)
+            speed.print_threads(chosen[0], settings)
     elif command == "gaps":
         functions.print_gaps(chosen, settings, options.cycles, options.top)
     else:

@@ -1,8 +1,9 @@
-"""Compile time and peak memory, from unoptimized bitcode to an object, as whole processes on one thread."""
+"""Compile time and peak memory, from unoptimized bitcode to an object, as whole processes."""
 
 import os
 import resource
 import tempfile
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -85,6 +86,21 @@ def print_memory(program: Program, settings: Settings) -> None:
     print_row(program.name, [f"{thimble:.0f}", f"{llvm:.0f}", f"{thimble / llvm:.2f}"])
 
 
+def print_threads(program: Program, settings: Settings) -> None:
+    command = _commands(program.sources[0].bitcode(settings.target, settings.level), settings)[0]
+
+    def wall_seconds(threads: int) -> float:
+        start = time.perf_counter()
+        run([*command, f"-j{threads}"])
+        return time.perf_counter() - start
+
+    one, two = (min(wall_seconds(threads) for _ in range(THIMBLE_RUNS)) for threads in (1, 2))
+    print_heading(
+        f"Wall seconds, {settings.target.name} -{settings.level}", "Program", ["1 thread", "2 threads", "times"]
+    )
+    print_row(program.name, [f"{one:.3f}", f"{two:.3f}", f"{one / two:.2f}"])
+
+
 def _cost_of_shape(shape: str, size: int, settings: Settings) -> tuple[float, float]:
     path = BUILD / f"bench/{shape}-{size}.ll"
     path.parent.mkdir(exist_ok=True)
@@ -107,7 +123,7 @@ def print_scaling(names: list[str], size: int, settings: Settings) -> bool:
             print(f"FAILED {shape}: {failure.summary}\n  $ {failure.command}")
             is_linear = False
             continue
-        time, memory = large[0] / small[0], large[1] / small[1]
-        print_row(shape, [f"{large[0]:.2f}", f"{time:.1f}", f"{large[1]:.0f}", f"{memory:.1f}"])
-        is_linear &= max(time, memory) <= 15
+        seconds, memory = large[0] / small[0], large[1] / small[1]
+        print_row(shape, [f"{large[0]:.2f}", f"{seconds:.1f}", f"{large[1]:.0f}", f"{memory:.1f}"])
+        is_linear &= max(seconds, memory) <= 15
     return is_linear
