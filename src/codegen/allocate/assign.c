@@ -8,6 +8,10 @@
 #include "codegen/allocate/occupancy.h"
 
 enum { MAX_EVICTED = 10, MAX_EVICTIONS_OF_A_PIECE = 8 };
+enum { MOVES_PER_SPILL = 3 }; // the time of a store and a load
+
+// Splitting the tenants has costs that are not foreseen, so what is foreseen may be only this share of the gain.
+static const float TAKEOVER_SHARE = 0.3F;
 
 typedef struct {
     Allocator *allocator;
@@ -102,6 +106,63 @@ static void split(Assigner *assigner, Piece *piece) {
         make_ready(assigner, allocator->pieces.items[index]);
 }
 
+// The price of one move each time that the piece's range is entered.
+static float entry_price(const Allocator *allocator, const Piece *piece) {
+    float price = 0;
+    FOR_EACH(partner, &piece->partners) {
+        const Mention *mention = *partner;
+        if (mention->kind == MENTION_TRANSFER && mention->writes && mention->other->piece->variable == piece->variable)
+            price += mention->weight;
+    }
+    return price > 0 ? price : price_at(allocator, class_of_piece(allocator, piece)->move, range_first(&piece->range));
+}
+
+// What the mentions of `tenant` within `range` would cost in memory, as far as that is below `bound`.
+static float yielding_price(const Allocator *allocator, const Piece *tenant, const Range *range, float bound) {
+    float each = (float)reload_cost(allocator, tenant->variable).cycles;
+    float price = 0;
+    Point first = range_first(range);
+    Point last = range_last(range);
+    for (const Mention *mention = tenant->mentions; mention && mention->point <= last && price < bound;
+         mention = mention->next)
+        if (mention->point >= first && is_in_instruction(mention))
+            price += each * span_at(allocator, mention->point)->cycle_price;
+    return price;
+}
+
+// A tenant that is heavy as a whole may have little use for its register within a loop. It then gives way just there.
+static bool try_taking_over(Assigner *assigner, Piece *piece) {
+    Allocator *allocator = assigner->allocator;
+    float entry = entry_price(allocator, piece);
+    float bound = piece->spill_price * TAKEOVER_SHARE - entry;
+    if (allocator->function->goal != GOAL_SPEED || bound <= entry || piece->evictions >= MAX_EVICTIONS_OF_A_PIECE)
+        return false;
+    const RegisterClass *class = class_of_piece(allocator, piece);
+    RegisterMask usable = piece->allowed & piece->unfixed;
+    Register best = 0;
+    for (unsigned index = 0; index < class->count; index++) {
+        RegisterMask units = allocator->file->units[class->registers[index]];
+        allocator->stamp++;
+        assigner->victims.count = 0;
+        uint32_t most = bound < MAX_EVICTED * entry ? (uint32_t)(bound / entry) : MAX_EVICTED;
+        if (units & ~usable || !find_tenants(allocator, &piece->range, units, &assigner->victims, most, UNAFFORDABLE))
+            continue;
+        float price = 0;
+        FOR_EACH(victim, &assigner->victims) price += entry * ((*victim)->variable->definition ? 1 : MOVES_PER_SPILL);
+        FOR_EACH(victim, &assigner->victims) price += yielding_price(allocator, *victim, &piece->range, bound - price);
+        if (price >= bound || !assigner->victims.count) continue;
+        bound = price;
+        best = class->registers[index];
+        SWAP(assigner->victims, assigner->best_victims);
+    }
+    if (!best) return false;
+    FOR_EACH(victim, &assigner->best_victims) vacate(allocator, *victim);
+    occupy(allocator, piece, best);
+    FOR_EACH(victim, &assigner->best_victims)
+        if (!try_free_register(allocator, *victim)) split(assigner, *victim);
+    return true;
+}
+
 // Whether nothing reads the result of a rematerializable instruction, which can then go.
 static bool is_unused_constant(const Piece *piece) {
     return piece->variable->definition && !piece->mentions->next;
@@ -147,7 +208,7 @@ void assign_registers(Allocator *allocator) {
     }
     while (assigner.waiting.count) {
         Piece *piece = pop_piece(&assigner, &assigner.waiting);
-        if (!try_free_register(allocator, piece)) split(&assigner, piece);
+        if (!try_free_register(allocator, piece) && !try_taking_over(&assigner, piece)) split(&assigner, piece);
         place_ready_pieces(&assigner);
     }
 }

@@ -7,7 +7,7 @@
 #include "arch/arm/passes/rename.h"
 
 // The flags take the place of the pc among the register units.
-enum { WINDOW = 32, RESOURCE_COUNT = 64 };
+enum { WINDOW = 32, SINGLE_ISSUE_WINDOW = 6, RESOURCE_COUNT = 64 };
 
 typedef struct {
     MachineFunction *function;
@@ -213,7 +213,9 @@ static Choice choose(const Scheduler *scheduler) {
     ScheduleNode *node = scheduler->front;
     Choice best = {node, issue_cycle(scheduler, node)};
     ResourceEffects passed = node->effects;
-    for (unsigned steps = 1; !node->is_barrier && steps < WINDOW; steps++, arm_add_effects(&passed, node->effects)) {
+    unsigned window = scheduler->pipeline->issue_width > 1 ? WINDOW : SINGLE_ISSUE_WINDOW;
+    if (window == SINGLE_ISSUE_WINDOW && best.cycle == scheduler->cycle) return best; // only a wait is worth filling
+    for (unsigned steps = 1; !node->is_barrier && steps < window; steps++, arm_add_effects(&passed, node->effects)) {
         node = node->next;
         if (!node || node->is_barrier) break;
         Resources writes = node->effects.writes;
@@ -264,7 +266,7 @@ static void schedule_block(Scheduler *scheduler) {
 static bool may_gain(const MachineFunction *function, const MachineBlock *block) {
     if (!favours_speed(function, block) || !block->first || block->first->next == block->last) return false;
     if (arm_pipeline(function)->issue_width > 1) return true;
-    for (const MachineInstruction *instruction = block->first; instruction && block->loop_depth;
+    for (const MachineInstruction *instruction = block->first; instruction && block->frequency > 2;
          instruction = instruction->next)
         if (arm_info(instruction)->schedule >= ARM_SCHEDULE_FLOAT_ADD) return true;
     return false;
