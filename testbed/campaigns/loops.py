@@ -76,7 +76,7 @@ class LoopWriter:
                 f"({left} {chance.choice(['>', '>=', '<'])} {high} ? {high + chance.randint(-1, 1)} : {left})",
                 f"({left} > {right} ? {left} - {right} : {right} - {left})",
                 f"(({left} + {right} + {chance.choice([0, 1, 1, 8])}) >> {chance.choice([1, 1, 4])})",
-                f"(({left} >> {chance.choice([8, 16, 24])} & 255) | ({right} & 255) << 8 | {other} << {chance.choice([16, 24])})",
+                f"(({left} >> {chance.choice([8, 16, 24])} & 255) | ({right} & 255) << 8 | {other} << 24)",
                 f"(int)((long long){left} * {right} >> {chance.choice([15, 31, 32, 40])})",
                 f"({left} {chance.choice(['>>', '<<'])} ({right} & 15))",
                 f"({left} {chance.choice('++--*&|^')} {right})",
@@ -98,6 +98,7 @@ class LoopWriter:
         if chance.random() < 0.75:
             first = chance.randrange(2)
             offsets = chance.sample(range(first, first + abs(self.strides["a"])), abs(self.strides["a"]))
+            offsets = offsets[chance.random() < 0.2 :]
             lines += [
                 f"{self.element('a', offset)} = {self.expression(chance.randrange(self.deepest))};"
                 for offset in offsets
@@ -129,7 +130,8 @@ def loop_pair(chance: random.Random, name: str) -> tuple[str, bool]:
     {pointers}
     n = {length};
     {chance.choice([*TYPES, 'int', 'long long'])} total = k;
-    int previous = k, i;
+    int previous = k;
+    {chance.choice(['int'] * 6 + ['short', 'long long'])} i;
     for ({steps}) {{ {' '.join(writer.statements())} }}
     return total + (total + 0LL >> 32) + {chance.choice(['0', '0', 'i', 'previous'])};
 }}

@@ -4,7 +4,7 @@
 
 #include "target/target.h"
 
-enum { DEEPEST_PROMISE = 8, LIBRARY_CALL_COST = 40 };
+enum { DEEPEST_PROMISE = 8, RECIPROCAL_COST = 7, LIBRARY_CALL_COST = 40 };
 
 static Value existing_value(Evolution *evolution, const Expression *expression) {
     Function *function = evolution->function;
@@ -36,6 +36,11 @@ unsigned expansion_cost(Evolution *evolution, const Expression *expression) {
         !(is_constant_expression(expression->operands[1]) && is_power_of_two(expression->operands[1]->number)))
         cost =
             MIN(target->operation_cost(target, OP_UDIV, integer_type(expression->width)), (unsigned)LIBRARY_CALL_COST);
+    if (expression->kind == EXPRESSION_QUOTIENT && is_constant_expression(expression->operands[1]) &&
+        !optimizes_for_size(evolution->function) &&
+        target->is_native(target, OP_UMUL_WIDE, integer_type(expression->width)) &&
+        expression->width <= target->word_bits)
+        cost = MIN(cost, (unsigned)RECIPROCAL_COST);
     if (expression->width > target->word_bits) cost *= 2;
     for (uint32_t index = 0; index < expression->count; index++) {
         const Expression *operand = expression->operands[index];

@@ -129,27 +129,27 @@ static void simplify_results(Simplifier *simplifier, const ValueVector *results,
     if (goes) vector_push(shape->function->scratch, &simplifier->dead_loops, dead);
 }
 
-// Rotating a loop that tests i + 4 leaves a variable for that, and i as a copy of it from the pass before.
-static void replace_lagging_variables(Simplifier *simplifier) {
+// Rotating a loop that tests i + 4, or a narrow i, leaves a variable that takes another's value in the next pass. It
+// gets a step of its own, which scalar evolution understands.
+static void step_lagging_variables(Simplifier *simplifier) {
     LoopShape *shape = &simplifier->shape;
     Function *function = shape->function;
     Evolution *evolution = shape->evolution;
     FOR_EACH_PHI(phi, function, shape->loop->header) {
-        Value ahead = phi_input(function, phi, shape->latch);
-        if (opcode_of(function, ahead) != OP_PHI || !SAME(block_of(function, ahead), shape->loop->header)) continue;
-        const Expression *moving = evolution_of(evolution, ahead);
-        if (!is_affine(moving, shape->loop) || !is_constant_expression(moving->operands[1]) ||
-            !type_is_integer(type_of(function, phi)))
-            continue;
+        Value next = phi_input(function, phi, shape->latch);
+        Opcode opcode = opcode_of(function, next);
+        bool lags = opcode == OP_PHI ? SAME(block_of(function, next), shape->loop->header)
+                                     : opcode == OP_ZEXT || opcode == OP_SEXT;
+        if (!lags || !type_is_integer(type_of(function, phi))) continue;
+        const Expression *moving = evolution_of(evolution, next);
+        if (!is_affine(moving, shape->loop) || !is_constant_expression(moving->operands[1])) continue;
         int64_t step = signed_number(moving->operands[1]);
-        if (plus_number(evolution, evolution_of(evolution, phi_input(function, phi, shape->preheader)), step) !=
-            moving->operands[0])
-            continue;
-        Value place = first_insertion_point(function, shape->loop->header);
-        Value back = signed_constant(function, type_of(function, phi), (int64_t) - (uint64_t)step);
-        rewrite_instruction(function, phi, make_binary(OP_ADD, type_of(function, phi), ahead, back));
-        place_before(function, phi, place);
-        simplifier->changed = true;
+        const Expression *start = evolution_of(evolution, phi_input(function, phi, shape->preheader));
+        if (plus_number(evolution, start, step) != moving->operands[0]) continue;
+        Builder builder = builder_before(function, terminator_of(function, shape->latch));
+        set_operand(function, phi, predecessor_position(function, shape->loop->header, shape->latch),
+                    build_with_constant(&builder, OP_ADD, phi, step));
+        note_change(simplifier);
     }
 }
 
@@ -170,7 +170,7 @@ static void simplify_loop(Simplifier *simplifier) {
     }
     simplify_results(simplifier, &results, does_nothing_else);
     decide_exits(simplifier, count);
-    replace_lagging_variables(simplifier);
+    step_lagging_variables(simplifier);
 }
 
 bool simplify_induction(Function *function) {

@@ -7,6 +7,7 @@
 #include "opt/loop/expand.h"
 #include "opt/loop/loop.h"
 #include "opt/scalar/scalar.h"
+#include "opt/vector/vector.h"
 #include "target/target.h"
 
 enum {
@@ -100,7 +101,7 @@ bool unroll_fully(Function *function) {
     FOR_EACH(loop, &loops->all) {
         LoopShape shape;
         if (!loop->height && !loops->is_irreducible && find_loop_shape(function, loops, loop, &shape) &&
-            should_unroll_fully(&shape))
+            should_unroll_fully(&shape) && (requested_factor(&shape) || !needs_vector_loop(&shape)))
             vector_push(function->scratch, &chosen, shape);
     }
     if (!chosen.count) return false;

@@ -17,8 +17,10 @@ enum {
     LOOP_OVERHEAD = 1, // in each pass or round, once a small loop is unrolled
     FRAME_COST = 4,
     CHECK_COST = 4,
+    LANE_STORE_COST = 4,
     USUAL_PASSES = 128,
-    COSTLIEST_COUNT = 12,
+    COSTLIEST_COUNT = 40,
+    FEWEST_GUARDED_PASSES = 8,
     UNROLLING_BUDGET = 32, // at -O2
     MOST_COPIES = 4,
     FEWEST_LANES_AT_END = 4,
@@ -79,7 +81,7 @@ static bool has_one_exit(const Function *function, const Loops *loops, const Loo
 static bool has_usable_count(LoopShape *shape) {
     const TripCount *count = trip_count(shape);
     return count->exact && exit_count_of(count, shape->latch) &&
-           count->exact->width <= shape->function->target->word_bits &&
+           count->maximum <= low_mask(shape->function->target->word_bits) &&
            expansion_cost(shape->evolution, count->exact) <= COSTLIEST_COUNT;
 }
 
@@ -103,6 +105,7 @@ static LaneCost round_cost(LoopPlan *plan, unsigned lanes) {
         if (!members) continue;
         unsigned own =
             access_cost(plan->shape->function, group->is_store, group->element, lanes, group->stride, members);
+        if (group->is_store && group->has_gaps) own = LANE_STORE_COST * lanes * members;
         *(group->step ? &cost.round : &cost.setup) += own + (group->step < 0 ? 2 * members : 0);
     }
     return cost;
@@ -195,16 +198,25 @@ static bool fills_registers(const LoopPlan *plan) {
 }
 
 // Null if the loop is better left alone.
-static LoopPlan *best_plan(const LoopShape *found, FactCache *facts, Request *request) {
-    Function *function = found->function;
-    if (!read_request(found, request) || loop_size(found, 2 * MOST_LOOP_VALUES) == CANNOT_COPY) return NULL;
-    LoopShape *shape = arena_copy(function->scratch, found, sizeof *found);
+static LoopPlan *best_plan(LoopShape *shape, FactCache *facts, Request *request) {
+    Function *function = shape->function;
+    if (!read_request(shape, request) || loop_size(shape, 2 * MOST_LOOP_VALUES) == CANNOT_COPY) return NULL;
     LoopPlan *plans = NEW_UNINITIALIZED(function->scratch, LoopPlan, 2);
     plans[0] = (LoopPlan){shape, {function, facts}};
     int64_t saving = plan_loop(&plans[0], *request);
     if (!handles_fields(&plans[0])) return saving ? &plans[0] : NULL;
     plans[1] = (LoopPlan){shape, {function, facts, .has_split_words = true}};
     return plan_loop(&plans[1], *request) > saving ? &plans[1] : saving ? &plans[0] : NULL;
+}
+
+bool needs_vector_loop(LoopShape *shape) {
+    Function *function = shape->function;
+    if (packs_lanes(function) || !has_lanes(function) || trip_count(shape)->maximum + 1 < FEWEST_GUARDED_PASSES ||
+        !is_candidate(function, shape->loop) || trip_count(shape)->exiting_blocks != 1)
+        return false;
+    FactCache facts = {0};
+    const LoopPlan *plan = best_plan(shape, &facts, &(Request){0});
+    return plan && plan->checks.count;
 }
 
 bool vectorize_loops(Function *function) {
@@ -217,10 +229,10 @@ bool vectorize_loops(Function *function) {
     FOR_EACH(loop, &loops->all) {
         LoopShape shape;
         Request request;
-        if (loops->is_irreducible || plans.count == MOST_LOOPS || !is_candidate(function, loop) || !has_one_exit(function, loops, loop) ||
-            !find_loop_shape(function, loops, loop, &shape))
+        if (loops->is_irreducible || plans.count == MOST_LOOPS || !is_candidate(function, loop) ||
+            !has_one_exit(function, loops, loop) || !find_loop_shape(function, loops, loop, &shape))
             continue;
-        LoopPlan *plan = best_plan(&shape, &facts, &request);
+        LoopPlan *plan = best_plan(arena_copy(function->scratch, &shape, sizeof shape), &facts, &request);
         if (!plan) continue;
         if (!request.is_forced && fills_registers(plan) && vectorize_whole_registers(function, shape.latch)) {
             has_joined_lines = true;

@@ -1,5 +1,5 @@
 // Groups a loop's loads and stores into vector accesses. Those that fall within one step of each other are a group,
-// whose elements are the largest pieces that they can all be cut into. A store group must fill all its elements.
+// whose elements are the largest pieces that they can all be cut into. A group of stores may leave gaps.
 #include <stdlib.h>
 
 #include "opt/vector/loop_plan.h"
@@ -99,7 +99,8 @@ static bool add_group(LoopPlan *plan, Access *first, const Access *end) {
     }
     if (!is_supported_stride(group->stride) || (!group->step && group->stride > 1)) return false;
     plan->needs_scalar_pass |= group->is_store && !group->step; // only the last such store counts
-    if (group->is_store) return bytes == span_of(first);
+    group->has_gaps = bytes < span_of(first);
+    if (group->is_store) return true;
     return reach == span_of(first) || cover_gap(plan, group, first, span_of(first) - reach);
 }
 

@@ -33,8 +33,10 @@ static void prepare_frame(Frame *frame, LoopPlan *plan) {
     frame->available = plan->needs_scalar_pass ? count : frame->passes;
     frame->covered = build_with_constant(&builder, OP_AND, frame->available, -(int64_t)plan->fewest_lanes);
     Value enters = is_not_zero(&builder, frame->covered);
+    // The pass after the vector loop must not read what a store that was left to it would have written already.
+    Value checked = build_with_constant(&builder, OP_ADD, frame->covered, plan->needs_scalar_pass);
     FOR_EACH(check, &plan->checks)
-        enters = build_binary(&builder, OP_AND, enters, build_check(plan, &builder, check, frame->covered));
+        enters = build_binary(&builder, OP_AND, enters, build_check(plan, &builder, check, checked));
     FOR_EACH(phi, &plan->phis)
         if (phi->role == ROLE_INDUCTION)
             phi->step = expand(evolution, &builder, evolution_of(evolution, phi->value)->operands[1]);

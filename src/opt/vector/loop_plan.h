@@ -18,6 +18,7 @@ typedef struct Group {
     unsigned stride;
     uint64_t alignment;
     bool is_store;
+    bool has_gaps;               // of stores, which must then be made lane by lane
     bool precedes_stores;        // a store may touch what it loads
     uint32_t position;           // of its last member
     Node *nodes[LARGEST_STRIDE]; // what is loaded or stored; null for an element that is not

@@ -43,13 +43,29 @@ static void load_before_stores(Rounds *rounds) {
                 load_group(rounds, group);
 }
 
+// What lies between may be another thread's.
+static void store_lanes(Rounds *rounds, const Group *group, const Value *members) {
+    Builder *builder = &rounds->emitter.body;
+    Value address = group_address(rounds, group);
+    for (unsigned element = 0; element < rounds->emitter.lanes * group->stride; element++) {
+        Value member = members[element % group->stride];
+        if (!member.index) continue;
+        Value lane = integer_constant(builder->function, TYPE_I32, element / group->stride);
+        Value scalar = build(builder, make_binary(OP_EXTRACT_ELEMENT, group->element, member, lane));
+        build(builder, make_store(build_offset(builder, address, element * type_width(group->element) / 8, 0), scalar,
+                                  group->alignment));
+    }
+}
+
 static void store_group(Rounds *rounds, const Group *group) {
     Emitter *emitter = &rounds->emitter;
-    Value members[LARGEST_STRIDE];
+    Value members[LARGEST_STRIDE] = {0};
     for (unsigned index = 0; index < group->stride; index++)
-        members[index] =
-            in_pass_order(rounds, group, lanes_of(emitter, group->nodes[index], type_width(group->element)));
+        if (group->nodes[index])
+            members[index] =
+                in_pass_order(rounds, group, lanes_of(emitter, group->nodes[index], type_width(group->element)));
     load_before_stores(rounds);
+    if (group->has_gaps) return store_lanes(rounds, group, members);
     Value whole = group->stride > 1 ? interleave(&emitter->body, members, group->stride) : members[0];
     build(&emitter->body, make_store(group_address(rounds, group), whole, group->alignment));
 }

@@ -124,3 +124,23 @@ void store_some(int *items, int count) {
     for (int index = 0; index < count; index++)
         if (items[index] < 0) items[index] = 0;
 }
+
+// Unrolled, each store might change the next load.
+// CHECK-LABEL: short_rows:
+// CHECK: vrhadd.u8 d
+void short_rows(uint8_t *to, const uint8_t *from, int pitch, int rows) {
+    for (; rows; rows--, to += pitch, from += pitch)
+        for (int x = 0; x < 8; x++) to[x] = (to[x] + from[x] + 1) >> 1;
+}
+
+// CHECK-LABEL: narrow_index:
+// CHECK: vmvn q
+void narrow_index(uint8_t *bytes, uint16_t count) {
+    for (uint16_t index = 0; index < count; index++) bytes[index] = ~bytes[index];
+}
+
+// CHECK-LABEL: wide_index:
+// CHECK: vmvn q
+void wide_index(uint8_t *bytes, int count) {
+    for (int64_t index = 0; index < count; index++) bytes[index] = ~bytes[index];
+}
