@@ -131,6 +131,14 @@ static void take_module_as_written(Compilation *compilation) {
     if (!writes_ir(options)) walk_bottom_up(compilation, "compiling", generate_code);
 }
 
+// The writer can then have their memory.
+static void destroy_working_arenas(Compilation *compilation) {
+    for (Worker *worker = compilation->workers; worker < compilation->workers + compilation->worker_count; worker++) {
+        arena_destroy(&worker->function_arena);
+        arena_destroy(&worker->scratch);
+    }
+}
+
 static void write_output(Compilation *compilation, Buffer *output) {
     const CompileOptions *options = compilation->options;
     Step step = begin_step(compilation->workers, "write");
@@ -203,6 +211,7 @@ static void run_job(void *argument) {
     else
         optimize_module(compilation);
     *current_activity() = (Activity){{job->inputs[0].name}};
+    destroy_working_arenas(compilation);
     write_output(compilation, job->output);
     if (options->time_passes) print_pass_times(compilation);
 }
@@ -221,11 +230,9 @@ void compile(const Input *inputs, uint32_t input_count, const CompileOptions *op
         compilation->workers[index].compilation = compilation;
     Failure failure;
     bool succeeded = attempt(run_job, &job, &failure);
-    for (Worker *worker = compilation->workers; worker < compilation->workers + compilation->worker_count; worker++) {
-        arena_destroy(&worker->function_arena);
-        arena_destroy(&worker->scratch);
-        arena_destroy(&worker->kept);
-    }
+    destroy_working_arenas(compilation);
+    for (unsigned index = 0; index < compilation->worker_count; index++)
+        arena_destroy(&compilation->workers[index].kept);
     module_destroy(&compilation->module);
     if (!succeeded) fail_again(&failure);
 }

@@ -55,9 +55,19 @@ static bool is_computed_goto(const MachineInstruction *terminator) {
     return terminator->mc.opcode == GOTO;
 }
 
-static const RegisterFile FILE_OF_TOY = {
-    UNITS, CLASSES, 0xfff,       0xfff & ~CLOBBERED, 0,        0,          SHORT,           {2, 0}, JUMP,
-    NULL,  traits,  saving_cost, sub_register,       class_of, jump_table, is_computed_goto};
+static const RegisterFile FILE_OF_TOY = {.units = UNITS,
+                                         .classes = CLASSES,
+                                         .allocatable = 0xfff,
+                                         .callee_saved = 0xfff & ~CLOBBERED,
+                                         .short_class = SHORT,
+                                         .long_encoding = {2, 0},
+                                         .jump_opcode = JUMP,
+                                         .traits = traits,
+                                         .saving_cost = saving_cost,
+                                         .sub_register = sub_register,
+                                         .class_of = class_of,
+                                         .jump_table = jump_table,
+                                         .is_computed_goto = is_computed_goto};
 
 static uint32_t random_below(uint64_t *state, uint32_t bound) {
     *state = hash_mix(*state + 1, 0x1234567);

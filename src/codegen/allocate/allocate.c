@@ -13,6 +13,9 @@ static const Strategy FOR_SIZE[] = {
     {.length_bias = 100, .shuns_long_saved = true},
 };
 
+// In a larger function no strategy is best throughout, and each plan takes much memory.
+enum { MOST_STEPS_REPLANNED = 16384 };
+
 // In cycles of the entry block. Even code for speed pays a little for its size.
 static float byte_price(Goal goal) {
     return goal >= GOAL_SIZE ? 0.5F : 0.02F;
@@ -50,7 +53,8 @@ static bool could_differ(const Allocator *first, Strategy strategy) {
 
 static Allocator *plan_for_size(MachineFunction *function, const RegisterFile *file) {
     Allocator *first = plan_allocation(function, file, FOR_SIZE[0]);
-    if (!uses_technique(function->module, TECHNIQUE_ALLOCATION_PLANS)) return first;
+    if (!uses_technique(function->module, TECHNIQUE_ALLOCATION_PLANS) || first->steps.count > MOST_STEPS_REPLANNED)
+        return first;
     Allocator *best = first;
     float lowest = price_of_plan(first);
     for (unsigned index = 1; index < COUNT_OF(FOR_SIZE); index++) {

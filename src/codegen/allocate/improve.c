@@ -68,7 +68,7 @@ static bool find_chain(Improver *improver, Piece *piece, Register a, Register b)
     start_attempt(improver, piece);
     for (uint32_t index = 0; index < improver->moved.count; index++) {
         const Piece *member = improver->moved.items[index];
-        if (member->reg != a && member->reg != b) return false;
+        if ((member->reg != a && member->reg != b) || (index && member->range.count > MAX_WORDS)) return false;
         RegisterMask units = allocator->file->units[member->reg == a ? b : a];
         if (units & ~(member->allowed & member->unfixed) ||
             !find_tenants(allocator, &member->range, units, &improver->moved, MAX_CHAIN, ANY_WEIGHT))

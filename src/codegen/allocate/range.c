@@ -42,15 +42,13 @@ void range_unite(Arena *arena, Range *range, const Range *other) {
     uint32_t added = other->count;
     vector_reserve(arena, range, kept + missing);
     range->count += missing;
-    for (uint32_t end = range->count; end > kept;) {
-        Chunk chunk = other->items[added - 1];
-        if (kept && range->items[kept - 1].word >= chunk.word) {
-            added -= range->items[kept - 1].word == chunk.word;
-            range->items[--end] = range->items[--kept];
-        } else {
-            range->items[--end] = chunk;
-            added--;
-        }
+    while (missing) {
+        Chunk chunk = other->items[--added];
+        uint32_t place = find_word(&(Range){range->items, kept}, 0, chunk.word);
+        if (place < kept && range->items[place].word == chunk.word) continue;
+        memmove(range->items + place + missing, range->items + place, (kept - place) * sizeof chunk);
+        range->items[place + --missing] = chunk;
+        kept = place;
     }
 }
 

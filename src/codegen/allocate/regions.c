@@ -5,6 +5,9 @@
 // A loop of up to this many points is split off even if it is nearly all of the piece.
 enum { SHORT_LOOP = 256 };
 
+// A search for a loop's extent crosses at most this many changes of depth.
+enum { MOST_LEVELS = 200 };
+
 // Makes a piece of each connected part of the fragments, and returns the one for the rest.
 static Piece *separate_fragments(FragmentGraph *graph) {
     FOR_EACH(link, &graph->links)
@@ -20,13 +23,18 @@ static uint32_t depth_at(const Allocator *allocator, Point point) {
 }
 
 // Widens the points from `first` to `last` by the neighbouring blocks that are at least `depth` deep, as the blocks
-// of a loop stand together. Returns false if that makes them more than `limit`.
-static bool widen_to_loop(const Allocator *allocator, Point *first, Point *last, uint32_t depth, uint32_t limit) {
-    while (*last - *first <= limit && *first && depth_at(allocator, *first - 1) >= depth)
-        *first = span_at(allocator, *first - 1)->level_first;
-    while (*last - *first <= limit && *last + 1 < 2 * allocator->steps.count && depth_at(allocator, *last + 1) >= depth)
-        *last = span_at(allocator, *last + 1)->level_last;
-    return *last - *first <= limit;
+// of a loop stand together. Returns false if that makes them more than `limit`, or the budget runs out.
+static bool widen_to_loop(const Allocator *allocator, Point *first, Point *last, uint32_t depth, uint32_t limit,
+                          int *budget) {
+    while (--*budget > 0 && *last - *first <= limit) {
+        if (*first && depth_at(allocator, *first - 1) >= depth)
+            *first = span_at(allocator, *first - 1)->level_first;
+        else if (*last + 1 < 2 * allocator->steps.count && depth_at(allocator, *last + 1) >= depth)
+            *last = span_at(allocator, *last + 1)->level_last;
+        else
+            return true;
+    }
+    return false;
 }
 
 // Chooses the outermost loop around `point` that is deeper than `outer_depth` and short enough. Returns the
@@ -39,8 +47,9 @@ static Point choose_loop(FragmentGraph *graph, Point point, uint32_t outer_depth
     Point last = span_at(allocator, point)->last;
     Point chosen_first = 1;
     Point chosen_last = 0;
+    int budget = MOST_LEVELS;
     for (uint32_t depth = depth_at(allocator, point);
-         depth > outer_depth && widen_to_loop(allocator, &first, &last, depth, limit); depth--) {
+         depth > outer_depth && widen_to_loop(allocator, &first, &last, depth, limit, &budget); depth--) {
         chosen_first = first;
         chosen_last = last;
     }

@@ -44,7 +44,7 @@ typedef struct {
     Function *function;
     const Costs *costs;
     uint32_t most_entries;
-    Block origin, fallback;
+    Block origin, fallback, latest_to_fallback;
     Value value;
     bool is_exhaustive;       // the default is unreachable
     uint32_t first_new_block; // those from here on have no phis
@@ -155,7 +155,13 @@ static Value word(const Lowering *lowering, int64_t number) {
 }
 
 static void connect(Lowering *lowering, Block from, Block to, uint64_t weight) {
-    add_edge(lowering->function, from, to, to.index < lowering->first_new_block ? lowering->origin : NO_BLOCK);
+    // The default may gain many edges. The latest has the same phi operands as the switch's own, and is found at once.
+    bool is_default = SAME(to, lowering->fallback);
+    Block model = is_default                             ? lowering->latest_to_fallback
+                  : to.index < lowering->first_new_block ? lowering->origin
+                                                         : NO_BLOCK;
+    add_edge(lowering->function, from, to, model);
+    if (is_default) lowering->latest_to_fallback = from;
     vector_last(&block_at(lowering->function, from)->successors).weight = (uint32_t)MIN(MAX(weight, 1), UINT32_MAX);
 }
 
@@ -334,7 +340,7 @@ static Interval evident_bounds(const Function *function, Value value) {
 
 static void lower_switch(Lowering *lowering, Block block) {
     Function *function = lowering->function;
-    lowering->origin = block;
+    lowering->origin = lowering->latest_to_fallback = block;
     lowering->fallback = successor(function, block, 0);
     lowering->value = operand(function, terminator_of(function, block), 0);
     lowering->is_exhaustive = opcode_of(function, block_at(function, lowering->fallback)->first) == OP_UNREACHABLE;
