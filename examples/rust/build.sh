@@ -11,7 +11,7 @@ crate() {
 crate core "$RUST_SRC_PATH/core/src/lib.rs"
 crate compiler_builtins --extern core --cfg 'feature="compiler-builtins"' --cfg 'feature="mem"' \
     "$RUST_SRC_PATH/compiler-builtins/compiler-builtins/src/lib.rs"
-crate main "$(dirname "$0")/main.rs"
+crate main -g "$(dirname "$0")/main.rs"
 
 for name in core compiler_builtins main; do
     thimble -O2 -ffunction-sections -fdata-sections "$@" -c $name.bc

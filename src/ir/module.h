@@ -91,9 +91,15 @@ struct Symbol {
 
 typedef VECTOR(Symbol *) SymbolVector;
 
+typedef struct {
+    const char *input; // as the positions of its symbols name it
+    String name;
+} SourceFile;
+
 struct Module {
     Arena arena; // for the thread that owns the module, while no other runs
-    String source_filename;
+    String source_filename;           // of the first input
+    VECTOR(SourceFile) source_files; // of each input that names one
     String triple;
     DataLayout layout;
     String assembly;

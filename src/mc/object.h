@@ -24,6 +24,7 @@ struct McSymbol {
     String name;
     McSection *section;
     McSymbol *aliased;
+    const String *source_name; // in an object that is made from several files, or null
     uint32_t value;
     uint32_t size;
     uint8_t definition;

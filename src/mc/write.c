@@ -201,15 +201,36 @@ static void add_signature(Writer *writer, const Group *group) {
         symbol->table_index = elf_add_symbol(&writer->elf, &(ElfSymbol){symbol->name, .section = group->index});
 }
 
+static void add_file_symbol(Writer *writer, String name) {
+    elf_add_symbol(&writer->elf, &(ElfSymbol){name, .type = ELF_SYMBOL_FILE, .special_index = ELF_INDEX_ABSOLUTE});
+}
+
+// Only local symbols belong to a file, so a global one leaves a mapping symbol at its address.
+static void add_symbols_by_file(Writer *writer) {
+    const String *current = NULL;
+    FOR_EACH(place, &writer->object->symbols) {
+        McSymbol *symbol = *place;
+        if (!symbol->source_name || !is_in_table(symbol)) continue;
+        if (symbol->source_name != current) add_file_symbol(writer, *(current = symbol->source_name));
+        if (is_local(symbol)) {
+            add_symbol(writer, symbol);
+        } else if (symbol->definition == SYMBOL_IN_SECTION && !(symbol->section->description.flags & ELF_FLAG_TLS)) {
+            char kind = symbol->type == ELF_SYMBOL_OBJECT ? 'd' : symbol->is_thumb ? 't' : 'a';
+            ElfSymbol mark = {{(char[]){'$', kind}, 2}, symbol->value,
+                              .section = writer->outputs[symbol->section->index].index};
+            elf_add_symbol(&writer->elf, &mark);
+        }
+    }
+}
+
 static void add_symbols(Writer *writer) {
     const McObject *object = writer->object;
-    if (object->source_name.length)
-        elf_add_symbol(&writer->elf,
-                       &(ElfSymbol){object->source_name, .type = ELF_SYMBOL_FILE, .special_index = ELF_INDEX_ABSOLUTE});
+    if (object->source_name.length) add_file_symbol(writer, object->source_name);
     FOR_EACH(section, &object->sections) add_mapping_symbols(writer, *section);
     FOR_EACH(group, &writer->groups) add_signature(writer, group);
     FOR_EACH(symbol, &object->symbols)
-        if (is_in_table(*symbol) && is_local(*symbol)) add_symbol(writer, *symbol);
+        if (is_in_table(*symbol) && is_local(*symbol) && !(*symbol)->source_name) add_symbol(writer, *symbol);
+    add_symbols_by_file(writer);
     FOR_EACH(symbol, &object->symbols) {
         if (!is_in_table(*symbol) || is_local(*symbol)) continue;
         if ((*symbol)->binding == ELF_BINDING_LOCAL) (*symbol)->binding = ELF_BINDING_GLOBAL;

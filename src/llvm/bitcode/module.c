@@ -122,8 +122,7 @@ static void read_header(ModuleReader *reader, uint64_t block) {
             vector_push(scratch, &reader->sections, take_string(&record, record.count, scratch));
             break;
         case MODULE_SOURCE_FILENAME:
-            if (input->is_first)
-                input->module->source_filename = take_string(&record, record.count, &input->module->arena);
+            import_source_name(input, take_string(&record, record.count, scratch));
             break;
         case MODULE_COMDAT: vector_push(scratch, &comdats, copy_record(&record, scratch)); break;
         case MODULE_VARIABLE:

@@ -20,6 +20,16 @@ void import_target(Input *input, String triple, String data_layout) {
         *string_map_slot(input->scratch, &input->comdat_numbers, (*comdat)->name) = (*comdat)->index + 1;
 }
 
+// An input's last name counts.
+void import_source_name(Input *input, String name) {
+    Module *module = input->module;
+    name = string_copy(&module->arena, name);
+    if (input->is_first) module->source_filename = name;
+    if (module->source_files.count && vector_last(&module->source_files).input == input->file_name)
+        module->source_files.count--;
+    vector_push(&module->arena, &module->source_files, (SourceFile){input->file_name, name});
+}
+
 void import_module_assembly(Input *input, String text) {
     if (!text.length) return;
     Buffer joined = {.arena = &input->module->arena};

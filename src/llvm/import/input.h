@@ -37,6 +37,7 @@ struct BodySource {
 // Must come before any type is made, since sizes depend on it. Either string may be empty.
 void import_target(Input *input, String triple, String data_layout);
 
+void import_source_name(Input *input, String name);
 void import_module_assembly(Input *input, String text);
 
 // The group of that name. An earlier input's wins.

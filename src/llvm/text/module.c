@@ -93,8 +93,7 @@ static void parse_header(ModuleReader *reader) {
     } else {
         next_token(lexer);
         expect(lexer, '=');
-        String name = expect_string(lexer, scratch);
-        if (reader->input->is_first) module->source_filename = string_copy(&module->arena, name);
+        import_source_name(reader->input, expect_string(lexer, scratch));
     }
 }
 

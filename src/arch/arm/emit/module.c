@@ -156,10 +156,28 @@ static void share_code(ModuleWriter *writer) {
 }
 
 // Without its folders: GNU ld takes a name that starts with ".." for a local label, and drops it.
-static String source_name_of(const Module *module) {
-    String name = module->source_filename;
+static String without_folders(String name) {
     for (String rest = name; rest.length;) name = string_split(&rest, '/');
     return name;
+}
+
+static String source_name_of(const Module *module) {
+    return module->source_files.count > 1 ? STRING("(whole program)") : without_folders(module->source_filename);
+}
+
+// Lets a report on the linked image tell where each symbol came from.
+static void note_source_files(ModuleWriter *writer) {
+    const Module *module = writer->module;
+    String *names = NEW_ARRAY(&writer->arena, String, module->source_files.count);
+    IntegerMap numbers = {0};
+    for (uint32_t index = 0; index < module->source_files.count; index++) {
+        names[index] = without_folders(module->source_files.items[index].name);
+        *integer_map_slot(&writer->arena, &numbers, (uintptr_t)module->source_files.items[index].input) = index + 1;
+    }
+    FOR_EACH(symbol, &writer->emitter.order) {
+        uint32_t number = integer_map_get(&numbers, (uintptr_t)(*symbol)->position.file);
+        if (number && is_emitted(*symbol)) object_symbol(&writer->emitter, *symbol)->source_name = &names[number - 1];
+    }
 }
 
 static void print_preamble(ModuleWriter *writer, Buffer *text) {
@@ -193,6 +211,7 @@ static void write_module(void *context) {
     if (writer->subtarget->is_linux) stream_section(stream, mc_section(stream->object, &note));
     if (stream->text) return;
 
+    if (writer->module->source_files.count > 1) note_source_files(writer);
     if (writer->assembler) arm_assembler_finish(writer->assembler);
     arm_attributes_write(&writer->attributes, stream->object);
     buffer_append_string(writer->output, mc_object_write(stream->object));
