@@ -59,14 +59,14 @@ def zlib(compiler: Compiler, folder: Path) -> tuple[list[Command], Command]:
     source = unpacked("zlib-project", BINUTILS, ["*/zlib", "*/config", *(f"binutils-*/{name}" for name in helpers)], 1)
     source /= "zlib"
     command = f"{compiler.linux_c} {LINUX.machine_flags}"
-    configure = [
+    configure: Command = [
         source / "configure",
         "--host=arm-linux-gnueabihf",
         "--disable-multilib",
         f"CC={command}",
         "CFLAGS=-O2",
     ]
-    example = [*command.split(), "-O2", f"-I{source}", source / "test/example.c", "libz.a", "-o", "example"]
+    example: Command = [*command.split(), "-O2", f"-I{source}", source / "test/example.c", "libz.a", "-o", "example"]
     return [configure, ["make"], example], [*LINUX.emulator, "example"]
 
 

@@ -24,20 +24,6 @@ static inline bool gives_constant(const Module *module, const DebugRecord *recor
            expression->fields[1] == EXPRESSION_CONSTANT && expression->fields[3] == EXPRESSION_VALUE;
 }
 
-// remove_terminator leaves an erased `unreachable` that names the block. This finds it from an erased instruction
-// before it, and returns what now starts the block.
-static inline Value refilled_block_start(const Function *function, Value value) {
-    while (next_instruction(function, value).index) value = next_instruction(function, value);
-    const Instruction *end = instruction_of(function, value);
-    return end->opcode == OP_ERASED && end->detail == OP_UNREACHABLE ? block_at(function, (Block){end->extra})->first
-                                                                     : NO_VALUE;
-}
-
 // The instruction that a record now precedes, or none if its code is gone. An erased terminator leads nowhere, so a
 // record that stood before one follows what came before it.
-static inline Value record_anchor(const Function *function, const DebugRecord *record) {
-    Value next = skip_erased(function, record->before);
-    if (next.index || !record->before.index) return next;
-    Value previous = skip_erased_backward(function, record->before);
-    return previous.index ? next_instruction(function, previous) : refilled_block_start(function, record->before);
-}
+Value record_anchor(const Function *function, const DebugRecord *record);

@@ -107,7 +107,7 @@ void remove_terminator(Function *function, Block block) {
     remove_edges_except(function, block, NO_BLOCK);
     Value terminator = terminator_of(function, block);
     erase_instruction(function, terminator);
-    if (UNLIKELY(function->debug_records.count)) // see ir/debug_records.h
+    if (UNLIKELY(function->debug_records.count)) // see ir/debug_records.c
         *instruction_of(function, terminator) = (Instruction){OP_ERASED, OP_UNREACHABLE, .extra = block.index};
 }
 

@@ -91,7 +91,7 @@ def main(options: argparse.Namespace) -> int:
     scores = list(in_parallel(lambda case: score_case(case, bool(options.names)), cases, options.jobs))
     shares = []
     for name, column in zip(("thimble", "clang"), zip(*scores)):
-        total = sum(column, Counter())
+        total: Counter[str] = sum(column, Counter())
         shares.append(total["wrong"] / max(total["right"] + total["wrong"], 1))
         counts = ", ".join(f"{total[kind]} {kind}" for kind in ("right", "unknown", "wrong"))
         print(f"{name}: {counts} ({shares[-1]:.2%} of those shown)")

@@ -127,7 +127,9 @@ static Copies find_copies(const Tracker *tracker, Register reg, Where *lasting) 
     for (const Fact *other = tracker->facts; reg && other < tracker->facts + tracker->count; other++) {
         if (!(other->copies.units & units[reg]) || !is_held_in(&other->copies, reg)) continue;
         add_copies(&copies, &other->copies, units);
-        if (other->is_lasting) *lasting = other->binding->lasting;
+        if (!other->is_lasting) continue;
+        *lasting = other->binding->lasting;
+        break;
     }
     add_copies(&copies, &traced, units);
     return copies;

@@ -77,7 +77,6 @@ static void find_entities(ModuleReader *reader, Mark start) {
 
 static void parse_header(ModuleReader *reader) {
     Lexer *lexer = &reader->parser.lexer;
-    Module *module = reader->input->module;
     Arena *scratch = reader->input->scratch;
     if (accept_word(lexer, "module")) {
         expect_word(lexer, "asm");
