@@ -88,6 +88,8 @@ class Machine:
         zero, one, carry = number(0, 1), number(1, 1), self.flags.field(1, 1)
         sums = {"ADD": (left, right, zero), "SUB": (left, ~right, one), "RSB": (~left, right, one)}
         sums |= {"ADC": (left, right, carry), "SBC": (left, ~right, carry)}
+        if name == "RSB" and not sets_flags:  # in this form Z3 can relate it to a product
+            return right - left
         if name in sums:
             return self.add(*sums[name], sets_flags)
         if name in SHIFTS:

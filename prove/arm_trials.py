@@ -101,7 +101,7 @@ def agrees(trial: Trial, outcome: list[int], solver: Solver) -> bool:
     results = machine.execute(trial.opcode, [number(value, 32) for value in trial.inputs], trial.sets_flags)
     same = [choose(holds, result, old).equals(new) for result, old, new in zip(results, trial.registers, outcome)]
     script.assume(all_of(*same, *machine.requirements, machine.flags.equals(outcome[2])))
-    return solver.check("\n".join(script.lines)) == "sat"
+    return solver.ask("\n".join(script.lines), "qfbv", 1) == "sat"
 
 
 def main() -> int:
@@ -113,7 +113,7 @@ def main() -> int:
     rules = load_rules(arguments.build / "generate_rules", ROOT / "src/arch/arm/lower/rules")
     steps = [step for rule in rules if selection.is_on_integers(rule) for step in rule["steps"]]
     opcodes = sorted({step["spelling"] for step in steps if step["kind"] == "machine"})
-    chance, solver = random.Random(arguments.seed), Solver(arguments.build / "cache" / "proofs", 1)
+    chance, solver = random.Random(arguments.seed), Solver()
     faults = 0
     for target in ("m4", "a9"):
         chosen = [opcode for opcode in opcodes if opcode.endswith("BY_REGISTER") == (target == "a9")]

@@ -128,5 +128,15 @@ class SelectionEncoder(Encoder):
             return [any_of(self.source.poison, same), implies((left * right).equals(one * another), self.conclusion())]
         if products[0]["operands"][1]["kind"] != "constant":
             return [self.conclusion()]
-        cases = [right.equals(k) for n in range(32) for k in (2**n + 1, 2**n - 1, 1 - 2**n)]
-        return [any_of(*cases), *(implies(case, self.conclusion()) for case in dict.fromkeys(cases))]
+        return self.by_sums(left, right)
+
+    def by_sums(self, left: Bits, factor: Bits) -> list[str]:
+        """A product with a factor next to a power of two is shown to be a sum, and the rule is proved from that."""
+        one, cases, steps = number(1, left.width), [], []
+        for power in (number(2**n, left.width) for n in range(32)):
+            scaled = left * power
+            for value, total in ((power + 1, scaled + left), (power - 1, scaled - left), (one - power, left - scaled)):
+                case, is_sum = factor.equals(value), (left * factor).equals(total)
+                cases.append(case)
+                steps += [implies(case, is_sum), implies(all_of(case, is_sum), self.conclusion())]
+        return [any_of(*cases), *steps]
