@@ -57,3 +57,15 @@ void by_lanes(float *to, const float *from) {
 int32x4_t distributed(int32x4_t a, int32x4_t b, int32x4_t c) {
     return (a + b) * c;
 }
+
+// CHECK-LABEL: repeated:
+// CHECK: vld1.32 {d0[], d1[]}
+int32x4_t repeated(const int *from) {
+    return vdupq_n_s32(*from);
+}
+
+// CHECK-LABEL: by_mask:
+// CHECK: {{vbsl|vbit}}
+void by_mask(uint32x4_t *items) {
+    items[0] = (items[1] & items[2]) | (~items[1] & items[3]);
+}

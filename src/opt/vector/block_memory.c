@@ -26,6 +26,14 @@ void sort_by_address(Placed *items, uint32_t count) {
     if (count > 1) qsort(items, count, sizeof *items, compare_placed);
 }
 
+// No access moves across these: they may not return, may free memory, or order it for other threads and devices.
+static bool is_barrier(const Function *function, Value value) {
+    Opcode opcode = opcode_of(function, value);
+    if (opcode == OP_LOAD || opcode == OP_STORE) return !access_is_plain(instruction_of(function, value));
+    return opcode != OP_ASSUME &&
+           (opcode < OP_MEMCPY || opcode > OP_MEMSET || !access_is_plain(instruction_of(function, value)));
+}
+
 void survey_block_memory(BlockMemory *memory) {
     Function *function = memory->function;
     if (memory->old_count) return;
@@ -36,7 +44,7 @@ void survey_block_memory(BlockMemory *memory) {
         vector_push(function->scratch, &memory->touches, value);
         vector_push(function->scratch, &memory->stops, stops);
         *integer_map_slot(function->scratch, &memory->places, value.index) = memory->touches.count;
-        stops += is_call(function, value) || !always_continues(function, value);
+        stops += is_barrier(function, value);
         if (opcode_of(function, value) == OP_LOAD && access_is_plain(instruction_of(function, value)) &&
             is_lane_type(type_of(function, value)))
             vector_push(function->scratch, &memory->loads,

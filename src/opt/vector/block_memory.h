@@ -32,7 +32,7 @@ typedef struct BlockMemory {
     uint32_t old_count;            // of values, when the block was surveyed
     IntegerMap places;             // by load or store: its entry in `touches`, from 1
     ValueVector touches;           // all that touch memory, in order
-    IndexVector stops;             // for each of those, how many before it may not continue
+    IndexVector stops;             // for each of those, how many before it are barriers
     VECTOR(Placed) loads;          // by address
     VECTOR(Window *) windows;      // those that may be shared
     IntegerMap window_places;      // where one is built

@@ -7,6 +7,15 @@
 
 enum { VECTOR_REGISTERS = 15, SPILL_COST = 3, DIVISION_BY_CONSTANT = 3 };
 
+// Packed instructions set flags of their own, which one assembly statement may be passing to another.
+bool has_lanes(const Function *function) {
+    if (!packs_lanes(function)) return !function_has(function, FUNCTION_NOIMPLICITFLOAT);
+    if (!function->target->packed_intrinsic) return false;
+    for (Value value = {1}; value.index < function->value_count; value.index++)
+        if (opcode_of(function, value) == OP_INLINE_ASSEMBLY) return false;
+    return true;
+}
+
 // Truncation is free in a register, and so is the extension of a load.
 unsigned scalar_cost(const Function *function, Value value) {
     Opcode opcode = opcode_of(function, value);

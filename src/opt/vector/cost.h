@@ -9,6 +9,9 @@ typedef struct {
     unsigned finish; // of the totals
 } LaneCost;
 
+// Whether the function may use a vector unit, or else instructions on lanes that are packed into a word.
+bool has_lanes(const Function *function);
+
 unsigned scalar_cost(const Function *function, Value value);
 
 // Of computing the roots and totals in `lanes` lanes, once the widths are chosen. Inputs are the owner's to price.

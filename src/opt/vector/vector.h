@@ -2,13 +2,6 @@
 #pragma once
 
 #include "opt/loop/shape.h"
-#include "target/target.h"
-
-// Whether the function may use a vector unit, or else instructions on lanes that are packed into a word.
-static inline bool has_lanes(const Function *function) {
-    if (!function->target->vector_bits) return function->target->packed_intrinsic;
-    return !function_has(function, FUNCTION_NOIMPLICITFLOAT);
-}
 
 // Joins like operations within a block, starting from adjoining stores and from reductions.
 bool vectorize_straight_lines(Function *function);

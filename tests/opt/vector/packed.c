@@ -56,6 +56,18 @@ KERNEL int difference(const uint8_t *a, const uint8_t *b, int count) {
     return sum;
 }
 
+// The assembly passes the GE flags across the loop.
+// CHECK-LABEL: keeps_flags:
+// CHECK-NOT: uadd8
+// CHECK: sel
+unsigned keeps_flags(uint8_t *to, const uint8_t *from, int count, unsigned a, unsigned b) {
+    unsigned result;
+    __asm__ volatile("usub8 %0, %1, %2" : "=r"(result) : "r"(a), "r"(b));
+    for (int index = 0; index < count; index++) to[index] += from[index];
+    __asm__ volatile("sel %0, %1, %2" : "=r"(result) : "r"(a), "r"(b));
+    return result;
+}
+
 int main(void) {
     static int16_t halves[] = {1, -2, 3, 4, 30000, -30000, 7, -32768};
     static uint8_t bytes[] = {200, 1, 2, 3, 4, 5, 6, 250, 100, 9, 8, 7, 6, 5, 4, 3};

@@ -43,6 +43,23 @@ KERNEL int dot_product(const short *a, const short *b) {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3] + a[4] * b[4] + a[5] * b[5] + a[6] * b[6] + a[7] * b[7] + a[8];
 }
 
+// The later loads may not move above the one that acquires.
+// CHECK-LABEL: @acquires(
+// CHECK-NOT: load <
+// CHECK: ret void
+KERNEL void acquires(int *restrict to, const int *a, int *ready) {
+    int first = a[0], second = a[1];
+    to[4] = __atomic_load_n(ready, __ATOMIC_ACQUIRE);
+    to[0] = first * 3, to[1] = a[2] * 3, to[2] = second * 3, to[3] = a[3] * 3;
+}
+
+// CHECK-LABEL: @one_word(
+// CHECK-NOT: <4 x
+// CHECK: load i32
+KERNEL unsigned one_word(const unsigned char *bytes) {
+    return bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (unsigned)bytes[3] << 24;
+}
+
 int main(void) {
     static int a[] = {1, 2, 3, 4, 0}, b[] = {10, 20, 30, 40}, sums[4], scaled[4];
     static short numbers[] = {1, -2, 3, 4, 5, 6, 7, 8, 9, 10};

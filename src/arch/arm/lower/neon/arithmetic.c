@@ -108,7 +108,7 @@ static bool select_pattern(const Match *match) {
     case OP_FMA: return select_fused(match);
     case OP_AND:
     case OP_OR: return select_logic(match);
-    case OP_XOR: return select_inversion(match);
+    case OP_XOR: return select_exchange(match) || select_inversion(match);
     case OP_SELECT: return select_by_mask(match, match->left, match->right, input(match, match->root, 2));
     case OP_LANE_MASK: return select_comparison(match);
     case OP_SHL ... OP_ASHR: return select_shift(match);

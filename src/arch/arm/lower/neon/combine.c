@@ -4,6 +4,8 @@
 #include "arch/arm/lower/lower.h"
 #include "arch/arm/lower/neon/neon.h"
 
+enum { MOST_SPLAT_LANES = 32 };
+
 // The left operand of `value` if it is `opcode` with this constant, or else none.
 static Value left_of(const Function *function, Value value, Opcode opcode, int64_t number) {
     if (!value.index || opcode_of(function, value) != opcode) return NO_VALUE;
@@ -200,6 +202,27 @@ static bool match_extensions(Function *function, Value value, unsigned side) {
     return true;
 }
 
+// One scalar that is put in every lane, as arm_neon.h does it, is a splat.
+static bool form_splat(Function *function, Value last) {
+    Type type = type_of(function, last);
+    Value scalar = operand(function, last, 1), old = operand(function, last, 0);
+    unsigned lanes = type_lanes(type);
+    if (lanes < 2 || lanes > MOST_SPLAT_LANES || type_width(type) > 32 || type_is_scalable(type)) return false;
+    Value vector = last;
+    for (unsigned lane = lanes; lane--; vector = operand(function, vector, 0))
+        if (opcode_of(function, vector) != OP_INSERT_ELEMENT || !SAME(operand(function, vector, 1), scalar) ||
+            !is_constant_equal_to(function, operand(function, vector, 2), lane))
+            return false;
+    Value rest = poison_constant(function, type);
+    Value first = insert_instruction(
+        function, last, make_ternary(OP_INSERT_ELEMENT, type, rest, scalar, zero_constant(function, TYPE_I32)));
+    Instruction splat = make_binary(OP_SHUFFLE, type, first, rest);
+    splat.extra = intern(function->module, (int32_t[MOST_SPLAT_LANES]){0}, lanes * sizeof(int32_t)).index;
+    rewrite_instruction(function, last, splat);
+    erase_if_dead(function, old);
+    return true;
+}
+
 // The newest values go first, so that a clamp is taken before the narrowing that feeds it.
 bool arm_combine_vectors(Function *function) {
     bool changed = false, has_shuffles = false;
@@ -208,6 +231,7 @@ bool arm_combine_vectors(Function *function) {
         Opcode opcode = opcode_of(function, value);
         has_shuffles |= opcode == OP_SHUFFLE;
         if (opcode == OP_TRUNC) changed |= combine_narrowing(function, value);
+        if (opcode == OP_INSERT_ELEMENT) changed |= form_splat(function, value);
         if (opcode == OP_MUL) changed |= match_extensions(function, value, 0) || match_extensions(function, value, 1);
     }
     return (has_shuffles && form_structure_accesses(function)) || changed;

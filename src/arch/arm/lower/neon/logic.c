@@ -87,6 +87,19 @@ static Value tested_bits(const Match *match, Value mask) {
     return input(match, mask, 0);
 }
 
+// ((a ^ b) & m) ^ b is the optimizer's form of a bitwise select.
+bool select_exchange(const Match *match) {
+    Value masked = match->left, other = match->right;
+    for (unsigned side = 0; side < 2 && folds(match, masked, OP_AND); side++) {
+        Value change = input(match, masked, side);
+        if (!folds(match, change, OP_XOR)) continue;
+        for (unsigned kept = 0; kept < 2; kept++)
+            if (SAME(input(match, change, kept), other))
+                return select_bits(match, input(match, masked, !side), input(match, change, !kept), other);
+    }
+    return false;
+}
+
 bool select_inversion(const Match *match) {
     static const LaneForms INVERSIONS = BOTH(VMVN), TESTS = UP_TO_32(VTST_);
     if (!is_inversion(match, match->root)) return false;

@@ -93,5 +93,6 @@ bool select_distance(const Match *match);
 // logic.c
 bool select_by_mask(const Match *match, Value mask, Value chosen, Value other);
 bool select_logic(const Match *match);
+bool select_exchange(const Match *match);
 bool select_inversion(const Match *match);
 bool select_comparison(const Match *match);

@@ -218,6 +218,18 @@ static void insert_register_copy(const AccessLowering *lowering, const Insertion
     INSERT(insertion, opcode, definition_of(to), use_of(from));
 }
 
+// An aligned access of a whole quad takes no offset, so it beats two of doubles only where it needs none.
+static bool insert_aligned_spill(AccessLowering *lowering, MachineInstruction *copy, Operand quad, Operand slot) {
+    Operand address[] = {slot, immediate_operand(0)};
+    resolve_base(lowering, address);
+    if (address[1].value || !ARM_HAS(lowering->plan->subtarget, NEON)) return false;
+    uint32_t alignment = lowering->plan->function->frame.slots.items[slot.value].alignment;
+    Insertion insertion = before(lowering, copy);
+    INSERT(&insertion, quad.flags & OPERAND_DEFINED ? ARM_VLD1_32 : ARM_VST1_32, quad, address[0],
+           immediate_operand(alignment > 8 ? 128 : 0));
+    return true;
+}
+
 static void insert_spill(AccessLowering *lowering, MachineInstruction *copy, Operand value, Operand slot,
                          int32_t offset) {
     static const uint16_t OPCODES[][2] = {[ARM_CLASS_CORE] = {ARM_STR_IMMEDIATE, ARM_LDR_IMMEDIATE},
@@ -225,6 +237,7 @@ static void insert_spill(AccessLowering *lowering, MachineInstruction *copy, Ope
                                           [ARM_CLASS_DOUBLE] = {ARM_VSTR_F64, ARM_VLDR_F64}};
     ArmRegisterClass class = arm_class_of_register((Register)value.value);
     if (class == ARM_CLASS_QUAD) {
+        if (insert_aligned_spill(lowering, copy, value, slot)) return;
         for (unsigned half = 0; half < 2; half++) {
             Operand part = {OPERAND_REGISTER, value.flags, .value = (int32_t)half_of((Register)value.value, half)};
             insert_spill(lowering, copy, part, slot, 8 * (int32_t)half);
