@@ -1,5 +1,6 @@
 ; Intrinsics and constraints that C's headers do not reach.
 ; RUN: thimble --verify --target=thumbv7a-linux-gnueabihf -S %s -o - | FileCheck %s
+; RUN: not thimble --target=thumbv7em-none-eabihf -mcpu=cortex-m4 %s -o %t.o 2>&1 | grep "needs a floating-point unit"
 
 ; CHECK-LABEL: rounded:
 ; CHECK: vcvtr.u32.f64 s0, d0

@@ -181,7 +181,7 @@ static void select_rounded_conversion(Selector *selector, Value call, bool is_un
     if (call_argument_count(function, call) != 1) refuse_operands(function, call);
     Value source = call_argument(function, call, 0);
     Type type = type_of(function, source);
-    if (!type_is_float(type) || !SAME(type_of(function, call), TYPE_FLOAT))
+    if (!type_is_float(type) || !is_register_type(function, type) || !SAME(type_of(function, call), TYPE_FLOAT))
         fail_input("'%s' needs a floating-point unit for its type", full_name(function, call));
     EMIT(selector, OPCODES[is_unsigned][SAME(type, TYPE_DOUBLE)], result_operand(selector, call),
          value_operand(selector, source));
