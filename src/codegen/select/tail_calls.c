@@ -22,32 +22,28 @@ static Value last_effect(const Function *function, Block block) {
     return value;
 }
 
-// The return that `block` ends in or leads straight to, or none.
-static Value following_return(const Function *function, Block block) {
-    Value terminator = terminator_of(function, block);
-    if (opcode_of(function, terminator) == OP_JUMP) {
-        Block next = successor(function, block, 0);
-        terminator = terminator_of(function, next);
-        if (opcode_of(function, terminator) == OP_RETURN && last_effect(function, next).index) return NO_VALUE;
-    }
-    return opcode_of(function, terminator) == OP_RETURN ? terminator : NO_VALUE;
-}
+// A way to a return with nothing left to do: from the end of `block`, which holds the return or jumps to it.
+typedef struct {
+    Block block;
+    Value leaving;
+    uint32_t position; // if it jumps: among the predecessors there
+} Exit;
 
-static bool is_part_of_result(const Function *function, Value value, Value call, uint32_t part, Value leaving) {
-    Block block = block_of(function, call), last = block_of(function, leaving);
-    if (opcode_of(function, value) == OP_PHI && SAME(block_of(function, value), last) && !SAME(block, last))
-        value = phi_input(function, value, block);
+static bool is_part_of_result(const Function *function, Value value, Value call, uint32_t part, Exit exit) {
+    Block last = block_of(function, exit.leaving);
+    if (opcode_of(function, value) == OP_PHI && SAME(block_of(function, value), last) && !SAME(exit.block, last))
+        value = operand(function, value, exit.position);
     if (opcode_of(function, value) == OP_PART && instruction_of(function, value)->extra == part)
         value = operand(function, value, 0);
     return SAME(value, call) || is_undefined(function, value);
 }
 
-static bool returns_result_of(const Function *function, Value leaving, Value call) {
-    if (!operand_count(function, leaving)) return true;
-    Value returned = operand(function, leaving, 0);
-    if (opcode_of(function, returned) != OP_BUNDLE) return is_part_of_result(function, returned, call, 0, leaving);
+static bool returns_result_of(const Function *function, Exit exit, Value call) {
+    if (!operand_count(function, exit.leaving)) return true;
+    Value returned = operand(function, exit.leaving, 0);
+    if (opcode_of(function, returned) != OP_BUNDLE) return is_part_of_result(function, returned, call, 0, exit);
     FOR_EACH_OPERAND(part, function, returned)
-        if (!is_part_of_result(function, part, call, part_at.index, leaving)) return false;
+        if (!is_part_of_result(function, part, call, part_at.index, exit)) return false;
     return true;
 }
 
@@ -56,13 +52,28 @@ static bool is_real_call(const Function *function, Value value) {
            opcode_of(function, operand(function, value, 0)) != OP_INLINE_ASSEMBLY;
 }
 
-// The call that ends `block` in tail position, or none.
-static Value final_call(const Function *function, Block block) {
-    Value leaving = following_return(function, block);
-    Value call = leaving.index ? last_effect(function, block) : NO_VALUE;
-    if (!call.index || opcode_of(function, call) != OP_CALL || !is_real_call(function, call)) return NO_VALUE;
-    if (instruction_of(function, call)->flags & FLAG_NO_TAIL) return NO_VALUE;
-    return returns_result_of(function, leaving, call) ? call : NO_VALUE;
+static void note_final_call(const Function *function, Exit exit, ValueVector *calls) {
+    Value call = last_effect(function, exit.block);
+    if (!call.index || opcode_of(function, call) != OP_CALL || !is_real_call(function, call)) return;
+    if (instruction_of(function, call)->flags & FLAG_NO_TAIL) return;
+    if (returns_result_of(function, exit, call)) vector_push(function->scratch, calls, call);
+}
+
+// The calls in tail position. A return's last predecessor comes first, as that edge is the cheapest to remove.
+static ValueVector find_final_calls(const Function *function) {
+    ValueVector calls = {0};
+    FOR_EACH_BLOCK(block, function) {
+        Value leaving = terminator_of(function, block);
+        if (opcode_of(function, leaving) != OP_RETURN) continue;
+        note_final_call(function, (Exit){block, leaving}, &calls);
+        if (last_effect(function, block).index) continue;
+        for (uint32_t position = predecessor_count(function, block); position--;) {
+            Block from = predecessor(function, block, position);
+            if (opcode_of(function, terminator_of(function, from)) == OP_JUMP)
+                note_final_call(function, (Exit){from, leaving, position}, &calls);
+        }
+    }
+    return calls;
 }
 
 typedef struct {
@@ -98,11 +109,7 @@ static void mark_tail_call(Function *function, Value call) {
 }
 
 void choose_tail_calls(Function *function, bool (*is_possible)(const Function *function, Value call)) {
-    ValueVector calls = {0};
-    FOR_EACH_BLOCK(block, function) {
-        Value call = final_call(function, block);
-        if (call.index) vector_push(function->scratch, &calls, call);
-    }
+    ValueVector calls = find_final_calls(function);
     if (!calls.count) return;
     Census census = take_census(function);
     ValueVector chosen = {0};

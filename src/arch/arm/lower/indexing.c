@@ -132,7 +132,7 @@ static void merge(Indexer *indexer, const Reader *access, const Reader *addition
     *readers_of(indexer, base) = NULL;
 }
 
-// A phi is on no list of readers, and would keep the base alive.
+// A phi, or a block that is not searched, is on no list of readers, and would keep the base alive.
 static bool has_all_readers_listed(const Indexer *indexer, Operand reg) {
     uint32_t count = register_at(indexer->selector, reg)->read_count;
     if (count > MOST_READERS) return false;
@@ -217,9 +217,16 @@ static void try_addition(Indexer *indexer, const Reader *addition) {
     }
 }
 
+// In code for speed only loops repay the search, unless there are vector accesses, which take no offset.
+static bool is_searched(const Indexer *indexer, const MachineBlock *block) {
+    Selector *selector = indexer->selector;
+    return block->loop_depth || optimizes_for_size(selector->function) || arm_selector(selector)->has_vector_accesses;
+}
+
 static void list_readers(Indexer *indexer, BitSet wanted) {
     Selector *selector = indexer->selector;
     FOR_EACH(block, &selector->machine->blocks) {
+        if (!is_searched(indexer, *block)) continue;
         FOR_EACH_MACHINE_INSTRUCTION(instruction, *block) {
             for (unsigned position = 0; position < instruction->mc.operand_count; position++) {
                 Operand operand = instruction->mc.operands[position];
@@ -233,18 +240,16 @@ static void list_readers(Indexer *indexer, BitSet wanted) {
     }
 }
 
-// In code for speed only loops repay the search, unless there are vector accesses, which take no offset.
 void form_indexed_accesses(Selector *selector) {
-    bool looks_everywhere = optimizes_for_size(selector->function) || arm_selector(selector)->has_vector_accesses;
-    if (!looks_everywhere && !selector->loops->all.count) return;
     Arena *scratch = selector->function->scratch;
     Indexer indexer = {selector, dominators_of(selector->function)};
     BitSet wanted = bitset_create(scratch, FIRST_VIRTUAL_REGISTER + selector->registers.count);
     uint32_t number = 0;
     FOR_EACH(block, &selector->machine->blocks) {
+        if (!is_searched(&indexer, *block)) continue;
         FOR_EACH_MACHINE_INSTRUCTION(instruction, *block) {
             instruction->number = ++number;
-            if (!is_step(selector, instruction) || !((*block)->loop_depth || looks_everywhere)) continue;
+            if (!is_step(selector, instruction)) continue;
             vector_push(scratch, &indexer.additions, (Reader){instruction, *block});
             bitset_add(wanted, (Register)instruction->mc.operands[0].value);
             bitset_add(wanted, (Register)instruction->mc.operands[1].value);
