@@ -57,8 +57,10 @@ static void choose_backend(Compilation *compilation) {
 
 static void optimize_and_keep(Worker *worker, Function *function) {
     uint32_t chain_length = absorbed_chain_length(function);
-    optimize_function(worker, function);
-    keep_body(worker, function);
+    if (optimize_function(worker, function))
+        keep_body(worker, function);
+    else
+        adopt_body(worker, function->symbol);
     summarize_for_inlining(function->symbol->body, chain_length);
     if (!writes_ir(worker->compilation->options)) measure_for_inlining(worker, function->symbol->body);
 }

@@ -46,10 +46,11 @@ static bool inline_and_tidy(Worker *worker, Function *function, bool is_edited) 
 }
 
 // A function that its only caller will absorb is simplified there. If it survives, the second walk makes up for that.
-void optimize_function(Worker *worker, Function *function) {
+bool optimize_function(Worker *worker, Function *function) {
     Symbol *symbol = function->symbol;
-    inline_and_tidy(worker, function, symbol->is_edited);
+    bool has_inlined = inline_and_tidy(worker, function, symbol->is_edited);
     symbol->is_edited = will_be_absorbed(function);
+    if (function->goal == GOAL_NONE) return has_inlined;
     if (!symbol->is_edited) {
         ValueVector indirect_calls = find_indirect_calls(function);
         simplify_scalars(worker, function);
@@ -58,6 +59,7 @@ void optimize_function(Worker *worker, Function *function) {
         run_pass(worker, function, PASS_INFER_ATTRIBUTES);
     }
     if (symbol->call_count) run_pass(worker, function, PASS_SCOPE_ARGUMENTS);
+    return true;
 }
 
 // The function is compact, so its blocks are in reverse postorder, and a loop has an edge that goes back.

@@ -6,8 +6,8 @@
 // Straight after the body is read.
 void clean_up_function(Worker *worker, Function *function);
 
-// In the first bottom-up walk. Callers may inline the result.
-void optimize_function(Worker *worker, Function *function);
+// In the first bottom-up walk. Callers may inline the result. Returns false if it has surely changed nothing.
+bool optimize_function(Worker *worker, Function *function);
 
 // In the second: the changes that would mislead the inliner or hide facts from callers.
 void tune_function(Worker *worker, Function *function);

@@ -74,6 +74,12 @@ void keep_body(Worker *worker, Function *function) {
     end_step(worker, step);
 }
 
+void adopt_body(Worker *worker, Symbol *symbol) {
+    symbol->body = arena_copy(&worker->kept, symbol->body, sizeof *symbol->body);
+    symbol->body->arena = &worker->kept;
+    symbol->body->scratch = &worker->scratch;
+}
+
 static void read_one_body(void *context, unsigned thread, uint32_t task) {
     const Walk *walk = context;
     const Compilation *compilation = walk->compilation;

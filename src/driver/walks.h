@@ -15,6 +15,9 @@ void walk_bottom_up(Compilation *compilation, const char *stage, FunctionAction 
 // Makes a compact copy of `function` its symbol's body.
 void keep_body(Worker *worker, Function *function);
 
+// Keeps the body that the symbol has already. What is made for it from now on goes in this worker's arenas.
+void adopt_body(Worker *worker, Symbol *symbol);
+
 // The target of a function with these attributes, or with null the module's. When the output is IR, what the back end
 // refuses gets the module's present target, so that IR for any system can be optimized.
 const Target *target_for(Compilation *compilation, const FunctionAttributes *attributes);
