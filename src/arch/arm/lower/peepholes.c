@@ -304,6 +304,7 @@ void run_peepholes(Selector *selector) {
         for (MachineInstruction *instruction = (*block)->first; instruction; instruction = instruction->next)
             improve_instruction(selector, *block, instruction);
         reuse_flags(selector, *block);
+        if (!is_thumb1(selector)) chain_carries(selector, *block);
         if (is_thumb1(selector)) merge_repetitions(selector, *block); // elsewhere one instruction covers what repeats
         // Thumb-1's operations end the life of the flags, so their reuse comes first.
         for (MachineInstruction *move = (*block)->first; move && is_thumb1(selector); move = move->next)

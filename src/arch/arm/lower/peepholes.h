@@ -35,6 +35,9 @@ MachineInstruction *replace_selected(Selector *selector, MachineBlock *block, Ma
 // Lifts invariant computations out of innermost loops, as far as registers are free for their results.
 void hoist_machine_invariants(Selector *selector);
 
+// Forms adcs and sbcs from additions and subtractions that pass their carries in registers.
+void chain_carries(Selector *selector, MachineBlock *block);
+
 // Regroups chains of one associative operation so that the latest term comes last.
 void shorten_chains(Selector *selector);
 

@@ -94,10 +94,36 @@ static void emit_accumulation(Selector *selector, unsigned opcode, Value sum, Va
          use_of(low), use_of(high));
 }
 
+// The half that `value` extends by its sign, or none.
+static Value signed_half(const Function *function, Value value) {
+    bool is_half =
+        opcode_of(function, value) == OP_SEXT && SAME(type_of(function, operand(function, value, 0)), TYPE_I16);
+    return is_half ? operand(function, value, 0) : NO_VALUE;
+}
+
+// `term` may be a product of two halves, extended to two words.
+static bool select_half_accumulate(Selector *selector, Value sum, Value term, Value addend) {
+    const Function *function = selector->function;
+    Value product = bundled_part(function, term, 0), sign = bundled_part(function, term, 1);
+    if (opcode_of(function, product) != OP_MUL || use_count(function, product) != 2 || use_count(function, term) != 1 ||
+        opcode_of(function, sign) != OP_ASHR || !SAME(operand(function, sign, 0), product) ||
+        !is_constant_equal_to(function, operand(function, sign, 1), 31) ||
+        !SAME(block_of(function, product), block_of(function, sum)) || is_thumb1(selector) ||
+        !arm_has_opcode(subtarget_of(selector), ARM_SMLALBB))
+        return false;
+    Value left = signed_half(function, operand(function, product, 0));
+    Value right = signed_half(function, operand(function, product, 1));
+    if (!left.index || !right.index) return false;
+    EMIT(selector, ARM_SMLALBB, result_operand(selector, sum), definition_of(result_register(selector, sum, 1)),
+         value_operand(selector, left), value_operand(selector, right), value_operand(selector, addend),
+         use_of(part_register(selector, addend, 1)));
+    return true;
+}
+
 static bool select_multiply_accumulate(Selector *selector, Value sum, Value term, Value addend) {
     Value product = foldable_whole(selector, term);
     Opcode opcode = opcode_of(selector->function, product);
-    if (opcode != OP_UMUL_WIDE && opcode != OP_SMUL_WIDE) return false;
+    if (opcode != OP_UMUL_WIDE && opcode != OP_SMUL_WIDE) return select_half_accumulate(selector, sum, term, addend);
     emit_accumulation(selector, opcode == OP_UMUL_WIDE ? ARM_UMLAL : ARM_SMLAL, sum, product,
                       value_register(selector, addend), part_register(selector, addend, 1));
     return true;
