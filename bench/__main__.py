@@ -6,6 +6,7 @@
   schedule   llvm-mca's cycles for the hot blocks, on m7 or a9
   whole      whole-program bytes, beside the peers' link-time optimization
   image      bytes of the linked workload, with a section for each function and unused sections dropped
+  shares     how much the code grows without each technique for size
   speed      compile time, beside LLVM's time from the cache; then peak memory and two threads
   debug      with -g: variable coverage, valid DWARF and unchanged code; `speed -g` gives the time
   stack      the depth that each workload reaches, beside the bound of `thimble report`
@@ -24,7 +25,7 @@ import signal
 import sys
 from pathlib import Path
 
-from bench import debug, functions, measures, projects, schedules, speed, stack, suites
+from bench import debug, functions, measures, projects, schedules, shares, speed, stack, suites
 from bench.builds import Settings
 from bench.chart import chart
 from bench.corpus import FIRMWARE, UNSTUDIED, Program, kernels, programs
@@ -39,7 +40,7 @@ SECTION_FLAGS = ("-ffunction-sections", "-fdata-sections")
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(usage=__doc__)
     commands = "all size cycles schedule whole image speed debug stack projects scaling kernels gaps show".split()
-    commands += suites.SUITES
+    commands += ["shares", *suites.SUITES]
     parser.add_argument("command", nargs="?", default="all", choices=commands, help=argparse.SUPPRESS)
     parser.add_argument("names", nargs="*", help=argparse.SUPPRESS)
     parser.add_argument("-t", dest="target", choices=[name for name in TARGETS if TARGETS[name].is_arm])
@@ -70,7 +71,7 @@ def chosen_programs(command: str, options: argparse.Namespace, settings: Setting
     if options.names == ["kernels"]:
         return [kernels()]
     left_out = [UNSTUDIED] if options.studied or command in ("gaps", "show") else []
-    if options.cycles or command not in ("size", "gaps", "show"):
+    if options.cycles or command not in ("size", "shares", "gaps", "show"):
         left_out.append(FIRMWARE)
     will_run = options.cycles or command in ("cycles", "schedule", "whole", "stack")
     corpus = programs(settings.target, will_run and (settings.level in ("Os", "Oz") or settings.target.name == "m0"))
@@ -111,6 +112,9 @@ def run_command(
         return debug.print_coverage(chosen, settings)
     if command == "stack":
         return stack.print_depths(chosen, settings)
+    if command == "shares":
+        shares.print_shares(chosen, settings)
+        return True
     if command == "speed":
         if options.has_debug_information:
             chosen = [debug.with_debug_information(program) for program in chosen]

@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 
+#include "base/bitset.h"
 #include "ir/copy.h"
 #include "ir/effects.h"
 
@@ -116,13 +117,6 @@ static void reach_roots(Search *search, bool keeps_everything) {
         if (keeps_everything || symbol->is_used || !is_discardable(symbol)) reach(search, symbol);
     }
     scan_assembly(search, search->module->assembly);
-}
-
-BitSet symbols_in_initializers(Module *module, Arena *scratch) {
-    Search search = {module, scratch, module->symbols.count, bitset_create(scratch, module->symbols.count)};
-    FOR_EACH_SYMBOL(symbol, module)
-        if (symbol->is_definition && symbol->kind != SYMBOL_FUNCTION) scan_initializer(&search, symbol);
-    return search.reached;
 }
 
 void drop_definition(Symbol *symbol) {

@@ -1,7 +1,6 @@
 // Finds the symbols that the module's exported ones reach, and removes the other definitions.
 #pragma once
 
-#include "base/bitset.h"
 #include "ir/function.h"
 
 typedef struct {
@@ -13,9 +12,6 @@ typedef struct {
 
 // Also sets each symbol's is_used, is_address_taken and call_count.
 void find_reached_symbols(Module *module, const ReachOptions *options, Arena *scratch);
-
-// The indices of the symbols whose addresses are in the initializers of variables and aliases.
-BitSet symbols_in_initializers(Module *module, Arena *scratch);
 
 // Makes a declaration of a definition.
 void drop_definition(Symbol *symbol);

@@ -2,8 +2,8 @@
 // ptradd; any other use, or a mention in an initializer, counts as an escape.
 #include "ir/copy.h"
 #include "ir/effects.h"
+#include "ir/initializers.h"
 #include "opt/ipo/ipo.h"
-#include "opt/ipo/reach.h"
 
 enum { IS_READ = 1, IS_WRITTEN = 2, ESCAPES = 4 | IS_READ | IS_WRITTEN, IS_STORED_TO = 8 };
 

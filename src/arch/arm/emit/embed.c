@@ -5,7 +5,7 @@
 #include "arch/arm/emit/share.h"
 #include "arch/arm/lower/target.h"
 #include "codegen/emit/constants.h"
-#include "opt/ipo/reach.h"
+#include "ir/initializers.h"
 
 // Larger ones would push other literals out of the reach of the loads that share them.
 enum { LARGEST_EMBEDDED = 64 };
