@@ -12,6 +12,7 @@ typedef enum {
     ITEM_LITERAL_LOAD,  // `operation`, which loads the constant `target`
     ITEM_BRANCH,        // to the label `target`, under the `operation`'s condition; with a register, as cbz or cbnz
     ITEM_TAIL_BRANCH,   // to the constant `target`; layout makes it a plain branch if it can
+    ITEM_SKIP,          // a branch over the next `target` bytes, which are glued to it
     ITEM_LABEL,         // defines the label `target`
     ITEM_BLOCK_ADDRESS, // the place of the block whose address_label is `target`
     ITEM_TABLE,    // indexed by the `operation`'s register; `target` entries follow, and then a relay for each label

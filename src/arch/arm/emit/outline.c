@@ -175,9 +175,9 @@ static void outline_run(void *context, const uint32_t *starts, uint32_t count, u
 }
 
 static uint32_t token_of(const Item *item, IntegerMap *tokens, Arena *scratch) {
-    bool is_plain = item->kind == ITEM_INSTRUCTION || item->kind == ITEM_LITERAL_LOAD || item->kind == ITEM_TAIL_BRANCH;
+    bool is_plain = item->kind <= ITEM_SKIP && item->kind != ITEM_BRANCH;
     if (!is_plain || item->traits & ITEM_IS_FIXED || item->target >> TOKEN_TARGET_BITS) return 0;
-    uint64_t nature = (uint64_t)(item->traits & ITEM_OWN_TRAITS) << 2 | item->kind;
+    uint64_t nature = (uint64_t)(item->traits & ITEM_OWN_TRAITS) << 3 | item->kind;
     uint32_t *token =
         integer_map_slot(scratch, tokens, (nature << TOKEN_TARGET_BITS | item->target) << 32 | item->bits);
     if (!*token) *token = tokens->count;
@@ -236,6 +236,8 @@ void arm_outline(Module *module, SymbolVector functions, const TargetOptions *op
             vector_push(arena, is_alike ? &outliner.functions : &others, *function);
         }
         if (!outliner.functions.count) return;
+        if (outliner.model->has_odd_address)
+            FOR_EACH(function, &outliner.functions) arm_form_skips((*function)->machine_code->code, scratch);
         for (unsigned round = 0; round < MOST_ROUNDS && outline_once(&outliner, scratch);) round++;
         functions = others;
     }

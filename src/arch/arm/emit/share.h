@@ -17,6 +17,9 @@ bool arm_may_share(const Symbol *function);
 // Keeps one body for functions that have the same code. `functions` may be shared, and are in a fixed order.
 void arm_fold_functions(Module *module, SymbolVector functions, Arena *arena);
 
+// Turns the shortest forward branches of Thumb code into skips, which outlining can move.
+void arm_form_skips(FinishedCode *code, Arena *scratch);
+
 // Moves repeated runs of instructions into new functions.
 void arm_outline(Module *module, SymbolVector functions, const TargetOptions *options, Arena *arena, Arena *scratch);
 

@@ -183,6 +183,11 @@ static void write_test_and_branch(CodeWriter *writer, const Item *branch, ArmCon
         write_sized(writer, MADE(ARM_B, SYMBOLIC), condition, 2, target);
 }
 
+static void write_skip(CodeWriter *writer, const Item *skip) {
+    writer->skip_end = new_place(writer, writer->offset + skip->size + skip->target);
+    write_test_and_branch(writer, skip, skip->operation.condition, writer->skip_end);
+}
+
 static void write_branch(CodeWriter *writer, const Item *branch) {
     if (branch->form == FORM_UNUSED) return;
     if (branch->own_label) define_place(writer, label_place(writer, branch->own_label));
@@ -369,6 +374,7 @@ static void write_item(CodeWriter *writer, uint32_t index) {
     case ITEM_TAIL_BRANCH: write_encoded(writer, item); break;
     case ITEM_LITERAL_LOAD: write_load(writer, index); break;
     case ITEM_BRANCH: write_branch(writer, item); break;
+    case ITEM_SKIP: write_skip(writer, item); break;
     case ITEM_LABEL:
         if (!(item->traits & ITEM_IS_GLUED) || item[1].form != FORM_UNUSED)
             define_place(writer, label_place(writer, item->target));
@@ -394,6 +400,10 @@ uint32_t arm_write_code(Emitter *emitter, const Layout *layout, uint32_t first_l
             write_pool(&writer, &layout->pools.items[next_pool++]);
         ASSERT(writer.offset == layout->offsets[index]);
         write_item(&writer, index);
+        if (writer.skip_end.offset && writer.skip_end.offset == writer.offset) {
+            define_place(&writer, writer.skip_end);
+            writer.skip_end.offset = 0;
+        }
     }
     return writer.next_label;
 }

@@ -4,6 +4,11 @@
 #include "arch/arm/emit/layout.h"
 #include "codegen/emit/emitter.h"
 
+// A place in the code: its label in text, and its offset in bytes.
+typedef struct {
+    uint32_t label, offset;
+} Place;
+
 typedef struct {
     Emitter *emitter;
     const Layout *layout;
@@ -13,12 +18,8 @@ typedef struct {
     bool has_unwind_index;
     const LaidFunction *function;
     uint32_t offset; // as the layout counts
+    Place skip_end;  // of a skip that is being written; else its offset is 0
 } CodeWriter;
-
-// A place in the code: its label in text, and its offset in bytes.
-typedef struct {
-    uint32_t label, offset;
-} Place;
 
 static inline Place label_place(const CodeWriter *writer, uint32_t label) {
     return (Place){writer->first_label + label, label_offset(writer->layout, label)};
