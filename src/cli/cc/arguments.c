@@ -7,7 +7,7 @@
 enum { MAXIMUM_RESPONSE_FILES = 256 };
 
 typedef enum { FORM_EXACT, FORM_PREFIX, FORM_VALUE /* joined to the name, or the next argument */ } Form;
-typedef enum { TO_FRONT_END, TO_MACHINE, TO_LIBRARY, TO_LINKER, TO_QUERY, TO_NOBODY, REFUSED } Route;
+typedef enum { TO_FRONT_END, TO_MACHINE, TO_LIBRARY, TO_LINKER, TO_QUERY, TO_NOBODY, WITHOUT_EFFECT, REFUSED } Route;
 
 // Names are separated by spaces. The first match wins.
 static const struct {
@@ -39,8 +39,13 @@ static const struct {
      "-freorder- -fno-reorder- -fno-move-loop-invariants -fuse-linker-plugin -fno-fat-lto-objects -flto- "
      "-fno-inline-small-functions -fno-inline-functions-called-once -fno-partial-inlining -fno-peephole "
      "-msched-prolog -mno-sched-prolog -mslow-flash-data -fno-isolate-erroneous- -fno-aggressive-loop-optimizations"},
+    // Distributions pass these to every compiler, and clang does nothing for them on ARM.
+    {WITHOUT_EFFECT, FORM_EXACT, "-fstack-clash-protection -fstack-check"},
+    {WITHOUT_EFFECT, FORM_PREFIX,
+     "-fstack-check=g -fstack-check=s -msign-return-address=all -msign-return-address=non-leaf"},
     {REFUSED, FORM_EXACT,
-     "-pg -p --coverage -fropi -frwpi -mcmse -femulated-tls -fsjlj-exceptions -mbig-endian -mfdpic"},
+     "-pg -p --coverage -fropi -frwpi -mcmse -femulated-tls -fsjlj-exceptions -fdwarf-exceptions -fseh-exceptions "
+     "-mbig-endian -mfdpic"},
     {REFUSED, FORM_PREFIX,
      "-fprofile-arcs -fprofile-generate -fprofile-instr- -fprofile-use -ftest-coverage -fsanitize-coverage "
      "-fno-zero-initialized-in-bss -fno-use-init-array -fpass-plugin -mllvm "
@@ -125,6 +130,12 @@ static void send(Job *job, Route route, const char *word) {
     case TO_LINKER: vector_push(job->arena, &job->items, (Item){ITEM_LINK_OPTION, word}); break;
     case TO_QUERY: job->query = word; break;
     case TO_NOBODY: break;
+    case WITHOUT_EFFECT:
+        print_warning(job->command,
+                      string_format(job->command->arena,
+                                    "thimble: warning: '%s' is not supported, so the code lacks that protection", word)
+                          .data);
+        break;
     case REFUSED: refuse(word);
     }
 }

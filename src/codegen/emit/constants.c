@@ -44,6 +44,7 @@ static StreamValue evaluate(Emitter *emitter, const Function *pool, Value value,
                           (StreamValue){.addend = global_offset(pool, value)});
     case OP_BLOCK_ADDRESS:
         return address_value(emitter, global_symbol(pool, value), instruction_of(pool, value)->extra);
+    case OP_WIDE_CONSTANT: fail_input("an initializer that computes with more than 64 bits is not supported");
     case OP_TRUNC:
     case OP_PTRTOINT:
     case OP_INTTOPTR:

@@ -129,9 +129,10 @@ static Value exchange_in_loop(Legalizer *legalizer, const Atomic *atomic) {
 
 static bool is_done_by_target(const Legalizer *legalizer, const Atomic *atomic) {
     Opcode opcode = atomic->instruction.opcode;
-    unsigned widest = legalizer->target->widest_atomic_bits;
-    if (opcode == OP_LOAD || opcode == OP_STORE) widest = MAX(widest, legalizer->word_bits);
-    return is_aligned(atomic) && atomic->size * 8 <= widest;
+    const Target *target = legalizer->target;
+    if (!is_aligned(atomic) || atomic->size * 8 > MAX(target->widest_atomic_bits, legalizer->word_bits)) return false;
+    return opcode == OP_LOAD || opcode == OP_STORE ||
+           target->is_native(target, OP_CMPXCHG, integer_type((unsigned)atomic->size * 8));
 }
 
 static Value keep_atomic(Legalizer *legalizer, const Atomic *atomic, Value value) {

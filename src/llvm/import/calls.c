@@ -177,6 +177,22 @@ static void upgrade_objectsize(Importer *importer, Call *call, const Symbol *cal
         global_constant(importer->function, declare_intrinsic(importer->module, importer->scratch, name, signature), 0);
 }
 
+// The ACLE's __cls counts the bits after the sign that equal it. No 32-bit ARM has an instruction for that.
+static Value import_sign_bit_count(Importer *importer, const Call *call, const Symbol *callee) {
+    Function *function = importer->function;
+    const Signature *signature = signature_of(importer, call);
+    if (call->opcode != OP_CALL || signature->count != 1 || !SAME(signature->result.type, TYPE_I32))
+        reject_arguments(callee);
+    Value value = call->operands[1];
+    Type type = type_of(function, value);
+    if (!SAME(type, TYPE_I32) && !SAME(type, TYPE_I64)) reject_arguments(callee);
+    Value one = integer_constant(function, type, 1);
+    Value changes = import_binary(importer, OP_XOR, 0, value, import_binary(importer, OP_SHL, 0, value, one));
+    Value count =
+        import_instruction(importer, make_unary(OP_CTLZ, type, import_binary(importer, OP_OR, 0, changes, one)));
+    return SAME(type, TYPE_I32) ? count : import_cast(importer, OP_TRUNC, 0, count, TYPE_I32);
+}
+
 Value import_call(Importer *importer, const Call *written) {
     Function *function = importer->function;
     Call call = *written;
@@ -194,6 +210,8 @@ Value import_call(Importer *importer, const Call *written) {
         import_debug_intrinsic(importer, &call, callee);
         return NO_VALUE;
     }
+    if (intrinsic == INTRINSIC_TARGET && string_starts_with(callee->name, STRING("llvm.arm.cls")))
+        return import_sign_bit_count(importer, &call, callee);
     if (intrinsic == INTRINSIC_TARGET) upgrade_exclusive_access(importer, &call, callee);
     if (intrinsic == INTRINSIC_OBJECTSIZE) upgrade_objectsize(importer, &call, callee);
     if (call.opcode == OP_CALLBR && callee_opcode == OP_INLINE_ASSEMBLY) upgrade_assembly_labels(importer, &call);

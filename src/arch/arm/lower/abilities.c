@@ -148,7 +148,9 @@ static bool is_native(const Target *target, Opcode opcode, Type type) {
     case OP_UMUL_WIDE:
     case OP_SMUL_WIDE: return !arm_is_thumb1(subtarget);
     case OP_ATOMICRMW:
-    case OP_CMPXCHG: return width <= target->widest_atomic_bits;
+    case OP_CMPXCHG: // ARMv6 without the K extension has exclusive accesses of words alone
+        return width <= target->widest_atomic_bits &&
+               (width == 32 || ARM_HAS(subtarget, V6K) || ARM_HAS(subtarget, M_PROFILE));
     case OP_LOAD:
     case OP_STORE: return width == 8 || width == 16 || width == 32 || (width == 64 && !arm_is_thumb1(subtarget));
     case OP_ADD:
@@ -350,7 +352,8 @@ static bool can_inline(const Target *target, const Target *callee) {
 
 static uint8_t widest_atomic_bits(const ArmSubtarget *subtarget) {
     if (ARM_HAS(subtarget, M_PROFILE)) return ARM_HAS(subtarget, V8M_BASELINE) ? 32 : 0;
-    return ARM_HAS(subtarget, V6K) && (ARM_HAS(subtarget, V7) || !arm_is_thumb(subtarget)) ? 64 : 0;
+    if (!ARM_HAS(subtarget, V6) || (arm_is_thumb(subtarget) && !ARM_HAS(subtarget, V7))) return 0;
+    return ARM_HAS(subtarget, V6K) ? 64 : 32;
 }
 
 void arm_describe_abilities(ArmTarget *target) {

@@ -212,7 +212,7 @@ bool is_possible_tail_call(const Function *function, Value call) {
     const Signature *signature = passing_signature(function, call), *own = function->symbol->signature;
     const Symbol *callee = named_target(function, call);
     bool is_forced = instruction_of(function, call)->flags & FLAG_MUST_TAIL;
-    if (target->interrupt || own->attributes.stack_alignment) return false;
+    if (target->interrupt || target->realigns_stack || own->attributes.stack_alignment) return false;
     // A linker turns a call of an undefined weak function into nothing, but not a jump.
     if (!is_forced && (target->avoids_tail_calls || arm_is_thumb1(&target->subtarget) ||
                        (callee && callee->linkage == LINKAGE_EXTERN_WEAK)))
@@ -305,7 +305,8 @@ static void forward_unnamed_arguments(Selector *selector, Moves *moves, const Ar
 static RegisterMask callee_clobbers(const Function *function, const Symbol *callee) {
     bool is_known = callee && callee->kind == SYMBOL_FUNCTION && function->goal != GOAL_NONE &&
                     symbol_is_exact(callee) && !needs_table_entry(arm_target(function->target), callee) &&
-                    await_symbol(function, callee) && callee->machine_code && uses_technique(function->module, TECHNIQUE_EXACT_CLOBBERS);
+                    await_symbol(function, callee) && callee->machine_code &&
+                    uses_technique(function->module, TECHNIQUE_EXACT_CLOBBERS);
     return is_known ? (callee->machine_code->clobbers & ARM_CALLER_SAVED) | VENEER_CLOBBERS : ARM_CALLER_SAVED;
 }
 

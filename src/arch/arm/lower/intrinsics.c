@@ -141,6 +141,21 @@ static Register select_query(Selector *selector, Value call, Value first) {
     }
 }
 
+// -ftrap-function names a routine to call instead. It gets the sanitizer's `kind`, if there is one.
+static void select_trap(Selector *selector, Value call, Value kind) {
+    const Function *function = selector->function;
+    String name =
+        string_attribute(function->module, &call_signature(function, call)->attributes, STRING("trap-func-name"));
+    if (name.length) {
+        Register argument = kind.index ? value_register(selector, kind) : 0;
+        emit_runtime_call(selector, name.data, &argument, argument != 0, ARM_CALLER_SAVED);
+    } else if (called_intrinsic(function, call) == INTRINSIC_DEBUGTRAP) {
+        EMIT(selector, ARM_BKPT, immediate_operand(0));
+    } else {
+        emit_arm(selector, ARM_TRAP, 0, NULL, 0);
+    }
+}
+
 void select_intrinsic(Selector *selector, Value call) {
     const Function *function = selector->function;
     Value first = call_argument_count(function, call) ? call_argument(function, call, 0) : NO_VALUE;
@@ -166,8 +181,8 @@ void select_intrinsic(Selector *selector, Value call) {
     case INTRINSIC_SET_ROUNDING: set_rounding_mode(selector, value_register(selector, first)); break;
     case INTRINSIC_PREFETCH: select_prefetch(selector, call); break;
     case INTRINSIC_TRAP:
-    case INTRINSIC_UBSANTRAP: emit_arm(selector, ARM_TRAP, 0, NULL, 0); break;
-    case INTRINSIC_DEBUGTRAP: EMIT(selector, ARM_BKPT, immediate_operand(0)); break;
+    case INTRINSIC_UBSANTRAP:
+    case INTRINSIC_DEBUGTRAP: select_trap(selector, call, first); break;
     case INTRINSIC_TARGET:
         if (!select_neon_intrinsic(selector, call)) select_target_intrinsic(selector, call);
         break;

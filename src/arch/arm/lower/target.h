@@ -23,7 +23,8 @@ typedef struct {
     RelocationModel relocation_model; // never RELOCATION_FROM_MODULE
     FramePointer frame_pointer;       // never FRAME_POINTER_FROM_MODULE
     ArmInterrupt interrupt;
-    uint64_t reserved; // the units that no value may use: sp, pc, r9 on request, and registers that the unit lacks
+    uint64_t reserved;   // the units that no value may use: sp, pc, r9 on request, and registers that the unit lacks
+    bool realigns_stack; // it may be entered with sp aligned to only 4 bytes
     bool avoids_jump_tables;
     bool avoids_tail_calls;
     uint32_t protected_buffer_size; // the smallest array that plain `ssp` guards

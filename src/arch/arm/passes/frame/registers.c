@@ -197,7 +197,8 @@ static RegisterMask units_of_assembly(const MachineFunction *function) {
 static uint32_t find_realignment(const MachineFunction *function) {
     const Frame *frame = &function->frame;
     uint32_t requested = function->symbol->signature->attributes.stack_alignment;
-    bool is_distrusted = requested || arm_target(function->target)->interrupt;
+    const ArmTarget *target = arm_target(function->target);
+    bool is_distrusted = requested || target->interrupt || target->realigns_stack;
     uint32_t alignment = frame->has_calls || frame->has_variable_size ? MAX(requested, 8) : 4;
     FOR_EACH(slot, &frame->slots)
         if (slot->kind != SLOT_INCOMING) alignment = MAX(alignment, slot->alignment);
