@@ -3,6 +3,7 @@
 #include "analysis/value_facts.h"
 #include "codegen/legalize/legalizer.h"
 #include "ir/edges.h"
+#include "ir/sections.h"
 
 static bool is_signed_division(Opcode opcode) {
     return opcode == OP_SDIV || opcode == OP_SREM;
@@ -100,7 +101,9 @@ static Value exact_quotient(Legalizer *legalizer, Value dividend, uint64_t magni
 // None if the multiplication would take a call or, for size, too much code.
 static Value quotient_by_reciprocal(Legalizer *legalizer, Value dividend, uint64_t magnitude, bool is_signed) {
     Value quotient = small_quotient(legalizer, dividend, magnitude, is_signed);
-    unsigned widest = legalizer->function->goal == GOAL_SPEED ? 64 : legalizer->word_bits;
+    unsigned widest = legalizer->function->goal == GOAL_SPEED || avoids_library_calls(legalizer->function)
+                          ? 64
+                          : legalizer->word_bits;
     if (quotient.index || !has_wide_product(legalizer) || width_of(legalizer, dividend) > widest) return quotient;
     return (is_signed ? signed_quotient : unsigned_quotient)(legalizer, dividend, magnitude);
 }
@@ -124,7 +127,8 @@ static Value quotient_by_constant(Legalizer *legalizer, Instruction division) {
     else if (is_power_of_two(magnitude) && !prefers_instruction)
         quotient = signed_shift_quotient(legalizer, dividend, count_trailing_zeros(magnitude));
     else if (!is_power_of_two(magnitude) &&
-             (function->goal == GOAL_SPEED || (function->goal == GOAL_SIZE && !has_instruction)))
+             (function->goal == GOAL_SPEED ||
+              ((function->goal == GOAL_SIZE || avoids_library_calls(function)) && !has_instruction)))
         quotient = quotient_by_reciprocal(legalizer, dividend, magnitude, is_signed);
     return quotient.index && is_negative ? build_negate(legalizer->builder, quotient) : quotient;
 }

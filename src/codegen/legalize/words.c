@@ -1,6 +1,7 @@
 // Operations on integers of several whole words, done word by word. Words that are known to be zero or copies of a sign
 // fold away as the builder makes the pieces.
 #include "codegen/legalize/legalizer.h"
+#include "ir/sections.h"
 
 static bool is_zero(const Legalizer *legalizer, Value word) {
     return is_constant_equal_to(legalizer->function, word, 0);
@@ -168,7 +169,8 @@ static Value multiply_by_halves(Legalizer *legalizer, Instruction product) {
 }
 
 bool has_wide_product(const Legalizer *legalizer) {
-    return legalizer->function->goal == GOAL_SPEED || is_native(legalizer, OP_UMUL_WIDE, words_type(legalizer, 2));
+    return legalizer->function->goal == GOAL_SPEED || avoids_library_calls(legalizer->function) ||
+           is_native(legalizer, OP_UMUL_WIDE, words_type(legalizer, 2));
 }
 
 static Value lower_wide_product(Legalizer *legalizer, Instruction product) {
@@ -239,7 +241,8 @@ static void shift_by_variable(Legalizer *legalizer, Shift *shift, Value amount) 
 static Value split_shift(Legalizer *legalizer, Instruction instruction, ValueVector words, Value amount) {
     Function *function = legalizer->function;
     bool is_fixed = is_integer_constant(function, amount);
-    if (!is_fixed && (function->goal != GOAL_SPEED || !legalizer->target->has_conditional_execution)) {
+    if (!is_fixed && !avoids_library_calls(function) &&
+        (function->goal != GOAL_SPEED || !legalizer->target->has_conditional_execution)) {
         instruction.operands[1] = amount;
         Value call = call_runtime_routine(legalizer, instruction);
         if (call.index) return call;

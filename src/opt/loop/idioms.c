@@ -3,6 +3,7 @@
 #include "analysis/alias.h"
 #include "ir/edges.h"
 #include "ir/effects.h"
+#include "ir/sections.h"
 #include "opt/loop/expand.h"
 #include "opt/loop/loop.h"
 #include "opt/loop/polynomials.h"
@@ -157,9 +158,9 @@ static bool replace_bit_count(LoopShape *shape) {
 // The library's own routines are written as such loops.
 static bool may_call_memory_routines(const Function *function) {
     String name = function->symbol->name;
-    return !function_has(function, FUNCTION_NO_BUILTINS) && !string_contains(name, STRING("memset")) &&
-           !string_contains(name, STRING("memcpy")) && !string_contains(name, STRING("memclr")) &&
-           !string_contains(name, STRING("memmove"));
+    return !function_has(function, FUNCTION_NO_BUILTINS) && !avoids_library_calls(function) &&
+           !string_contains(name, STRING("memset")) && !string_contains(name, STRING("memcpy")) &&
+           !string_contains(name, STRING("memclr")) && !string_contains(name, STRING("memmove"));
 }
 
 bool recognize_idioms(Function *function) {

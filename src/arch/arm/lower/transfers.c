@@ -1,5 +1,6 @@
 // Expands short memcpy, memmove and memset into loads and stores, of the widest kind that the alignment allows.
 #include "arch/arm/lower/selection.h"
+#include "ir/sections.h"
 
 // Loads come in groups ahead of their stores, so that a later pass can join them.
 enum { GROUP_SIZE = 4, MOST_FORCED_BYTES = 1 << 16 };
@@ -14,6 +15,7 @@ static uint64_t step_count(uint64_t size, uint32_t widest) {
 
 static uint64_t most_steps(const Function *function, Opcode opcode) {
     bool is_thumb1 = arm_is_thumb1(arm_subtarget_of(function->target));
+    if (avoids_library_calls(function)) return opcode == OP_MEMMOVE ? GROUP_SIZE : 64;
     if (optimizes_for_size(function)) return opcode == OP_MEMSET ? 4 : 2;
     return opcode == OP_MEMMOVE ? GROUP_SIZE : is_thumb1 ? 8 : 16;
 }
