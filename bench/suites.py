@@ -19,6 +19,7 @@ class Suite:
     title: str
     flags: tuple[str, ...]
     count: Callable[[str], int]
+    opt_flags: tuple[str, ...] = ()
 
 
 SUITES = {
@@ -27,25 +28,27 @@ SUITES = {
         "Loops with an exact count",
         ("-passes=print<scalar-evolution>", "-disable-output"),
         lambda text: len(EXACT_COUNT.findall(text)),
+        ("-scalar-evolution-classify-expressions=0",),  # some files' expressions take opt for ever to print
     ),
 }
 
 
 def output_of(tool: list[str], suite: Suite, path: Path) -> str:
     """Both streams, as analyses print to the second."""
-    return run(["sh", "-c", '"$@" 2>&1', "sh", *tool, *suite.flags, path])
+    return run(["sh", "-c", 'exec "$@" 2>&1', "sh", *tool, *suite.flags, path], timeout=30)
 
 
 def measure_file(name: str, path: Path) -> tuple[int, int] | None:
     suite = SUITES[name]
 
     def ask_opt(output: Path) -> None:
-        output.write_text(output_of(["opt-22"], suite, path))
+        output.write_text(output_of(["opt-22", *suite.opt_flags], suite, path))
 
     try:
         theirs = cached_file(f"suites/{name}/{path.parent.name}-{path.name}", [path], ask_opt).read_text()
         return suite.count(output_of([str(THIMBLE), "opt"], suite, path)), suite.count(theirs)
-    except Failure:
+    except Failure as failure:
+        print(f"left out {path.name}: {failure.summary}")
         return None
 
 
