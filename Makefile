@@ -5,7 +5,7 @@
 #   make check [TESTS=PATH]   run the file and unit tests, or only those named
 #   make soak [MINUTES=N]     hunt for miscompiles with random programs
 #   make coverage             measure which lines of src/ the tests run
-#   make prove                prove the rules with Z3; a second run proves only those that changed
+#   make prove                prove new and changed rules with Z3, and record them
 #   make fuzz [MINUTES=N]     run each libFuzzer target for that long
 #   make bench                measure Thimble beside clang and GCC
 #   make lint, make format    check the sources' style; fix their layout
@@ -32,6 +32,7 @@ export THIMBLE_BUILD = $(abspath $(BUILD))
 
 GENERATOR = $(if $(shell command -v ninja),Ninja,Unix Makefiles)
 COMPILE = cmake --build $(BUILD) -j$(shell nproc)
+PROVE = python3 -m prove --fire $(BUILD)/fire_rules
 LIT = lit-22 --succinct --verbose --no-progress-bar
 SANITIZED = BUILD=$(BUILD)/sanitize BUILD_TYPE=Sanitize
 COUNTED = BUILD=$(BUILD)/coverage BUILD_TYPE=Coverage
@@ -65,8 +66,8 @@ test: build-tools
 	    $(MAKE) all && $(MAKE) all $(SANITIZED); status=$$?; wait $$! && exit $$status
 	@$(MAKE) check $(SANITIZED) TESTS="$(SANITIZED_TESTS)"
 	@$(MAKE) check TESTS="$(filter-out $(SANITIZED_TESTS),$(wildcard tests/*/))"
-	THIMBLE_BUILD=$(abspath $(BUILD)) python3 -m prove --widths 1,3 --effort 0 \
-	    $(addprefix --folder src/,analysis/rules opt/combine/rules codegen/legalize/rules)
+	@$(COMPILE) --target fire_rules
+	$(PROVE)
 	@$(MAKE) campaigns
 
 campaigns: all
@@ -99,7 +100,7 @@ bench: build-tools
 prove: all
 	@scripts/install-packages python3 z3
 	@$(COMPILE) --target fire_rules
-	THIMBLE_BUILD=$(abspath $(BUILD)) python3 -m prove --fire $(BUILD)/fire_rules
+	$(PROVE) --update
 
 soak: all
 	@scripts/install-packages $(CROSS_PACKAGES) $(CORPUS_PACKAGES) csmith libcsmith-dev

@@ -28,7 +28,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("names", nargs="*", help="patterns for the names of rules or of their files (default: all)")
     parser.add_argument("--folder", type=Path, action="append", help="a folder of rule files (default: all in src)")
     parser.add_argument("--widths", default=WIDTHS, help=f"default: {WIDTHS}")
-    parser.add_argument("--effort", type=float, default=4, help="millions of Z3's steps for a question (default: 4)")
+    parser.add_argument("--effort", type=float, default=12, help="millions of Z3's steps for a question (default: 12)")
     parser.add_argument("--record", type=Path, default=ROOT / "prove" / "proved.txt", help="the file of proved rules")
     parser.add_argument("--again", action="store_true", help="also prove the rules that are in the record")
     parser.add_argument("--update", action="store_true", help="add what is proved to the record")

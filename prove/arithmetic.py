@@ -93,7 +93,7 @@ class Translator:
         key = apply("*", *sorted((a.term, b.term)))
         if key not in self.named:
             self.named[key] = self.fresh(min(corners), max(corners), a.width)
-            self.products.append(Product(a.term, b.term, self.named[key].term))
+            self.products.append(Product(a.term, b.term, self.named[key].term, min(a.low, b.low)))
             self.has_signed_products |= a.low < 0 and b.low < 0
             self.has_negative_factors |= a.low < 0 or b.low < 0
         return replace(self.named[key], width=a.width)

@@ -109,10 +109,16 @@ def leading_type(rule: Json) -> int:
     return int(rule["base"] if rule["base"] in free or not free else free[0])
 
 
+def rounds_to_whole(rule: Json) -> bool:
+    """Z3 cannot do that in the smallest format."""
+    opcodes = [node.get("spelling", "") for node in walk(rule["pattern"])]
+    return any(opcode in floats.ROUNDINGS or opcode.startswith("FPTO") for opcode in opcodes)
+
+
 def can_shrink_floats(rule: Json) -> bool:
     """Whether the rule means the same of two small formats as of float and double."""
     has_integers = any(kind["family"] != "float" and kind["width"] != 1 for kind in rule["types"])
-    return not has_integers and rule.get("guard", {}).get("call") in (None, "fits_float")
+    return not has_integers and not rounds_to_whole(rule) and rule.get("guard", {}).get("call") in (None, "fits_float")
 
 
 def candidate_widths(rule: Json, index: int, width: int) -> list[int]:
@@ -120,9 +126,10 @@ def candidate_widths(rule: Json, index: int, width: int) -> list[int]:
     if kind["family"] == "float":
         if kind["width"]:
             return [STAND_INS[kind["width"]] if width <= 8 and can_shrink_floats(rule) else kind["width"]]
+        small = [15] if rounds_to_whole(rule) else [7, 15]
         if index == leading_type(rule):
-            return [7 if width <= 8 else width]
-        return [7, 15] if width <= 8 else [16, 32, 64]
+            return small[:1] if width <= 8 else [width]
+        return small if width <= 8 else [16, 32, 64]
     if kind["width"] or index == leading_type(rule) or kind["scale"]:
         return [kind["width"] or width]
     return list(dict.fromkeys([width, width // 2, width * 2, width - 1, width + 1, 1, width // 4]))

@@ -16,9 +16,10 @@ class Product:
     left: str
     right: str
     result: str
+    lowest: int  # of either factor: the one number that may be its own negation
 
     def both_ways(self) -> list["Product"]:
-        return [self, Product(self.right, self.left, self.result)]
+        return [self, Product(self.right, self.left, self.result, self.lowest)]
 
 
 def times(factor: int, term: str) -> str:
@@ -52,8 +53,12 @@ def product_facts(products: list[Product], scales: set[int]) -> Iterator[str]:
     scales = scales | {1}
     for product in products:
         for way in product.both_ways():
-            for gap in sorted({0} | {scale + step for scale in scales for step in (-1, 0, 1)}):
+            for gap in sorted({0, product.lowest} | {scale + step for scale in scales for step in (-1, 0, 1)}):
                 yield rule_of_signs(way, "0", "0", gap)
+    for one, other in itertools.combinations(products, 2):
+        for way in other.both_ways():
+            are_negated = [apply("=", way.left, times(-1, one.left)), apply("=", way.right, times(-1, one.right))]
+            yield implies(all_of(*are_negated), apply("=", one.result, other.result))
     for one, other in itertools.permutations(products, 2):
         for first, second, scale in itertools.product(one.both_ways(), other.both_ways(), sorted(scales)):
             yield facts_of_pair(first, second, scale)

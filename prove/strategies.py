@@ -16,7 +16,7 @@ from .smt import Split, any_of, negation, number
 
 FEW_CASES = 130
 MOST_CASES = 1200
-QUICK = 0.3  # millions of steps
+QUICK, PER_CASE = 0.3, 1.0  # millions of steps
 
 
 @dataclass(frozen=True)
@@ -44,10 +44,10 @@ def strategies_for(script: str, splits: tuple[Split, ...], effort: float) -> lis
     first, patient = Strategy("bits", 0, QUICK / 2), Strategy("bits", 0, effort)
     if as_bits(script)[1] != "qfbv":
         return [first, *[Strategy("opaque")] * ("|costly " in script), patient]
-    numbers = Strategy("numbers", deepest(splits, FEW_CASES)) if splits else Strategy("numbers", 0, QUICK / 4)
-    if not splits:
-        return [first, numbers, patient]
-    return list(dict.fromkeys([first, Strategy("bits", 1), numbers, patient, Strategy("bits", deepest(splits, MOST_CASES))]))
+    few, many = deepest(splits, FEW_CASES), deepest(splits, MOST_CASES)
+    by_cases = [Strategy("bits", 1)] * bool(splits) + [Strategy("bits", many)] * (many > max(few, 1))
+    numbers = Strategy("numbers", few, QUICK if splits else QUICK / 4)
+    return [first, *by_cases, numbers, patient, Strategy("numbers", few, PER_CASE)]
 
 
 def with_value(script: str, split: Split, value: int) -> str:
