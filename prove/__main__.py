@@ -1,4 +1,4 @@
-"""Proves the rules that the record lacks, and reports each that is wrong, never applies, or is too hard at some width."""
+"""Proves the rules that the record lacks, and reports each that is wrong, never applies, or times out."""
 
 import argparse
 import fnmatch

@@ -13,7 +13,7 @@ Record = dict[str, list[str]]  # from a rule's key to those widths
 
 
 def key_of(rule: Json) -> str:
-    """It changes with the rule, and with the meaning that the prover gives to anything in it, but not with its place."""
+    """It changes with the rule and with the meaning that the prover gives it, but not with its place."""
     text = json.dumps({field: value for field, value in rule.items() if field not in ("file", "line")})
     questions = [[claim.premises, *claim.conclusions] for claim in claims_of(rule, [32])]
     return f"{rule['kind']} {rule['name']} {hashlib.sha256(f'{text}{questions}'.encode()).hexdigest()[:12]}"

@@ -65,7 +65,8 @@ class Judge:
                 if claim.label in seen:
                     continue
                 seen.add(claim.label)
-                level = WORD if claim.label in at_word else width  # a rule of fixed types is met at its first width
+                # A rule of fixed types is met at its first width, and one for wide types has not applied yet.
+                level = WORD if claim.label in at_word or (width == 64 and not applies) else width
                 if is_hopeless or not all(self.settle(claim, each, level) for each in claim.conclusions):
                     verdict.too_hard.append(claim.label)
                     if claim.widest <= EXHAUSTIVE_WIDTH:

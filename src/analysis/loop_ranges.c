@@ -38,7 +38,7 @@ static bool follow(Solver *solver, Value value, unsigned depth) {
     if (opcode == OP_PHI) {
         if (holds_value(solver->followed.items, solver->followed.count, value)) return true;
         vector_push(function->scratch, &solver->followed, value);
-        return solver->followed.count <= MOST_FOLLOWED && operand_count(function, value) <= MOST_INPUTS;
+        return solver->followed.count <= MOST_FOLLOWED;
     }
     if (opcode == OP_ICMP) return true;
     if (!depth-- || !opcode_has(opcode, TRAIT_PURE)) return false;
@@ -55,7 +55,23 @@ static bool is_counter(const Function *function, Value phi) {
     return false;
 }
 
-// Follows the phi if it and all that feed it are made of constants and of each other.
+// Whether a branch shortly before `block` compares the phi with a constant, so that `block` may never be reached.
+static bool is_guarded_by(const Solver *solver, Block block, Value phi) {
+    const Function *function = solver->function;
+    for (unsigned step = 0; step < DEEPEST_INPUT && !SAME(block, block_of(function, phi)); step++) {
+        block = immediate_dominator(solver->dominators, block);
+        if (!loop_contains(solver->loops, solver->nest, block)) return false;
+        Value end = terminator_of(function, block);
+        if (opcode_of(function, end) != OP_BRANCH && opcode_of(function, end) != OP_SWITCH) continue;
+        Value tested = operand(function, end, 0);
+        if (opcode_of(function, tested) == OP_ICMP && is_constant(function, operand(function, tested, 1)))
+            tested = operand(function, tested, 0);
+        if (SAME(tested, phi)) return true;
+    }
+    return false;
+}
+
+// Follows the phi if it and all that feed it are made of constants and of each other, but on edges that it guards.
 static void choose_phi(Solver *solver, Value phi) {
     const Function *function = solver->function;
     Type type = type_of(function, phi);
@@ -64,8 +80,12 @@ static void choose_phi(Solver *solver, Value phi) {
     bool is_closed = follow(solver, phi, 0);
     for (uint32_t next = before; is_closed && next < solver->followed.count; next++) {
         Value member = solver->followed.items[next];
-        is_closed = range_width(function, type_of(function, member));
-        FOR_EACH_OPERAND(input, function, member) is_closed = is_closed && follow(solver, input, DEEPEST_INPUT);
+        is_closed = range_width(function, type_of(function, member)) && operand_count(function, member) <= MOST_INPUTS;
+        FOR_EACH_OPERAND(input, function, member) {
+            Block from = predecessor(function, block_of(function, member), input_at.index);
+            is_closed = is_closed && (follow(solver, input, DEEPEST_INPUT) ||
+                                      (solver->followed.count <= MOST_FOLLOWED && is_guarded_by(solver, from, phi)));
+        }
     }
     if (!is_closed) solver->followed.count = before;
 }

@@ -81,11 +81,10 @@ loop:
   %differs = icmp ne i32 %x, 1
   br i1 %differs, label %change, label %latch
 change:
-  call void @effect_in_loop()
-  %doubled = shl i32 %x, 1
+  %anything = call i32 @unknown()
   br label %latch
 latch:
-  %next = phi i32 [ %x, %loop ], [ %doubled, %change ]
+  %next = phi i32 [ %x, %loop ], [ %anything, %change ]
   %again = load volatile i1, ptr %more
   br i1 %again, label %loop, label %done
 done:
@@ -117,4 +116,4 @@ done:
   ret void
 }
 
-declare void @effect_in_loop()
+declare i32 @unknown()
