@@ -1,4 +1,4 @@
-// A pool in the path of control stays small enough for a short branch to reach over it, though wide loads reach further.
+// A pool in the path of control stays small enough for a short branch to reach over it, whatever its loads reach.
 // RUN: %frontend-m4 -Oz %s -o %t.bc && thimble -Oz %t.bc -o %t.o && thimble -Oz -S %t.bc -o - | FileCheck %s
 // CHECK: adr.w r8
 // CHECK: b{{(.n)?}} .L
