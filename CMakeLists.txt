@@ -73,7 +73,8 @@ add_dependencies(thimble_cli thimble_library)
 add_executable(thimble $<TARGET_OBJECTS:thimble_cli>)
 target_link_libraries(thimble PRIVATE thimble_library)
 if(CMAKE_INTERPROCEDURAL_OPTIMIZATION)
-  target_link_options(thimble PRIVATE -fno-pie -no-pie) # tables are then indexed directly, and need no relocation
+  # At a fixed address, tables are indexed directly and need no relocation.
+  target_link_options(thimble PRIVATE -fno-pie -no-pie ${profile_link_options})
 endif()
 
 set(subcommands cc c++ opt llc as dis report)

@@ -24,6 +24,9 @@ add_dependencies(thimble_library profile)
 target_compile_options(thimble_library PRIVATE -fprofile-use -fno-profile-values -fno-vpt -fno-unroll-loops -fno-peel-loops
                        -fno-tracer -fno-unswitch-loops -fno-split-loops -fno-ipa-cp-clone -fno-tree-vectorize -Wno-missing-profile -include ${stamp})
 
+# By default only the blocks that make up 99% of the counts are compiled for speed, and other inputs stray from those.
+set(profile_link_options --param=hot-bb-count-ws-permille=999)
+
 # GCC matches counts to functions by this name and by the source's path, which a compiler cache may rewrite.
 foreach(source ${library_sources} ${cli_sources})
   string(MD5 name ${source})

@@ -97,25 +97,37 @@ static void start_tuning(Worker *worker, Function *function) {
     run_pass(worker, function, PASS_SQUARE_ROOTS);
 }
 
+// Whether to look again at all of a function whose loops have changed. In a large one that takes long and saves
+// hardly a cycle.
+static bool deserves_second_look(const Function *function) {
+    enum { LARGEST_REVISITED = 300 };
+    return optimizes_for_size(function) || function->level >= 3 ||
+           function->symbol->body->value_count <= LARGEST_REVISITED;
+}
+
+static void combine_again(Worker *worker, Function *function) {
+    run_pass(worker, function, deserves_second_look(function) ? PASS_COMBINE : PASS_COMBINE_NEW);
+}
+
 // Code for size gains from a second look at all of a function; code for speed only where its loops have changed.
 static void simplify_again(Worker *worker, Function *function, bool had_loops, bool has_copies) {
     bool is_thorough = optimizes_for_size(function);
     bool may_vectorize = had_loops && function->target->vector_bits;
     if (is_thorough || had_loops)
         run_pass(worker, function, is_thorough ? PASS_NUMBER_VALUES : PASS_NUMBER_LOOP_VALUES);
-    if (is_thorough || has_copies) run_pass(worker, function, PASS_CONDITIONS);
+    if (is_thorough || (has_copies && deserves_second_look(function))) run_pass(worker, function, PASS_CONDITIONS);
     if (is_thorough || has_copies || may_vectorize) run_pass(worker, function, PASS_DEAD_CODE);
     run_pass(worker, function, PASS_SINK);
     run_pass(worker, function, PASS_MERGE_BLOCKS);
     if (is_thorough || may_vectorize) run_pass(worker, function, PASS_FLATTEN);
-    if (is_thorough || has_copies || may_vectorize) run_pass(worker, function, PASS_COMBINE);
+    if (is_thorough || has_copies || may_vectorize) combine_again(worker, function);
 }
 
 static void finish_tuning(Worker *worker, Function *function, bool had_loops) {
     simplify_again(worker, function, had_loops, had_loops && restructure_loops(worker, function));
-    if (had_loops && run_pass(worker, function, PASS_VECTORIZE_LOOPS)) run_pass(worker, function, PASS_COMBINE);
+    if (had_loops && run_pass(worker, function, PASS_VECTORIZE_LOOPS)) combine_again(worker, function);
     if (function->level >= 2 && function->goal != GOAL_MINIMUM_SIZE && run_pass(worker, function, PASS_VECTORIZE_LINES))
-        run_pass(worker, function, PASS_COMBINE);
+        combine_again(worker, function);
     if (had_loops) run_pass(worker, function, PASS_UNROLL_PARTIALLY);
     if (function->debug_records.count && function->goal != GOAL_NONE) add_phi_records(function);
     if (had_loops) run_pass(worker, function, PASS_REDUCE_STRENGTH);

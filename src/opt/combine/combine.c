@@ -171,7 +171,7 @@ static Value first_fresh(const Function *function, Value value, uint32_t fresh) 
     return value;
 }
 
-static bool sweep_block(Builder *builder, Block block) {
+static bool sweep_block(Builder *builder, Block block, uint32_t first) {
     Function *function = builder->function;
     bool changed = false;
     uint32_t first_new = function->value_count;
@@ -181,7 +181,7 @@ static bool sweep_block(Builder *builder, Block block) {
         if (value.index < first_new) rewrites = 0;
         uint32_t fresh = function->value_count;
         Value next = next_instruction(function, value);
-        Value result = rewrites < MOST_REWRITES ? visit(builder, value) : NO_VALUE;
+        Value result = rewrites < MOST_REWRITES && value.index >= first ? visit(builder, value) : NO_VALUE;
         if (result.index) {
             changed = true;
             rewrites++;
@@ -194,13 +194,22 @@ static bool sweep_block(Builder *builder, Block block) {
     return changed;
 }
 
-bool combine(Function *function) {
+// Passes over the values below `first`.
+static bool sweep_from(Function *function, uint32_t first) {
     FactCache facts = {0};
     Builder builder = {function, .facts = &facts};
     if (function->is_legalized) builder.may_create = is_legal;
     BlockVector order =
         function->dominators ? function->dominators->order : reverse_postorder(function, function->scratch);
     bool changed = false;
-    FOR_EACH(block, &order) changed |= sweep_block(&builder, *block);
+    FOR_EACH(block, &order) changed |= sweep_block(&builder, *block, first);
     return changed;
+}
+
+bool combine(Function *function) {
+    return sweep_from(function, 0);
+}
+
+bool combine_new_values(Function *function) {
+    return sweep_from(function, function->symbol->body->value_count);
 }

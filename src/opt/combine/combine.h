@@ -8,6 +8,9 @@
 // Returns whether it changed anything.
 bool combine(Function *function);
 
+// The same for just the values that the symbol's body lacks.
+bool combine_new_values(Function *function);
+
 // Takes square roots by the target's instruction, and calls the library only to report a negative argument.
 bool inline_square_roots(Function *function);
 
