@@ -112,6 +112,26 @@ static void set_target_option(Arena *arena, TargetOptions *target, int option, c
     }
 }
 
+// Replaces LLVM's names for passes by those of the passes that do the same job.
+static const char *translate_passes(Arena *arena, String rest) {
+    static const char *const synonyms[][2] = {
+        {"mem2reg", "promote"},     {"sroa", "promote,split-allocas"},
+        {"instcombine", "combine"}, {"dce", "dead-code"},
+        {"adce", "dead-code"},      {"simplifycfg", "simplify-flow"},
+        {"gvn", "number-values"},   {"early-cse", "number-values"},
+        {"dse", "dead-stores"},     {"licm", "hoist"},
+        {"loop-rotate", "rotate"},  {"tailcallelim", "tail-recursion"},
+    };
+    const char *list = NULL;
+    while (rest.length) {
+        const char *name = string_copy(arena, string_split(&rest, ',')).data;
+        for (size_t i = 0; i < COUNT_OF(synonyms); i++)
+            if (strcmp(name, synonyms[i][0]) == 0) name = synonyms[i][1];
+        list = append_to_list(arena, list, name);
+    }
+    return list ? list : "";
+}
+
 static void set_passes(Arena *arena, Invocation *invocation, const char *passes) {
     String text = string_from(passes), prefix = STRING("default<O");
     if (invocation->is_llc) fail_usage("option '-passes' belongs to 'thimble opt'");
@@ -119,7 +139,7 @@ static void set_passes(Arena *arena, Invocation *invocation, const char *passes)
         set_level(&invocation->options, string_copy(arena, (String){passes + prefix.length, 1}).data);
         invocation->has_level = true;
     } else {
-        invocation->options.passes = passes;
+        invocation->options.passes = translate_passes(arena, text);
     }
 }
 

@@ -18,6 +18,8 @@ static const struct {
     {TO_NOBODY, FORM_EXACT, "-mfpu=auto -mthumb-interwork -mno-thumb-interwork -pipe -ffat-lto-objects -mapcs-frame"},
     // GCC's names for what Thimble always does, and for output that it does not give.
     {TO_NOBODY, FORM_EXACT, "-mfix-cortex-m3-ldrd -mno-fix-cortex-m3-ldrd -fstrict-volatile-bitfields -fanalyzer"},
+    {TO_NOBODY, FORM_EXACT, "-fno-printf-return-value -fno-allow-store-data-races -masm-syntax-unified"},
+    {TO_NOBODY, FORM_EXACT, "-mfp16-format=ieee"},
     {TO_NOBODY, FORM_PREFIX, "-fdump- -fcallgraph-info -fcyclomatic-complexity"},
     {TO_FRONT_END, FORM_EXACT, "-undef"},
     {TO_FRONT_END, FORM_VALUE,

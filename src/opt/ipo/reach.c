@@ -13,6 +13,7 @@ typedef struct {
     Arena *scratch;
     uint32_t symbol_count; // at the start; passes that run as bodies are read may add more
     BitSet reached;
+    IntegerMap namesakes; // by symbol: a `used` one of another input, which linking has renamed because of it
     SymbolVector pending;
     SymbolVector unread;
     SymbolVector *comdat_members; // by comdat
@@ -35,6 +36,23 @@ static bool is_name_character(char character) {
     return isalnum((unsigned char)character) || character == '_' || character == '.' || character == '$';
 }
 
+// Linking tells local symbols of one name apart by a suffix, such as ".7", but leaves assembly text as it is.
+static void note_namesake(Search *search, const Symbol *symbol) {
+    const char *dot = symbol->name.length ? strrchr(symbol->name.data, '.') : NULL;
+    if (!dot || !isdigit((unsigned char)dot[1])) return;
+    const Symbol *other = find_symbol(search->module, (String){symbol->name.data, (size_t)(dot - symbol->name.data)});
+    if (other && other->position.file != symbol->position.file)
+        *integer_map_slot(search->scratch, &search->namesakes, other->index) = symbol->index + 1;
+}
+
+static void refuse_ambiguous_name(const Search *search, const Symbol *symbol) {
+    uint32_t namesake = integer_map_get(&search->namesakes, symbol->index);
+    if (!namesake) return;
+    fail_at(symbol_at(search->module, namesake - 1)->position,
+            "cannot link: assembly names '%s', which is also in %s; rename one, or compile its file separately",
+            symbol->name.data, symbol->position.file);
+}
+
 // Any word of the text may name a symbol, which must then keep its name and its ABI.
 static void scan_assembly(Search *search, String text) {
     while (text.length) {
@@ -42,6 +60,7 @@ static void scan_assembly(Search *search, String text) {
         while (length < text.length && is_name_character(text.data[length])) length++;
         Symbol *symbol = length ? find_symbol(search->module, (String){text.data, length}) : NULL;
         if (symbol) {
+            refuse_ambiguous_name(search, symbol);
             symbol->is_used = true;
             take_address(search, symbol);
         }
@@ -114,6 +133,7 @@ static void reach_roots(Search *search, bool keeps_everything) {
         symbol->call_count = 0;
         if (!symbol->is_definition) continue;
         if (symbol->comdat) vector_push(search->scratch, &search->comdat_members[symbol->comdat->index], symbol);
+        if (symbol->is_used && symbol_is_local(symbol)) note_namesake(search, symbol);
         if (keeps_everything || symbol->is_used || !is_discardable(symbol)) reach(search, symbol);
     }
     scan_assembly(search, search->module->assembly);
