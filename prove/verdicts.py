@@ -35,7 +35,7 @@ class Judge:
     def plan(self, claim: Claim, width: int) -> list[Strategy]:
         """What worked at one width is tried first at the next. Most patience goes to small widths and to 32 bits."""
         strategies = strategies_for(claim.premises + claim.conclusions[0], claim.splits, self.effort)
-        if claim.widest <= BYTE:
+        if width <= BYTE:
             by_cases = Strategy("bits", deepest(claim.splits, FEW_CASES))
             return [Strategy("bits"), by_cases, Strategy("bits", 0, self.effort), *strategies[1:]]
         plan = list(dict.fromkeys([*self.winner, *strategies]))
