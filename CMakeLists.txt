@@ -3,7 +3,6 @@ project(Thimble VERSION 0.1.0 DESCRIPTION "Optimizing compiler from LLVM IR to 3
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-find_program(CMAKE_C_COMPILER_LAUNCHER ccache)
 find_package(Threads REQUIRED)
 
 # Release is the build that is shipped and measured, Sanitize runs under ASan and UBSan, Fuzz adds libFuzzer's
