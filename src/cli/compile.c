@@ -16,7 +16,7 @@ static const char usage[] = "Usage: thimble [OPTION]... INPUT...\n"
                             "  -jN                         threads; the output does not depend on them\n"
                             "  --verify --print-after=PASS --time-passes --bisect=N         inspect the passes\n"
                             "  --disable=NAME,...          leave out passes or techniques, to measure them\n"
-"  --explain=FUNCTION          write an HTML page of the function after each pass\n"
+                            "  --explain=FUNCTION          write an HTML page of the function after each pass\n"
                             "  --help --version\n"
                             "\n"
                             "Subcommands, each with its own --help:\n"
@@ -25,7 +25,19 @@ static const char usage[] = "Usage: thimble [OPTION]... INPUT...\n"
                             "  as, dis     assemble and disassemble\n"
                             "  report      show where flash and stack go\n";
 
-enum { EMIT_LLVM = 256, TARGET, WHOLE_PROGRAM, KEEP, VERIFY, PRINT_AFTER, TIME_PASSES, BISECT, DISABLE, EXPLAIN, VERSION };
+enum {
+    EMIT_LLVM = 256,
+    TARGET,
+    WHOLE_PROGRAM,
+    KEEP,
+    VERIFY,
+    PRINT_AFTER,
+    TIME_PASSES,
+    BISECT,
+    DISABLE,
+    EXPLAIN,
+    VERSION
+};
 
 static const struct option names[] = {
     {"emit-llvm", no_argument, NULL, EMIT_LLVM},

@@ -21,12 +21,17 @@ static const char usage[] =
 enum { SINCE = 256, ENTRY, CALLS, FORMAT, ROWS, MAX_FLASH, MAX_RAM, MAX_STACK, VERSION };
 
 static const struct option names[] = {
-    {"since", required_argument, NULL, SINCE},         {"entry", required_argument, NULL, ENTRY},
+    {"since", required_argument, NULL, SINCE},
+    {"entry", required_argument, NULL, ENTRY},
     {"calls", required_argument, NULL, CALLS},
-    {"format", required_argument, NULL, FORMAT},       {"rows", required_argument, NULL, ROWS},
-    {"max-flash", required_argument, NULL, MAX_FLASH}, {"max-ram", required_argument, NULL, MAX_RAM},
-    {"max-stack", required_argument, NULL, MAX_STACK}, {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, VERSION},           {0},
+    {"format", required_argument, NULL, FORMAT},
+    {"rows", required_argument, NULL, ROWS},
+    {"max-flash", required_argument, NULL, MAX_FLASH},
+    {"max-ram", required_argument, NULL, MAX_RAM},
+    {"max-stack", required_argument, NULL, MAX_STACK},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, VERSION},
+    {0},
 };
 
 typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_HTML } Format;
@@ -114,7 +119,8 @@ void run_report(Command *command) {
     const Image *image = load_image(command, request.image);
     const Image *earlier = request.earlier ? load_image(command, request.earlier) : NULL;
     current_activity()->position.file = request.image;
-    StackHints hints = {string_from(request.entries ? request.entries : ""), string_from(request.calls ? request.calls : "")};
+    StackHints hints = {string_from(request.entries ? request.entries : ""),
+                        string_from(request.calls ? request.calls : "")};
     Report report = make_report(image, earlier, hints);
 
     Buffer out = {.arena = command->arena};

@@ -204,7 +204,7 @@ struct MachineFunction {
     Frame frame;
     struct DebugBindings *debug; // null without debug records
     RegisterMask clobbers;       // all that a call to the function may change, once it is finished
-    bool has_assembly; // inline
+    bool has_assembly;           // inline
     bool is_allocated;
     bool has_frame;            // the frame is lowered, and only the target's own opcodes and inline assembly remain
     RegisterMask undefined;    // with a frame: the registers that may be read before they are written

@@ -97,8 +97,8 @@ typedef struct {
 } SourceFile;
 
 struct Module {
-    Arena arena; // for the thread that owns the module, while no other runs
-    String source_filename;           // of the first input
+    Arena arena;                     // for the thread that owns the module, while no other runs
+    String source_filename;          // of the first input
     VECTOR(SourceFile) source_files; // of each input that names one
     String triple;
     DataLayout layout;

@@ -11,7 +11,8 @@ static inline Instruction former_instruction(const Function *function, Value val
     return instruction;
 }
 
-// Says that a value which was just erased equals `base` times `scale`, plus `offset`. It adds no constant to the function.
+// Says that a value which was just erased equals `base` times `scale`, plus `offset`. It adds no constant to the
+// function.
 static inline void describe_erased_value(Function *function, Value value, Value base, uint32_t scale, uint32_t offset) {
     *instruction_of(function, value) =
         (Instruction){OP_ERASED, OP_FORWARD, .type = type_of(function, value), .operands = {base, {scale}, {offset}}};

@@ -216,8 +216,8 @@ static void add_symbols_by_file(Writer *writer) {
             add_symbol(writer, symbol);
         } else if (symbol->definition == SYMBOL_IN_SECTION && !(symbol->section->description.flags & ELF_FLAG_TLS)) {
             char kind = symbol->type == ELF_SYMBOL_OBJECT ? 'd' : symbol->is_thumb ? 't' : 'a';
-            ElfSymbol mark = {{(char[]){'$', kind}, 2}, symbol->value,
-                              .section = writer->outputs[symbol->section->index].index};
+            ElfSymbol mark = {
+                {(char[]){'$', kind}, 2}, symbol->value, .section = writer->outputs[symbol->section->index].index};
             elf_add_symbol(&writer->elf, &mark);
         }
     }

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     uint32_t size;
-    unsigned doubts; // a bit for each Doubt
+    unsigned doubts;        // a bit for each Doubt
     int32_t indirect_depth; // the most of any indirect call
     bool uses_floats;
     VECTOR(CallSite) calls;

@@ -141,7 +141,8 @@ StackReport analyse_stack(const Image *image, StackHints hints) {
     add_entry(image, &report, routine_at(image, image->elf.entry & ~1u), 0);
     add_entries(image, &report, routines_named(image, STRING("main")));
     add_handlers(image, &report, uses_floats ? EXCEPTION_FRAME_WITH_FLOATS : EXCEPTION_FRAME);
-    while (hints.entries.length) add_entries(image, &report, required_routines(image, string_split(&hints.entries, ',')));
+    while (hints.entries.length)
+        add_entries(image, &report, required_routines(image, string_split(&hints.entries, ',')));
     while (hints.calls.length) add_indirect_call(image, &report, string_split(&hints.calls, ','));
 
     uint8_t *progress = NEW_ARRAY(image->arena, uint8_t, image->routines.count);

@@ -29,7 +29,8 @@ void occupy(Allocator *allocator, Piece *piece, Register reg);
 void vacate(Allocator *allocator, Piece *piece);
 
 // Appends the pieces that hold any of `units` somewhere in `range`, other than those that bear the allocator's stamp,
-// and stamps them. No fixed use may take the units there. Gives up, returning false, if `found` would outgrow `limit` or a piece weighs `weight` or more.
+// and stamps them. No fixed use may take the units there. Gives up, returning false, if `found` would outgrow `limit`
+// or a piece weighs `weight` or more.
 bool find_tenants(Allocator *allocator, const Range *range, RegisterMask units, PieceVector *found, uint32_t limit,
                   float weight);
 

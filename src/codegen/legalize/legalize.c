@@ -281,7 +281,8 @@ static bool is_plainly_legal(const Legalizer *legalizer, Value value) {
     case OP_ICMP: return SAME(type_of(function, instruction->operands[0]), legalizer->word);
     case OP_LOAD:
     case OP_STORE:
-        return SAME(type_of(function, instruction->opcode == OP_LOAD ? value : instruction->operands[1]), legalizer->word) &&
+        return SAME(type_of(function, instruction->opcode == OP_LOAD ? value : instruction->operands[1]),
+                    legalizer->word) &&
                access_alignment(instruction) * 8 >= legalizer->word_bits && !access_ordering(instruction);
     case OP_JUMP:
     case OP_BRANCH: return true;
@@ -331,7 +332,8 @@ static void remove_leftovers(const Walk *walk) {
         return;
     }
     for (Value value = {function->value_count}; --value.index;)
-        if (!use_count(function, value) && opcode_has(opcode_of(function, value), TRAIT_PURE)) erase_if_dead(function, value);
+        if (!use_count(function, value) && opcode_has(opcode_of(function, value), TRAIT_PURE))
+            erase_if_dead(function, value);
 }
 
 bool legalize(Function *function) {

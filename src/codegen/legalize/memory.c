@@ -75,7 +75,8 @@ static Value access_words(Legalizer *legalizer, const Access *access) {
         Value piece = build_cast(builder, OP_ZEXT, legalizer->word,
                                  access_at(legalizer, &access->instruction, offset, type, NO_VALUE));
         if (shift)
-            piece = build_binary(builder, OP_OR, vector_pop(&words), build_with_constant(builder, OP_SHL, piece, shift));
+            piece =
+                build_binary(builder, OP_OR, vector_pop(&words), build_with_constant(builder, OP_SHL, piece, shift));
         vector_push(function->scratch, &words, piece);
     }
     if (is_store(access)) return NO_VALUE;

@@ -363,7 +363,8 @@ static void read_location(Body *body) {
     SourceLocation location = {(uint32_t)field_at(record, 0), (uint32_t)field_at(record, 1),
                                optional_metadata(&body->scope, field_at(record, 2)),
                                import_location(body->importer, optional_metadata(&body->scope, field_at(record, 3)))};
-    body->location = location.scope.index ? add_record(body->importer->module, &location, sizeof location) : (Interned){0};
+    body->location =
+        location.scope.index ? add_record(body->importer->module, &location, sizeof location) : (Interned){0};
 }
 
 // It follows the record of the instruction that it precedes.

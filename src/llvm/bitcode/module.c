@@ -121,9 +121,7 @@ static void read_header(ModuleReader *reader, uint64_t block) {
         case MODULE_SECTION_NAME:
             vector_push(scratch, &reader->sections, take_string(&record, record.count, scratch));
             break;
-        case MODULE_SOURCE_FILENAME:
-            import_source_name(input, take_string(&record, record.count, scratch));
-            break;
+        case MODULE_SOURCE_FILENAME: import_source_name(input, take_string(&record, record.count, scratch)); break;
         case MODULE_COMDAT: vector_push(scratch, &comdats, copy_record(&record, scratch)); break;
         case MODULE_VARIABLE:
         case MODULE_FUNCTION:

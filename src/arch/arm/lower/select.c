@@ -297,7 +297,8 @@ MachineFunction *arm_select(Function *function) {
     check_support(function, target);
     prepare_for_selection(function);
     Frequencies frequencies = estimate_frequencies(function, function->scratch);
-    if (function->goal != GOAL_NONE && uses_technique(function->module, TECHNIQUE_SHARED_BASES)) share_far_bases(function, &frequencies);
+    if (function->goal != GOAL_NONE && uses_technique(function->module, TECHNIQUE_SHARED_BASES))
+        share_far_bases(function, &frequencies);
     ArmSelector selector = {.base = {.function = function, .hooks = &HOOKS, .frequencies = frequencies},
                             .target = target,
                             .is_thumb1 = arm_is_thumb1(&target->subtarget)};

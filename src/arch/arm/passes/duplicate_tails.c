@@ -79,7 +79,8 @@ void arm_duplicate_tails(MachineFunction *function) {
         refresh_machine_graph(function);
         number_blocks(function, positions);
     }
-    if (function->goal >= GOAL_SIZE && function->blocks.count > 8 && uses_technique(function->module, TECHNIQUE_GATHER_BLOCKS) && arm_is_thumb(arm_subtarget_of(function->target))) {
+    if (function->goal >= GOAL_SIZE && function->blocks.count > 8 &&
+        uses_technique(function->module, TECHNIQUE_GATHER_BLOCKS) && arm_is_thumb(arm_subtarget_of(function->target))) {
         gather_blocks(function, (BranchReach){SHORT_CONDITIONAL_REACH, SHORT_JUMP_REACH, arm_estimated_size});
         number_blocks(function, positions);
     }

@@ -7,7 +7,7 @@
 typedef enum { UNIT_ANY, UNIT_SHIFTER, UNIT_MULTIPLIER, UNIT_MEMORY, UNIT_FLOAT, UNIT_DIVIDER, UNIT_COUNT } Unit;
 
 enum {
-    READS_EARLY = 1, // it needs its address or its shifted operand a cycle before other instructions need their inputs
+    READS_EARLY = 1,  // it needs its address or its shifted operand a cycle before other instructions need their inputs
     ISSUES_FIRST = 2, // it cannot be the second of a pair
     ISSUES_ALONE = 4,
 };

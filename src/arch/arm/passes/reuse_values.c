@@ -208,7 +208,8 @@ static void visit(Numbering *numbering, MachineBlock *block, MachineInstruction 
     if (known->has_comparison && (mc->flag_mode == FLAGS_ANY || arm_needs_dead_flags(numbering->function, instruction)))
         known->has_comparison = false;
     ResourceEffects effects = arm_effects(numbering->function, instruction);
-    if (effects.reads.registers & HIGH_UNITS && arm_is_thumb2(numbering->subtarget)) prefer_low_registers(numbering, instruction);
+    if (effects.reads.registers & HIGH_UNITS && arm_is_thumb2(numbering->subtarget))
+        prefer_low_registers(numbering, instruction);
     if (!mc->condition && mc->flag_mode != FLAGS_SET &&
         !(mc->attributes & (ATTRIBUTE_FRAME_SETUP | ATTRIBUTE_FRAME_TEARDOWN))) {
         Content content;
