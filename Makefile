@@ -40,6 +40,8 @@ SANITIZED_TESTS = $(addprefix tests/,unit/ llvm/ opt/ legalize/ cli/ install/)
 TEST_TARGETS = $(if $(filter tests tests/ tests/unit tests/unit/,$(TESTS)),units) \
         $(patsubst tests/unit/%.c,unit_%,$(filter tests/unit/%.c,$(TESTS))) \
         $(if $(filter tests tests/ tests/install%,$(TESTS)),libthimble)
+# The build's own flags include some that only GCC knows.
+TIDY_FLAGS = -std=gnu17 -w -fno-caret-diagnostics -D_GNU_SOURCE -DTHIMBLE_VERSION=\"\" -Isrc -Iinclude -I$(BUILD)/generated
 C_FILES = $(shell find $(wildcard src gen include bench testbed examples tests/unit) -name '*.[ch]')
 PYTHON_FILES = $(shell find $(wildcard scripts gen bench testbed prove) -name '*.py')
 
@@ -118,8 +120,7 @@ lint: all
 	@black --check --quiet --diff --line-length 120 $(PYTHON_FILES) $(shell find tests -name '*.py')
 	flake8
 	@mypy $(PYTHON_FILES)
-	@find src gen -name '*.c' | xargs -P$(shell nproc) -n8 clang-tidy-14 -p $(BUILD) --quiet \
-	    --extra-arg=-w --extra-arg=-fno-caret-diagnostics
+	@find src gen -name '*.c' | xargs -P$(shell nproc) -n8 sh -c 'clang-tidy-14 --quiet "$$@" -- $(TIDY_FLAGS)' --
 
 format:
 	@clang-format-14 -i $(C_FILES)

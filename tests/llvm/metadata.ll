@@ -25,17 +25,18 @@ loop:
 ; CHECK-NEXT: #dbg_value(i32 %0, [[VARIABLE:![0-9]+]], !DIExpression(DW_OP_plus_uconst, 6, DW_OP_stack_value), [[PLACE:![0-9]+]])
 ; CHECK-NEXT: add i32 %0, 1, !dbg [[INLINED:![0-9]+]]
 ; CHECK-NEXT: #dbg_value(ptr null, [[VARIABLE]], !DIExpression(DW_OP_constu, 7, DW_OP_stack_value), [[PLACE]])
-; CHECK-NEXT: ret i32 %{{.*}}, !dbg [[PLACE]]
+; CHECK-NEXT: ret i32 %{{.*}}, !dbg [[END:![0-9]+]]
 define i32 @traced(i32 %x) !dbg !4 {
     #dbg_value(i32 %x, !7, !DIExpression(DW_OP_plus_uconst, 6, DW_OP_stack_value), !8)
   %y = add i32 %x, 1, !dbg !DILocation(line: 9, scope: !4, inlinedAt: !9)
     #dbg_value(i32 7, !7, !DIExpression(), !8)
-  ret i32 %y, !dbg !8
+  ret i32 %y, !dbg !DILocation(line: 4, scope: !4)
 }
 
 ; CHECK-DAG: [[LOOP]] = distinct !{[[LOOP]], !{{[0-9]+}}}
 ; CHECK-DAG: [[FUNCTION]] = distinct !DISubprogram(name: "traced", file: !{{[0-9]+}}, line: 2, type: !{{[0-9]+}}, spFlags: DISPFlagDefinition | DISPFlagOptimized, flags: DIFlagPrototyped, unit:
 ; CHECK-DAG: [[PLACE]] = !DILocation(line: 3, column: 4, scope: [[FUNCTION]])
+; CHECK-DAG: [[END]] = !DILocation(line: 4, scope: [[FUNCTION]])
 ; CHECK-DAG: [[INLINED]] = !DILocation(line: 9, scope: [[FUNCTION]], inlinedAt: [[CALL:![0-9]+]])
 ; CHECK-DAG: [[CALL]] = distinct !DILocation(line: 5, scope: [[FUNCTION]])
 ; CHECK-DAG: [[GLOBAL]] = !DIGlobalVariableExpression(
