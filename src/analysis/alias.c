@@ -92,7 +92,7 @@ static bool objects_may_alias(Aliasing *aliasing, Value a, Value b) {
 static bool cached_tags_may_alias(Aliasing *aliasing, Metadata a, Metadata b) {
     if (SAME(a, b) || !a.index || !b.index) return true;
     const Function *function = aliasing->function;
-    uint64_t pair = (uint64_t)MIN(a.index, b.index) << 32 | MAX(a.index, b.index);
+    uint64_t pair = pair_key(MIN(a.index, b.index), MAX(a.index, b.index));
     uint32_t *answer = integer_map_slot(function->scratch, &aliasing->tag_answers, pair);
     if (!*answer) *answer = 1 + tags_may_alias(function->module, a, b);
     return *answer == 2;

@@ -36,9 +36,6 @@ Value underlying_object(Aliasing *aliasing, Value pointer);
 // Whether only this call of the function can reach the object, and only through pointers visibly derived from it.
 bool is_private_object(Aliasing *aliasing, Value object);
 
-// Whether the object is a constant variable.
-bool is_constant_object(const Function *function, Value object);
-
 Location location_at(Aliasing *aliasing, Value pointer, uint64_t size);
 
 // The same as accessed_location for a load or a store, with no copy. The pointer holds until the next question.

@@ -66,10 +66,6 @@ ObjectKind object_kind(const Function *function, Value object) {
     }
 }
 
-bool is_constant_object(const Function *function, Value object) {
-    return opcode_of(function, object) == OP_GLOBAL && global_symbol(function, object)->is_constant;
-}
-
 // Whether the use lets a pointer to `object` go where underlying_object cannot follow it.
 static bool use_escapes(Aliasing *aliasing, Value user, uint32_t position, Value object) {
     const Function *function = aliasing->function;

@@ -13,6 +13,16 @@ static inline int64_t sign_extend(uint64_t bits, unsigned width) {
     return (int64_t)(bits << (64 - width)) >> (64 - width);
 }
 
+// Right for the lowest number too.
+static inline uint64_t magnitude_of(int64_t number) {
+    return number < 0 ? -(uint64_t)number : (uint64_t)number;
+}
+
+// One key for a map or a sort, which `high` orders first.
+static inline uint64_t pair_key(uint32_t high, uint32_t low) {
+    return (uint64_t)high << 32 | low;
+}
+
 static inline bool is_power_of_two(uint64_t value) {
     return value != 0 && (value & (value - 1)) == 0;
 }

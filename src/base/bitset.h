@@ -24,11 +24,3 @@ static inline bool bitset_add(BitSet set, uint32_t number) {
     set.words[number / 64] |= UINT64_C(1) << (number % 64);
     return is_new;
 }
-
-static inline void bitset_remove(BitSet set, uint32_t number) {
-    set.words[number / 64] &= ~(UINT64_C(1) << (number % 64));
-}
-
-static inline void bitset_clear(BitSet set) {
-    memset(set.words, 0, set.word_count * sizeof *set.words);
-}

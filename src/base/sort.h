@@ -1,6 +1,7 @@
-// Sorting and heaps of 64-bit keys. A caller puts the order in a key's high half, and an index in its low half.
+// Sorting and heaps of 64-bit keys. A key is most often `pair_key(order, index)`.
 #pragma once
 
+#include "base/bits.h"
 #include "base/vector.h"
 
 // Sorts into increasing order. `scratch` is left as it was.

@@ -17,7 +17,7 @@ bool string_contains(String string, String part) {
 int string_compare(String a, String b) {
     size_t common = MIN(a.length, b.length);
     int order = common ? memcmp(a.data, b.data, common) : 0;
-    return order ? order : (a.length > b.length) - (a.length < b.length);
+    return order ? order : THREE_WAY(a.length, b.length);
 }
 
 String string_split(String *rest, char separator) {
@@ -86,7 +86,7 @@ void buffer_append_unsigned(Buffer *buffer, uint64_t number) {
 
 void buffer_append_signed(Buffer *buffer, int64_t number) {
     if (number < 0) buffer_append_byte(buffer, '-');
-    buffer_append_unsigned(buffer, number < 0 ? -(uint64_t)number : (uint64_t)number);
+    buffer_append_unsigned(buffer, magnitude_of(number));
 }
 
 void buffer_append_little_endian(Buffer *buffer, uint64_t number, unsigned size) {

@@ -34,6 +34,12 @@ static inline String string_drop(String string, size_t count) {
     return (String){string.data + count, string.length - count};
 }
 
+// Whether assembly and linker scripts take it as part of a symbol's name, without quotes.
+static inline bool is_symbol_character(char character) {
+    return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z') ||
+           (character >= '0' && character <= '9') || character == '_' || character == '.' || character == '$';
+}
+
 bool string_ends_with(String string, String suffix);
 bool string_contains(String string, String part);
 

@@ -43,15 +43,11 @@ void set_assembly_machine_option(Command *command, AssemblyOptions *options, con
     }
 }
 
-static void warn(void *command, const char *message) {
-    print_diagnostic(command, message);
-}
-
 // Returns false if the command has been answered already.
 static bool read_request(Command *command, const char *letters, const struct option *names, const char *help,
                          Request *request) {
     AssemblyOptions *options = &request->options;
-    options->target = (TargetOptions){.warn = warn, .warning_context = command};
+    options->target = (TargetOptions){.warn = print_warning, .warning_context = command};
     for (int option; (option = next_option(command, letters, names, false)) != -1;) {
         switch (option) {
         case 'o': request->output = optarg; break;

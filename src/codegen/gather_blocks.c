@@ -136,7 +136,7 @@ void gather_blocks(MachineFunction *function, BranchReach reach) {
             if (!run->is_fixed && run->size <= longest && run->branch_count <= MOST_EDGES)
                 choose_place(&gathering, run);
         for (uint32_t index = 0; index < count; index++)
-            trial[index] = (uint64_t)gathering.runs.items[index].place << 32 | index;
+            trial[index] = pair_key(gathering.runs.items[index].place, index);
         sort_keys(scratch, trial + 1, count - 1);
         uint64_t cost = arrange(&gathering, trial);
         if (cost >= best_cost) {

@@ -54,13 +54,6 @@ void add_machine_edge(MachineFunction *function, MachineBlock *from, MachineBloc
     vector_push(function->arena, &to->predecessors, from);
 }
 
-void remove_machine_edge(MachineBlock *from, MachineBlock *to) {
-    for (uint32_t position = from->successors.count; position--;)
-        if (from->successors.items[position].target == to) vector_remove(&from->successors, position);
-    for (uint32_t position = to->predecessors.count; position--;)
-        if (to->predecessors.items[position] == from) vector_remove(&to->predecessors, position);
-}
-
 MachineInstruction *create_machine_instruction(MachineFunction *function, unsigned opcode, const Operand *operands,
                                                unsigned count) {
     MachineInstruction *instruction = arena_allocate(function->arena, sizeof *instruction + count * sizeof *operands);

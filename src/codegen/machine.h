@@ -123,7 +123,6 @@ struct MachineBlock {
 
 typedef struct {
     uint8_t register_class;
-    Register hint; // a register that it would best share
 } VirtualRegister;
 
 typedef enum {
@@ -231,6 +230,10 @@ static inline Operand tied_use_of(Register reg, unsigned output_position) {
     return (Operand){OPERAND_REGISTER, (uint8_t)(OPERAND_TIED | output_position << TIE_SHIFT), .value = (int32_t)reg};
 }
 
+static inline bool is_virtual(Operand operand) {
+    return operand.kind == OPERAND_REGISTER && is_virtual_register((Register)operand.value);
+}
+
 static inline Operand block_operand(const MachineBlock *block) {
     return (Operand){OPERAND_BLOCK, .value = (int32_t)block->index};
 }
@@ -262,9 +265,8 @@ Operand create_frame_slot(MachineFunction *function, FrameSlot slot);
 // The block goes last in the layout.
 MachineBlock *create_machine_block(MachineFunction *function, float frequency);
 
-// These keep the edge lists alone; branches and phis are the caller's. Adding an edge again adds to its probability.
+// Keeps the edge lists alone; branches and phis are the caller's. Adding an edge again adds to its probability.
 void add_machine_edge(MachineFunction *function, MachineBlock *from, MachineBlock *to, uint32_t probability);
-void remove_machine_edge(MachineBlock *from, MachineBlock *to);
 
 // Instructions.
 

@@ -57,8 +57,7 @@ static uint32_t edge_value(const BlockPlacement *placement, const MachineBlock *
 
 static void add_candidate(BlockPlacement *placement, MachineBlock *from, MachineBlock *to, bool is_only_way) {
     if (!to || to == from || to == placement->function->blocks.items[0]) return;
-    placement->keys[placement->count] =
-        (uint64_t)~edge_value(placement, from, to, is_only_way) << 32 | placement->count;
+    placement->keys[placement->count] = pair_key(~edge_value(placement, from, to, is_only_way), placement->count);
     placement->candidates[placement->count++] = (Candidate){from, to};
 }
 

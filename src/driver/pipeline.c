@@ -6,8 +6,8 @@
 #include "driver/passes.h"
 #include "driver/trials.h"
 #include "ir/techniques.h"
+#include "opt/edit/phi_records.h"
 #include "opt/ipo/ipo.h"
-#include "opt/scalar/phi_records.h"
 #include "target/target.h"
 
 void clean_up_function(Worker *worker, Function *function) {

@@ -80,9 +80,18 @@ uint64_t constant_word(const Function *function, Value value, uint32_t index);
 // Whether `value` is a constant whose bits are all zero.
 bool is_zero_constant(const Function *function, Value value);
 
-// Of an OP_GLOBAL or OP_BLOCK_ADDRESS.
+static inline bool names_symbol(const Function *function, Value value) {
+    return opcode_of(function, value) == OP_GLOBAL || opcode_of(function, value) == OP_BLOCK_ADDRESS;
+}
+
+// Of a value that names one.
 static inline Symbol *global_symbol(const Function *function, Value value) {
     return symbol_at(function->module, instruction_of(function, value)->low);
+}
+
+// Whether `object` is an address in a constant variable.
+static inline bool is_constant_object(const Function *function, Value object) {
+    return opcode_of(function, object) == OP_GLOBAL && global_symbol(function, object)->is_constant;
 }
 
 static inline int32_t global_offset(const Function *function, Value value) {

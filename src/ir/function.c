@@ -165,3 +165,7 @@ Block create_block(Function *function) {
     function->loops = NULL;
     return (Block){function->blocks.count - 1};
 }
+
+int compare_switch_cases(const void *left, const void *right) {
+    return THREE_WAY(((const SwitchCase *)left)->value, ((const SwitchCase *)right)->value);
+}

@@ -33,6 +33,9 @@ typedef struct {
     Block target;
 } SwitchCase;
 
+// By value, for qsort.
+int compare_switch_cases(const void *left, const void *right);
+
 typedef VECTOR(Value) ValueVector;
 typedef VECTOR(Block) BlockVector;
 

@@ -137,7 +137,7 @@ uint32_t type_alignment(const Module *module, Type type) {
 
 Type offset_type(const Module *module, Type pointer) {
     unsigned bits = layout_rule(&module->layout, 'p', type_address_space(pointer))->index_bits;
-    return type_with_lane(pointer, integer_type(bits));
+    return type_with_width(pointer, bits);
 }
 
 _Noreturn void refuse_integer_width(unsigned width) {

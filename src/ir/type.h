@@ -135,6 +135,11 @@ static inline Type type_with_lane(Type shape, Type lane) {
     return (Type){(shape.index ^ lane_type(shape).index) | lane.index};
 }
 
+// The same, with lanes of integers.
+static inline Type type_with_width(Type shape, unsigned width) {
+    return type_with_lane(shape, integer_type(width));
+}
+
 typedef struct {
     uint64_t offset;
     Type type;

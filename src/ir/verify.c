@@ -150,7 +150,7 @@ static void check_cases(const Function *function, Block block, const IntegerMap 
     FOR_EACH(item, &source->cases) {
         bool is_ordered = item == source->cases.items || item[-1].value < item->value;
         if (!is_ordered || item->value > mask || SAME(item->target, successor(function, block, 0)) ||
-            !integer_map_get(edges, (uint64_t)block.index << 32 | item->target.index))
+            !integer_map_get(edges, pair_key(block.index, item->target.index)))
             fail_internal("the case for %llu in block %u is wrong", (unsigned long long)item->value, block.index);
     }
 }
@@ -162,7 +162,7 @@ static void check_edges(const Function *function) {
     FOR_EACH_BLOCK(block, function) {
         FOR_EACH(edge, &block_at(function, block)->successors) {
             if (block_at(function, edge->target)->is_erased ||
-                (*integer_map_slot(function->scratch, &edges, (uint64_t)block.index << 32 | edge->target.index))++)
+                (*integer_map_slot(function->scratch, &edges, pair_key(block.index, edge->target.index)))++)
                 fail_internal("the edge from block %u to block %u is repeated or leads nowhere", block.index,
                               edge->target.index);
             unmatched++;
@@ -171,7 +171,7 @@ static void check_edges(const Function *function) {
     }
     FOR_EACH_BLOCK(block, function) {
         FOR_EACH(from, &block_at(function, block)->predecessors) {
-            if ((*integer_map_slot(function->scratch, &edges, (uint64_t)from->index << 32 | block.index))++ != 1)
+            if ((*integer_map_slot(function->scratch, &edges, pair_key(from->index, block.index)))++ != 1)
                 fail_internal("block %u wrongly lists block %u as a predecessor", block.index, from->index);
             unmatched--;
         }

@@ -117,7 +117,7 @@ IntegerMap count_switch_edges(const Function *function, Arena *arena) {
     IntegerMap counts = {0};
     FOR_EACH_BLOCK(block, function)
         FOR_EACH(item, &block_at(function, block)->cases)
-            ++*integer_map_slot(arena, &counts, (uint64_t)block.index << 32 | item->target.index);
+            ++*integer_map_slot(arena, &counts, pair_key(block.index, item->target.index));
     return counts;
 }
 

@@ -43,7 +43,7 @@ RecordIndex index_debug_records(const Function *function, Arena *arena);
 IntegerMap count_switch_edges(const Function *function, Arena *arena);
 
 static inline uint32_t exported_edge_count(const IntegerMap *counts, Block from, Block to) {
-    return MAX(integer_map_get(counts, (uint64_t)from.index << 32 | to.index), 1U);
+    return MAX(integer_map_get(counts, pair_key(from.index, to.index)), 1U);
 }
 
 // An attachment: a node of the module, or else a tuple of integers. Weights come after the string "branch_weights".

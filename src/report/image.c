@@ -82,7 +82,7 @@ static int compare_placed(const void *left, const void *right) {
     int order = is_mapping_symbol(b->symbol) - is_mapping_symbol(a->symbol);
     if (!order && a->symbol->size != b->symbol->size) order = a->symbol->size > b->symbol->size ? -1 : 1;
     if (!order) order = (a->symbol->binding == ELF_BINDING_WEAK) - (b->symbol->binding == ELF_BINDING_WEAK);
-    return order ? order : (a->symbol > b->symbol) - (a->symbol < b->symbol);
+    return order ? order : THREE_WAY(a->symbol, b->symbol);
 }
 
 static PlacedVector place_symbols(Image *image) {
@@ -161,7 +161,7 @@ static void divide_section(Image *image, uint32_t index, PlacedVector *rest) {
 // For structures that start with an address.
 static int compare_addresses(const void *left, const void *right) {
     uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
+    return THREE_WAY(a, b);
 }
 
 Image read_image(Arena *arena, const char *name, String bytes) {

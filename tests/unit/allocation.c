@@ -291,11 +291,12 @@ typedef struct {
 static uint32_t *words_of(Machine *machine, Operand operand, unsigned *count) {
     Register reg = (Register)operand.value;
     if (operand.kind == OPERAND_FRAME_SLOT) return &machine->slots[2 * reg];
-    bool is_virtual = is_virtual_register(reg);
-    unsigned class = is_virtual ? virtual_register(machine->function, reg)->register_class : class_of(reg);
+    bool is_unallocated = is_virtual_register(reg);
+    unsigned class = is_unallocated ? virtual_register(machine->function, reg)->register_class : class_of(reg);
     *count = class == DOUBLE && !operand.detail ? 2 : 1;
-    return is_virtual ? &machine->virtuals[2 * (reg - FIRST_VIRTUAL_REGISTER) + sub_register_first_word(operand.detail)]
-                      : &machine->units[count_trailing_zeros(UNITS[reg])];
+    return is_unallocated
+               ? &machine->virtuals[2 * (reg - FIRST_VIRTUAL_REGISTER) + sub_register_first_word(operand.detail)]
+               : &machine->units[count_trailing_zeros(UNITS[reg])];
 }
 
 static uint64_t read_operand(Machine *machine, Operand operand) {

@@ -44,7 +44,7 @@ static ExitCount passes_to_zero(const Exit *exit, const Expression *distance, bo
     Evolution *evolution = exit->evolution;
     if (!is_affine(distance, exit->loop) || !is_constant_expression(distance->operands[1])) return UNKNOWN_COUNT;
     int64_t step = signed_number(distance->operands[1]);
-    uint64_t stride = (step < 0 ? -(uint64_t)step : (uint64_t)step) & low_mask(distance->width);
+    uint64_t stride = magnitude_of(step) & low_mask(distance->width);
     const Expression *gap = step < 0 ? distance->operands[0] : times_number(evolution, distance->operands[0], -1);
     if (!gap) return UNKNOWN_COUNT;
     unsigned zeros = count_trailing_zeros(stride);

@@ -124,7 +124,7 @@ static void name_outside(Link *link, String symbol) {
 
 static void name_all_words(Link *link, String text) {
     for (size_t start = 0, end = 0; start < text.length; start = ++end) {
-        while (end < text.length && (isalnum((unsigned char)text.data[end]) || strchr("_.$", text.data[end]))) end++;
+        while (end < text.length && is_symbol_character(text.data[end])) end++;
         name_outside(link, (String){text.data + start, end - start});
     }
 }

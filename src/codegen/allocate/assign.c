@@ -21,7 +21,7 @@ typedef struct {
 } Assigner;
 
 static void push_piece(Assigner *assigner, KeyHeap *heap, const Piece *piece, uint32_t priority) {
-    heap_push(assigner->allocator->arena, heap, (uint64_t)priority << 32 | ~piece->index);
+    heap_push(assigner->allocator->arena, heap, pair_key(priority, ~piece->index));
 }
 
 static Piece *pop_piece(Assigner *assigner, KeyHeap *heap) {

@@ -57,10 +57,6 @@ static Fact make_fact(uint32_t place, uint32_t name) {
     return (Fact)place << 32 | name;
 }
 
-static bool is_virtual(Operand operand) {
-    return operand.kind == OPERAND_REGISTER && is_virtual_register((Register)operand.value);
-}
-
 static const RegisterClass *class_of(const AllocationRecord *record, Register reg) {
     return &record->file->classes[is_virtual_register(reg) ? virtual_register(record->function, reg)->register_class
                                                            : record->file->class_of(reg)];

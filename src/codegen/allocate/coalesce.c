@@ -57,7 +57,7 @@ static void coalesce_phis(Allocator *allocator) {
     uint64_t *order = NEW_UNINITIALIZED(allocator->arena, uint64_t, allocator->transfers.count);
     uint32_t count = 0;
     for (; count < allocator->transfers.count && allocator->transfers.items[count]->edge; count++)
-        order[count] = (uint64_t)~float_key(allocator->transfers.items[count]->to.weight) << 32 | count;
+        order[count] = pair_key(~float_key(allocator->transfers.items[count]->to.weight), count);
     sort_keys(allocator->arena, order, count);
     for (uint32_t index = 0; index < count; index++) {
         Transfer *transfer = allocator->transfers.items[(uint32_t)order[index]];

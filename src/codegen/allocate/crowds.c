@@ -84,7 +84,7 @@ static bool choose_spills(Crowd *crowd, uint32_t stretch_count) {
     VECTOR(uint64_t) order = {0};
     for (uint32_t index = 0; index < crowd->count; index++)
         if (crowd->extents[index].last > crowd->extents[index].first + 2 * STRETCH && !crowd->extents[index].must_stay)
-            vector_push(function->scratch, &order, (uint64_t)~crowd->extents[index].mentions << 32 | index);
+            vector_push(function->scratch, &order, pair_key(~crowd->extents[index].mentions, index));
     sort_keys(function->scratch, order.items, order.count);
     uint8_t *crossing = NEW_ARRAY(function->scratch, uint8_t, stretch_count);
     uint32_t slot_count = function->frame.slots.count;

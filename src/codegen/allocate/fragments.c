@@ -127,8 +127,8 @@ static Mention *add_transfers(FragmentGraph *graph) {
         Point to = link->edge ? link->edge->to->first : graph->fragments.items[link->to].first;
         Point from = link->edge ? link->edge->departure : to - 1;
         create_transfer(allocator, graph->piece->variable->register_class, from, to, link->edge);
-        ends[count] = (uint64_t)from << 32 | count;
-        ends[count + 1] = (uint64_t)to << 32 | (count + 1);
+        ends[count] = pair_key(from, count);
+        ends[count + 1] = pair_key(to, count + 1);
         count += 2;
     }
     sort_keys(graph->arena, ends, count);

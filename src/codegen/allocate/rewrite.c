@@ -136,7 +136,7 @@ static Move *sort_moves(Allocator *allocator) {
     Move *moves = allocator->moves.items;
     for (unsigned pass = 0; pass < 2; pass++) {
         for (uint32_t index = 0; index < count; index++)
-            keys[index] = (uint64_t)(pass ? moves[index].from_point : moves[index].to_point) << 32 | index;
+            keys[index] = pair_key(pass ? moves[index].from_point : moves[index].to_point, index);
         sort_keys(allocator->arena, keys, count);
         Move *sorted = NEW_UNINITIALIZED(allocator->arena, Move, count);
         for (uint32_t index = 0; index < count; index++) sorted[index] = moves[(uint32_t)keys[index]];

@@ -146,10 +146,6 @@ static Mention *add_operand(Scanner *scanner, Operand *operand, unsigned positio
 
 // Instructions.
 
-static bool is_virtual(Operand operand) {
-    return operand.kind == OPERAND_REGISTER && is_virtual_register((Register)operand.value);
-}
-
 static void add_tie(Scanner *scanner, const MachineInstruction *instruction, Mention *const *mentions,
                     unsigned position, InstructionTraits traits) {
     const Operand *operands = instruction->mc.operands;

@@ -71,7 +71,7 @@ static void find_uses(SlotLayout *layout) {
 static void add_run(SlotLayout *layout, uint32_t slot, const MachineBlock *block, Point first, const Marker *next) {
     bool ends_here = next && next->block == block;
     Point last = ends_here ? next->point - 1 : layout->blocks[block->index].last;
-    vector_push(layout->arena, &layout->runs, (uint64_t)first << 32 | last);
+    vector_push(layout->arena, &layout->runs, pair_key(first, last));
     if (ends_here) return;
     FOR_EACH(edge, &block->successors) {
         BlockPoints *target = &layout->blocks[edge->target->index];
@@ -112,7 +112,7 @@ static void share_locals(SlotLayout *layout, uint64_t *order) {
     uint32_t count = 0;
     for (uint32_t slot = 0; slot < layout->function->frame.slots.count; slot++)
         if (layout->uses[slot].first_marker && layout->uses[slot].uses > 0 && layout->slots[slot].kind == SLOT_LOCAL)
-            order[count++] = (uint64_t)~layout->slots[slot].size << 32 | slot;
+            order[count++] = pair_key(~layout->slots[slot].size, slot);
     if (count < 2) return;
     sort_keys(layout->arena, order, count);
     IndexVector hosts = {0};
@@ -143,7 +143,7 @@ static uint64_t place_slots(SlotLayout *layout, uint64_t *order, uint64_t end) {
     uint32_t count = 0;
     for (uint32_t slot = 0; slot < frame->slots.count; slot++)
         if (layout->uses[slot].uses > 0 && layout->uses[slot].host == slot && layout->slots[slot].kind != SLOT_INCOMING)
-            order[count++] = (uint64_t)rank_of(layout, slot, has_guard) << 32 | slot;
+            order[count++] = pair_key(rank_of(layout, slot, has_guard), slot);
     sort_keys(layout->arena, order, count);
     uint64_t hole = 0; // the latest padding of a word or more
     uint64_t hole_end = 0;

@@ -97,7 +97,7 @@ static void describe_variables(DebugUnit *unit, const FunctionNotes *notes, Aren
     add_retained_variables(unit->module, notes, &variables, scratch);
     uint64_t *keys = NEW_UNINITIALIZED(scratch, uint64_t, variables.count);
     for (uint32_t index = 0; index < variables.count; index++)
-        keys[index] = (uint64_t)(argument_number(unit->module, variables.items[index].node) - 1) << 32 | index;
+        keys[index] = pair_key(argument_number(unit->module, variables.items[index].node) - 1, index);
     sort_keys(scratch, keys, variables.count);
     for (uint32_t index = variables.count; index--;) {
         const Variable *variable = &variables.items[(uint32_t)keys[index]];

@@ -17,5 +17,5 @@ Metadata enclosing_scope(const Module *module, Metadata scope);
 
 // A key for a node as it occurs in one inlined call.
 static inline uint64_t instance_key(Metadata node, Interned inlined_at) {
-    return (uint64_t)inlined_at.index << 32 | node.index;
+    return pair_key(inlined_at.index, node.index);
 }

@@ -21,7 +21,6 @@ typedef struct DebugWriter {
     CallFrame *frame;
     DebugNote last;
     uint32_t last_file, last_line, last_column;
-    bool is_statement;
 } DebugWriter;
 
 // Null if the module asks for no debug information.

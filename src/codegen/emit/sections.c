@@ -124,7 +124,7 @@ typedef struct {
 static int compare_keys(const void *left, const void *right) {
     const KeyedSymbol *first = left, *second = right;
     if (first->key != second->key) return first->key < second->key ? -1 : 1;
-    return (first->offset > second->offset) - (first->offset < second->offset);
+    return THREE_WAY(first->offset, second->offset);
 }
 
 // Variables go by falling alignment, which leaves the least padding. A named section keeps the program's order.

@@ -5,16 +5,11 @@
 
 enum { BYTES_PER_LINE = 64 };
 
-static bool is_name_character(char character) {
-    return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z') ||
-           (character >= '0' && character <= '9') || character == '_' || character == '.' || character == '$';
-}
-
 static bool needs_quotes(String name) {
     if (!name.length || (name.data[0] >= '0' && name.data[0] <= '9') || name.data[0] == '$' || string_is(name, "."))
         return true;
     for (size_t position = 0; position < name.length; position++)
-        if (!is_name_character(name.data[position])) return true;
+        if (!is_symbol_character(name.data[position])) return true;
     return false;
 }
 

@@ -27,8 +27,7 @@ McSymbol *object_symbol(Emitter *emitter, const Symbol *symbol) {
 
 static BlockLabel *block_label(Emitter *emitter, const Symbol *function, uint32_t address_label) {
     uint32_t ordinal = emitter->symbols[function->index].ordinal;
-    uint32_t *slot =
-        integer_map_slot(emitter->arena, &emitter->block_label_indices, (uint64_t)ordinal << 32 | address_label);
+    uint32_t *slot = integer_map_slot(emitter->arena, &emitter->block_label_indices, pair_key(ordinal, address_label));
     if (!*slot) {
         String name = string_format(emitter->arena, ".L%u_%u", ordinal, address_label);
         vector_push(emitter->arena, &emitter->block_labels,

@@ -31,7 +31,7 @@ static inline unsigned width_of(const Legalizer *legalizer, Value value) {
 
 // The integer, or vector of them, with the same bits.
 static inline Type bits_type(Type type) {
-    return type_with_lane(type, integer_type(type_width(type)));
+    return type_with_width(type, type_width(type));
 }
 
 static inline Value build_bits(Legalizer *legalizer, Value value) {

@@ -6,7 +6,7 @@
 enum { MOST_PARTS = 1 << 16 };
 
 Type without_pointers(const Function *function, Type type) {
-    return type_has_pointers(type) ? type_with_lane(type, integer_type(type_lane_bits(function->module, type))) : type;
+    return type_has_pointers(type) ? type_with_width(type, type_lane_bits(function->module, type)) : type;
 }
 
 static bool has_members(const Function *function, Type type) {

@@ -65,21 +65,17 @@ static Findings retype_pointers(Function *function) {
     return findings;
 }
 
-static bool is_address(const Function *function, Value value) {
-    return opcode_of(function, value) == OP_GLOBAL || opcode_of(function, value) == OP_BLOCK_ADDRESS;
-}
-
 // A vector constant can hold only numbers, so the addresses in it are inserted at the function's start.
 static void insert_addresses(Function *function, Value constant) {
     Type type = type_of(function, constant);
     Value start = block_at(function, function->entry)->first;
     Value *numbers = NEW_UNINITIALIZED(function->scratch, Value, type_lanes(type));
     FOR_EACH_OPERAND(lane, function, constant)
-        numbers[lane_at.index] = is_address(function, lane) ? undef_constant(function, lane_type(type)) : lane;
+        numbers[lane_at.index] = names_symbol(function, lane) ? undef_constant(function, lane_type(type)) : lane;
     Value vector = aggregate_constant(function, type, numbers, type_lanes(type));
     FOR_EACH_OPERAND(lane, function, constant) {
         Value index = integer_constant(function, word_type(function), lane_at.index);
-        if (is_address(function, lane))
+        if (names_symbol(function, lane))
             vector = insert_instruction(function, start, make_ternary(OP_INSERT_ELEMENT, type, vector, lane, index));
     }
     if (!SAME(vector, constant)) replace_value(function, constant, vector);

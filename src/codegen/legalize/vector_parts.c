@@ -7,16 +7,12 @@ static unsigned canonical_mask_width(unsigned lanes) {
     return lanes <= 2 ? 32 : lanes <= 4 ? 16 : 8;
 }
 
-static Type with_width(Type type, unsigned width) {
-    return type_with_lane(type, integer_type(width));
-}
-
 VectorShape vector_shape(const Function *function, Type type) {
     unsigned register_bits = function->target->vector_bits;
     if (!register_bits || !type_is_vector(type)) return (VectorShape){0};
     type = without_pointers(function, type);
     if (is_register_type(function, type)) return (VectorShape){type, 1};
-    if (is_mask_type(type)) type = with_width(type, canonical_mask_width(type_lanes(type)));
+    if (is_mask_type(type)) type = type_with_width(type, canonical_mask_width(type_lanes(type)));
     unsigned width = type_width(type);
     unsigned bits = type_lanes(type) * width;
     unsigned part_bits = bits <= register_bits / 2 ? register_bits / 2 : register_bits;
@@ -59,7 +55,8 @@ Vector split_vector(Legalizer *legalizer, Value value) {
     Type type = type_of(function, value);
     bool is_bundle = opcode_of(function, value) == OP_BUNDLE;
     unsigned width = is_bundle ? instruction_of(function, value)->detail : 0;
-    Type held = is_mask_type(type) ? with_width(type, width ? width : canonical_mask_width(type_lanes(type))) : type;
+    Type held =
+        is_mask_type(type) ? type_with_width(type, width ? width : canonical_mask_width(type_lanes(type))) : type;
     if (is_constant(function, value) && !is_register_type(function, type))
         return split_constant(legalizer, value, held);
     Vector vector = new_vector(legalizer, held);
@@ -157,13 +154,14 @@ Value join_halves(Legalizer *legalizer, Value low, Value high) {
 }
 
 static Value build_resized(Legalizer *legalizer, Opcode opcode, Value part, unsigned width) {
-    return build_vector(legalizer, make_unary(opcode, with_width(type_of(legalizer->function, part), width), part));
+    return build_vector(legalizer,
+                        make_unary(opcode, type_with_width(type_of(legalizer->function, part), width), part));
 }
 
 // Each half register becomes a whole one.
 static Vector double_lanes(Legalizer *legalizer, Vector vector, Opcode extension) {
     unsigned width = 2 * type_width(vector.type);
-    Vector result = new_vector(legalizer, with_width(vector.type, width));
+    Vector result = new_vector(legalizer, type_with_width(vector.type, width));
     for (uint32_t index = 0; index < result.count; index++)
         result.parts[index] = build_resized(legalizer, extension, half_of_vector(legalizer, vector, index), width);
     if (!is_whole_register(legalizer, vector_shape(legalizer->function, result.type).part))
@@ -173,7 +171,7 @@ static Vector double_lanes(Legalizer *legalizer, Vector vector, Opcode extension
 
 static Vector halve_lanes(Legalizer *legalizer, Vector vector) {
     unsigned width = type_width(vector.type) / 2;
-    Vector result = new_vector(legalizer, with_width(vector.type, width));
+    Vector result = new_vector(legalizer, type_with_width(vector.type, width));
     for (uint32_t index = 0; index < result.count; index++) {
         Value halves[2] = {0};
         for (uint32_t half = 0; half < 2 && 2 * index + half < vector.count; half++) {

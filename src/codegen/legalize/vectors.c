@@ -166,8 +166,7 @@ static Value unextended(Legalizer *legalizer, Value part, Opcode extension) {
     Type type = type_of(function, part);
     if (opcode_of(function, part) == extension) return operand(function, part, 0);
     if (!is_constant(function, part)) return NO_VALUE;
-    Value narrow =
-        fold_constants(function, make_unary(OP_TRUNC, type_with_lane(type, integer_type(type_width(type) / 2)), part));
+    Value narrow = fold_constants(function, make_unary(OP_TRUNC, type_with_width(type, type_width(type) / 2), part));
     return narrow.index && SAME(fold_constants(function, make_unary(extension, type, narrow)), part) ? narrow
                                                                                                      : NO_VALUE;
 }
@@ -218,7 +217,7 @@ static Value divide_unsigned(Legalizer *legalizer, Value dividend, uint64_t divi
     unsigned width = type_width(type), log = bit_length(divisor - 1);
     if (is_power_of_two(divisor)) return build_with_constant(builder, OP_LSHR, dividend, log);
     uint64_t factor = (((UINT64_C(1) << log) - divisor) << width) / divisor + 1;
-    Value wide = build_cast(builder, OP_ZEXT, type_with_lane(type, integer_type(2 * width)), dividend);
+    Value wide = build_cast(builder, OP_ZEXT, type_with_width(type, 2 * width), dividend);
     Value product = build_with_constant(builder, OP_MUL, wide, (int64_t)factor);
     Value high = build_cast(builder, OP_TRUNC, type, build_with_constant(builder, OP_LSHR, product, width));
     Value half = build_with_constant(builder, OP_LSHR, build_binary(builder, OP_SUB, dividend, high), 1);

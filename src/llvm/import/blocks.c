@@ -102,19 +102,13 @@ static void import_wide_switch(Importer *importer, Value condition, const Value 
     import_terminator(importer, (Instruction){OP_JUMP}, targets, 1);
 }
 
-static int compare_cases(const void *a, const void *b) {
-    uint64_t left = ((const SwitchCase *)a)->value;
-    uint64_t right = ((const SwitchCase *)b)->value;
-    return (left > right) - (left < right);
-}
-
 // Sorts the cases, and drops those that go to the default.
 static void set_cases(Importer *importer, const Value *values, const Label *targets, uint32_t count) {
     Function *function = importer->function;
     SwitchCase *cases = NEW_UNINITIALIZED(function->arena, SwitchCase, count);
     for (uint32_t index = 1; index < count; index++)
         cases[index - 1] = (SwitchCase){constant_bits(function, values[index]), {targets[index].index}};
-    qsort(cases, count - 1, sizeof *cases, compare_cases);
+    qsort(cases, count - 1, sizeof *cases, compare_switch_cases);
     BasicBlock *block = block_at(function, importer->block);
     block->cases.items = cases;
     block->cases.capacity = count;

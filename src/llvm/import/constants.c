@@ -125,7 +125,7 @@ static Value expand_aggregate(Expansion *expansion, Value aggregate) {
 static Value expand(Expansion *expansion, Value expression) {
     if (!bitset_contains(expansion->expressions, expression.index)) return expression;
     Function *function = expansion->importer->function;
-    uint64_t key = (uint64_t)expansion->before.index << 32 | expression.index;
+    uint64_t key = pair_key(expansion->before.index, expression.index);
     Value copy = {integer_map_get(&expansion->copies, key)};
     if (copy.index) return copy;
     if (opcode_of(function, expression) == OP_AGGREGATE) {

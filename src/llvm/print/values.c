@@ -51,7 +51,7 @@ static void put_double(const Printer *printer, uint64_t bits) {
     double number;
     memcpy(&number, &bits, sizeof number);
     if (number > -1e9 && number < 1e9 && number == (int32_t)number) {
-        put_number(printer, bits >> 63 ? "-" : "", (uint64_t)(number < 0 ? -number : number));
+        put_number(printer, bits >> 63 ? "-" : "", magnitude_of(number));
         put(printer, ".0");
     } else {
         buffer_format(printer->output, "0x%016llX", (unsigned long long)bits);

@@ -268,10 +268,3 @@ uint64_t expect_unsigned(Lexer *lexer) {
     next_token(lexer);
     return number;
 }
-
-uint64_t expect_enclosed_unsigned(Lexer *lexer) {
-    expect(lexer, '(');
-    uint64_t number = expect_unsigned(lexer);
-    expect(lexer, ')');
-    return number;
-}

@@ -91,9 +91,6 @@ void expect_word(Lexer *lexer, const char *word);
 String expect_string(Lexer *lexer, Arena *arena);
 uint64_t expect_unsigned(Lexer *lexer);
 
-// A number in parentheses.
-uint64_t expect_enclosed_unsigned(Lexer *lexer);
-
 // For a list that `close` ends: whether another item follows. `is_first` says whether it needs no comma.
 static inline bool list_continues(Lexer *lexer, char close, bool is_first) {
     if (accept(lexer, (TokenKind)close)) return false;

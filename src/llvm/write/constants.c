@@ -88,8 +88,8 @@ static unsigned add_data(Writer *writer, const Function *function, Value constan
 
 static unsigned add_block_address(Writer *writer, const Function *function, Value constant) {
     const Symbol *symbol = global_symbol(function, constant);
-    uint32_t block = integer_map_get(&writer->block_numbers,
-                                     (uint64_t)symbol->index << 32 | instruction_of(function, constant)->extra);
+    uint32_t block =
+        integer_map_get(&writer->block_numbers, pair_key(symbol->index, instruction_of(function, constant)->extra));
     if (!block) return add_pointer_number(writer, type_of(function, constant), GONE_BLOCK_ADDRESS);
     add_typed_constant(writer, type_of(function, constant), symbol_number(writer, symbol));
     add_field(writer, block - 1);

@@ -33,7 +33,7 @@ static void survey_body(Writer *writer, const Function *function) {
     FOR_EACH(block, &blocks) {
         uint32_t label = block_at(function, *block)->address_label;
         if (label)
-            *integer_map_slot(writer->arena, &writer->block_numbers, (uint64_t)function->symbol->index << 32 | label) =
+            *integer_map_slot(writer->arena, &writer->block_numbers, pair_key(function->symbol->index, label)) =
                 (uint32_t)(block - blocks.items) + 1;
         FOR_EACH_INSTRUCTION(value, function, *block)
             if (is_exported_as_call(opcode_of(function, value))) declare_intrinsic_call(writer, function, value);

@@ -31,7 +31,7 @@ static void escape(Inference *inference, Value value) {
 
 static bool is_constant_memory(const Function *function, Value address) {
     while (opcode_of(function, address) == OP_PTRADD) address = operand(function, address, 0);
-    return opcode_of(function, address) == OP_GLOBAL && global_symbol(function, address)->is_constant;
+    return is_constant_object(function, address);
 }
 
 static void note_access(Inference *inference, Value address, bool reads, bool writes) {

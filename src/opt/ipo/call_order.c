@@ -70,7 +70,7 @@ static void measure_heights(Search *search, Symbol *root) {
 }
 
 static void make_ready(const Search *search, KeyHeap *ready, const Symbol *symbol) {
-    heap_push(search->arena, ready, (uint64_t)search->heights[symbol->index] << 32 | symbol->index);
+    heap_push(search->arena, ready, pair_key(search->heights[symbol->index], symbol->index));
 }
 
 // An edge that is cut leads to a function that is at least as tall.
@@ -101,7 +101,7 @@ SymbolVector rank_functions(Module *module, Arena *arena) {
     for (uint32_t time_left = UINT32_MAX; count; count--) {
         while (ready.count && running.count < PLANNED_THREADS) {
             const Symbol *symbol = symbol_at(module, (uint32_t)heap_pop(&ready));
-            heap_push(arena, &running, (uint64_t)(time_left - work_of(symbol)) << 32 | symbol->index);
+            heap_push(arena, &running, pair_key(time_left - work_of(symbol), symbol->index));
         }
         uint64_t latest = heap_pop(&running);
         time_left = (uint32_t)(latest >> 32);

@@ -4,6 +4,12 @@
 #include "ir/function.h"
 
 // Sizes are estimates, in bytes of code.
+enum {
+    CALL_SIZE = 4,
+    ARGUMENT_SIZE = 2,
+    FUNCTION_OVERHEAD = 4, // entry and return
+};
+
 typedef struct InlineSummary {
     uint32_t size;
     uint32_t chain_length;      // see absorbed_chain_length
@@ -16,6 +22,26 @@ typedef struct InlineSummary {
     bool is_irreducible;
     bool has_calls;
 } InlineSummary;
+
+// Whether the callee goes away once all calls to it are inlined.
+static inline bool can_vanish(const Symbol *callee) {
+    return (symbol_is_local(callee) || callee->linkage == LINKAGE_LINKONCE_ODR) && !callee->is_address_taken;
+}
+
+static inline bool has_one_caller(const Symbol *symbol) {
+    return symbol_is_local(symbol) && can_vanish(symbol) && symbol->call_count == 1;
+}
+
+uint32_t estimated_instruction_size(const Function *function, Value value);
+
+// Without its constant operands.
+uint32_t estimated_operation_size(const Function *function, Value value);
+
+// With the moves of its arguments.
+uint32_t estimated_call_size(const Function *function, Value call);
+
+// Whether at most `limit` bytes of the callee remain, given the call's constant arguments.
+bool fits_with_constants(Function *caller, Value call, const Function *callee, uint32_t limit);
 
 // How much a call site matters.
 typedef enum { SITE_COLD, SITE_ORDINARY, SITE_IN_LOOP } SiteHeat;

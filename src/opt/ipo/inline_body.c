@@ -3,8 +3,8 @@
 #include "ir/edges.h"
 #include "ir/effects.h"
 #include "ir/intrinsics.h"
+#include "opt/edit/cloner.h"
 #include "opt/ipo/inline.h"
-#include "opt/scalar/cloner.h"
 
 typedef struct {
     Block block;

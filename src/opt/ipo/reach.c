@@ -32,10 +32,6 @@ static void take_address(Search *search, Symbol *symbol) {
     reach(search, symbol);
 }
 
-static bool is_name_character(char character) {
-    return isalnum((unsigned char)character) || character == '_' || character == '.' || character == '$';
-}
-
 // Linking tells local symbols of one name apart by a suffix, such as ".7", but leaves assembly text as it is.
 static void note_namesake(Search *search, const Symbol *symbol) {
     const char *dot = symbol->name.length ? strrchr(symbol->name.data, '.') : NULL;
@@ -57,7 +53,7 @@ static void refuse_ambiguous_name(const Search *search, const Symbol *symbol) {
 static void scan_assembly(Search *search, String text) {
     while (text.length) {
         size_t length = 0;
-        while (length < text.length && is_name_character(text.data[length])) length++;
+        while (length < text.length && is_symbol_character(text.data[length])) length++;
         Symbol *symbol = length ? find_symbol(search->module, (String){text.data, length}) : NULL;
         if (symbol) {
             refuse_ambiguous_name(search, symbol);
@@ -66,10 +62,6 @@ static void scan_assembly(Search *search, String text) {
         }
         text = string_drop(text, MAX(length, 1U));
     }
-}
-
-static bool names_symbol(const Function *function, Value value) {
-    return opcode_of(function, value) == OP_GLOBAL || opcode_of(function, value) == OP_BLOCK_ADDRESS;
 }
 
 static void scan_initializer(Search *search, const Symbol *owner) {

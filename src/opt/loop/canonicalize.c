@@ -3,9 +3,9 @@
 #include "opt/loop/canonicalize.h"
 
 #include "ir/annotations.h"
+#include "opt/edit/duplicate.h"
 #include "opt/loop/loop.h"
-#include "opt/scalar/duplicate.h"
-#include "opt/scalar/flow.h"
+#include "opt/scalar/flow/flow.h"
 
 BlockVector movable_predecessors(const Function *function, const Loops *loops, const Loop *loop, Block block,
                                  bool are_inside) {

@@ -5,7 +5,7 @@
 #include "opt/loop/copy_records.h"
 
 #include "ir/edges.h"
-#include "opt/scalar/duplicate.h"
+#include "opt/edit/duplicate.h"
 #include "target/target.h"
 
 static bool has_shared_exit(const LoopShape *shape, Block block) {

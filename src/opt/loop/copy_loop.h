@@ -1,8 +1,8 @@
 // Copies passes through a loop, for unrolling, peeling and unswitching.
 #pragma once
 
+#include "opt/edit/cloner.h"
 #include "opt/loop/shape.h"
-#include "opt/scalar/cloner.h"
 
 enum { CANNOT_COPY = UINT32_MAX };
 

@@ -1,8 +1,8 @@
 // Gives each copy of a loop's body the debug records of the original, so that a debugger sees its variables advance.
 #pragma once
 
-#include "opt/scalar/cloner.h"
-#include "opt/scalar/moved_records.h"
+#include "opt/edit/cloner.h"
+#include "opt/edit/moved_records.h"
 
 typedef struct RecordCopier {
     RecordLists *lists;

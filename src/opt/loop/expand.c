@@ -24,7 +24,7 @@ static bool is_shifted_term(const Expression *term) {
     if (term->kind != EXPRESSION_PRODUCT || term->count != 2 || !is_constant_expression(term->operands[0]))
         return false;
     int64_t factor = signed_number(term->operands[0]);
-    return is_power_of_two(factor < 0 ? -(uint64_t)factor : (uint64_t)factor);
+    return is_power_of_two(magnitude_of(factor));
 }
 
 unsigned expansion_cost(Evolution *evolution, const Expression *expression) {

@@ -3,11 +3,11 @@
 // a register than in the loop, so they move only with a user. A block is surveyed for the nearest few loops around it.
 #include "analysis/frequencies.h"
 #include "ir/effects.h"
+#include "opt/edit/duplicate.h"
+#include "opt/edit/equality.h"
+#include "opt/edit/moved_records.h"
 #include "opt/loop/loop.h"
 #include "opt/loop/loop_memory.h"
-#include "opt/scalar/duplicate.h"
-#include "opt/scalar/equality.h"
-#include "opt/scalar/moved_records.h"
 #include "opt/scalar/scalar.h"
 
 enum { TALLEST_LOOP = 8, LONGEST_CHAIN = 3 };

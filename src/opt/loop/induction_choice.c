@@ -73,7 +73,7 @@ static bool fits_address(const Function *function, const InductionUse *use, Addr
 static float arithmetic_cost(const Function *function, Formula *formula, bool adds) {
     int64_t ratio = is_constant_expression(formula->ratio) ? signed_number(formula->ratio) : 0;
     if (ratio == 1) return adds;
-    bool is_shift = is_power_of_two((uint64_t)(ratio < 0 ? -ratio : ratio));
+    bool is_shift = is_power_of_two(magnitude_of(ratio));
     formula->registers += !is_shift;
     bool has_fused_forms = function->target->has_conditional_execution;
     float size_penalty = optimizes_for_size(function) && adds && ratio != -1 ? 1 : 0;

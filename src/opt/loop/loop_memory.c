@@ -4,7 +4,7 @@
 
 #include "ir/annotations.h"
 #include "ir/effects.h"
-#include "opt/scalar/bytes.h"
+#include "opt/scalar/memory/bytes.h"
 
 enum { MOST_WRITES = 100, MOST_READS = 250, MOST_EXITS = 8, MOST_PROMOTED = 6 };
 

@@ -4,8 +4,8 @@
 #include "opt/loop/polynomials.h"
 
 #include "ir/edges.h"
+#include "opt/edit/constant_table.h"
 #include "opt/loop/linear_bits.h"
-#include "opt/scalar/constant_table.h"
 
 enum { FEWEST_PASSES = 4, MOST_PASSES = 8 };
 

@@ -5,11 +5,11 @@
 #include "ir/choices.h"
 #include "ir/edges.h"
 #include "opt/combine/builder.h"
+#include "opt/edit/duplicate.h"
+#include "opt/edit/phis.h"
 #include "opt/loop/canonicalize.h"
 #include "opt/loop/loop.h"
-#include "opt/scalar/duplicate.h"
-#include "opt/scalar/flow.h"
-#include "opt/scalar/phis.h"
+#include "opt/scalar/flow/flow.h"
 #include "opt/scalar/scalar.h"
 
 enum { LARGEST_HEADER = 16, LARGEST_HEADER_FOR_SIZE = 8, LARGEST_MINIMAL_HEADER = 4 };

@@ -47,7 +47,7 @@ static bool reduce_product(Sweep *sweep, Value product, unsigned position) {
     Function *function = sweep->function;
     Product split = split_product(function, product, position);
     uint32_t *slot =
-        integer_map_slot(function->scratch, &sweep->positions, (uint64_t)split.base.index << 32 | split.stride.index);
+        integer_map_slot(function->scratch, &sweep->positions, pair_key(split.base.index, split.stride.index));
     Basis basis = *slot ? sweep->bases.items[*slot - 1] : (Basis){0};
     // Only a near basis is used, and only to free a sum, so that no register is held for long.
     bool pays = SAME(block_of(function, basis.value), block_of(function, product)) &&

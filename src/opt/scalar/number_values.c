@@ -3,9 +3,9 @@
 #include "analysis/loops.h"
 #include "ir/effects.h"
 #include "opt/combine/builder.h"
-#include "opt/scalar/equality.h"
-#include "opt/scalar/forward_loads.h"
-#include "opt/scalar/phis.h"
+#include "opt/edit/equality.h"
+#include "opt/edit/phis.h"
+#include "opt/scalar/memory/forward_loads.h"
 #include "opt/scalar/scalar.h"
 
 enum { CALL_SEARCH_BUDGET = 64 };

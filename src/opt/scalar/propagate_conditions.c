@@ -5,9 +5,9 @@
 #include "analysis/loop_ranges.h"
 #include "ir/edges.h"
 #include "opt/combine/builder.h"
+#include "opt/scalar/flow/thread_jumps.h"
 #include "opt/scalar/scalar.h"
 #include "opt/scalar/sharpen.h"
-#include "opt/scalar/thread_jumps.h"
 
 typedef struct {
     uint32_t seen, live; // edges into the block

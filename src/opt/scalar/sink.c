@@ -2,7 +2,7 @@
 // paths that do not need a value do not compute it. One backward sweep, in which users are placed before operands.
 #include "analysis/loops.h"
 #include "ir/effects.h"
-#include "opt/scalar/moved_records.h"
+#include "opt/edit/moved_records.h"
 #include "opt/scalar/scalar.h"
 
 typedef struct {

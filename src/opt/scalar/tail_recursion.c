@@ -6,7 +6,7 @@
 #include "ir/edges.h"
 #include "ir/effects.h"
 #include "ir/salvage.h"
-#include "opt/scalar/flow.h"
+#include "opt/scalar/flow/flow.h"
 #include "opt/scalar/scalar.h"
 
 typedef struct {

@@ -9,17 +9,13 @@
 
 enum { FARTHEST_MOVE = 160, RECENT_WINDOWS = 32 };
 
-static int compare_numbers(int64_t a, int64_t b) {
-    return (a > b) - (a < b);
-}
-
 static int compare_placed(const void *left, const void *right) {
     const Placed *a = left, *b = right;
-    int order = compare_numbers(a->address.root.index, b->address.root.index);
-    if (!order) order = compare_numbers(a->address.index.index, b->address.index.index);
-    if (!order) order = compare_numbers(a->address.scale, b->address.scale);
-    if (!order) order = compare_numbers(a->address.offset, b->address.offset);
-    return order ? order : compare_numbers(a->value.index, b->value.index);
+    int order = THREE_WAY(a->address.root.index, b->address.root.index);
+    if (!order) order = THREE_WAY(a->address.index.index, b->address.index.index);
+    if (!order) order = THREE_WAY(a->address.scale, b->address.scale);
+    if (!order) order = THREE_WAY(a->address.offset, b->address.offset);
+    return order ? order : THREE_WAY(a->value.index, b->value.index);
 }
 
 void sort_by_address(Placed *items, uint32_t count) {

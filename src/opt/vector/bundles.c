@@ -4,7 +4,7 @@
 #include "opt/vector/bundles.h"
 
 #include "analysis/users.h"
-#include "opt/scalar/equality.h"
+#include "opt/edit/equality.h"
 #include "opt/vector/cost.h"
 #include "opt/vector/shuffles.h"
 

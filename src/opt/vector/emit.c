@@ -7,7 +7,7 @@
 Value with_lane_width(Builder *builder, bool is_signed, Value value, unsigned width) {
     Type type = type_of(builder->function, value);
     if (!type_has_integers(type)) return value;
-    return build_resize(builder, is_signed ? OP_SEXT : OP_ZEXT, type_with_lane(type, integer_type(width)), value);
+    return build_resize(builder, is_signed ? OP_SEXT : OP_ZEXT, type_with_width(type, width), value);
 }
 
 static Builder *builder_for(Emitter *emitter, const Node *node) {

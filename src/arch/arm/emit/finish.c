@@ -7,7 +7,7 @@
 #include "arch/arm/emit/share.h"
 #include "arch/arm/emit/unwind.h"
 #include "arch/arm/isa/printer.h"
-#include "arch/arm/lower/inline_assembly.h"
+#include "arch/arm/lower/assembly/inline_assembly.h"
 #include "arch/arm/passes/liveness.h"
 #include "arch/arm/passes/passes.h"
 
@@ -336,6 +336,12 @@ static bool has_assembly_text(const MachineFunction *function) {
     return false;
 }
 
+static bool has_only_labels(const ItemVector *items) {
+    FOR_EACH(item, items)
+        if (item->kind != ITEM_LABEL && item->kind != ITEM_BLOCK_ADDRESS) return false;
+    return true;
+}
+
 MachineFunction *arm_finish(MachineFunction *function, OutputKind kind, Arena *arena) {
     arm_verify_flow(function, true);
     uint32_t block_count = function->blocks_by_index.count;
@@ -359,11 +365,7 @@ MachineFunction *arm_finish(MachineFunction *function, OutputKind kind, Arena *a
         add_block(&finisher, blocks[position], position + 1 < function->blocks.count ? blocks[position + 1] : NULL);
     finisher.notes = NULL;
     // Even a function that does nothing has an address of its own.
-    bool is_empty = true;
-    for (const Item *item = finisher.items.items; is_empty && item <= &vector_last(&finisher.items); item++)
-        is_empty = item->kind == ITEM_LABEL || item->kind == ITEM_BLOCK_ADDRESS;
-    if (is_empty) add_encoded(&finisher, NULL, &(McInstruction){ARM_TRAP});
-
+    if (has_only_labels(&finisher.items)) add_encoded(&finisher, NULL, &(McInstruction){ARM_TRAP});
     if (finisher.code->unwind) arm_finish_unwind_info(finisher.code->unwind, function);
 
     MachineFunction *finished = NEW(arena, MachineFunction);

@@ -10,7 +10,7 @@ enum { MOST_ROUNDS = 3 };
 
 static uint64_t hash_code(const FinishedCode *code) {
     uint64_t hash = code->items.count;
-    FOR_EACH(item, &code->items) hash = hash_mix(hash, (uint64_t)item->bits << 32 | item->target);
+    FOR_EACH(item, &code->items) hash = hash_mix(hash, pair_key(item->bits, item->target));
     return hash;
 }
 

@@ -133,7 +133,7 @@ void arm_order_for_tail_calls(const MachineFunction **functions, uint32_t count,
     for (uint32_t index = 0; index < count; index++) {
         members[index] = (Member){index, NONE};
         firsts[index] = index;
-        keys[index] = (uint64_t)~functions[index]->code_size << 32 | index;
+        keys[index] = pair_key(~functions[index]->code_size, index);
         *integer_map_slot(scratch, &indices, functions[index]->symbol->index) = index + 1;
     }
     sort_keys(scratch, keys, count);

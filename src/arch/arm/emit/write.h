@@ -12,9 +12,8 @@ typedef struct {
 typedef struct {
     Emitter *emitter;
     const Layout *layout;
-    uint32_t
-        first_label; // in text, the layout's labels are numbered from here, its literals' next, and then extra ones
-    uint32_t next_label;
+    // In text, the layout's labels are numbered from `first_label`, its literals' next, and then extra ones.
+    uint32_t first_label, next_label;
     bool has_unwind_index;
     const LaidFunction *function;
     uint32_t offset; // as the layout counts

@@ -38,7 +38,7 @@ static int compare_marks(const void *left, const void *right) {
     if (a->section != b->section) return a->section < b->section ? -1 : 1;
     if (a->address != b->address) return a->address < b->address ? -1 : 1;
     if (a->is_label != b->is_label) return a->is_label ? -1 : 1;
-    return a->symbol < b->symbol ? -1 : a->symbol > b->symbol;
+    return THREE_WAY(a->symbol, b->symbol);
 }
 
 static int compare_relocations(const void *left, const void *right) {

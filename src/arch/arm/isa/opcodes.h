@@ -148,11 +148,6 @@ extern const OpcodeInfo arm_opcode_info[ARM_OPCODE_COUNT];
 // Such as "ADD_IMMEDIATE".
 const char *arm_opcode_name(unsigned opcode);
 
-// The registers that an operand may use. An allocator never picks sp or pc, so no class tells those apart.
-static inline ArmRegisterClass arm_operand_class(const OperandInfo *operand, bool is_thumb1) {
-    return is_thumb1 && (operand->role & ROLE_NARROW_LOW) ? ARM_CLASS_LOW : (ArmRegisterClass)operand->register_class;
-}
-
 // The FLAG_ bits that an instruction reads, and those that it may write.
 static inline unsigned arm_flags_read(const McInstruction *instruction) {
     return arm_opcode_info[instruction->opcode].flags_read | arm_condition_flags[instruction->condition];

@@ -35,7 +35,7 @@ static void raise_stack(ArmUnwind *unwind, int32_t bytes) {
         add_bytes(unwind, buffer_string(&far));
         return;
     }
-    for (uint32_t rest = bytes < 0 ? -(uint32_t)bytes : (uint32_t)bytes; rest; rest -= MIN(rest, LARGEST_STEP))
+    for (uint32_t rest = (uint32_t)magnitude_of(bytes); rest; rest -= MIN(rest, LARGEST_STEP))
         add_opcode(unwind, (bytes < 0 ? LOWER_STACK : RAISE_STACK) | (MIN(rest, LARGEST_STEP) - 1) / 4);
 }
 

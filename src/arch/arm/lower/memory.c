@@ -246,10 +246,6 @@ static void select_double_access(Selector *selector, Value access, const Registe
     if (!is_store) made->mc.operands[0].flags |= OPERAND_EARLY;
 }
 
-static bool is_constant_memory(const Function *function, Value address) {
-    return opcode_of(function, address) == OP_GLOBAL && global_symbol(function, address)->is_constant;
-}
-
 void select_plain_load(Selector *selector, Value load) {
     const Function *function = selector->function;
     const Instruction *instruction = instruction_of(function, load);
@@ -262,7 +258,7 @@ void select_plain_load(Selector *selector, Value load) {
     MachineInstruction *made = select_access(selector, load, access, result);
     if (!access_is_plain(instruction))
         made->mc.attributes |= ATTRIBUTE_VOLATILE;
-    else if (is_constant_memory(function, operand(function, load, 0)))
+    else if (is_constant_object(function, operand(function, load, 0)))
         made->mc.attributes |= ATTRIBUTE_INVARIANT;
 }
 

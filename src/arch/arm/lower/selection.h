@@ -4,7 +4,7 @@
 #include "arch/arm/isa/fixups.h"
 #include "arch/arm/isa/immediates.h"
 #include "arch/arm/isa/opcodes.h"
-#include "arch/arm/lower/convention.h"
+#include "arch/arm/lower/abi/convention.h"
 #include "codegen/select/selector.h"
 #include "codegen/selection_rules.h"
 #include "ir/effects.h"

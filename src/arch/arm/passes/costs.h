@@ -1,7 +1,7 @@
 // What instructions will cost, as far as that is known before narrowing and layout.
 #pragma once
 
-#include "arch/arm/passes/pipelines.h"
+#include "arch/arm/passes/schedule/pipelines.h"
 
 // In bytes, supposing that the flags are dead and that branches are short. A literal's own bytes are left out, since
 // equal loads share them.

@@ -121,7 +121,7 @@ static void split(Merger *merger, Group group) {
     for (uint32_t index = 0; index < group.count; index++) {
         const MachineInstruction *instruction = before_tail(members[index]);
         if (instruction && arm_may_be_copied(instruction))
-            merger->keys[count++] = (uint64_t)hash_instruction(merger->function, instruction) << 32 | index;
+            merger->keys[count++] = pair_key(hash_instruction(merger->function, instruction), index);
     }
     sort_keys(merger->function->scratch, merger->keys, count);
     for (uint32_t rank = 0; rank < count; rank++) merger->sorted[rank] = members[(uint32_t)merger->keys[rank]];

@@ -28,10 +28,6 @@ static unsigned right_shift(const Function *function, Value value) {
     return amount < type_width(type_of(function, value)) ? (unsigned)amount : 0;
 }
 
-static Type with_width(Type type, unsigned width) {
-    return type_with_lane(type, integer_type(width));
-}
-
 // Whether it is half a register, or a few whole ones.
 static bool fills_registers(Type type) {
     unsigned bits = type_lanes(type) * type_width(type);
@@ -164,7 +160,7 @@ static bool split_long_shift(Function *function, Value narrowing) {
     unsigned amount = right_shift(function, shift), half = type_width(wide) / 2;
     if (amount <= half || use_count(function, shift) > 1) return false;
     Opcode opcode = opcode_of(function, shift);
-    Type narrow = with_width(wide, half);
+    Type narrow = type_with_width(wide, half);
     Value high = insert_instruction(
         function, narrowing,
         make_binary(opcode, wide, operand(function, shift, 0), integer_constant(function, wide, half)));
@@ -191,7 +187,7 @@ static bool match_extensions(Function *function, Value value, unsigned side) {
     bool is_signed = opcode_of(function, other) == OP_SEXT ||
                      (is_integer_constant(function, other) && constant_signed(function, other) < 0);
     if (opcode_of(function, own) != OP_ZEXT || !is_signed) return false;
-    Type type = type_of(function, value), half = with_width(type, type_width(type) / 2);
+    Type type = type_of(function, value), half = type_with_width(type, type_width(type) / 2);
     Value source = operand(function, own, 0);
     if (type_width(type_of(function, source)) - 8 < type_width(half) - 8 && type_width(half) >= 8)
         source = insert_instruction(function, value, make_unary(OP_ZEXT, half, source));

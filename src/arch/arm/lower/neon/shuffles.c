@@ -314,7 +314,7 @@ static bool select_splat(Selector *selector, Value shuffle) {
     const Function *function = selector->function;
     int32_t repeated = repeated_lane(function, shuffle);
     Type type = type_of(function, shuffle);
-    Type bits = type_with_lane(type, integer_type(type_width(type)));
+    Type bits = type_with_width(type, type_width(type));
     if (repeated < 0 || type_width(type) == 64) return false;
     unsigned count = type_lanes(type_of(function, operand(function, shuffle, 0)));
     Value source = operand(function, shuffle, (uint32_t)repeated / count);

@@ -43,7 +43,7 @@ MachineInstruction *insert_addition(const Insertion *insertion, Register target,
         return INSERT(insertion, ARM_ADD_REGISTER, definition_of(target), use_of(target), use_of(base));
     }
     MachineInstruction *last = NULL;
-    for (uint32_t rest = offset < 0 ? -(uint32_t)offset : (uint32_t)offset; rest; base = target) {
+    for (uint32_t rest = (uint32_t)magnitude_of(offset); rest; base = target) {
         uint32_t addend = first_addend(subtarget, rest);
         last = INSERT(insertion, offset < 0 ? ARM_SUB_IMMEDIATE : ARM_ADD_IMMEDIATE, definition_of(target),
                       use_of(base), immediate_operand((int32_t)addend));

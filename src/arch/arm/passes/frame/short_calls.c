@@ -69,7 +69,7 @@ static bool assign_registers(Census *census) {
     const MachineFunction *function = census->function;
     uint64_t *keys = NEW_UNINITIALIZED(function->scratch, uint64_t, census->callees.count);
     for (uint32_t index = 0; index < census->callees.count; index++)
-        keys[index] = (uint64_t)~census->callees.items[index].call_count << 32 | index;
+        keys[index] = pair_key(~census->callees.items[index].call_count, index);
     sort_keys(function->scratch, keys, census->callees.count);
     RegisterMask taken = function->blocks.items[0]->live_in | arm_target(function->target)->reserved |
                          arm_register_units[function->frame.pointer] | arm_register_units[function->frame.base];

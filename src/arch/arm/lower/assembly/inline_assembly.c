@@ -1,0 +1,349 @@
+// Inline assembly. Selection gives each constraint one operand, or two for a pair of core registers, and rewrites the
+// text to name those operands by position (see assembly_text.c). What must be in a particular register gets there by
+// the same parallel moves as the arguments of a call.
+#include "arch/arm/lower/assembly/inline_assembly.h"
+
+#include "arch/arm/lower/assembly/constraints.h"
+#include "arch/arm/lower/selection.h"
+#include "codegen/legalize/legalize.h"
+
+enum { MOST_TIED_POSITION = 15, MOST_OPERANDS = 100 };
+
+// A value in one register, or in two core registers.
+typedef struct {
+    Register first, second;
+} Holder;
+
+typedef struct {
+    Holder holder; // what the assembly writes, or its copy
+    Type type;
+    Value address; // of an indirect output
+    uint32_t part; // of the call's result otherwise
+} Output;
+
+typedef struct {
+    Selector *selector;
+    Value call;
+    bool has_text;
+    ConstraintVector constraints;
+    AssemblyArgument *arguments; // by constraint
+    VECTOR(Operand) operands;
+    VECTOR(Output) outputs;
+    Moves inputs_moved, outputs_moved;
+    RegisterMask taken; // by clobbers and operands in fixed registers
+    uint32_t next_argument, next_result, next_part, next_label;
+} Lowering;
+
+static _Noreturn void refuse(const Constraint *constraint) {
+    fail_input("the inline assembly constraint '%.*s' cannot be met by its operand",
+               STRING_ARGUMENTS(constraint->text));
+}
+
+static unsigned class_of(const Lowering *lowering, Register reg) {
+    return virtual_register(lowering->selector->machine, reg)->register_class;
+}
+
+static bool is_double_class(unsigned register_class) {
+    return register_class >= ARM_CLASS_DOUBLE;
+}
+
+static unsigned most_words(unsigned register_class) {
+    return register_class == ARM_CLASS_QUAD ? 4 : register_class == ARM_CLASS_SINGLE ? 1 : 2;
+}
+
+static unsigned word_count(const Lowering *lowering, const Constraint *constraint, Type type) {
+    const Function *function = lowering->selector->function;
+    uint64_t words = (type_store_size(function->module, type) + 3) / 4;
+    uint32_t parts = type_part_count(function, type);
+    bool is_whole = is_register_type(function, type) && words > 1;
+    if (!is_whole && (!words || words > 2 || parts != words || vector_shape(function, type).count)) refuse(constraint);
+    return (unsigned)words;
+}
+
+static Holder new_holder(Lowering *lowering, unsigned register_class, unsigned words) {
+    Register first = new_register(lowering->selector, register_class);
+    return (Holder){
+        first, words > 1 && !is_double_class(register_class) ? new_register(lowering->selector, register_class) : 0};
+}
+
+static void emit_holder_copy(Selector *selector, Holder to, Holder from) {
+    if (to.second && !from.second) {
+        EMIT(selector, ARM_VMOV_FROM_DOUBLE, definition_of(to.first), definition_of(to.second), use_of(from.first));
+    } else if (from.second && !to.second) {
+        EMIT(selector, ARM_VMOV_TO_DOUBLE, definition_of(to.first), use_of(from.first), use_of(from.second));
+    } else {
+        emit_copy(selector, to.first, from.first);
+        if (to.second) emit_copy(selector, to.second, from.second);
+    }
+}
+
+static Holder holder_of(Lowering *lowering, Value value, Type type) {
+    Selector *selector = lowering->selector;
+    return (Holder){value_register(selector, value),
+                    type_part_count(selector->function, type) > 1 ? part_register(selector, value, 1) : 0};
+}
+
+static void add_operand(Lowering *lowering, Operand operand) {
+    if (lowering->operands.count == MOST_OPERANDS)
+        fail_input("inline assembly has more than %d operands", MOST_OPERANDS);
+    vector_push(lowering->selector->function->scratch, &lowering->operands, operand);
+}
+
+// The physical register, or first of two, that the operand must be in; or 0 if the allocator may choose.
+static Register fixed_register(Lowering *lowering, const Constraint *constraint, unsigned register_class,
+                               unsigned words) {
+    bool is_quad = register_class == ARM_CLASS_QUAD;
+    if (constraint->reg || (register_class > ARM_CLASS_LOW && !is_quad) || !lowering->has_text) return constraint->reg;
+    uint64_t choices = constraint_fixed_choices(constraint, subtarget_of(lowering->selector), words);
+    FOR_EACH_BIT(number, choices) {
+        RegisterMask units = is_quad ? arm_register_units[ARM_Q0 + number] : low_mask(words) << number;
+        if (lowering->taken & units) continue;
+        lowering->taken |= units;
+        return (is_quad ? ARM_Q0 : ARM_R0) + (Register)number;
+    }
+    if (choices) fail_input("inline assembly needs more registers than there are");
+    return 0;
+}
+
+static void add_registers(Lowering *lowering, Holder holder, Register fixed, Operand model, Moves *moves) {
+    for (unsigned word = 0; word <= (holder.second != 0); word++) {
+        Register own = word ? holder.second : holder.first;
+        if (fixed && moves->count == COUNT_OF(moves->items)) fail_input("inline assembly names too many registers");
+        if (fixed) add_move(moves, fixed + word, own);
+        model.value = (int32_t)(fixed ? fixed + word : own);
+        add_operand(lowering, model);
+        if (model.flags & OPERAND_TIED) model.flags += 1 << TIE_SHIFT;
+    }
+}
+
+static unsigned checked_class(Lowering *lowering, const Constraint *constraint, unsigned words) {
+    const ArmTarget *target = arm_selector(lowering->selector)->target;
+    unsigned register_class = constraint_class(constraint, &target->subtarget, words);
+    bool fits = words == most_words(register_class) || (words == 1 && !is_double_class(register_class));
+    bool is_missing = constraint->reg >= ARM_S0 && arm_register_units[constraint->reg] & target->reserved;
+    bool runs_over = words > 1 && constraint->reg >= ARM_R12 && constraint->reg <= ARM_PC;
+    if (!register_class || !fits || is_missing || runs_over || constraint->reg == ARM_PC) refuse(constraint);
+    return register_class;
+}
+
+static void add_register_output(Lowering *lowering, const Constraint *constraint, Output output) {
+    unsigned words = word_count(lowering, constraint, output.type),
+             register_class = checked_class(lowering, constraint, words);
+    Register fixed = fixed_register(lowering, constraint, register_class, words);
+    output.holder = new_holder(lowering, register_class, words);
+    Operand model = {OPERAND_REGISTER, OPERAND_DEFINED | (constraint->is_early ? OPERAND_EARLY : 0)};
+    add_registers(lowering, output.holder, fixed, model, &lowering->outputs_moved);
+    vector_push(lowering->selector->function->scratch, &lowering->outputs, output);
+}
+
+// A matched input of another width takes the output's shape.
+static void add_register_input(Lowering *lowering, const Constraint *constraint, Holder given, unsigned words) {
+    Selector *selector = lowering->selector;
+    Operand model = use_of(0);
+    Register fixed;
+    unsigned register_class;
+    if (constraint->matched >= 0) {
+        AssemblyArgument output = lowering->arguments[constraint->matched];
+        Register reg = (Register)lowering->operands.items[output.position].value;
+        if (output.is_memory || output.position + output.is_pair > MOST_TIED_POSITION) refuse(constraint);
+        fixed = is_virtual_register(reg) ? 0 : reg;
+        register_class = fixed ? arm_class_of_register(reg) : class_of(lowering, reg);
+        if (!fixed) model = tied_use_of(0, output.position);
+        unsigned wanted = output.is_pair || is_double_class(register_class) ? most_words(register_class) : 1;
+        if (wanted != words && (wanted > 2 || class_of(lowering, given.first) != ARM_CLASS_CORE)) refuse(constraint);
+        if (wanted != words) given.second = wanted > 1 ? undefined_register(selector, ARM_CLASS_CORE) : 0;
+        words = wanted;
+    } else {
+        register_class = checked_class(lowering, constraint, words);
+        fixed = fixed_register(lowering, constraint, register_class, words);
+    }
+    Holder holder = given;
+    if (class_of(lowering, given.first) != register_class) {
+        holder = new_holder(lowering, register_class, words);
+        emit_holder_copy(selector, holder, given);
+    }
+    add_registers(lowering, holder, fixed, model, &lowering->inputs_moved);
+}
+
+static void add_address(Lowering *lowering, Register address) {
+    Register reg = new_register(lowering->selector, is_thumb1(lowering->selector) ? ARM_CLASS_LOW : ARM_CLASS_CORE);
+    emit_copy(lowering->selector, reg, address);
+    add_operand(lowering, use_of(reg));
+}
+
+static void store_holder(Lowering *lowering, Holder holder, Type type, Place place) {
+    unsigned register_class = class_of(lowering, holder.first);
+    uint64_t size = type_store_size(lowering->selector->function->module, type);
+    Type stored = register_class == ARM_CLASS_QUAD     ? type
+                  : register_class == ARM_CLASS_SINGLE ? TYPE_FLOAT
+                  : is_double_class(register_class)    ? TYPE_DOUBLE
+                                                       : integer_type(size > 2 ? 32 : 8 * (unsigned)size);
+    emit_store(lowering->selector, stored, holder.first, place);
+    if (holder.second) emit_store(lowering->selector, TYPE_I32, holder.second, place_at(place, 4));
+}
+
+static bool add_immediate(Lowering *lowering, const Constraint *constraint, Value value) {
+    Selector *selector = lowering->selector;
+    const Function *function = selector->function;
+    if (opcode_of(function, value) == OP_BUNDLE) value = operand(function, value, 0);
+    Opcode opcode = opcode_of(function, value);
+    if (opcode == OP_CONSTANT && !type_is_vector(type_of(function, value)) &&
+        constraint_accepts_number(constraint, subtarget_of(selector), constant_signed(function, value))) {
+        add_operand(lowering, immediate_operand((int32_t)constant_bits(function, value)));
+    } else if ((opcode == OP_GLOBAL || opcode == OP_BLOCK_ADDRESS) && constraint_accepts_address(constraint)) {
+        MachineConstant address = {global_symbol(function, value),
+                                   opcode == OP_GLOBAL ? global_offset(function, value) : 0,
+                                   instruction_of(function, value)->extra};
+        add_operand(lowering, constant_operand(selector->machine, OPERAND_EXPRESSION, address));
+    } else {
+        return false;
+    }
+    return true;
+}
+
+// Returns whether the operand is in memory.
+static bool add_direct_input(Lowering *lowering, const Constraint *constraint, Value value, Type type) {
+    Selector *selector = lowering->selector;
+    unsigned words = word_count(lowering, constraint, type);
+    bool has_register = constraint->matched >= 0 || constraint_class(constraint, subtarget_of(selector), words);
+    if ((words == 1 || !has_register) && add_immediate(lowering, constraint, value)) return false;
+    if (has_register || !constraint_accepts_memory(constraint)) {
+        add_register_input(lowering, constraint, holder_of(lowering, value, type), words);
+        return false;
+    }
+    Operand slot = create_frame_slot(selector->machine, (FrameSlot){SLOT_LOCAL, 4 * words, 4 * words});
+    store_holder(lowering, holder_of(lowering, value, type), type, (Place){slot, 0, 4});
+    add_address(lowering, frame_address_register(selector, slot, 0));
+    return true;
+}
+
+static bool add_indirect_operand(Lowering *lowering, const Constraint *constraint, Value address, Type pointee) {
+    Selector *selector = lowering->selector;
+    bool has_register = constraint_class(constraint, subtarget_of(selector), 1);
+    // Text that takes any operand for a word most likely computes it, which needs a register.
+    bool is_any_word = string_is(constraint->letters, "X") && SAME(pointee, TYPE_I32);
+    bool prefers_register = constraint->is_matched || (is_any_word && constraint->kind == CONSTRAINT_OUTPUT);
+    if (constraint_accepts_memory(constraint) && !(prefers_register && has_register)) {
+        add_address(lowering, value_register(selector, address));
+        return true;
+    }
+    if (constraint->kind != CONSTRAINT_OUTPUT) refuse(constraint);
+    add_register_output(lowering, constraint, (Output){.type = pointee, .address = address});
+    return false;
+}
+
+static void add_direct_output(Lowering *lowering, const Constraint *constraint) {
+    const Function *function = lowering->selector->function;
+    Type type = call_signature(function, lowering->call)->result.type;
+    bool is_struct = type_kind(type) == KIND_STRUCT;
+    if (lowering->next_result >= (is_struct ? type_member_count(function->module, type) : !type_is_void(type)))
+        refuse(constraint);
+    if (is_struct) type = type_member(function->module, type, lowering->next_result).type;
+    add_register_output(lowering, constraint, (Output){.type = type, .part = lowering->next_part});
+    lowering->next_result++;
+    lowering->next_part += type_part_count(function, type);
+}
+
+static void add_constraint(Lowering *lowering, const Constraint *constraint, AssemblyArgument *argument) {
+    const Function *function = lowering->selector->function;
+    Value call = lowering->call;
+    argument->position = lowering->operands.count;
+    if (constraint->kind == CONSTRAINT_LABEL) {
+        uint32_t count =
+            opcode_of(function, call) == OP_CALLBR ? successor_count(function, block_of(function, call)) : 0;
+        if (++lowering->next_label >= count) refuse(constraint);
+        add_operand(lowering, block_operand(successor_block(lowering->selector, call, lowering->next_label)));
+    } else if (constraint->kind == CONSTRAINT_OUTPUT && !constraint->is_indirect) {
+        add_direct_output(lowering, constraint);
+    } else {
+        if (lowering->next_argument == call_argument_count(function, call)) refuse(constraint);
+        const Parameter *parameter = &call_signature(function, call)->parameters[lowering->next_argument];
+        Value value = call_argument(function, call, lowering->next_argument++);
+        argument->is_memory = constraint->is_indirect
+                                  ? add_indirect_operand(lowering, constraint, value, parameter->pointee)
+                                  : add_direct_input(lowering, constraint, value, parameter->type);
+    }
+    argument->is_pair = lowering->operands.count - argument->position == 2;
+}
+
+// An output that needs no copy is also there on the edges to the labels of `asm goto`.
+static void deliver_output(Lowering *lowering, const Output *output) {
+    Selector *selector = lowering->selector;
+    const Function *function = selector->function;
+    if (output->address.index) {
+        Place place = place_of(selector, output->address, type_alignment(function->module, output->type));
+        store_holder(lowering, output->holder, output->type, place);
+        return;
+    }
+    Register first = result_register(selector, lowering->call, output->part);
+    Holder result = {first, type_part_count(function, output->type) > 1 ? first + 1 : 0};
+    unsigned own_class = class_of(lowering, output->holder.first);
+    if ((own_class == ARM_CLASS_LOW ? ARM_CLASS_CORE : own_class) != class_of(lowering, first)) {
+        emit_holder_copy(selector, result, output->holder);
+        return;
+    }
+    forward_result(selector, lowering->call, output->part, output->holder.first);
+    if (result.second) forward_result(selector, lowering->call, output->part + 1, output->holder.second);
+}
+
+static MachineInstruction *emit_assembly(Selector *selector, const Operand *operands, uint32_t count, String text,
+                                         RegisterMask clobbers) {
+    Module *module = selector->function->module;
+    MachineInstruction *made = create_machine_instruction(selector->machine, MACHINE_INLINE_ASSEMBLY, operands, count);
+    InlineAssembly record = {intern_string(module, text), .has_side_effects = true};
+    made->call = NEW(selector->machine->arena, CallInfo);
+    *made->call = (CallInfo){.clobbers = clobbers, .assembly = intern(module, &record, sizeof record)};
+    return emit_machine_instruction(selector, made);
+}
+
+void emit_compiler_barrier(Selector *selector) {
+    emit_assembly(selector, NULL, 0, STRING(""), 0);
+}
+
+// Also notes the registers that operands name, and the frame pointer, so that no pair is put there.
+static RegisterMask find_clobbers(Lowering *lowering) {
+    ArmSelector *own = arm_selector(lowering->selector);
+    const ArmTarget *target = own->target;
+    Register frame_pointer = arm_frame_pointer(&target->subtarget);
+    RegisterMask clobbers = 0;
+    lowering->taken = target->reserved | arm_register_units[frame_pointer];
+    FOR_EACH(constraint, &lowering->constraints) {
+        own->names_frame_pointer |= constraint->reg == frame_pointer;
+        lowering->taken |= arm_register_units[constraint->reg];
+        if (constraint->kind == CONSTRAINT_CLOBBER) clobbers |= arm_register_units[constraint->reg];
+    }
+    return clobbers & ~target->reserved;
+}
+
+void select_inline_assembly(Selector *selector, Value call) {
+    const Function *function = selector->function;
+    const InlineAssembly *source = extra_data(function, operand(function, call, 0));
+    String text = interned_string(function->module, source->text);
+    Lowering lowering = {
+        selector, call, .has_text = text.length,
+        .constraints = parse_constraints(function->scratch, interned_string(function->module, source->constraints))};
+    lowering.arguments = NEW_ARRAY(function->scratch, AssemblyArgument, lowering.constraints.count);
+    RegisterMask clobbers = find_clobbers(&lowering);
+    uint32_t count = 0;
+    for (; count < lowering.constraints.count && lowering.constraints.items[count].kind != CONSTRAINT_CLOBBER; count++)
+        add_constraint(&lowering, &lowering.constraints.items[count], &lowering.arguments[count]);
+    for (uint32_t index = count; index < lowering.constraints.count; index++)
+        if (lowering.constraints.items[index].kind != CONSTRAINT_CLOBBER) refuse(&lowering.constraints.items[index]);
+
+    text = resolve_assembly_text(function, call, text, lowering.arguments, count);
+    emit_moves_out(selector, &lowering.inputs_moved);
+    // The unwinder restores only the registers that a callee must save.
+    bool is_invoked = opcode_of(function, call) == OP_INVOKE;
+    if (is_invoked) clobbers |= ARM_CALLER_SAVED & ~arm_selector(selector)->target->reserved;
+    clobbers &= ~lowering.outputs_moved.units;
+    MachineInstruction *made =
+        emit_assembly(selector, lowering.operands.items, lowering.operands.count, text, clobbers | ARM_FLAGS_UNIT);
+    if (lowering.inputs_moved.count) keep_with_previous(made);
+    if (is_invoked) made->call->landing_pad = successor_block(selector, call, 1);
+    selector->machine->frame.has_calls |= source->aligns_stack || source->may_unwind;
+    selector->machine->frame.calls_returns_twice |= (call_effects(function, call).flags & FUNCTION_RETURNS_TWICE) != 0;
+    emit_moves_in(selector, &lowering.outputs_moved);
+    FOR_EACH(output, &lowering.outputs) deliver_output(&lowering, output);
+    if (lowering.next_label && last_emitted(selector) != made)
+        fail_input("an output of 'asm goto' must be in a register that the compiler chooses");
+}

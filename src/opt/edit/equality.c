@@ -1,0 +1,56 @@
+// Compares and merges instructions, in time linear in their operands.
+#include "opt/edit/equality.h"
+
+#include "ir/annotations.h"
+#include "ir/effects.h"
+
+static bool has_alignment(Opcode opcode) {
+    return opcode == OP_LOAD || opcode == OP_STORE;
+}
+
+static bool may_merge_call(const Function *function, Value call) {
+    const uint32_t unique = FUNCTION_NOMERGE | FUNCTION_CONVERGENT | FUNCTION_RETURNS_TWICE;
+    return !(instruction_of(function, call)->flags & FLAG_MUST_TAIL) &&
+           !(call_effects(function, call).flags & unique) &&
+           opcode_of(function, operand(function, call, 0)) != OP_INLINE_ASSEMBLY;
+}
+
+bool have_same_operation(const Function *function, Value a, Value b) {
+    const Instruction *left = instruction_of(function, a);
+    const Instruction *right = instruction_of(function, b);
+    Opcode opcode = left->opcode;
+    if (opcode != right->opcode || !SAME(left->type, right->type)) return false;
+    if (opcode == OP_PHI || opcode == OP_ALLOCA || opcode == OP_LANDINGPAD) return false;
+    if ((left->flags ^ right->flags) & ~PROMISE_FLAGS) return false;
+    if (left->detail != right->detail && !has_alignment(opcode)) return false;
+    if (OPCODE_INFO[opcode].operand_count != 3 && left->extra != right->extra) return false;
+    if (operand_count(function, a) != operand_count(function, b)) return false;
+    FOR_EACH_OPERAND(input, function, a)
+        if (!SAME(type_of(function, input), type_of(function, operand(function, b, input_at.index)))) return false;
+    return !is_call(function, a) || may_merge_call(function, a);
+}
+
+bool have_same_operands(const Function *function, Value a, Value b) {
+    FOR_EACH_OPERAND(input, function, a)
+        if (!SAME(input, operand(function, b, input_at.index))) return false;
+    return true;
+}
+
+void merge_promises(Function *function, Value kept, Value other) {
+    Instruction *instruction = instruction_of(function, kept);
+    instruction->flags &= instruction_of(function, other)->flags | (uint16_t)~PROMISE_FLAGS;
+    instruction->detail = MIN(instruction->detail, instruction_of(function, other)->detail);
+    if (SAME(origin_of(function, kept)->annotations, origin_of(function, other)->annotations)) return;
+    Annotations a = annotations_of(function, kept);
+    Annotations b = annotations_of(function, other);
+    set_annotations(function, kept,
+                    (Annotations){.flags = a.flags & b.flags,
+                                  .range = SAME(a.range, b.range) ? a.range : (Interned){0},
+                                  .tbaa = SAME(a.tbaa, b.tbaa) ? a.tbaa : (Metadata){0}});
+}
+
+void prepare_to_speculate(Function *function, Value value) {
+    Annotations annotations = annotations_of(function, value);
+    Annotations kept = {.tbaa = annotations.tbaa};
+    if (memcmp(&annotations, &kept, sizeof kept) != 0) set_annotations(function, value, kept);
+}

@@ -1,0 +1,179 @@
+// SSA construction after Cytron and others: phis go at the iterated dominance frontier of a variable's assignments,
+// and one walk down the dominator tree connects reads to values. A variable's scope bounds its frontier, which prunes
+// nearly as well as liveness would and costs nothing. The time is linear in the function and its frontiers.
+#include "opt/edit/variables.h"
+
+#include "analysis/tree_walk.h"
+
+// An item of a linked list of blocks.
+typedef struct Assignment {
+    Block block;
+    uint32_t next;
+} BlockLink;
+
+typedef struct SavedValue {
+    uint32_t number;
+    Value value;
+} SavedValue;
+
+typedef struct {
+    Variables *variables;
+    Function *function;
+    const Dominators *dominators;
+    uint32_t *frontiers; // by block: the head of a list in `links`
+    VECTOR(BlockLink) links;
+    uint32_t *has_phi; // by block: the latest variable that was given a phi there
+    BlockVector pending;
+    uint32_t first_phi;        // the new phis are consecutive values
+    IndexVector phi_variables; // by new phi
+} Renamer;
+
+Variables create_variables(Function *function) {
+    Arena *scratch = function->scratch;
+    Variables variables = {function, function->value_count, NEW_ARRAY(scratch, uint32_t, function->value_count)};
+    vector_push(scratch, &variables.table, (Variable){0});
+    vector_push(scratch, &variables.assignments, (BlockLink){0});
+    return variables;
+}
+
+uint32_t add_variable(Variables *variables, Value name, Type type) {
+    vector_push(variables->function->scratch, &variables->table, (Variable){type});
+    return variables->numbers[name.index] = variables->table.count - 1;
+}
+
+bool was_last_assigned_in(const Variables *variables, uint32_t number, Block block) {
+    return SAME(variables->assignments.items[variables->table.items[number].last_assignment].block, block);
+}
+
+void note_assignment(Variables *variables, uint32_t number, Block block) {
+    if (was_last_assigned_in(variables, number, block)) return;
+    Variable *variable = &variables->table.items[number];
+    vector_push(variables->function->scratch, &variables->assignments, (BlockLink){block, variable->last_assignment});
+    variable->last_assignment = variables->assignments.count - 1;
+}
+
+void write_variable(Variables *variables, uint32_t number, Value value) {
+    Variable *variable = &variables->table.items[number];
+    vector_push(variables->function->scratch, &variables->saved, (SavedValue){number, variable->current});
+    variable->current = value;
+}
+
+static void find_frontiers(Renamer *renamer) {
+    const Function *function = renamer->function;
+    const Dominators *dominators = renamer->dominators;
+    renamer->frontiers = NEW_ARRAY(function->scratch, uint32_t, function->blocks.count);
+    renamer->has_phi = NEW_ARRAY(function->scratch, uint32_t, function->blocks.count);
+    vector_push(function->scratch, &renamer->links, (BlockLink){0});
+    FOR_EACH(join, &dominators->order) {
+        if (predecessor_count(function, *join) < 2) continue;
+        Block top = immediate_dominator(dominators, *join);
+        FOR_EACH(from, &block_at(function, *join)->predecessors) {
+            for (Block block = *from; !SAME(block, top); block = immediate_dominator(dominators, block)) {
+                uint32_t *head = &renamer->frontiers[block.index];
+                if (SAME(renamer->links.items[*head].block, *join)) break;
+                vector_push(function->scratch, &renamer->links, (BlockLink){*join, *head});
+                *head = renamer->links.count - 1;
+            }
+        }
+    }
+}
+
+static bool is_below_scope(const Renamer *renamer, Block scope, Block block) {
+    const Variables *variables = renamer->variables;
+    if (!scope.index) return true;
+    if (!variables->earlier_dominators) return !SAME(scope, block) && dominates(renamer->dominators, scope, block);
+    return block.index >= variables->earlier_block_count ||
+           (!SAME(scope, block) && dominates(variables->earlier_dominators, scope, block));
+}
+
+static void place_phis(Renamer *renamer, uint32_t number) {
+    Function *function = renamer->function;
+    const Variable *variable = &renamer->variables->table.items[number];
+    const BlockLink *assignments = renamer->variables->assignments.items;
+    for (uint32_t link = variable->last_assignment; link; link = assignments[link].next)
+        if (!SAME(assignments[link].block, variable->scope) || renamer->variables->earlier_dominators)
+            vector_push(function->scratch, &renamer->pending, assignments[link].block);
+    if (renamer->pending.count && !renamer->frontiers) find_frontiers(renamer);
+    while (renamer->pending.count) {
+        Block block = vector_pop(&renamer->pending);
+        for (uint32_t link = renamer->frontiers[block.index]; link; link = renamer->links.items[link].next) {
+            Block join = renamer->links.items[link].block;
+            if (renamer->has_phi[join.index] == number || !is_below_scope(renamer, variable->scope, join)) continue;
+            renamer->has_phi[join.index] = number;
+            insert_phi(function, join, variable->type);
+            vector_push(function->scratch, &renamer->phi_variables, number);
+            vector_push(function->scratch, &renamer->pending, join);
+        }
+    }
+}
+
+// The variable of a new phi, or 0.
+static uint32_t phi_variable(const Renamer *renamer, Value value) {
+    uint32_t position = value.index - renamer->first_phi;
+    return position < renamer->phi_variables.count ? renamer->phi_variables.items[position] : 0;
+}
+
+static void fill_phis(Renamer *renamer, Arrival arrival) {
+    Function *function = renamer->function;
+    FOR_EACH_PHI(phi, function, arrival.target) {
+        uint32_t number = phi_variable(renamer, phi);
+        if (!number) number = variable_number(renamer->variables, operand(function, phi, arrival.position));
+        if (number) set_operand(function, phi, arrival.position, read_variable(renamer->variables, number));
+    }
+}
+
+static void walk_tree(Renamer *renamer, void (*visit)(void *, Block), void *context) {
+    Function *function = renamer->function;
+    Variables *variables = renamer->variables;
+    Arrivals arrivals = find_arrivals(function);
+    uint32_t *marks = NEW_UNINITIALIZED(function->scratch, uint32_t, function->blocks.count); // by depth
+    marks[0] = 0;
+    FOR_EACH_BLOCK_IN_PREORDER(block, renamer->dominators) {
+        uint32_t depth = renamer->dominators->nodes[block.index].depth;
+        while (variables->saved.count > marks[depth]) {
+            SavedValue saved = vector_pop(&variables->saved);
+            variables->table.items[saved.number].current = saved.value;
+        }
+        for (Value phi = block_at(function, block)->first; phi_variable(renamer, phi);
+             phi = next_instruction(function, phi)) {
+            write_variable(variables, phi_variable(renamer, phi), phi);
+            if (variables->note_phi) variables->note_phi(context, phi_variable(renamer, phi), phi);
+        }
+        visit(context, block);
+        marks[depth + 1] = variables->saved.count;
+        ArrivalVector edges = arrivals_from(&arrivals, block);
+        FOR_EACH(arrival, &edges) fill_phis(renamer, *arrival);
+    }
+}
+
+// A new phi is needed if something other than new phis uses it, or a needed one does.
+static void remove_unread_phis(Renamer *renamer) {
+    Function *function = renamer->function;
+    uint32_t first = renamer->first_phi;
+    uint32_t count = renamer->phi_variables.count;
+    uint32_t *inner_uses = NEW_ARRAY(function->scratch, uint32_t, count);
+    for (Value phi = {first}; phi.index < first + count; phi.index++)
+        FOR_EACH_OPERAND(input, function, phi)
+            if (phi_variable(renamer, input)) inner_uses[input.index - first]++;
+    ValueVector pending = {0};
+    for (Value phi = {first}; phi.index < first + count; phi.index++)
+        if (use_count(function, phi) > inner_uses[phi.index - first]) vector_push(function->scratch, &pending, phi);
+    while (pending.count) {
+        Value phi = vector_pop(&pending);
+        if (!phi_variable(renamer, phi)) continue;
+        renamer->phi_variables.items[phi.index - first] = 0;
+        FOR_EACH_OPERAND(input, function, phi)
+            if (phi_variable(renamer, input)) vector_push(function->scratch, &pending, input);
+    }
+    for (Value phi = {first}; phi.index < first + count; phi.index++)
+        if (phi_variable(renamer, phi)) erase_instruction(function, phi);
+}
+
+void rename_variables(Variables *variables, void (*visit)(void *context, Block block), void *context) {
+    Function *function = variables->function;
+    Renamer renamer = {variables, function, dominators_of(function), .first_phi = function->value_count};
+    for (uint32_t number = 1; number < variables->table.count; number++)
+        if (variables->table.items[number].needs_phis) place_phis(&renamer, number);
+    walk_tree(&renamer, visit, context);
+    remove_unread_phis(&renamer);
+}

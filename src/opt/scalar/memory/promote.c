@@ -1,0 +1,125 @@
+// Promotes allocas that are only loaded and stored whole, with one type, to SSA values. This is the first pass, and
+// most of a front end's output is its work, so it takes just two walks: one that counts each alloca's harmless uses
+// and finds its scope, and one that rewrites.
+#include "ir/edges.h"
+#include "ir/effects.h"
+#include "opt/edit/variables.h"
+#include "opt/scalar/memory/declarations.h"
+#include "opt/scalar/scalar.h"
+
+typedef struct {
+    Value alloca;
+    uint32_t harmless_uses;
+    bool is_seen;
+} Candidate;
+
+typedef struct {
+    Function *function;
+    const Dominators *dominators;
+    Variables variables;
+    VECTOR(Candidate) candidates; // by variable number
+    Declarations declarations;
+} Promoter;
+
+static bool is_slot_access(Opcode opcode) {
+    return opcode == OP_LOAD || opcode == OP_STORE || opcode == OP_LIFETIME_START || opcode == OP_LIFETIME_END;
+}
+
+// Whether a load or store fits the variable, whose type the first one sets.
+static bool adopt_type(const Function *function, Variable *variable, Value access) {
+    const Instruction *instruction = instruction_of(function, access);
+    Type type = instruction->opcode == OP_LOAD ? instruction->type : type_of(function, instruction->operands[1]);
+    if (type_is_void(variable->type)) variable->type = type;
+    return SAME(variable->type, type) && !(instruction->flags & FLAG_VOLATILE) && !type_is_aggregate(type);
+}
+
+// Accesses arrive in reverse postorder, so the first one's block is the only one that can be the scope.
+static void survey_access(Promoter *promoter, uint32_t number, Value access, Block block) {
+    Variable *variable = &promoter->variables.table.items[number];
+    Candidate *candidate = &promoter->candidates.items[number];
+    Opcode opcode = opcode_of(promoter->function, access);
+    if (!opcode_has(opcode, TRAIT_MARKER) && !adopt_type(promoter->function, variable, access)) return;
+    candidate->harmless_uses++;
+    if (opcode == OP_LIFETIME_END) return;
+    if (!candidate->is_seen && opcode != OP_LOAD) variable->scope = block;
+    candidate->is_seen = true;
+    if (opcode != OP_LOAD) {
+        note_assignment(&promoter->variables, number, block);
+    } else if (!was_last_assigned_in(&promoter->variables, number, block)) {
+        variable->needs_phis = true;
+        if (variable->scope.index && !dominates(promoter->dominators, variable->scope, block))
+            variable->scope = NO_BLOCK;
+    }
+}
+
+static inline uint32_t accessed_variable(const Promoter *promoter, Value value) {
+    const Instruction *instruction = instruction_of(promoter->function, value);
+    if (!is_slot_access(instruction->opcode)) return 0;
+    return variable_number(&promoter->variables, resolve(promoter->function, instruction->operands[0]));
+}
+
+// Returns whether any alloca can be promoted, and takes the others' names away.
+static bool survey(Promoter *promoter) {
+    Function *function = promoter->function;
+    FOR_EACH(block, &promoter->dominators->order) {
+        for (Value value = block_at(function, *block)->first; value.index; value = next_instruction(function, value)) {
+            uint32_t number = accessed_variable(promoter, value);
+            if (number) survey_access(promoter, number, value, *block);
+        }
+    }
+    bool found = false;
+    for (uint32_t number = 1; number < promoter->candidates.count; number++) {
+        Candidate *candidate = &promoter->candidates.items[number];
+        if (candidate->harmless_uses == use_count(function, candidate->alloca)) {
+            found = true;
+        } else {
+            promoter->variables.numbers[candidate->alloca.index] = 0;
+            promoter->variables.table.items[number].needs_phis = false;
+        }
+    }
+    return found;
+}
+
+static void declare_phi(void *context, uint32_t number, Value phi) {
+    const Promoter *promoter = context;
+    declare_value(&promoter->declarations, promoter->candidates.items[number].alloca, phi, phi);
+}
+
+static void rewrite_block(void *context, Block block) {
+    Promoter *promoter = context;
+    Function *function = promoter->function;
+    for (Value value = block_at(function, block)->first; value.index; value = next_instruction(function, value)) {
+        uint32_t number = accessed_variable(promoter, value);
+        if (!number) continue;
+        Opcode opcode = opcode_of(function, value);
+        if (opcode == OP_LOAD) {
+            replace_value(function, value, read_variable(&promoter->variables, number));
+            continue;
+        }
+        if (opcode == OP_STORE && promoter->variables.note_phi)
+            declare_value(&promoter->declarations, promoter->candidates.items[number].alloca,
+                          operand(function, value, 1), value);
+        if (opcode != OP_LIFETIME_END)
+            write_variable(&promoter->variables, number, opcode == OP_STORE ? operand(function, value, 1) : NO_VALUE);
+        erase_instruction(function, value);
+    }
+}
+
+bool promote_allocas(Function *function) {
+    bool changed = remove_unreachable_blocks(function);
+    Promoter promoter = {function, dominators_of(function), create_variables(function)};
+    vector_push(function->scratch, &promoter.candidates, (Candidate){0});
+    FOR_EACH_INSTRUCTION(value, function, function->entry) {
+        if (!is_static_alloca(function, value)) continue;
+        add_variable(&promoter.variables, value, TYPE_VOID);
+        vector_push(function->scratch, &promoter.candidates, (Candidate){value});
+    }
+    if (promoter.candidates.count == 1 || !survey(&promoter)) return changed;
+    promoter.declarations = find_declarations(function);
+    if (promoter.declarations.first.count) promoter.variables.note_phi = declare_phi;
+    rename_variables(&promoter.variables, rewrite_block, &promoter);
+    FOR_EACH(candidate, &promoter.candidates)
+        if (variable_number(&promoter.variables, candidate->alloca)) erase_instruction(function, candidate->alloca);
+    drop_erased_declarations(&promoter.declarations);
+    return true;
+}
