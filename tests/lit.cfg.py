@@ -12,6 +12,7 @@ from testbed.paths import BUILD, CACHE, ROOT  # noqa: E402
 from testbed.targets import TARGETS  # noqa: E402
 from testbed.toolchain import COMMON_FLAGS, UNOPTIMIZED_BITCODE  # noqa: E402
 
+config = globals()["config"]  # lit defines it before it reads this file
 config.name = "thimble"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".ll", ".s", ".c", ".cpp", ".test"]

@@ -4,7 +4,7 @@
 #include "base/bits.h"
 #include "table.h"
 
-// These agree with arm_decoder_bucket and arm_find_mnemonic.
+// These agree with arm_decoder_bucket and the assembler's find_mnemonic.
 enum { BUCKET_BITS = 8, T32_BUCKET_SHIFT = 20, T16_BUCKET_SHIFT = 8, MNEMONIC_SLOTS = 2048 };
 
 typedef struct {

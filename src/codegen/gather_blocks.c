@@ -118,6 +118,32 @@ static uint64_t arrange(const Gathering *gathering, const uint64_t *keys) {
     return cost_of(gathering, gathering->branches.items, gathering->branches.count);
 }
 
+// Each key of the result has a run's index in its low half.
+static const uint64_t *find_best_order(Gathering *gathering) {
+    Arena *scratch = gathering->function->scratch;
+    uint32_t count = gathering->runs.count;
+    uint64_t *best = NEW_UNINITIALIZED(scratch, uint64_t, count), *trial = NEW_UNINITIALIZED(scratch, uint64_t, count);
+    for (uint32_t index = 0; index < count; index++) best[index] = index;
+    uint64_t best_cost = arrange(gathering, best);
+    for (unsigned round = 0; round < MOST_ROUNDS && best_cost; round++) {
+        // The later rounds move only short runs, which disturb the others less.
+        uint32_t longest = round < MOST_ROUNDS / 2 ? LONGEST_RUN : LONGEST_RUN / 4;
+        FOR_EACH(run, &gathering->runs)
+            if (!run->is_fixed && run->size <= longest && run->branch_count <= MOST_EDGES) choose_place(gathering, run);
+        for (uint32_t index = 0; index < count; index++)
+            trial[index] = pair_key(gathering->runs.items[index].place, index);
+        sort_keys(scratch, trial + 1, count - 1);
+        uint64_t cost = arrange(gathering, trial);
+        if (cost >= best_cost) {
+            arrange(gathering, best);
+            continue;
+        }
+        best_cost = cost;
+        SWAP(best, trial);
+    }
+    return best;
+}
+
 void gather_blocks(MachineFunction *function, BranchReach reach) {
     Arena *scratch = function->scratch;
     uint32_t bound = function->blocks_by_index.count;
@@ -125,30 +151,9 @@ void gather_blocks(MachineFunction *function, BranchReach reach) {
                            NEW_UNINITIALIZED(scratch, uint32_t, bound), NEW_UNINITIALIZED(scratch, uint32_t, bound)};
     find_runs(&gathering);
     find_branches(&gathering);
-    uint32_t count = gathering.runs.count;
-    uint64_t *best = NEW_UNINITIALIZED(scratch, uint64_t, count), *trial = NEW_UNINITIALIZED(scratch, uint64_t, count);
-    for (uint32_t index = 0; index < count; index++) best[index] = index;
-    uint64_t best_cost = arrange(&gathering, best);
-    for (unsigned round = 0; round < MOST_ROUNDS && best_cost; round++) {
-        // The later rounds move only short runs, which disturb the others less.
-        uint32_t longest = round < MOST_ROUNDS / 2 ? LONGEST_RUN : LONGEST_RUN / 4;
-        FOR_EACH(run, &gathering.runs)
-            if (!run->is_fixed && run->size <= longest && run->branch_count <= MOST_EDGES)
-                choose_place(&gathering, run);
-        for (uint32_t index = 0; index < count; index++)
-            trial[index] = pair_key(gathering.runs.items[index].place, index);
-        sort_keys(scratch, trial + 1, count - 1);
-        uint64_t cost = arrange(&gathering, trial);
-        if (cost >= best_cost) {
-            arrange(&gathering, best);
-            continue;
-        }
-        best_cost = cost;
-        SWAP(best, trial);
-    }
-
+    const uint64_t *best = find_best_order(&gathering);
     MachineBlock **blocks = arena_copy(scratch, function->blocks.items, function->blocks.count * sizeof *blocks);
-    for (uint32_t rank = 0, position = 0; rank < count; rank++) {
+    for (uint32_t rank = 0, position = 0; rank < gathering.runs.count; rank++) {
         const Run *run = &gathering.runs.items[(uint32_t)best[rank]];
         memcpy(function->blocks.items + position, blocks + run->first, run->count * sizeof *blocks);
         position += run->count;

@@ -120,6 +120,12 @@ static void add_routine(Image *image, const ElfInputSection *section, Routine ro
     add_region(image, section, routine.address, routine.is_thumb ? BYTES_THUMB : BYTES_ARM);
 }
 
+// What $a, $t or $d says of the bytes after it.
+static BytesKind mapped_kind(const ElfInputSymbol *symbol) {
+    char letter = symbol->name.data[1];
+    return letter == 'a' ? BYTES_ARM : letter == 't' ? BYTES_THUMB : BYTES_DATA;
+}
+
 // Takes the section's own symbols from the front of `rest`.
 static void divide_section(Image *image, uint32_t index, PlacedVector *rest) {
     const ElfInputSection *section = &image->elf.sections.items[index];
@@ -131,11 +137,7 @@ static void divide_section(Image *image, uint32_t index, PlacedVector *rest) {
         const ElfInputSymbol *symbol = placed->symbol;
         if (placed->file.length) last_local = *placed;
         if (is_mapping_symbol(symbol)) {
-            char letter = symbol->name.data[1];
-            add_region(image, section, placed->address,
-                       letter == 'a'   ? BYTES_ARM
-                       : letter == 't' ? BYTES_THUMB
-                                       : BYTES_DATA);
+            add_region(image, section, placed->address, mapped_kind(symbol));
             continue;
         }
         bool is_function = symbol->type == ELF_SYMBOL_FUNCTION;

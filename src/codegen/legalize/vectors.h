@@ -26,6 +26,13 @@ static inline Type part_type(const Legalizer *legalizer, Vector vector) {
     return type_of(legalizer->function, vector.parts[0]);
 }
 
+// Whether the result and the first operand each take one register.
+static inline bool is_single_register(const Legalizer *legalizer, const Instruction *instruction) {
+    const Function *function = legalizer->function;
+    return is_register_type(function, instruction->type) &&
+           is_register_type(function, type_of(function, instruction->operands[0]));
+}
+
 // vector_parts.c
 
 // With parts that are not set.
@@ -73,7 +80,15 @@ Value lower_reduction(Legalizer *legalizer, Instruction reduction);
 // A plain or volatile load or store of a vector that is held in parts, and is no mask.
 Value access_vector(Legalizer *legalizer, Instruction access, Type type);
 
+// vector_arithmetic.c
+
+// Returns what lower_vector_operation does.
+Value lower_vector_arithmetic(Legalizer *legalizer, Value value, Instruction instruction);
+
 // vectors.c
+
+// Does the instruction on each part of its operands. Its result has lanes of type `lane`, or if that is void, theirs.
+Value apply_to_parts(Legalizer *legalizer, Instruction instruction, Type lane);
 
 // `value` itself if it is legal, and none if it is to be done lane by lane.
 Value lower_vector_operation(Legalizer *legalizer, Value value);

@@ -1,4 +1,6 @@
-// Writes the block of one function.
+// Writes the block of one function. A record is built field by field on the writer's stack. An operand is a distance
+// back from the next value's number, with its type only if it lies ahead. An overflow test becomes two records: the
+// intrinsic's call, and the extraction of its flag.
 #include "ir/debug_records.h"
 #include "ir/effects.h"
 #include "llvm/write/writer.h"
@@ -51,7 +53,9 @@ static void add_typed_value(const Body *body, Value value) {
     if (number_of(body, value) >= body->next_value) add(body, type);
 }
 
-// Bit n of `typed` says whether operand n is written with its type.
+// Which operands are written with their types.
+enum { NONE_TYPED = 0, FIRST_TYPED = 1 << 0, SECOND_TYPED = 1 << 1, THIRD_TYPED = 1 << 2 };
+
 static void add_operands(const Body *body, Value value, unsigned typed) {
     FOR_EACH_OPERAND(input, body->function, value)
         (typed >> input_at.index & 1 ? add_typed_value : add_value)(body, input);
@@ -76,7 +80,7 @@ static void add_ordering(const Body *body, const Instruction *access) {
 static unsigned add_access(const Body *body, Value value) {
     const Instruction *access = instruction_of(body->function, value);
     Opcode opcode = access->opcode;
-    add_operands(body, value, 3);
+    add_operands(body, value, FIRST_TYPED | SECOND_TYPED);
     if (opcode == OP_LOAD) add_type(body, access->type);
     if (opcode == OP_ATOMICRMW) add(body, access->extra);
     if (opcode <= OP_STORE) add(body, access->detail + 1U);
@@ -199,7 +203,7 @@ static unsigned add_intrinsic_call(Body *body, Value value) {
     add(body, function_type_number(writer, signature));
     add_number(body, string_map_get(&writer->intrinsic_numbers, call.name) - 1);
     if (!type_is_void(call.start)) add_number(body, reduction_start(writer, call.start, instruction.detail));
-    add_operands(body, value, 0);
+    add_operands(body, value, NONE_TYPED);
     if (call.has_flag) add_number(body, integer_number(writer, TYPE_I1, call.flag));
     if (!is_overflow_test(instruction.opcode)) return CODE_CALL;
     finish_record(writer, CODE_CALL, body->start);
@@ -213,17 +217,17 @@ static unsigned add_terminator(const Body *body, Value value) {
     const Function *function = body->function;
     Opcode opcode = opcode_of(function, value);
     if (opcode >= OP_RETURN) {
-        add_operands(body, value, 1);
+        add_operands(body, value, FIRST_TYPED);
         return opcode == OP_RETURN ? CODE_RETURN : opcode == OP_RESUME ? CODE_RESUME : CODE_UNREACHABLE;
     }
     if (opcode <= OP_BRANCH) {
         add_successors(body, value, 0, 2);
-        add_operands(body, value, 0);
+        add_operands(body, value, NONE_TYPED);
         return CODE_BRANCH;
     }
     Type type = type_of(function, operand(function, value, 0));
     add_type(body, type);
-    add_operands(body, value, 0);
+    add_operands(body, value, NONE_TYPED);
     add_successors(body, value, 0, opcode == OP_SWITCH ? 1 : UINT32_MAX);
     FOR_EACH(item, &block_at(function, block_of(function, value))->cases) {
         add(body, integer_number(body->writer, type, item->value));
@@ -232,23 +236,24 @@ static unsigned add_terminator(const Body *body, Value value) {
     return opcode == OP_SWITCH ? CODE_SWITCH : CODE_INDIRECT_BRANCH;
 }
 
+static unsigned operation_code(const Instruction *instruction) {
+    Opcode opcode = instruction->opcode;
+    if (opcode == OP_FCMP) return instruction->detail;
+    if (opcode == OP_ICMP) return FIRST_INTEGER_PREDICATE + code_for(INTEGER_PREDICATES, instruction->detail);
+    if (opcode == OP_FNEG) return 0; // the only unary operation
+    if (opcode_has(opcode, TRAIT_CAST)) return code_for(CAST_OPCODES, opcode);
+    return code_for(opcode >= OP_FADD ? FLOAT_OPCODES : INTEGER_OPCODES, opcode);
+}
+
 // Arithmetic, comparisons and casts: operands, a code, and flags.
 static unsigned add_operation(const Body *body, Value value) {
     const Instruction *instruction = instruction_of(body->function, value);
     Opcode opcode = instruction->opcode;
     bool is_cast = opcode_has(opcode, TRAIT_CAST);
     bool is_comparison = opcode == OP_ICMP || opcode == OP_FCMP;
-    add_operands(body, value, 1);
+    add_operands(body, value, FIRST_TYPED);
     if (is_cast) add_type(body, instruction->type);
-    if (is_comparison)
-        add(body, opcode == OP_FCMP ? instruction->detail
-                                    : FIRST_INTEGER_PREDICATE + code_for(INTEGER_PREDICATES, instruction->detail));
-    else
-        add(body, opcode == OP_FNEG ? 0
-                                    : code_for(is_cast             ? CAST_OPCODES
-                                               : opcode >= OP_FADD ? FLOAT_OPCODES
-                                                                   : INTEGER_OPCODES,
-                                               opcode));
+    add(body, operation_code(instruction));
     add_flags(body, instruction);
     return is_cast ? CODE_CAST : is_comparison ? CODE_COMPARE : opcode == OP_FNEG ? CODE_UNARY : CODE_BINARY;
 }
@@ -266,16 +271,16 @@ static unsigned add_instruction_fields(Body *body, Value value) {
     case OP_ALLOCA: return add_alloca(body, value);
     case OP_PHI: return add_phi(body, value);
     case OP_LANDINGPAD: return add_landingpad(body, value);
-    case OP_FREEZE: add_operands(body, value, 1); return CODE_FREEZE;
-    case OP_EXTRACT_ELEMENT: add_operands(body, value, 3); return CODE_EXTRACT_ELEMENT;
-    case OP_INSERT_ELEMENT: add_operands(body, value, 5); return CODE_INSERT_ELEMENT;
+    case OP_FREEZE: add_operands(body, value, FIRST_TYPED); return CODE_FREEZE;
+    case OP_EXTRACT_ELEMENT: add_operands(body, value, FIRST_TYPED | SECOND_TYPED); return CODE_EXTRACT_ELEMENT;
+    case OP_INSERT_ELEMENT: add_operands(body, value, FIRST_TYPED | THIRD_TYPED); return CODE_INSERT_ELEMENT;
     case OP_SHUFFLE:
-        add_operands(body, value, 1);
+        add_operands(body, value, FIRST_TYPED);
         add_number(body, shuffle_mask_number(body->writer, function, value));
         return CODE_SHUFFLE;
     case OP_EXTRACT_VALUE:
     case OP_INSERT_VALUE:
-        add_operands(body, value, 3);
+        add_operands(body, value, FIRST_TYPED | SECOND_TYPED);
         add(body, instruction->extra);
         return opcode == OP_EXTRACT_VALUE ? CODE_EXTRACT_VALUE : CODE_INSERT_VALUE;
     case OP_SELECT:
@@ -287,11 +292,11 @@ static unsigned add_instruction_fields(Body *body, Value value) {
     case OP_PTRADD:
         add(body, encoded_flags(instruction));
         add_type(body, TYPE_I8);
-        add_operands(body, value, 3);
+        add_operands(body, value, FIRST_TYPED | SECOND_TYPED);
         return CODE_GETELEMENTPTR;
     case OP_VA_ARG:
         add_type(body, type_of(function, operand(function, value, 0)));
-        add_operands(body, value, 0);
+        add_operands(body, value, NONE_TYPED);
         add_type(body, instruction->type);
         return CODE_VA_ARG;
     default: return add_operation(body, value);

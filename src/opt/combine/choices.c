@@ -1,4 +1,5 @@
 // Simplifies phis, moves an operation into a phi or a select whose inputs then fold, and moves one out of a shuffle.
+#include "analysis/phi_inputs.h"
 #include "opt/combine/sweep.h"
 
 enum { MOST_INPUTS = 32 };
@@ -9,22 +10,12 @@ static bool is_available_everywhere(const Function *function, Value value) {
 }
 
 Value single_phi_input(Function *function, Value phi) {
-    Value single = NO_VALUE;
-    Value undefined = NO_VALUE;
-    FOR_EACH_OPERAND(input, function, phi) {
-        if (SAME(input, phi) || SAME(input, single)) continue;
-        if (is_undefined(function, input)) {
-            if (opcode_of(function, undefined) != OP_UNDEF) undefined = input;
-        } else if (single.index) {
-            return NO_VALUE;
-        } else {
-            single = input;
-        }
-    }
-    if (!single.index) return undefined;
-    if (!undefined.index) return single;
-    if (opcode_of(function, undefined) == OP_UNDEF && !is_never_poison(function, single)) return NO_VALUE;
-    return is_available_everywhere(function, single) ? single : NO_VALUE;
+    PhiInputs inputs = distinct_phi_inputs(function, phi);
+    if (!inputs.defined.index) return inputs.undefined;
+    if (!inputs.undefined.index) return inputs.defined;
+    if (opcode_of(function, inputs.undefined) == OP_UNDEF && !is_never_poison(function, inputs.defined))
+        return NO_VALUE;
+    return is_available_everywhere(function, inputs.defined) ? inputs.defined : NO_VALUE;
 }
 
 static Value make_phi(Function *function, Block block, Type type, const Value *inputs) {

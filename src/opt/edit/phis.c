@@ -1,6 +1,7 @@
 // Simplifies the phis of one block, in time linear in their operands.
 #include "opt/edit/phis.h"
 
+#include "analysis/phi_inputs.h"
 #include "analysis/users.h"
 #include "ir/constant.h"
 #include "opt/edit/equality.h"
@@ -17,21 +18,10 @@ static bool may_replace_undef(const Function *function, const Dominators *domina
 }
 
 Value only_phi_input(const Function *function, const Dominators *dominators, Value phi) {
-    Value found = NO_VALUE;
-    Value undefined = NO_VALUE;
-    FOR_EACH_OPERAND(input, function, phi) {
-        if (SAME(input, phi) || SAME(input, found)) continue;
-        if (is_undefined(function, input)) {
-            if (opcode_of(function, undefined) != OP_UNDEF) undefined = input;
-        } else if (found.index) {
-            return NO_VALUE;
-        } else {
-            found = input;
-        }
-    }
-    if (!found.index) return undefined;
-    return !undefined.index || may_replace_undef(function, dominators, found, block_of(function, phi)) ? found
-                                                                                                       : NO_VALUE;
+    PhiInputs inputs = distinct_phi_inputs(function, phi);
+    if (!inputs.defined.index) return inputs.undefined;
+    if (!inputs.undefined.index) return inputs.defined;
+    return may_replace_undef(function, dominators, inputs.defined, block_of(function, phi)) ? inputs.defined : NO_VALUE;
 }
 
 // The one value that enters a small web of phis, such as nested loops make of a variable that they never change.

@@ -82,51 +82,53 @@ static void read_object_architecture(Assembler *core, UNUSED int variant) {
     arm_adopt_subtarget(assembler);
 }
 
+// By the number of the build attribute.
+static const char TAG_NAMES[][32] = {
+    [4] = "tag_cpu_raw_name",
+    "tag_cpu_name",
+    "tag_cpu_arch",
+    "tag_cpu_arch_profile",
+    "tag_arm_isa_use",
+    "tag_thumb_isa_use",
+    "tag_fp_arch",
+    "tag_wmmx_arch",
+    "tag_advanced_simd_arch",
+    "tag_pcs_config",
+    "tag_abi_pcs_r9_use",
+    "tag_abi_pcs_rw_data",
+    "tag_abi_pcs_ro_data",
+    "tag_abi_pcs_got_use",
+    "tag_abi_pcs_wchar_t",
+    "tag_abi_fp_rounding",
+    "tag_abi_fp_denormal",
+    "tag_abi_fp_exceptions",
+    "tag_abi_fp_user_exceptions",
+    "tag_abi_fp_number_model",
+    "tag_abi_align_needed",
+    "tag_abi_align_preserved",
+    "tag_abi_enum_size",
+    "tag_abi_hardfp_use",
+    "tag_abi_vfp_args",
+    "tag_abi_wmmx_args",
+    "tag_abi_optimization_goals",
+    "tag_abi_fp_optimization_goals",
+    "tag_compatibility",
+    [34] = "tag_cpu_unaligned_access",
+    [36] = "tag_fp_hp_extension",
+    [38] = "tag_abi_fp_16bit_format",
+    [42] = "tag_mpextension_use",
+    [44] = "tag_div_use",
+    [46] = "tag_dsp_extension",
+    [67] = "tag_conformance",
+    "tag_virtualization_use",
+};
+
 static uint32_t read_tag(Assembler *core) {
-    static const char names[][32] = {
-        [4] = "tag_cpu_raw_name",
-        "tag_cpu_name",
-        "tag_cpu_arch",
-        "tag_cpu_arch_profile",
-        "tag_arm_isa_use",
-        "tag_thumb_isa_use",
-        "tag_fp_arch",
-        "tag_wmmx_arch",
-        "tag_advanced_simd_arch",
-        "tag_pcs_config",
-        "tag_abi_pcs_r9_use",
-        "tag_abi_pcs_rw_data",
-        "tag_abi_pcs_ro_data",
-        "tag_abi_pcs_got_use",
-        "tag_abi_pcs_wchar_t",
-        "tag_abi_fp_rounding",
-        "tag_abi_fp_denormal",
-        "tag_abi_fp_exceptions",
-        "tag_abi_fp_user_exceptions",
-        "tag_abi_fp_number_model",
-        "tag_abi_align_needed",
-        "tag_abi_align_preserved",
-        "tag_abi_enum_size",
-        "tag_abi_hardfp_use",
-        "tag_abi_vfp_args",
-        "tag_abi_wmmx_args",
-        "tag_abi_optimization_goals",
-        "tag_abi_fp_optimization_goals",
-        "tag_compatibility",
-        [34] = "tag_cpu_unaligned_access",
-        [36] = "tag_fp_hp_extension",
-        [38] = "tag_abi_fp_16bit_format",
-        [42] = "tag_mpextension_use",
-        [44] = "tag_div_use",
-        [46] = "tag_dsp_extension",
-        [67] = "tag_conformance",
-        "tag_virtualization_use",
-    };
     if (scan_accept_word(&core->scanner, "tag_abi_align8_needed")) return ARM_TAG_ABI_ALIGN_NEEDED;
     if (scan_accept_word(&core->scanner, "tag_abi_align8_preserved")) return ARM_TAG_ABI_ALIGN_PRESERVED;
     if (scan_accept_word(&core->scanner, "tag_vfp_arch")) return ARM_TAG_FP_ARCH;
-    for (uint32_t tag = 0; tag < COUNT_OF(names); tag++)
-        if (names[tag][0] && scan_accept_word(&core->scanner, names[tag])) return tag;
+    for (uint32_t tag = 0; tag < COUNT_OF(TAG_NAMES); tag++)
+        if (TAG_NAMES[tag][0] && scan_accept_word(&core->scanner, TAG_NAMES[tag])) return tag;
     return (uint32_t)asm_read_number(core, ARM_TAG_CPU_RAW_NAME, ARM_TAG_LIMIT - 1);
 }
 

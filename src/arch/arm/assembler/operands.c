@@ -4,113 +4,11 @@
 #include "arch/arm/isa/fixups.h"
 #include "arch/arm/isa/operand_names.h"
 
-// A number of one or two digits that is below `limit`, or -1.
-static int small_number(String digits, unsigned limit) {
-    if (!digits.length || digits.length > 2 || !is_decimal_digit(digits.data[0])) return -1;
-    unsigned number = (unsigned)(digits.data[0] - '0');
-    if (digits.length == 2 && (!number || !is_decimal_digit(digits.data[1]))) return -1;
-    if (digits.length == 2) number = number * 10 + (unsigned)(digits.data[1] - '0');
-    return number < limit ? (int)number : -1;
-}
-
-static unsigned find_standard_register(String name) {
-    static const struct {
-        char letter;
-        uint8_t first, least, limit;
-    } banks[] = {{'r', ARM_R0, 0, 16}, {'s', ARM_S0, 0, 32}, {'d', ARM_D0, 0, 32},
-                 {'q', ARM_Q0, 0, 16}, {'a', ARM_R0, 1, 5},  {'v', ARM_R4, 1, 9}};
-    static const char named[][3] = {"sb", "sl", "fp", "ip", "sp", "lr", "pc"};
-    if (name.length < 2 || name.length > 3) return 0;
-    if (!is_decimal_digit(name.data[1])) {
-        for (unsigned index = 0; index < COUNT_OF(named); index++)
-            if (is_word(name, named[index])) return ARM_R9 + index;
-        return 0;
-    }
-    for (size_t index = 0; index < COUNT_OF(banks); index++) {
-        if (banks[index].letter != to_lowercase(name.data[0])) continue;
-        int number = small_number(string_drop(name, 1), banks[index].limit);
-        return number < banks[index].least ? 0 : (unsigned)(banks[index].first + number - banks[index].least);
-    }
-    return 0;
-}
-
-unsigned arm_find_register(const ArmAssembler *assembler, String name) {
-    unsigned number = find_standard_register(name);
-    return number || !assembler->register_aliases.count ? number : string_map_get(&assembler->register_aliases, name);
-}
-
-unsigned arm_accept_register(ArmAssembler *assembler) {
-    Scanner after = assembler->core.scanner;
-    scan_accept(&after, '%');
-    unsigned number = arm_find_register(assembler, scan_name(&after));
-    if (number) assembler->core.scanner = after;
-    return number;
-}
-
 int arm_find_condition(String name) {
     if (name.length != 2) return -1;
     for (int condition = 0; condition < ARM_CONDITION_COUNT; condition++)
         if (is_word(name, arm_condition_names[condition])) return condition;
     return is_word(name, "cs") ? ARM_HS : is_word(name, "cc") ? ARM_LO : -1;
-}
-
-enum { NO_LANE = -1, ALL_LANES = -2 };
-
-typedef struct {
-    ArmRegisterClass class;
-    uint32_t mask;
-    int32_t lane;
-} RegisterList;
-
-static int32_t read_lane(ArmAssembler *assembler) {
-    Scanner *scanner = &assembler->core.scanner;
-    if (!scan_accept(scanner, '[')) return NO_LANE;
-    scan_accept(scanner, '#');
-    int32_t lane = scan_peek(scanner) == ']' ? ALL_LANES : (int32_t)asm_read_number(&assembler->core, 0, 7);
-    scan_expect(scanner, ']');
-    return lane;
-}
-
-// A register or a range of them. A quad stands for its two doubles.
-static RegisterList read_list_item(ArmAssembler *assembler) {
-    Scanner *scanner = &assembler->core.scanner;
-    unsigned first = arm_accept_register(assembler);
-    if (!first) scan_fail(scanner, "a register");
-    int32_t lane = read_lane(assembler);
-    unsigned last = scan_accept(scanner, '-') ? arm_accept_register(assembler) : first;
-    if (last != first) lane = read_lane(assembler);
-    ArmRegisterClass class = arm_class_of_register(first);
-    if (last < first || arm_class_of_register(last) != class)
-        fail_input("a range must go up, within one kind of register");
-    unsigned scale = class == ARM_CLASS_QUAD ? 2 : 1;
-    uint64_t mask = low_mask((last - first + 1) * scale) << (first - arm_first_register(class)) * scale;
-    return (RegisterList){class == ARM_CLASS_QUAD ? ARM_CLASS_DOUBLE : class, (uint32_t)mask, lane};
-}
-
-// NEON lets a list of one register go without braces.
-static bool accept_list(ArmAssembler *assembler, RegisterList *list) {
-    Scanner *scanner = &assembler->core.scanner;
-    bool has_braces = scan_accept(scanner, '{');
-    Scanner start = *scanner;
-    if (arm_accept_register(assembler) < (has_braces ? ARM_R0 : ARM_D0)) return false;
-    *scanner = start;
-    *list = read_list_item(assembler);
-    while (has_braces && scan_accept(scanner, ',')) {
-        RegisterList item = read_list_item(assembler);
-        if (item.class != list->class || item.lane != list->lane)
-            fail_input("the registers of a list must be of one kind");
-        list->mask |= item.mask;
-    }
-    if (has_braces) scan_expect(scanner, '}');
-    return true;
-}
-
-bool arm_accept_register_list(ArmAssembler *assembler, ArmRegisterClass *class, uint32_t *mask) {
-    RegisterList list;
-    if (!accept_list(assembler, &list) || list.lane != NO_LANE) return false;
-    *class = list.class;
-    *mask = list.mask;
-    return true;
 }
 
 typedef struct {
@@ -125,7 +23,7 @@ typedef struct {
 
 static bool match_list(Matcher *matcher, const OperandInfo *info, Operand *operand) {
     RegisterList list;
-    if (!accept_list(matcher->assembler, &list) || list.class != info->register_class) return false;
+    if (!arm_accept_list_with_lane(matcher->assembler, &list) || list.class != info->register_class) return false;
     *operand = register_list_operand(list.mask);
     if (info->type != ARM_TYPE_LANE_LIST)
         return list.lane == (info->type == ARM_TYPE_ALL_LANES_LIST ? ALL_LANES : NO_LANE);
@@ -290,7 +188,7 @@ static bool match_status_fields(String word, int32_t *value) {
 // Such as p15, c7 or cr7.
 static bool match_numbered(String word, char letter, int32_t *value) {
     if (!word.length || to_lowercase(word.data[0]) != letter) return false;
-    *value = small_number(
+    *value = arm_small_number(
         string_drop(word, word.length > 1 && letter == 'c' && to_lowercase(word.data[1]) == 'r' ? 2 : 1), 16);
     return *value >= 0;
 }
@@ -331,11 +229,12 @@ static bool match_operand(Matcher *matcher, unsigned index) {
 
 // A word that the syntax spells out: a register, a shift or a keyword.
 static bool match_spelled(Matcher *matcher, String expected) {
-    unsigned number = find_standard_register(expected);
+    unsigned number = arm_find_standard_register(expected);
     if (number) return arm_accept_register(matcher->assembler) == number;
     String word = scan_name(matcher->scanner);
     if (find_shift(expected) >= 0) return find_shift(word) == find_shift(expected);
-    if (string_is(expected, "APSR_nzcv")) return is_word(word, "apsr_nzcv") || find_standard_register(word) == ARM_PC;
+    if (string_is(expected, "APSR_nzcv"))
+        return is_word(word, "apsr_nzcv") || arm_find_standard_register(word) == ARM_PC;
     return is_word(word, "fpscr");
 }
 

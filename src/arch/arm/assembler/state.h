@@ -48,7 +48,13 @@ typedef struct {
     bool is_distance;   // "[pc, #expression]"
 } WrittenInstruction;
 
-// operands.c
+// registers.c
+
+// A number of one or two digits that is below `limit`, or -1.
+int arm_small_number(String digits, unsigned limit);
+
+// As arm_find_register, but without the aliases that .req makes.
+unsigned arm_find_standard_register(String name);
 
 // The register that a name stands for, or 0.
 unsigned arm_find_register(const ArmAssembler *assembler, String name);
@@ -58,6 +64,19 @@ unsigned arm_accept_register(ArmAssembler *assembler);
 
 // Reads a list of core registers, singles or doubles, if one is next.
 bool arm_accept_register_list(ArmAssembler *assembler, ArmRegisterClass *class, uint32_t *list);
+
+enum { NO_LANE = -1, ALL_LANES = -2 };
+
+typedef struct {
+    ArmRegisterClass class;
+    uint32_t mask;
+    int32_t lane;
+} RegisterList;
+
+// Reads any list, if one is next.
+bool arm_accept_list_with_lane(ArmAssembler *assembler, RegisterList *list);
+
+// operands.c
 
 // The ArmCondition of a name, or -1.
 int arm_find_condition(String name);

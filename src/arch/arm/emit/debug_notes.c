@@ -38,6 +38,34 @@ static void find_step(const MachineInstruction *instruction, DebugEffect *effect
     effect->step = (int16_t)(mc->opcode == ARM_SUB_IMMEDIATE ? -amount : amount);
 }
 
+// A store of several registers at the frame's base. A pair of them may be a spill.
+static void describe_stored_list(const MachineInstruction *instruction, DebugEffect *effect) {
+    const McInstruction *mc = &instruction->mc;
+    uint32_t list = arm_operand(instruction, 1);
+    effect->stored_size = 4 * count_ones(list);
+    effect->is_spill =
+        mc->opcode == ARM_STM && count_ones(list) == 2 && mc->attributes & ATTRIBUTE_SPILL && !mc->condition;
+    effect->source = effect->is_spill ? ARM_R0 + count_trailing_zeros(list) : 0;
+    effect->second = effect->is_spill ? ARM_R0 + bit_length(list) - 1 : 0;
+}
+
+static void describe_frame_access(const MachineFunction *function, const MachineInstruction *instruction,
+                                  DebugEffect *effect) {
+    const OpcodeInfo *info = arm_info(instruction);
+    const McInstruction *mc = &instruction->mc;
+    unsigned count = info->operand_count;
+    if (count < 3 || info->operands[count - 1].type != ARM_TYPE_OFFSET ||
+        arm_operand(instruction, count - 2) != function->frame.base || info->properties & PROPERTY_WRITEBACK)
+        return;
+    effect->offset = mc->operands[count - 1].value;
+    effect->stored_size = info->properties & PROPERTY_STORES ? info->access_size : 0;
+    if (!(mc->attributes & ATTRIBUTE_SPILL) || mc->condition || info->access_size < 4) return;
+    effect->is_spill = effect->stored_size;
+    effect->is_reload = !effect->is_spill;
+    effect->second = count == 4 ? register_at(instruction, 1) : 0;
+    *(effect->is_spill ? &effect->source : &effect->destination) = register_at(instruction, 0);
+}
+
 static DebugEffect effect_of(const MachineFunction *function, const MachineInstruction *instruction) {
     DebugEffect effect = {arm_effects(function, instruction).writes.registers};
     const OpcodeInfo *info = arm_info(instruction);
@@ -59,27 +87,10 @@ static DebugEffect effect_of(const MachineFunction *function, const MachineInstr
                              .offset = mc->operands[made == WHERE_CONSTANT ? 1 : 2].value};
 
     find_step(instruction, &effect);
-    if ((opcode == ARM_STM || opcode == ARM_VSTM_F32) && arm_operand(instruction, 0) == function->frame.base) {
-        uint32_t list = arm_operand(instruction, 1);
-        effect.stored_size = 4 * count_ones(list);
-        effect.is_spill =
-            opcode == ARM_STM && count_ones(list) == 2 && mc->attributes & ATTRIBUTE_SPILL && !mc->condition;
-        effect.source = effect.is_spill ? ARM_R0 + count_trailing_zeros(list) : 0;
-        effect.second = effect.is_spill ? ARM_R0 + bit_length(list) - 1 : 0;
-        return effect;
-    }
-
-    unsigned count = info->operand_count;
-    if (count < 3 || info->operands[count - 1].type != ARM_TYPE_OFFSET ||
-        arm_operand(instruction, count - 2) != function->frame.base || info->properties & PROPERTY_WRITEBACK)
-        return effect;
-    effect.offset = mc->operands[count - 1].value;
-    effect.stored_size = info->properties & PROPERTY_STORES ? info->access_size : 0;
-    if (!(mc->attributes & ATTRIBUTE_SPILL) || mc->condition || info->access_size < 4) return effect;
-    effect.is_spill = effect.stored_size;
-    effect.is_reload = !effect.is_spill;
-    effect.second = count == 4 ? register_at(instruction, 1) : 0;
-    *(effect.is_spill ? &effect.source : &effect.destination) = register_at(instruction, 0);
+    if ((opcode == ARM_STM || opcode == ARM_VSTM_F32) && arm_operand(instruction, 0) == function->frame.base)
+        describe_stored_list(instruction, &effect);
+    else
+        describe_frame_access(function, instruction, &effect);
     return effect;
 }
 
