@@ -82,13 +82,14 @@ campaigns: all
 	python3 -m testbed neon 0
 	python3 -m testbed loops -t m4,a9 --count 4
 
-# The counts go beside the objects, and the report with each file's lines to index.html there.
+# The counts go beside the objects, and the report with each file's lines to index.html there. The tests of
+# installation build and link other copies, which count nothing.
 coverage: build-tools
 	@scripts/install-packages $(CROSS_PACKAGES) binutils-source $(TEST_PACKAGES) gcovr
 	@$(MAKE) all $(COUNTED)
 	@find $(BUILD)/coverage -name '*.gcda' -delete
-	@$(MAKE) check campaigns $(COUNTED)
-	gcovr --filter src/ --print-summary --html-details $(BUILD)/coverage/index.html $(BUILD)/coverage
+	@$(MAKE) check campaigns $(COUNTED) TESTS="$(filter-out tests/install/,$(wildcard tests/*/))"
+	gcovr --filter src/ --print-summary --fail-under-line 90 --html-details $(BUILD)/coverage/index.html $(BUILD)/coverage
 
 check: all
 	@$(if $(strip $(TEST_TARGETS)),$(COMPILE) --target $(TEST_TARGETS))

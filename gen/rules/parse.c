@@ -270,10 +270,9 @@ static Node *parse_named(Parser *parser) {
 }
 
 static Node *parse_node(Parser *parser) {
+    if (accept(parser, "(")) return parse_operation(parser);
     Node *node;
-    if (accept(parser, "("))
-        return parse_operation(parser);
-    else if (accept(parser, "%"))
+    if (accept(parser, "%"))
         node = new_node(parser, NODE_TEMPORARY, parse_word(parser), NULL);
     else if (accept(parser, "#"))
         node = peek(parser) == '(' ? new_node(parser, NODE_NUMBER, NULL, parse_primary(parser))

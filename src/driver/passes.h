@@ -23,7 +23,7 @@ void check_pass_name(String name);
 void run_named_pass(Worker *worker, Function *function, String name);
 
 // Fails with a usage error unless `name` is "all", or that of a pass over IR or machine IR.
-void check_dump_name(const Compilation *compilation, const char *name);
+void check_dump_name(const Compilation *compilation, const char *text);
 
 // Whether a pass over IR or machine IR has this name, and correct code does not depend on it.
 bool is_optional_pass(const Compilation *compilation, String name);

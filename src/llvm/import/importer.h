@@ -190,7 +190,7 @@ typedef struct {
 } Call;
 
 // The argument of a debug intrinsic that wraps a value is that value.
-Value import_call(Importer *importer, const Call *call);
+Value import_call(Importer *importer, const Call *written);
 
 static inline Value metadata_argument(Importer *importer, Metadata node) {
     return unique_constant(importer->function,

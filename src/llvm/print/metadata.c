@@ -11,21 +11,36 @@ static void put_numbered(Printer *printer, uint64_t key) {
     put_number(printer, "!", *number - 1);
 }
 
+// The operations of an expression that take arguments, beside those that debug_records.h names.
+enum {
+    EXPRESSION_SIGNED_CONSTANT = 0x11,
+    EXPRESSION_PLUS_CONSTANT = 0x23,
+    EXPRESSION_REGISTER = 0x90,
+    EXPRESSION_BASE_REGISTER = 0x92,
+    EXPRESSION_SIZED_LOAD = 0x94,
+    EXPRESSION_CONVERT = 0x1001,
+    EXPRESSION_TAG_OFFSET = 0x1002,
+    EXPRESSION_ENTRY_VALUE = 0x1003,
+    EXPRESSION_ARGUMENT = 0x1005,
+    EXPRESSION_SIGNED_BITS = 0x1006,
+    EXPRESSION_UNSIGNED_BITS = 0x1007,
+};
+
 static unsigned operation_argument_count(uint64_t operation) {
     switch (operation) {
-    case 0x92:   // bregx
-    case 0x1000: // LLVM_fragment
-    case 0x1001: // LLVM_convert
-    case 0x1006: // LLVM_extract_bits_sext
-    case 0x1007: return 2;
-    case 0x10: // constu
-    case 0x11: // consts
-    case 0x23: // plus_uconst
-    case 0x90: // regx
-    case 0x94: // deref_size
-    case 0x1002:
-    case 0x1003:
-    case 0x1005: return 1;
+    case EXPRESSION_BASE_REGISTER:
+    case EXPRESSION_FRAGMENT:
+    case EXPRESSION_CONVERT:
+    case EXPRESSION_SIGNED_BITS:
+    case EXPRESSION_UNSIGNED_BITS: return 2;
+    case EXPRESSION_CONSTANT:
+    case EXPRESSION_SIGNED_CONSTANT:
+    case EXPRESSION_PLUS_CONSTANT:
+    case EXPRESSION_REGISTER:
+    case EXPRESSION_SIZED_LOAD:
+    case EXPRESSION_TAG_OFFSET:
+    case EXPRESSION_ENTRY_VALUE:
+    case EXPRESSION_ARGUMENT: return 1;
     default: return 0;
     }
 }

@@ -98,7 +98,7 @@ void put_placement(const Printer *printer, const Symbol *symbol, const char *sep
 
 // metadata.c
 
-void put_metadata(Printer *printer, Metadata node);
+void put_metadata(Printer *printer, Metadata name);
 void put_symbol_attachments(Printer *printer, const Symbol *symbol, const char *separator);
 void put_instruction_attachments(Printer *printer, Value value);
 void put_debug_record(Printer *printer, const DebugRecord *record);

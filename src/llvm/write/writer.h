@@ -96,8 +96,8 @@ void write_constants(Writer *writer);
 // metadata.c
 
 // Final only the second time.
-uint32_t metadata_number(Writer *writer, Metadata node);
-Metadata location_node(Writer *writer, Interned location);
+uint32_t metadata_number(Writer *writer, Metadata name);
+Metadata location_node(Writer *writer, Interned interned);
 Metadata hint_node(Writer *writer, const Hint *hint);
 uint32_t kind_number(Writer *writer, String name);
 

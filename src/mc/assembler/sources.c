@@ -77,12 +77,10 @@ static const char *find_stop(const char *at, const char *end) {
         char next = at + 1 != end ? at[1] : '\n';
         if (character == '"')
             at = skip_string(at, end);
-        else if (character == '\'' && next == '\\')
+        else if ((character == '\'' && next == '\\') || (character == '/' && next != '/' && next != '*'))
             at++;
         else if (character == '\'' || character == '\\')
             at += 1 + (next != '\n' && next != '\r');
-        else if (character == '/' && next != '/' && next != '*')
-            at++;
         else
             break;
     }

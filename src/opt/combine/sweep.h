@@ -24,10 +24,10 @@ Value combine_shuffle(Builder *builder, Value value);
 Value combine_load(Builder *builder, Value load);
 Value combine_store(Builder *builder, Value store);
 Value merge_stores(Builder *builder, Value store);
-Value combine_transfer(Builder *builder, Value transfer);
+Value combine_transfer(Builder *builder, Value value);
 
 Value combine_intrinsic(Builder *builder, Value call);
-Value combine_library_call(Builder *builder, Value call);
+Value combine_library_call(Builder *builder, Value value);
 
 // The bytes that a call of malloc or calloc with constant arguments gives, or -1.
 int64_t allocated_size(const Function *function, Value call);

@@ -52,7 +52,7 @@ const char *arm_nearest_processor(String name);
 // Whether LLVM has a feature of this name that changes nothing in Thimble's output.
 bool arm_is_ignored_feature(String name);
 
-uint64_t arm_add_implied_features(uint64_t features);
+uint64_t arm_add_implied_features(uint64_t set);
 
 // Removes `removed`, and every feature that implies one of them.
-uint64_t arm_remove_features(uint64_t features, uint64_t removed);
+uint64_t arm_remove_features(uint64_t set, uint64_t removed);

@@ -189,7 +189,7 @@ Register undefined_register(Selector *selector, unsigned register_class) {
 }
 
 uint32_t float_immediate(const ArmSubtarget *subtarget, uint64_t bits, bool is_double) {
-    if (is_double) {
+    if (is_double) { // a double that fits has the immediate of the equal float, whose exponent is three bits shorter
         unsigned exponent_top = bits >> 54 & 0x1ff;
         if (bits & low_mask(48) || (exponent_top != 0x100 && exponent_top != 0xff)) return 0;
         bits = (bits >> 32 & 0xc0000000) | (bits >> 29 & 0x3fffffff);

@@ -179,8 +179,8 @@ static Joined join_list(const Run *run, const Access *part, unsigned count) {
     if (count < 3 || run->is_float || part[0].offset < 0) return (Joined){0};
 
     // Another register holds the address: one of those loaded, or a dead one.
-    RegisterMask free =
-        run->is_load ? list : dead_registers(run, last, (is_short ? ARM_LOW_UNITS : 0x1fff) & ~(RegisterMask)list);
+    RegisterMask usable = is_short ? ARM_LOW_UNITS : ARM_SP_UNIT - 1;
+    RegisterMask free = run->is_load ? list : dead_registers(run, last, usable & ~(RegisterMask)list);
     if (!free) return (Joined){0};
     Register base = ARM_R0 + count_trailing_zeros(free);
     MachineInstruction *address = MACHINE_INSTRUCTION(run->function, ARM_ADD_IMMEDIATE, definition_of(base),

@@ -130,11 +130,13 @@ ArmRegisterClass constraint_class(const Constraint *constraint, const ArmSubtarg
 }
 
 uint64_t constraint_fixed_choices(const Constraint *constraint, const ArmSubtarget *subtarget, unsigned word_count) {
-    if (word_count > 2) return has_letter(constraint, "w") ? 0 : has_letter(constraint, "t") ? 0xff : 0xf;
-    uint64_t usable =
-        arm_is_thumb1(subtarget) || (has_letter(constraint, "l") && arm_is_thumb(subtarget)) ? 0xff : 0x5fff;
-    if (word_count > 1 || string_is(constraint->letters, "^Te"))
-        return usable & 0x5555 & (word_count > 1 ? 0x555 : ~0U);
-    if (string_is(constraint->letters, "^To")) return usable & 0xaaaa;
-    return string_is(constraint->letters, "h") ? 0x5f00 : 0;
+    enum { LOW = 0x00ff, HIGH = 0x5f00, EVEN = 0x5555, ODD = 0xaaaa, PAIR_STARTS = 0x0555 }; // never sp or pc
+    enum { LOW8_QUADS = 0xff, LOW4_QUADS = 0xf };
+    if (word_count > 2) return has_letter(constraint, "w") ? 0 : has_letter(constraint, "t") ? LOW8_QUADS : LOW4_QUADS;
+    bool needs_low = arm_is_thumb1(subtarget) || (has_letter(constraint, "l") && arm_is_thumb(subtarget));
+    uint64_t usable = needs_low ? LOW : LOW | HIGH;
+    if (word_count > 1) return usable & PAIR_STARTS;
+    if (string_is(constraint->letters, "^Te")) return usable & EVEN;
+    if (string_is(constraint->letters, "^To")) return usable & ODD;
+    return string_is(constraint->letters, "h") ? HIGH : 0;
 }

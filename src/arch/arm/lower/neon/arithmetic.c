@@ -53,8 +53,9 @@ static bool select_narrowing_shift(const Match *match, Value shift) {
 
 // Of a float that is 2^n, n; 0 for any other value.
 static int32_t power_of_two(const Match *match, Value value) {
-    if (!is(match, value, OP_FLOAT_CONSTANT) || constant_bits(match->function, value) & 0x807fffff) return 0;
-    return (int32_t)(constant_bits(match->function, value) >> 23) - 127;
+    enum { FRACTION_BITS = 23, EXPONENT_MASK = 0xff << FRACTION_BITS, EXPONENT_BIAS = 127 };
+    if (!is(match, value, OP_FLOAT_CONSTANT) || constant_bits(match->function, value) & ~EXPONENT_MASK) return 0;
+    return (int32_t)(constant_bits(match->function, value) >> FRACTION_BITS) - EXPONENT_BIAS;
 }
 
 static bool select_fixed_point(const Match *match) {
