@@ -42,6 +42,7 @@ typedef struct Backend {
     bool (*combine_vectors)(Function *function);
 
     const char *float_constraint; // of inline assembly, for any float register
+    const char *cleanup_end;      // what ends a C++ cleanup in place of _Unwind_Resume, with no argument; or null
 
     // Refuses what the legalized function asks for and the target cannot do.
     MachineFunction *(*select)(Function *function);

@@ -38,6 +38,7 @@ const Backend ARM_BACKEND = {
     .runtime_routine = arm_runtime_routine,
     .combine_vectors = arm_combine_vectors,
     .float_constraint = "w",
+    .cleanup_end = "__cxa_end_cleanup",
     .select = arm_select,
     .passes = PASSES,
     .verify = arm_verify,

@@ -140,10 +140,13 @@ static Value lower_resume(Legalizer *legalizer, Value resume) {
     Function *function = legalizer->function;
     ValueVector parts = parts_of(legalizer, operand(function, resume, 0));
     if (!parts.count) fail_input("'resume' needs a value that starts with the exception's address");
-    Interned signature = simple_signature(function->module, TYPE_VOID, &TYPE_POINTER, 1,
+    const Symbol *personality = function->symbol->personality;
+    bool is_cxx = personality && string_is(personality->name, "__gxx_personality_v0");
+    const char *cleanup_end = is_cxx ? legalizer->target->backend->cleanup_end : NULL;
+    Interned signature = simple_signature(function->module, TYPE_VOID, &TYPE_POINTER, cleanup_end ? 0 : 1,
                                           (FunctionAttributes){FUNCTION_NORETURN | FUNCTION_COLD});
-    Value callee =
-        global_constant(function, declare_function(function->module, STRING("_Unwind_Resume"), signature), 0);
+    String name = string_from(cleanup_end ? cleanup_end : "_Unwind_Resume");
+    Value callee = global_constant(function, declare_function(function->module, name, signature), 0);
     build(legalizer->builder, make_call(function, callee, signature, parts.items));
     rewrite_instruction(function, resume, (Instruction){OP_UNREACHABLE});
     return resume;
