@@ -33,6 +33,15 @@ typedef struct {
 // Marks what is left of a run that has been replaced.
 enum { ITEM_GONE = ITEM_END };
 
+// A linker turns a call of an undefined weak function into nothing, but not a jump.
+static bool may_become_jump(const Outliner *outliner, const Item *call) {
+    bool can_jump = call->fixup == ARM_FIXUP_CALL ||
+                    (call->fixup == ARM_FIXUP_THUMB_CALL && arm_has_long_jump(outliner->subtarget));
+    if (!can_jump || call->traits & ITEM_IS_GLUED) return false;
+    return symbol_at(outliner->module, code_constant(outliner->module, call->target)->symbol)->linkage !=
+           LINKAGE_EXTERN_WEAK;
+}
+
 static Shape shape_of(const Outliner *outliner, Item *const *run, uint32_t length) {
     const Item *last = run[length - 1];
     unsigned inner = 0;
@@ -43,9 +52,7 @@ static Shape shape_of(const Outliner *outliner, Item *const *run, uint32_t lengt
         return inner & ITEM_IS_CALL ? SHAPE_NONE : SHAPE_TAIL;
     if (all & ITEM_LEAVES_FRAME) return SHAPE_NONE;
     if (!(all & ITEM_IS_CALL)) return SHAPE_LEAF;
-    bool can_jump = last->fixup == ARM_FIXUP_CALL ||
-                    (last->fixup == ARM_FIXUP_THUMB_CALL && arm_has_long_jump(outliner->subtarget));
-    if (!(inner & ITEM_IS_CALL) && can_jump && !(last->traits & ITEM_IS_GLUED)) return SHAPE_THUNK;
+    if (!(inner & ITEM_IS_CALL) && may_become_jump(outliner, last)) return SHAPE_THUNK;
     return all & (ITEM_NEEDS_STACK | ITEM_MAY_THROW) ? SHAPE_NONE : SHAPE_FRAMED;
 }
 
