@@ -4,7 +4,7 @@
 #include "base/bits.h"
 #include "base/failure.h"
 
-enum { NAME_TABLE_INDEX = 1, MAX_FILE_ALIGNMENT = 16 };
+enum { NAME_TABLE_INDEX = 1, MAX_FILE_ALIGNMENT = 16, SYSTEM_GNU = 3 };
 
 static uint32_t add_name(ElfWriter *writer, String name) {
     if (!name.length) return 0;
@@ -37,6 +37,7 @@ ElfWriter elf_writer_create(Arena *arena) {
 }
 
 uint32_t elf_add_section(ElfWriter *writer, ElfSection section) {
+    writer->has_gnu_extensions |= (section.flags & ELF_FLAG_RETAIN) != 0;
     vector_push(writer->arena, &writer->sections, section);
     return writer->sections.count - 1;
 }
@@ -50,6 +51,7 @@ uint32_t elf_add_symbol(ElfWriter *writer, const ElfSymbol *symbol) {
     APPEND_WORDS(&writer->symbols, name, symbol->value, symbol->size,
                  section << 16 | (uint32_t)symbol->visibility << 8 | (uint32_t)symbol->binding << 4 | symbol->type);
     vector_push(writer->arena, &writer->symbol_sections, is_extended ? symbol->section : 0);
+    writer->has_gnu_extensions |= symbol->type == ELF_SYMBOL_IFUNC || symbol->binding == ELF_BINDING_UNIQUE;
     writer->local_count += symbol->binding == ELF_BINDING_LOCAL;
     return writer->symbol_sections.count - 1;
 }
@@ -102,7 +104,7 @@ String elf_writer_finish(ElfWriter *writer, uint16_t machine, uint32_t flags) {
 
     Buffer out = {.arena = writer->arena};
     vector_reserve(writer->arena, &out, size + 1);
-    buffer_append(&out, "\177ELF\1\1\1\0\0\0\0\0\0\0\0", 16);
+    buffer_append(&out, (char[16]){'\177', 'E', 'L', 'F', 1, 1, 1, writer->has_gnu_extensions ? SYSTEM_GNU : 0}, 16);
     APPEND_WORDS(&out, (uint32_t)machine << 16 | ELF_FILE_RELOCATABLE, 1, 0, 0, (uint32_t)headers, flags,
                  ELF_HEADER_SIZE, ELF_SECTION_HEADER_SIZE << 16, NAME_TABLE_INDEX << 16 | (is_extended ? 0 : count));
     for (uint32_t index = 1; index < count; index++) {

@@ -29,6 +29,7 @@ typedef struct {
     Buffer symbols, names;
     IndexVector symbol_sections;
     uint32_t local_count;
+    bool has_gnu_extensions; // which GNU ld honours only if the header announces them
 } ElfWriter;
 
 // The index of the symbol table, for the sections that link to it.
