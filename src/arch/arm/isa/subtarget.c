@@ -86,7 +86,7 @@ ArmSubtarget arm_subtarget_from_triple(String triple) {
         fail_input("the triple '%.*s' is not for 32-bit ARM", STRING_ARGUMENTS(triple));
     refuse_other_formats(triple, version);
     ArmSubtarget subtarget = {.features = is_thumb ? ARM_FEATURE(THUMB_MODE) : 0,
-                              .is_hard_float = string_ends_with(triple, STRING("eabihf")),
+                              .is_hard_float = string_contains(triple, STRING("eabihf")),
                               .is_linux = string_contains(triple, STRING("linux"))};
     if (!version.length) version = subtarget.is_hard_float ? STRING("v7a") : STRING("v5te");
     arm_subtarget_set_architecture(&subtarget, version);
