@@ -310,6 +310,14 @@ static RegisterMask callee_clobbers(const Function *function, const Symbol *call
     return is_known ? (callee->machine_code->clobbers & ARM_CALLER_SAVED) | VENEER_CLOBBERS : ARM_CALLER_SAVED;
 }
 
+// A callee that LLVM compiled stores each quad with an instruction that needs 16-byte alignment.
+static Operand result_slot(Selector *selector, const ArmAssignment *results) {
+    FrameSlot slot = {SLOT_LOCAL, results->memory_size, 8};
+    FOR_EACH(piece, &results->pieces)
+        if (piece->half) slot.alignment = 16;
+    return create_frame_slot(selector->machine, slot);
+}
+
 static void receive_results(Selector *selector, Value call, const ArmAssignment *results, Operand slot) {
     if (!results->is_in_memory) {
         receive_pieces(selector, &(Moves){0}, results, call);
@@ -338,8 +346,7 @@ void select_call(Selector *selector, Value call) {
         store_arguments(selector, call, &arguments, sources, argument_area(selector, arguments.memory_size, is_tail));
     Moves moves = {0};
     Operand slot = {0};
-    if (results.is_in_memory && !is_tail)
-        slot = create_frame_slot(selector->machine, (FrameSlot){SLOT_LOCAL, results.memory_size, 8});
+    if (results.is_in_memory && !is_tail) slot = result_slot(selector, &results);
     if (results.is_in_memory)
         add_move(&moves, ARM_R0,
                  is_tail ? arm_selector(selector)->result_address : frame_address_register(selector, slot, 0));

@@ -11,6 +11,7 @@ enum { CORE_REGISTERS = 4, SINGLE_REGISTERS = 16, MOST_HOMOGENEOUS_MEMBERS = 4 }
 typedef struct {
     Type type;
     uint64_t offset;
+    bool starts_vector; // it is the first lane of one that is aligned to two words
 } Scalar;
 
 typedef struct {
@@ -18,8 +19,9 @@ typedef struct {
     ArmAssignment made;
     VECTOR(Scalar) scalars; // of the current parameter
     uint32_t parameter, part;
-    bool uses_vfp;
+    bool uses_vfp, is_result;
     uint32_t taken_singles;
+    uint32_t taken_words; // the core registers of a result
 } Assigner;
 
 enum { CONVENTION_SWIFT = 16, CONVENTION_FAST_TLS = 17, CONVENTION_SWIFT_TAIL = 20 };
@@ -62,8 +64,10 @@ static void collect_scalars(Assigner *assigner, Type type, uint64_t offset) {
             vector_push(assigner->function->scratch, &assigner->scalars,
                         (Scalar){shape.part, offset + part * type_size(module, shape.part)});
     } else if (type_is_vector(type)) {
+        uint32_t first = assigner->scalars.count;
         for (unsigned lane = 0; lane < type_lanes(type); lane++)
             collect_scalars(assigner, lane_type(type), offset + lane * type_size(module, lane_type(type)));
+        assigner->scalars.items[first].starts_vector = type_alignment(module, type) > 4;
     } else if (type_is_aggregate(type)) {
         for (uint64_t index = 0; type_size(module, type) && index < type_member_count(module, type); index++) {
             Field field = type_member(module, type, index);
@@ -117,18 +121,49 @@ static void start_core_argument(Assigner *assigner, uint64_t words, uint32_t ali
     if (made->core_count == CORE_REGISTERS) align_stack(assigner, alignment > 4 ? 8 : 4);
 }
 
-static void place_in_core(Assigner *assigner, Type scalar) {
+// Returns the words in the piece.
+static uint32_t add_core_piece(Assigner *assigner, Type scalar, uint32_t number) {
+    ArmPieceKind kind = SAME(piece_type(assigner, scalar), TYPE_DOUBLE) ? ARM_PIECE_SPLIT : ARM_PIECE_PLAIN;
+    return add_piece(assigner, scalar, (ArmPiece){.kind = kind, .reg = (uint8_t)(ARM_R0 + number)});
+}
+
+// AAPCS has no fp128, and LLVM aligns one to a word.
+static uint32_t argument_alignment(const Scalar *scalar) {
+    return scalar->starts_vector || (word_count(scalar->type) > 1 && !SAME(scalar->type, TYPE_FP128)) ? 8 : 4;
+}
+
+static void place_in_core(Assigner *assigner, Type scalar, uint32_t alignment) {
     ArmAssignment *made = &assigner->made;
     uint32_t words = word_count(scalar);
-    start_core_argument(assigner, words, words > 1 ? 8 : 4);
-    ArmPieceKind kind = SAME(piece_type(assigner, scalar), TYPE_DOUBLE) ? ARM_PIECE_SPLIT : ARM_PIECE_PLAIN;
+    start_core_argument(assigner, words, alignment);
     while (words && made->core_count < CORE_REGISTERS) {
-        uint32_t taken =
-            add_piece(assigner, scalar, (ArmPiece){.kind = kind, .reg = (uint8_t)(ARM_R0 + made->core_count)});
+        uint32_t taken = add_core_piece(assigner, scalar, made->core_count);
         made->core_count += taken;
         words -= taken;
     }
     add_stack_pieces(assigner, scalar, words);
+}
+
+// Takes the lowest `length` free registers in a row that start at a multiple of `step`, and returns the first. Where
+// there are none, it takes all that are left and returns `limit`.
+static uint32_t take_registers(uint32_t *taken, uint32_t limit, uint32_t length, uint32_t step) {
+    uint32_t run = (uint32_t)low_mask(length), first = 0;
+    while (first + length <= limit && *taken & run << first) first += step;
+    bool fits = first + length <= limit;
+    *taken |= fits ? run << first : UINT32_MAX;
+    return fits ? first : limit;
+}
+
+// AAPCS returns no struct of several words in core registers, but LLVM does, and Rust's libraries rely on how. Each
+// word takes the lowest free register, and only what an FPU would hold as a double starts at an even one.
+static void return_in_core(Assigner *assigner, Type scalar) {
+    bool has_fpu = arm_uses_vfp(arm_subtarget_of(assigner->function->target));
+    uint32_t width = type_is_vector(scalar) || (SAME(scalar, TYPE_DOUBLE) && has_fpu) ? 2 : 1;
+    for (uint32_t words = word_count(scalar); words; words -= width) {
+        uint32_t first = take_registers(&assigner->taken_words, CORE_REGISTERS, width, width);
+        if (first == CORE_REGISTERS) return add_stack_pieces(assigner, scalar, words);
+        for (uint32_t number = first; number < first + width;) number += add_core_piece(assigner, scalar, number);
+    }
 }
 
 static void add_vfp_pieces(Assigner *assigner, Type scalar, uint32_t first) {
@@ -147,11 +182,10 @@ static void add_vfp_pieces(Assigner *assigner, Type scalar, uint32_t first) {
 
 // C.1 and C.2: the lowest free run of registers, or else the stack, after which no register is filled any more.
 static void place_in_vfp(Assigner *assigner, const Scalar *members, uint32_t count, uint32_t stack_alignment) {
-    uint32_t width = word_count(members->type), run = (uint32_t)low_mask(width * count), first = 0;
-    while (first + width * count <= SINGLE_REGISTERS && assigner->taken_singles & run << first) first += width;
-    bool fits = first + width * count <= SINGLE_REGISTERS;
-    assigner->taken_singles |= fits ? run << first : UINT32_MAX;
-    if (!fits) align_stack(assigner, stack_alignment > 4 || width > 1 ? 8 : 4);
+    uint32_t width = word_count(members->type);
+    uint32_t first = take_registers(&assigner->taken_singles, SINGLE_REGISTERS, width * count, width);
+    bool fits = first < SINGLE_REGISTERS;
+    if (!fits) align_stack(assigner, stack_alignment > 4 ? 8 : argument_alignment(members));
     for (uint32_t index = 0; index < count; index++) {
         if (fits)
             add_vfp_pieces(assigner, members[index].type, first + index * width);
@@ -199,8 +233,10 @@ static void place_scalars(Assigner *assigner, const Parameter *parameter) {
     FOR_EACH(scalar, &assigner->scalars) {
         if (is_vfp_candidate(assigner, scalar->type))
             place_in_vfp(assigner, scalar, 1, 0);
+        else if (assigner->is_result)
+            return_in_core(assigner, scalar->type);
         else
-            place_in_core(assigner, scalar->type);
+            place_in_core(assigner, scalar->type, argument_alignment(scalar));
     }
 }
 
@@ -256,9 +292,9 @@ static void lay_out_in_memory(Assigner *assigner) {
     }
 }
 
-// A result goes where it would as the first argument, unless some of it would then be on the stack.
+// A result that the argument registers cannot hold whole is returned in memory.
 ArmAssignment arm_assign_results(const Function *function, const Signature *signature) {
-    Assigner assigner = {function, .uses_vfp = is_vfp_variant(function, signature)};
+    Assigner assigner = {function, .uses_vfp = is_vfp_variant(function, signature), .is_result = true};
     place_parameter(&assigner, &signature->result);
     if (assigner.made.memory_size) lay_out_in_memory(&assigner);
     return assigner.made;
