@@ -140,6 +140,14 @@ bool needs_table_entry(const ArmTarget *target, const Symbol *symbol) {
     return target->relocation_model == RELOCATION_PIC || !is_own;
 }
 
+// A relocation's addend is held in the field that it fills: 16 signed bits in movw and movt, and a byte on ARMv6-M.
+bool is_relocatable_offset(const ArmTarget *target, const Symbol *symbol, int32_t offset) {
+    if (!offset) return true;
+    if (needs_table_entry(target, symbol)) return false;
+    if (!ARM_HAS(&target->subtarget, EXECUTE_ONLY)) return true;
+    return ARM_HAS(&target->subtarget, V8M_BASELINE) ? offset == (int16_t)offset : offset == (uint8_t)offset;
+}
+
 static Recipe address_recipe(Selector *selector, MachineConstant address) {
     const ArmTarget *target = arm_selector(selector)->target;
     address.size = 4;

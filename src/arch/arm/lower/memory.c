@@ -70,9 +70,12 @@ static Place place_from(Selector *selector, Value base, int32_t offset, uint64_t
         place.offset = shared_offset(selector, address, MIN(alignment, type_width(access.type) / 8));
         place.base = use_of(number_register(selector, address - (uint32_t)place.offset));
     } else if (opcode_of(function, base) == OP_GLOBAL && global_offset(function, base)) {
+        const Symbol *symbol = global_symbol(function, base);
         int32_t total = (int32_t)((uint32_t)global_offset(function, base) + (uint32_t)offset);
-        place.offset = arm_is_access_offset(subtarget_of(selector), access.type, false, total) ? total : 0;
-        place.base = use_of(symbol_register(selector, global_symbol(function, base), total - place.offset));
+        bool is_relocated = !arm_is_access_offset(subtarget_of(selector), access.type, false, total) &&
+                            is_relocatable_offset(arm_selector(selector)->target, symbol, total);
+        place.offset = is_relocated ? 0 : total;
+        place.base = use_of(symbol_register(selector, symbol, total - place.offset));
     } else {
         place.base = value_operand(selector, base);
     }

@@ -75,7 +75,7 @@ static void spell_out_jump(Function *function, Value call) {
     turn_into_assembly(function, call, text, buffer_string(&constraints));
 }
 
-// These are no constants to the machine: a thread's variable, an offset from an address that is read from a table, and
+// These are no constants to the machine: a thread's variable, an address with an offset that no relocation holds, and
 // a float that would have to be read from code that cannot be.
 static bool is_computed_constant(const Function *function, Value value) {
     if (opcode_of(function, value) == OP_FLOAT_CONSTANT && !type_is_vector(type_of(function, value)) &&
@@ -85,7 +85,7 @@ static bool is_computed_constant(const Function *function, Value value) {
     if (opcode_of(function, value) != OP_GLOBAL || !use_count(function, value)) return false;
     const Symbol *symbol = global_symbol(function, value);
     return symbol->thread_local_model ||
-           (global_offset(function, value) && needs_table_entry(arm_target(function->target), symbol));
+           !is_relocatable_offset(arm_target(function->target), symbol, (int32_t)global_offset(function, value));
 }
 
 static Value compute_address(Function *function, Value address, Value before) {

@@ -186,13 +186,20 @@ static bool add_immediate(Lowering *lowering, const Constraint *constraint, Valu
     Selector *selector = lowering->selector;
     const Function *function = selector->function;
     if (opcode_of(function, value) == OP_BUNDLE) value = operand(function, value, 0);
+    // An offset that instructions would have to add is still a constant to the assembler.
+    int64_t offset = 0;
+    if (opcode_of(function, value) == OP_ADD && opcode_of(function, operand(function, value, 0)) == OP_GLOBAL &&
+        is_integer_constant(function, operand(function, value, 1))) {
+        offset = constant_signed(function, operand(function, value, 1));
+        value = operand(function, value, 0);
+    }
     Opcode opcode = opcode_of(function, value);
     if (opcode == OP_CONSTANT && !type_is_vector(type_of(function, value)) &&
         constraint_accepts_number(constraint, subtarget_of(selector), constant_signed(function, value))) {
         add_operand(lowering, immediate_operand((int32_t)constant_bits(function, value)));
     } else if ((opcode == OP_GLOBAL || opcode == OP_BLOCK_ADDRESS) && constraint_accepts_address(constraint)) {
         MachineConstant address = {global_symbol(function, value),
-                                   opcode == OP_GLOBAL ? global_offset(function, value) : 0,
+                                   opcode == OP_GLOBAL ? global_offset(function, value) + offset : 0,
                                    instruction_of(function, value)->extra};
         add_operand(lowering, constant_operand(selector->machine, OPERAND_EXPRESSION, address));
     } else {
