@@ -5,8 +5,7 @@
 #include "ir/effects.h"
 
 static bool accesses_one_location(Opcode opcode) {
-    return opcode == OP_LOAD || opcode == OP_STORE || opcode == OP_MEMSET || opcode == OP_MEMCPY ||
-           opcode == OP_MEMMOVE;
+    return opcode == OP_LOAD || opcode == OP_STORE || opcode_is_transfer(opcode);
 }
 
 static Dependence depend_on_access(Aliasing *aliasing, const Location *location, Value access) {

@@ -11,7 +11,7 @@ static bool may_create_poison(const Function *function, Value value) {
     const Instruction *instruction = instruction_of(function, value);
     Opcode opcode = instruction->opcode;
     if (instruction->flags & PROMISE_FLAGS) return true;
-    if (opcode >= OP_SHL && opcode <= OP_ASHR) {
+    if (opcode_is_shift(opcode)) {
         Value amount = operand(function, value, 1);
         return !is_integer_constant(function, amount) ||
                constant_bits(function, amount) >= type_width(instruction->type);

@@ -96,10 +96,6 @@ Value global_constant(Function *function, const Symbol *symbol, int32_t offset) 
                            (Instruction){OP_GLOBAL, .type = type, .low = symbol->index, .high = (uint32_t)offset});
 }
 
-static bool is_number(Opcode opcode) {
-    return opcode == OP_CONSTANT || opcode == OP_FLOAT_CONSTANT || opcode == OP_WIDE_CONSTANT;
-}
-
 // A number, undef or poison of a scalar type as a splat, or the other way round.
 static Value retyped_constant(Function *function, Instruction constant, Type type) {
     constant.type = type;
@@ -114,8 +110,8 @@ Value aggregate_constant(Function *function, Type type, const Value *members, ui
         all_alike &= SAME(members[index], members[0]);
     }
     if (all_zero) return zero_constant(function, type);
-    if (all_alike &&
-        (is_undefined(function, members[0]) || (type_is_vector(type) && is_number(opcode_of(function, members[0])))))
+    if (all_alike && (is_undefined(function, members[0]) ||
+                      (type_is_vector(type) && opcode_is_number(opcode_of(function, members[0])))))
         return retyped_constant(function, *instruction_of(function, members[0]), type);
     return unique_constant(function, make_list(function, OP_AGGREGATE, type, members, count));
 }
@@ -160,7 +156,7 @@ uint64_t constant_word(const Function *function, Value value, uint32_t index) {
 
 bool is_zero_constant(const Function *function, Value value) {
     Opcode opcode = opcode_of(function, value);
-    if (!is_number(opcode)) return opcode == OP_ZERO;
+    if (!opcode_is_number(opcode)) return opcode == OP_ZERO;
     uint32_t count = opcode == OP_WIDE_CONSTANT ? (type_width(type_of(function, value)) + 63) / 64 : 1;
     for (uint32_t index = 0; index < count; index++)
         if (constant_word(function, value, index)) return false;

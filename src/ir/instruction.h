@@ -38,6 +38,19 @@ static inline bool opcode_has(Opcode opcode, unsigned traits) {
     return OPCODE_INFO[opcode].traits & traits;
 }
 
+// A constant integer, pointer or float of any width, or a splat of one.
+static inline bool opcode_is_number(Opcode opcode) {
+    return opcode == OP_CONSTANT || opcode == OP_FLOAT_CONSTANT || opcode == OP_WIDE_CONSTANT;
+}
+
+static inline bool opcode_is_shift(Opcode opcode) {
+    return opcode == OP_SHL || opcode == OP_LSHR || opcode == OP_ASHR;
+}
+
+static inline bool opcode_is_transfer(Opcode opcode) {
+    return opcode == OP_MEMCPY || opcode == OP_MEMMOVE || opcode == OP_MEMSET;
+}
+
 typedef enum {
     // The low seven bits are promises. Dropping one is always right, and merged instructions keep those they share.
     FLAG_NUW = 1 << 0,

@@ -73,7 +73,7 @@ IntrinsicCall export_intrinsic(const Function *function, Value value, Arena *are
         if (instruction->detail == OP_FADD || instruction->detail == OP_FMUL) call.start = instruction->type;
     }
     if (opcode == OP_SCMP || opcode == OP_UCMP || opcode_has(opcode, TRAIT_CAST)) add_suffix(&name, instruction->type);
-    if (opcode >= OP_MEMCPY && opcode <= OP_MEMSET)
+    if (opcode_is_transfer(opcode))
         export_transfer(function, instruction, &call, &name);
     else if (opcode != OP_ASSUME)
         add_suffix(&name, first);

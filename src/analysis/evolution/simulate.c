@@ -113,7 +113,7 @@ uint64_t simulate_passes(Evolution *evolution, const Loop *loop, Value condition
 
 static bool is_constant_shift(const Function *function, Value value) {
     Opcode opcode = opcode_of(function, value);
-    return opcode >= OP_SHL && opcode <= OP_ASHR && is_integer_constant(function, operand(function, value, 1)) &&
+    return opcode_is_shift(opcode) && is_integer_constant(function, operand(function, value, 1)) &&
            constant_bits(function, operand(function, value, 1));
 }
 

@@ -72,11 +72,6 @@ StreamValue evaluate_constant(Emitter *emitter, const Function *pool, Value cons
     return value;
 }
 
-static bool is_plain_number(const Function *pool, Value value) {
-    Opcode opcode = opcode_of(pool, value);
-    return opcode == OP_CONSTANT || opcode == OP_FLOAT_CONSTANT || opcode == OP_WIDE_CONSTANT;
-}
-
 static String data_bytes(const Function *pool, Value data) {
     return interned_string(pool->module, (Interned){instruction_of(pool, data)->extra});
 }
@@ -84,7 +79,8 @@ static String data_bytes(const Function *pool, Value data) {
 // Writes `size` bytes of a scalar, or of one lane of a splat.
 static void emit_scalar(Emitter *emitter, const Function *pool, Value value, uint64_t size) {
     Stream *stream = &emitter->stream;
-    StreamValue result = is_plain_number(pool, value) ? (StreamValue){0} : evaluate_constant(emitter, pool, value);
+    StreamValue result =
+        opcode_is_number(opcode_of(pool, value)) ? (StreamValue){0} : evaluate_constant(emitter, pool, value);
     if (!is_number(result)) {
         if (size == 3 || (size > 4 && result.subtracted))
             fail_input("an initializer holds an address in %u bytes, which no relocation can fill", (unsigned)size);
@@ -93,9 +89,9 @@ static void emit_scalar(Emitter *emitter, const Function *pool, Value value, uin
     }
     for (uint64_t offset = 0; offset < size;) {
         unsigned piece = size - offset >= 4 ? 4 : size - offset >= 2 ? 2 : 1;
-        uint64_t word = is_plain_number(pool, value) ? constant_word(pool, value, (uint32_t)(offset / 8))
-                        : offset < 8                 ? (uint64_t)result.addend
-                                                     : 0;
+        uint64_t word = opcode_is_number(opcode_of(pool, value)) ? constant_word(pool, value, (uint32_t)(offset / 8))
+                        : offset < 8                             ? (uint64_t)result.addend
+                                                                 : 0;
         stream_integer(stream, word >> offset % 8 * 8, piece);
         offset += piece;
     }
@@ -106,7 +102,7 @@ static void emit_vector(Emitter *emitter, const Function *pool, Value vector) {
     Type type = type_of(pool, vector);
     unsigned width = type_lane_bits(pool->module, type), filled = 0, byte = 0;
     bool has_members = opcode_of(pool, vector) == OP_AGGREGATE;
-    if (!has_members && !is_plain_number(pool, vector))
+    if (!has_members && !opcode_is_number(opcode_of(pool, vector)))
         fail_input("an initializer applies '%s' to a vector of addresses", opcode_name(opcode_of(pool, vector)));
     for (unsigned lane = 0; lane < type_lanes(type); lane++) {
         Value member = has_members ? operand(pool, vector, lane) : vector;
@@ -114,7 +110,7 @@ static void emit_vector(Emitter *emitter, const Function *pool, Value vector) {
             emit_scalar(emitter, pool, member, width / 8);
             continue;
         }
-        if (!is_plain_number(pool, member) && !is_undefined(pool, member))
+        if (!opcode_is_number(opcode_of(pool, member)) && !is_undefined(pool, member))
             fail_input("an initializer holds an address in %u bits, which no relocation can fill", width);
         for (unsigned bit = 0; bit < width; bit++) {
             if (!is_undefined(pool, member)) byte |= (constant_word(pool, member, bit / 64) >> bit % 64 & 1) << filled;
@@ -158,7 +154,7 @@ void emit_constant(Emitter *emitter, const Function *pool, Value constant) {
 static Contents nested_contents(const Function *pool, Value value, unsigned depth) {
     check_nesting(depth);
     if (is_undefined(pool, value) || is_zero_constant(pool, value)) return CONTENTS_ZERO;
-    if (is_plain_number(pool, value) || opcode_of(pool, value) == OP_DATA) return CONTENTS_NUMBERS;
+    if (opcode_is_number(opcode_of(pool, value)) || opcode_of(pool, value) == OP_DATA) return CONTENTS_NUMBERS;
     if (opcode_of(pool, value) != OP_AGGREGATE) return CONTENTS_ADDRESSES;
     Contents contents = CONTENTS_ZERO;
     FOR_EACH_OPERAND(member, pool, value) {

@@ -106,10 +106,6 @@ static bool find_extension(Legalizer *legalizer, const Instruction *instruction,
     }
 }
 
-static bool is_shift(Opcode opcode) {
-    return opcode == OP_SHL || opcode == OP_LSHR || opcode == OP_ASHR;
-}
-
 static Value promote(Legalizer *legalizer, Instruction instruction, Extension extension) {
     Builder *builder = legalizer->builder;
     Opcode opcode = instruction.opcode;
@@ -118,8 +114,9 @@ static Value promote(Legalizer *legalizer, Instruction instruction, Extension ex
     Type wide = rounded_type(legalizer, integer_type(width));
     unsigned spare = type_width(wide) - width;
     for (unsigned position = 0; position < OPCODE_INFO[opcode].operand_count; position++)
-        instruction.operands[position] = extend_to_words(legalizer, instruction.operands[position],
-                                                         position && is_shift(opcode) ? EXTENSION_ZERO : extension);
+        instruction.operands[position] =
+            extend_to_words(legalizer, instruction.operands[position],
+                            position && opcode_is_shift(opcode) ? EXTENSION_ZERO : extension);
     instruction.flags &= opcode == OP_CTLZ || opcode == OP_CTTZ ? FLAG_EDGE_POISON : FLAG_EXACT;
     if (opcode == OP_ICMP) return build(builder, instruction);
     instruction.type = wide;

@@ -70,7 +70,7 @@ static Value import_overflow(Importer *importer, const Call *call, const Symbol 
 }
 
 static Value import_operation(Importer *importer, const Call *call, const Symbol *callee, Opcode opcode) {
-    if (opcode >= OP_MEMCPY && opcode <= OP_MEMSET) return import_transfer(importer, call, callee, opcode);
+    if (opcode_is_transfer(opcode)) return import_transfer(importer, call, callee, opcode);
     if (opcode == OP_LIFETIME_START || opcode == OP_LIFETIME_END)
         return import_lifetime(importer, call, callee, opcode);
     if (opcode >= OP_SADD_OVERFLOW && opcode <= OP_UMUL_OVERFLOW)

@@ -112,7 +112,7 @@ static Wide evaluate(const Instruction *instruction, const Wide *operands, unsig
 
 static bool gives_poison(Opcode opcode, Wide right) {
     if (opcode_has(opcode, TRAIT_MAY_TRAP)) return wide_is_zero(right);
-    bool shifts = (opcode >= OP_SHL && opcode <= OP_ASHR) || opcode == OP_SSHL_SAT || opcode == OP_USHL_SAT;
+    bool shifts = opcode_is_shift(opcode) || opcode == OP_SSHL_SAT || opcode == OP_USHL_SAT;
     return shifts && !wide_is_less(right, wide_from(right.width, right.width), false);
 }
 

@@ -48,7 +48,7 @@ static bool keeps_alloca_splittable(const Function *function, Value user, uint32
     Opcode opcode = opcode_of(function, user);
     if (opcode == OP_PTRADD) return is_constant(function, operand(function, user, 1));
     if (opcode == OP_RETURN || opcode == OP_SELECT || opcode == OP_ICMP) return true;
-    if (opcode != OP_LOAD && opcode != OP_STORE && (opcode < OP_MEMCPY || opcode > OP_MEMSET)) return false;
+    if (opcode != OP_LOAD && opcode != OP_STORE && !opcode_is_transfer(opcode)) return false;
     if (opcode >= OP_MEMCPY && !is_constant(function, operand(function, user, 2))) return false;
     return access_is_plain(instruction_of(function, user)) && (opcode != OP_STORE || !position);
 }

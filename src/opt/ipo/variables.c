@@ -72,7 +72,7 @@ static void remove_needless_stores(Function *function, const void *context) {
     const uint32_t *bases = find_bases(function, function->scratch);
     for (Value value = {1}; value.index < function->value_count; value.index++) {
         Opcode opcode = opcode_of(function, value);
-        if (opcode != OP_STORE && (opcode < OP_MEMCPY || opcode > OP_MEMSET)) continue;
+        if (opcode != OP_STORE && !opcode_is_transfer(opcode)) continue;
         Value address = operand(function, value, 0);
         if (!has_needless_stores(uses[bases[address.index]])) continue;
         erase_instruction(function, value);

@@ -15,6 +15,11 @@ typedef struct {
 // Returns false unless the loop has a preheader and one latch.
 bool find_loop_shape(Function *function, const Loops *loops, const Loop *loop, LoopShape *shape);
 
+// The same, but only for a loop that is sure to hold no other cycle.
+static inline bool find_innermost_shape(Function *function, const Loops *loops, const Loop *loop, LoopShape *shape) {
+    return !loop->height && !loops->is_irreducible && find_loop_shape(function, loops, loop, shape);
+}
+
 static inline bool is_in_loop(const LoopShape *shape, Block block) {
     return loop_contains(shape->loops, shape->loop, block);
 }

@@ -103,7 +103,7 @@ bool specialize_loops(Function *function) {
     VECTOR(Specialization) plans = {0};
     FOR_EACH(loop, &loops->all) {
         LoopShape shape;
-        if (loop->height || loops->is_irreducible || !find_loop_shape(function, loops, loop, &shape)) continue;
+        if (!find_innermost_shape(function, loops, loop, &shape)) continue;
         Specialization plan = choose(&shape);
         if (!plan.test.index) continue;
         vector_push(function->scratch, &plans, plan);

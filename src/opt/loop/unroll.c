@@ -100,8 +100,8 @@ bool unroll_fully(Function *function) {
     LoopShapeVector chosen = {0};
     FOR_EACH(loop, &loops->all) {
         LoopShape shape;
-        if (!loop->height && !loops->is_irreducible && find_loop_shape(function, loops, loop, &shape) &&
-            should_unroll_fully(&shape) && (requested_factor(&shape) || !needs_vector_loop(&shape)))
+        if (find_innermost_shape(function, loops, loop, &shape) && should_unroll_fully(&shape) &&
+            (requested_factor(&shape) || !needs_vector_loop(&shape)))
             vector_push(function->scratch, &chosen, shape);
     }
     if (!chosen.count) return false;
@@ -224,7 +224,7 @@ bool unroll_partially(Function *function) {
     uint64_t growth = 0;
     FOR_EACH(loop, &loops->all) {
         LoopShape shape;
-        if (loop->height || loops->is_irreducible || !find_loop_shape(function, loops, loop, &shape)) continue;
+        if (!find_innermost_shape(function, loops, loop, &shape)) continue;
         if (growth > (uint64_t)FUNCTION_BUDGET * (function->level >= 3 ? 4 : 1) && !requested_factor(&shape)) continue;
         unsigned factor = choose_factor(&shape);
         Unrolling plan = factor > 1 ? prepare_unrolling(&shape, factor) : (Unrolling){choose_uncounted_factor(&shape)};

@@ -26,8 +26,7 @@ void sort_by_address(Placed *items, uint32_t count) {
 static bool is_barrier(const Function *function, Value value) {
     Opcode opcode = opcode_of(function, value);
     if (opcode == OP_LOAD || opcode == OP_STORE) return !access_is_plain(instruction_of(function, value));
-    return opcode != OP_ASSUME &&
-           (opcode < OP_MEMCPY || opcode > OP_MEMSET || !access_is_plain(instruction_of(function, value)));
+    return opcode != OP_ASSUME && (!opcode_is_transfer(opcode) || !access_is_plain(instruction_of(function, value)));
 }
 
 void survey_block_memory(BlockMemory *memory) {

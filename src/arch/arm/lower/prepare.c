@@ -137,7 +137,7 @@ static void spell_out_operations(Function *function) {
         Opcode opcode = opcode_of(function, value);
         if (!block_of(function, value).index) {
             has_computed_constants |= is_computed_constant(function, value);
-        } else if (opcode >= OP_MEMCPY && opcode <= OP_MEMSET && !is_inline_transfer(function, value)) {
+        } else if (opcode_is_transfer(opcode) && !is_inline_transfer(function, value)) {
             call_transfer_routine(function, value);
         } else if (opcode == OP_SELECT) {
             if (instruction_of(function, value)->flags & FLAG_UNPREDICTABLE) function->has_unpredictable_choice = true;

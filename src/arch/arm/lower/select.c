@@ -12,8 +12,7 @@
 
 bool is_constant_shift(const Function *function, Value value) {
     Opcode opcode = opcode_of(function, value);
-    return (opcode == OP_SHL || opcode == OP_LSHR || opcode == OP_ASHR) &&
-           is_integer_constant(function, operand(function, value, 1));
+    return opcode_is_shift(opcode) && is_integer_constant(function, operand(function, value, 1));
 }
 
 bool can_fold(Selector *selector, Value inner) {

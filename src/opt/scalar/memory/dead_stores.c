@@ -25,8 +25,7 @@ typedef struct {
 
 static bool is_plain_write(const Instruction *instruction) {
     Opcode opcode = instruction->opcode;
-    return (opcode == OP_STORE || opcode == OP_MEMSET || opcode == OP_MEMCPY || opcode == OP_MEMMOVE) &&
-           access_is_plain(instruction);
+    return (opcode == OP_STORE || opcode_is_transfer(opcode)) && access_is_plain(instruction);
 }
 
 static bool dies_on_return(Aliasing *aliasing, Value object) {
