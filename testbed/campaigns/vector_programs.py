@@ -148,164 +148,192 @@ class Writer:
         return self.cast(kind, first, wide), self.cast(kind, self.operand(first), wide)
 
 
-def _arithmetic(w: Writer) -> Value:
-    a = w.load(w.rng.choice([w.lane] * 8 + ["i1"]))
-    return w.binary(w.rng.choice("add sub mul and or xor".split()), a, w.operand(a))
+def _arithmetic(writer: Writer) -> Value:
+    a = writer.load(writer.rng.choice([writer.lane] * 8 + ["i1"]))
+    return writer.binary(writer.rng.choice("add sub mul and or xor".split()), a, writer.operand(a))
 
 
-def _logic(w: Writer) -> Value:
-    a, b, mask = w.load(), w.load(), w.load()
-    amount = w.rng.randrange(1, a.width)
-    choice = w.rng.randrange(4)
+def _logic(writer: Writer) -> Value:
+    a, b, mask = writer.load(), writer.load(), writer.load()
+    amount = writer.rng.randrange(1, a.width)
+    choice = writer.rng.randrange(4)
     if choice == 0:
-        return w.binary(w.rng.choice(["and", "or"]), a, w.binary("xor", b, -1))
+        return writer.binary(writer.rng.choice(["and", "or"]), a, writer.binary("xor", b, -1))
     if choice == 1:
-        return w.binary("or", w.binary("and", a, mask), w.binary("and", b, w.binary("xor", mask, -1)))
+        return writer.binary(
+            "or", writer.binary("and", a, mask), writer.binary("and", b, writer.binary("xor", mask, -1))
+        )
     if choice == 2:
-        return w.binary("or", w.binary("and", a, (1 << amount) - 1), w.binary("shl", b, amount))
-    return w.binary("or", w.binary("and", a, -1 << a.width - amount), w.binary("lshr", b, amount))
+        return writer.binary("or", writer.binary("and", a, (1 << amount) - 1), writer.binary("shl", b, amount))
+    return writer.binary("or", writer.binary("and", a, -1 << a.width - amount), writer.binary("lshr", b, amount))
 
 
-def _shift(w: Writer) -> Value:
-    a = w.pair()[0] if w.rng.random() < 0.3 else w.load()
+def _shift(writer: Writer) -> Value:
+    a = writer.pair()[0] if writer.rng.random() < 0.3 else writer.load()
     amount = (
-        w.splat(a, w.rng.randrange(a.width)) if w.rng.random() < 0.6 else w.binary("and", w.operand(a), a.width - 1)
+        writer.splat(a, writer.rng.randrange(a.width))
+        if writer.rng.random() < 0.6
+        else writer.binary("and", writer.operand(a), a.width - 1)
     )
-    kind = w.rng.choice("shl shl lshr lshr ashr ashr sshl.sat ushl.sat".split())
-    shifted = w.call(kind, a, amount) if "." in kind else w.binary(kind, a, amount)
-    return w.binary("add", w.like(a), shifted) if w.rng.random() < 0.3 else shifted
+    kind = writer.rng.choice("shl shl lshr lshr ashr ashr sshl.sat ushl.sat".split())
+    shifted = writer.call(kind, a, amount) if "." in kind else writer.binary(kind, a, amount)
+    return writer.binary("add", writer.like(a), shifted) if writer.rng.random() < 0.3 else shifted
 
 
-def _division(w: Writer) -> Value:
-    a = w.load()
-    divisor: Value | int = w.rng.choice([1, 2, 3, 7, 16, 100, 127, -2, -5, -128])
-    if w.rng.random() < 0.2:
-        divisor = w.binary("or", w.binary("lshr", w.load(), 2), 1)
-    return w.binary(w.rng.choice("udiv sdiv urem srem".split()), a, divisor)
+def _division(writer: Writer) -> Value:
+    a = writer.load()
+    divisor: Value | int = writer.rng.choice([1, 2, 3, 7, 16, 100, 127, -2, -5, -128])
+    if writer.rng.random() < 0.2:
+        divisor = writer.binary("or", writer.binary("lshr", writer.load(), 2), 1)
+    return writer.binary(writer.rng.choice("udiv sdiv urem srem".split()), a, divisor)
 
 
-def _intrinsic(w: Writer) -> Value:
-    a = w.load()
-    name = w.rng.choice(
+def _intrinsic(writer: Writer) -> Value:
+    a = writer.load()
+    name = writer.rng.choice(
         "smin smax umin umax sadd.sat uadd.sat ssub.sat usub.sat abs ctlz cttz ctpop bswap bitreverse fshl fshr scmp "
         "ucmp smul.fix umul.fix.sat".split()
     )
     if name in ("abs", "ctlz", "cttz"):
-        return w.call(name, a, "i1 false")
+        return writer.call(name, a, "i1 false")
     if name in ("ctpop", "bswap", "bitreverse"):
-        return w.call("ctpop" if name == "bswap" and a.width == 8 else name, a)
+        return writer.call("ctpop" if name == "bswap" and a.width == 8 else name, a)
     if name[1:] == "cmp":
-        return w.call(name, a, w.operand(a), lane=w.rng.choice(_INTEGERS))
-    last: list[Value | str] = [w.operand(a)] if name[0] == "f" else ["i32 0"] if "fix" in name else []
-    return w.call(name, a, w.operand(a), *last)
+        return writer.call(name, a, writer.operand(a), lane=writer.rng.choice(_INTEGERS))
+    last: list[Value | str] = [writer.operand(a)] if name[0] == "f" else ["i32 0"] if "fix" in name else []
+    return writer.call(name, a, writer.operand(a), *last)
 
 
-def _overflow(w: Writer) -> Value:
-    a, name = w.load(), w.rng.choice("sadd uadd ssub usub smul umul".split())
+def _overflow(writer: Writer) -> Value:
+    a, name = writer.load(), writer.rng.choice("sadd uadd ssub usub smul umul".split())
     pair = f"{{ {a.type}, <{a.count} x i1> }}"
-    both = w.emit(pair, 0, f"call {pair} @llvm.{name}.with.overflow.v{a.count}{a.lane}({a}, {w.operand(a)})")
-    return w.emit("i1", a.count, f"extractvalue {both}, 1")
+    both = writer.emit(pair, 0, f"call {pair} @llvm.{name}.with.overflow.v{a.count}{a.lane}({a}, {writer.operand(a)})")
+    return writer.emit("i1", a.count, f"extractvalue {both}, 1")
 
 
-def _widening(w: Writer) -> Value:
-    a, b = w.pair()
-    kind = w.rng.choice(["add", "sub", "mul", "mul", "distance", "wide"])
+def _widening(writer: Writer) -> Value:
+    a, b = writer.pair()
+    kind = writer.rng.choice(["add", "sub", "mul", "mul", "distance", "wide"])
     if kind == "wide":
-        return w.binary(w.rng.choice(["add", "sub"]), w.like(a), b)
-    result = w.call("abs", w.binary("sub", a, b), "i1 false") if kind == "distance" else w.binary(kind, a, b)
-    return w.binary(w.rng.choice(["add", "sub"]), w.like(a), result) if w.rng.random() < 0.6 else result
+        return writer.binary(writer.rng.choice(["add", "sub"]), writer.like(a), b)
+    result = (
+        writer.call("abs", writer.binary("sub", a, b), "i1 false") if kind == "distance" else writer.binary(kind, a, b)
+    )
+    return (
+        writer.binary(writer.rng.choice(["add", "sub"]), writer.like(a), result)
+        if writer.rng.random() < 0.6
+        else result
+    )
 
 
-def _narrowing(w: Writer) -> Value:
-    a, b = w.pair()
+def _narrowing(writer: Writer) -> Value:
+    a, b = writer.pair()
     narrow = f"i{a.width // 2}"
-    half, kind = a.width // 2, w.rng.randrange(6)
-    amount = w.rng.choice([1, half, w.rng.randrange(1, a.width)])
+    half, kind = a.width // 2, writer.rng.randrange(6)
+    amount = writer.rng.choice([1, half, writer.rng.randrange(1, a.width)])
     if kind == 0:
-        total = w.binary("add", a, b)
-        wide = w.binary("lshr", w.binary("add", total, 1) if w.rng.random() < 0.5 else total, 1)
+        total = writer.binary("add", a, b)
+        wide = writer.binary("lshr", writer.binary("add", total, 1) if writer.rng.random() < 0.5 else total, 1)
     elif kind == 1:
-        wide = w.binary(w.rng.choice(["lshr", "ashr"]), w.binary("add", w.like(a), 1 << amount - 1), amount)
+        wide = writer.binary(
+            writer.rng.choice(["lshr", "ashr"]), writer.binary("add", writer.like(a), 1 << amount - 1), amount
+        )
     elif kind == 2:
-        wide = w.binary("lshr", w.binary(w.rng.choice(["add", "sub", "xor"]), w.like(a), w.like(a)), amount)
+        wide = writer.binary(
+            "lshr", writer.binary(writer.rng.choice(["add", "sub", "xor"]), writer.like(a), writer.like(a)), amount
+        )
     elif kind == 3:
-        wide = w.call("umin", w.binary("add", a, b), w.splat(a, (1 << half) - 1))
+        wide = writer.call("umin", writer.binary("add", a, b), writer.splat(a, (1 << half) - 1))
     else:
         low = 0 if kind == 4 else -(1 << half - 1)
         steps = [("smax", low), ("smin", low + (1 << half) - 1)]
-        wide = w.binary("sub", w.binary("add", a, a), b)
-        for name, bound in w.rng.sample(steps, 2):
-            wide = w.call(name, wide, w.splat(a, bound))
-    return w.cast("trunc", wide, narrow)
+        wide = writer.binary("sub", writer.binary("add", a, a), b)
+        for name, bound in writer.rng.sample(steps, 2):
+            wide = writer.call(name, wide, writer.splat(a, bound))
+    return writer.cast("trunc", wide, narrow)
 
 
-def _resize(w: Writer) -> Value:
-    narrow, wide = sorted(w.rng.sample(["i1", *_INTEGERS], 2), key=_WIDTHS.__getitem__)
-    kind = w.rng.choice(["zext", "sext", "trunc"])
-    return w.cast(kind, w.load(wide), narrow) if kind == "trunc" else w.cast(kind, w.load(narrow), wide)
+def _resize(writer: Writer) -> Value:
+    narrow, wide = sorted(writer.rng.sample(["i1", *_INTEGERS], 2), key=_WIDTHS.__getitem__)
+    kind = writer.rng.choice(["zext", "sext", "trunc"])
+    return (
+        writer.cast(kind, writer.load(wide), narrow)
+        if kind == "trunc"
+        else writer.cast(kind, writer.load(narrow), wide)
+    )
 
 
-def _bitcast(w: Writer) -> Value:
-    a = w.any()
+def _bitcast(writer: Writer) -> Value:
+    a = writer.any()
     bits = a.width * a.count
     # LLVM's x86-64 build of a cast from i24 to <24 x i1> disagrees with its ARM build.
     lanes = ["i1", *_INTEGERS] if bits.bit_count() == 1 else _INTEGERS
-    lane = w.rng.choice(
+    lane = writer.rng.choice(
         [lane for lane in lanes if bits % _WIDTHS[lane] == 0 and bits <= 64 * _WIDTHS[lane]] or [a.lane]
     )
-    if w.rng.random() < 0.4 and bits <= 256:
-        whole = w.emit(f"i{bits}", 0, f"bitcast {a} to i{bits}")
-        a = w.emit(f"i{bits}", 0, f"add {whole}, 1")
-    return w.emit(lane, bits // _WIDTHS[lane], f"bitcast {a} to <{bits // _WIDTHS[lane]} x {lane}>")
+    if writer.rng.random() < 0.4 and bits <= 256:
+        whole = writer.emit(f"i{bits}", 0, f"bitcast {a} to i{bits}")
+        a = writer.emit(f"i{bits}", 0, f"add {whole}, 1")
+    return writer.emit(lane, bits // _WIDTHS[lane], f"bitcast {a} to <{bits // _WIDTHS[lane]} x {lane}>")
 
 
-def _float(w: Writer) -> Value:
-    a = w.floats()
-    b = w.operand(a)
-    name = w.rng.choice(
+def _float(writer: Writer) -> Value:
+    a = writer.floats()
+    b = writer.operand(a)
+    name = writer.rng.choice(
         "fadd fsub fmul fdiv fneg fabs copysign minnum maxnum minimum maximum fmuladd fma floor sum".split()
     )
     if name == "sum":
-        return w.binary(w.rng.choice(["fadd", "fsub"]), w.like(a), w.binary("fmul", a, b))
+        return writer.binary(writer.rng.choice(["fadd", "fsub"]), writer.like(a), writer.binary("fmul", a, b))
     if name in ("fadd", "fsub", "fmul", "fdiv"):
-        return w.binary(name, a, b)
+        return writer.binary(name, a, b)
     if name == "fneg":
-        return w.emit(a.lane, a.count, f"fneg {a}")
+        return writer.emit(a.lane, a.count, f"fneg {a}")
     if name in ("fabs", "floor"):
-        return w.call(name, w.binary("fsub", a, b))
+        return writer.call(name, writer.binary("fsub", a, b))
     if name.endswith("num"):
-        return w.call(name, *w.rng.sample([w.with_nans(a), b], 2))
-    return w.call(name, a, b, *[w.like(a)] * name.startswith("fm"))
+        return writer.call(name, *writer.rng.sample([writer.with_nans(a), b], 2))
+    return writer.call(name, a, b, *[writer.like(a)] * name.startswith("fm"))
 
 
-def _conversion(w: Writer) -> Value:
-    a, sign = w.floats(), w.rng.choice("su")
-    scale = w.splat(a, w.rng.choice(["1.0", "2.0", "0.25"]))
-    choice = w.rng.randrange(4)
+def _conversion(writer: Writer) -> Value:
+    a, sign = writer.floats(), writer.rng.choice("su")
+    scale = writer.splat(a, writer.rng.choice(["1.0", "2.0", "0.25"]))
+    choice = writer.rng.randrange(4)
     if choice == 0:
-        return w.binary(
-            "fmul", w.cast(f"{sign}itofp", w.load(w.rng.choice(["i1", *_INTEGERS]), a.count), a.lane), scale
+        return writer.binary(
+            "fmul",
+            writer.cast(f"{sign}itofp", writer.load(writer.rng.choice(["i1", *_INTEGERS]), a.count), a.lane),
+            scale,
         )
     if choice == 1:
-        return w.cast(f"fpto{sign}i", w.binary("fmul", w.call("fabs", a) if sign == "u" else a, scale), w.lane)
+        return writer.cast(
+            f"fpto{sign}i", writer.binary("fmul", writer.call("fabs", a) if sign == "u" else a, scale), writer.lane
+        )
     if choice == 2:
-        return w.call(f"fpto{sign}i.sat", w.with_nans(w.binary("fmul", a, w.splat(a, "2048.0"))), lane=w.lane)
-    return w.cast("fpext", a, "double") if a.lane == "float" else w.cast("fptrunc", a, "float")
+        return writer.call(
+            f"fpto{sign}i.sat", writer.with_nans(writer.binary("fmul", a, writer.splat(a, "2048.0"))), lane=writer.lane
+        )
+    return writer.cast("fpext", a, "double") if a.lane == "float" else writer.cast("fptrunc", a, "float")
 
 
-def _choice(w: Writer) -> Value:
-    a = w.any()
-    compared = w.any()
-    condition = w.compare(compared if compared.lane[0] == "i" else w.with_nans(compared))
-    return w.select(w.extract(condition) if w.rng.random() < 0.2 else condition, a, w.operand(a))
+def _choice(writer: Writer) -> Value:
+    a = writer.any()
+    compared = writer.any()
+    condition = writer.compare(compared if compared.lane[0] == "i" else writer.with_nans(compared))
+    return writer.select(writer.extract(condition) if writer.rng.random() < 0.2 else condition, a, writer.operand(a))
 
 
-def _shuffle(w: Writer) -> Value:
-    a = w.any()
+def _shuffle(writer: Writer) -> Value:
+    a = writer.any()
     n = a.count
-    size, offset, which = w.rng.choice([n, n, n, 2 * n, max(n // 2, 1)]), w.rng.randrange(n), w.rng.randrange(2)
-    flip = w.rng.choice([1, 3, 7])
-    pattern: Callable[[int], int] = w.rng.choice(
+    size, offset, which = (
+        writer.rng.choice([n, n, n, 2 * n, max(n // 2, 1)]),
+        writer.rng.randrange(n),
+        writer.rng.randrange(2),
+    )
+    flip = writer.rng.choice([1, 3, 7])
+    pattern: Callable[[int], int] = writer.rng.choice(
         [
             lambda lane: lane + offset,
             lambda lane: lane ^ flip,
@@ -315,71 +343,76 @@ def _shuffle(w: Writer) -> Value:
             lambda lane: lane % 2 * n + lane // 2 * 2 + which,
             lambda lane: lane + which * (n // 2),
             lambda lane: 3 * lane + which,
-            lambda lane: w.rng.randrange(2 * n),
+            lambda lane: writer.rng.randrange(2 * n),
         ]
     )
-    b, reach = w.like(a), w.rng.choice([n, 2 * n, 2 * n])
-    first = w.shuffle(a, [pattern(lane) % reach for lane in range(size)], b)
-    if a.lane not in _INTEGERS or w.rng.random() < 0.5:
+    b, reach = writer.like(a), writer.rng.choice([n, 2 * n, 2 * n])
+    first = writer.shuffle(a, [pattern(lane) % reach for lane in range(size)], b)
+    if a.lane not in _INTEGERS or writer.rng.random() < 0.5:
         return first
     which = 1 - which
-    second = w.shuffle(a, [pattern(lane) % reach for lane in range(size)], b)
-    if a.width < 64 and w.rng.random() < 0.5:
-        first, second = (w.cast("zext", half, f"i{2 * a.width}") for half in (first, second))
-    return w.binary(w.rng.choice(["add", "sub"]), first, second)
+    second = writer.shuffle(a, [pattern(lane) % reach for lane in range(size)], b)
+    if a.width < 64 and writer.rng.random() < 0.5:
+        first, second = (writer.cast("zext", half, f"i{2 * a.width}") for half in (first, second))
+    return writer.binary(writer.rng.choice(["add", "sub"]), first, second)
 
 
-def _interleaving(w: Writer) -> Value:
-    factor = w.rng.choice([2, 3, 4])
-    lane = w.rng.choice([*_INTEGERS[:3], "float"])
-    count = w.rng.choice([64, 128, 128]) // _WIDTHS[lane]
-    wide = w.load(lane, factor * count)
-    members = [w.shuffle(wide, list(range(member, factor * count, factor))) for member in range(factor)]
-    members = [w.binary("add" if lane[0] == "i" else "fadd", member, w.like(member)) for member in members[::-1]]
+def _interleaving(writer: Writer) -> Value:
+    factor = writer.rng.choice([2, 3, 4])
+    lane = writer.rng.choice([*_INTEGERS[:3], "float"])
+    count = writer.rng.choice([64, 128, 128]) // _WIDTHS[lane]
+    wide = writer.load(lane, factor * count)
+    members = [writer.shuffle(wide, list(range(member, factor * count, factor))) for member in range(factor)]
+    members = [
+        writer.binary("add" if lane[0] == "i" else "fadd", member, writer.like(member)) for member in members[::-1]
+    ]
     members += members[: 4 - factor]
-    low, high = (w.shuffle(members[first], list(range(2 * count)), members[first + 1]) for first in (0, 2))
-    return w.shuffle(low, [place % factor * count + place // factor for place in range(factor * count)], high)
+    low, high = (writer.shuffle(members[first], list(range(2 * count)), members[first + 1]) for first in (0, 2))
+    return writer.shuffle(low, [place % factor * count + place // factor for place in range(factor * count)], high)
 
 
-def _lanes(w: Writer) -> Value:
-    a = w.any()
-    for _ in range(w.rng.choice([0, 1, 2, a.count])):
-        a = w.insert(a)
-    return w.extract(a) if w.rng.random() < 0.3 else a
+def _lanes(writer: Writer) -> Value:
+    a = writer.any()
+    for _ in range(writer.rng.choice([0, 1, 2, a.count])):
+        a = writer.insert(a)
+    return writer.extract(a) if writer.rng.random() < 0.3 else a
 
 
-def _reduction(w: Writer) -> Value:
-    a = w.any()
+def _reduction(writer: Writer) -> Value:
+    a = writer.any()
     names = "add add mul and or xor smin smax umin umax" if a.lane[0] == "i" else "fmin fmax"
-    return w.call(f"vector.reduce.{w.rng.choice(names.split())}", a, count=0)
+    return writer.call(f"vector.reduce.{writer.rng.choice(names.split())}", a, count=0)
 
 
-def _loop(w: Writer) -> Value:
-    start = w.any()
-    w.lines += ["  br label %before", "before:", "  br label %loop", "loop:"]
-    w.lines.append("  %turn = phi i32 [ 0, %before ], [ %next_turn, %loop ]")
-    carried = w.emit(start.lane, start.count, f"phi {start.type} [ {start.name}, %before ], [ %next, %loop ]")
+def _loop(writer: Writer) -> Value:
+    start = writer.any()
+    writer.lines += ["  br label %before", "before:", "  br label %loop", "loop:"]
+    writer.lines.append("  %turn = phi i32 [ 0, %before ], [ %next_turn, %loop ]")
+    carried = writer.emit(start.lane, start.count, f"phi {start.type} [ {start.name}, %before ], [ %next, %loop ]")
     operation = "add" if start.lane[0] == "i" else "fadd"
-    w.lines.append(f"  %next = {operation} {carried}, {w.like(start).name}")
-    w.lines += ["  %next_turn = add i32 %turn, 1", "  %again = icmp ult i32 %turn, %turns"]
-    w.lines += ["  br i1 %again, label %loop, label %after", "after:"]
+    writer.lines.append(f"  %next = {operation} {carried}, {writer.like(start).name}")
+    writer.lines += ["  %next_turn = add i32 %turn, 1", "  %again = icmp ult i32 %turn, %turns"]
+    writer.lines += ["  br i1 %again, label %loop, label %after", "after:"]
     return Value(start.lane, start.count, "%next")
 
 
-def _call(w: Writer) -> Value:
+def _call(writer: Writer) -> Value:
     arguments = [
-        w.load(w.rng.choice(list(_WIDTHS)[1:]), w.rng.choice([0, 2, 4, w.count])) for _ in range(w.rng.randint(1, 7))
+        writer.load(writer.rng.choice(list(_WIDTHS)[1:]), writer.rng.choice([0, 2, 4, writer.count]))
+        for _ in range(writer.rng.randint(1, 7))
     ]
-    kept, position = w.any(), w.rng.randrange(len(arguments))
-    result, name = arguments[position], f"@helper{w.rng.getrandbits(40)}"
+    kept, position = writer.any(), writer.rng.randrange(len(arguments))
+    result, name = arguments[position], f"@helper{writer.rng.getrandbits(40)}"
     parameters = ", ".join(f"{argument.type} %p{index}" for index, argument in enumerate(arguments))
-    parameters += w.rng.choice(["", ", ..."])
-    w.helpers.append(f"define {result.type} {name}({parameters}) noinline #0 {{\n  ret {result.type} %p{position}\n}}")
+    parameters += writer.rng.choice(["", ", ..."])
+    writer.helpers.append(
+        f"define {result.type} {name}({parameters}) noinline #0 {{\n  ret {result.type} %p{position}\n}}"
+    )
     types = ", ".join(part.split(" %")[0] for part in parameters.split(", "))
-    returned = w.emit(
+    returned = writer.emit(
         result.lane, result.count, f"call {result.type} ({types}) {name}({', '.join(map(str, arguments))})"
     )
-    return returned if w.rng.random() < 0.8 else kept
+    return returned if writer.rng.random() < 0.8 else kept
 
 
 _KINDS = [_arithmetic, _logic, _shift, _division, _intrinsic, _intrinsic, _overflow, _widening, _narrowing, _resize]
