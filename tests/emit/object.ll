@@ -96,4 +96,11 @@ define void @nothing() nounwind {
   unreachable
 }
 
+; A section is execute-only only if all that it holds is.
+; TEXT-DAG: .section .partly_pure,"ax",%progbits
+define void @pure() nounwind "target-features"="+execute-only" section ".partly_pure" {
+  ret void
+}
+@read_from_code = constant i32 1, section ".partly_pure"
+
 ; TEXT-DAG: .section ".note.GNU-stack","",%progbits

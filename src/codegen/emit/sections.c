@@ -20,7 +20,9 @@ McSection *section_in_comdat(Emitter *emitter, SectionDescription description, c
         description.is_plain_group = comdat->kind == COMDAT_NO_DEDUPLICATE;
     }
     McSection *section = mc_section(object, &description);
-    section->description.flags |= description.flags;
+    // One member that has to be read makes the whole section readable.
+    uint32_t *flags = &section->description.flags;
+    *flags = (*flags | description.flags) & ~((*flags ^ description.flags) & ELF_FLAG_ARM_PURECODE);
     return section;
 }
 
