@@ -13,9 +13,13 @@ typedef struct {
     uint64_t sizes[GROUP_ALIGNMENT + 1]; // in all, by alignment
 } Group;
 
-// The linker must neither replace the variable nor place it on its own.
-static bool may_join(const Module *module, const Symbol *symbol) {
+// The linker must neither replace the variable nor place it on its own. It may copy one that a shared library exports
+// into the program, whatever a module that was not made for a library says.
+static bool may_join(const Module *module, const TargetOptions *options, const Symbol *symbol) {
     if (symbol->kind != SYMBOL_VARIABLE || !symbol_is_exact(symbol) || symbol->is_constant || symbol->is_used)
+        return false;
+    if (options->relocation_model == RELOCATION_PIC && !symbol_is_local(symbol) &&
+        symbol->visibility == VISIBILITY_DEFAULT)
         return false;
     if (symbol->section.length || symbol->comdat || symbol->thread_local_model) return false;
     uint64_t size = type_size(module, symbol->value_type);
@@ -51,7 +55,7 @@ Neighbours find_neighbours(const Module *module, const TargetOptions *options, A
     Neighbours neighbours = {NEW_ARRAY(arena, Neighbour, module->symbols.count), module->symbols.count};
     Group groups[2] = {0}; // of variables with contents, and of those that are all zeros
     FOR_EACH_SYMBOL(symbol, module) {
-        if (!may_join(module, symbol)) continue;
+        if (!may_join(module, options, symbol)) continue;
         Group *group = &groups[constant_contents(symbol->initializer.pool, symbol->initializer.value) == CONTENTS_ZERO];
         uint64_t alignment = symbol_alignment(module, symbol);
         uint64_t size = align_up(type_size(module, symbol->value_type), alignment);

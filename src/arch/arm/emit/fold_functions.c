@@ -64,12 +64,18 @@ static void redirect_calls(SymbolVector functions, const IntegerMap *replacement
         }
 }
 
+// A call that a dynamic linker binds may reach other code, and change more registers than its caller expects.
+static bool may_fold(const Symbol *function) {
+    return function->kind == SYMBOL_FUNCTION && symbol_is_exact(function) &&
+           !arm_needs_table_entry(arm_target(function->machine_code->target), function);
+}
+
 void arm_fold_functions(Module *module, SymbolVector functions, Arena *arena) {
     for (unsigned round = 0; round < MOST_ROUNDS; round++) {
         IntegerMap originals = {0}, replacements = {0};
         FOR_EACH(place, &functions) {
             Symbol *function = *place;
-            if (function->kind != SYMBOL_FUNCTION || !symbol_is_exact(function)) continue;
+            if (!may_fold(function)) continue;
             uint32_t *first = integer_map_slot(arena, &originals, hash_code(function->machine_code->code));
             if (!*first) *first = function->index;
             const Symbol *original = symbol_at(module, *first);

@@ -131,28 +131,11 @@ Register number_register(Selector *selector, uint32_t number) {
     return found ? found : add_recipe(selector, key, ARM_CLASS_CORE, number_recipe(selector, number));
 }
 
-bool needs_table_entry(const ArmTarget *target, const Symbol *symbol) {
-    if (target->relocation_model == RELOCATION_STATIC || symbol_is_local(symbol)) return false;
-    if (symbol->linkage == LINKAGE_EXTERN_WEAK) return true;
-    if (symbol->visibility != VISIBILITY_DEFAULT) return false;
-    // A module that was not made for a shared library says dso_local of symbols that one would let others replace.
-    bool is_own = symbol->is_definition && symbol->linkage != LINKAGE_AVAILABLE_EXTERNALLY;
-    return target->relocation_model == RELOCATION_PIC || !is_own;
-}
-
-// A relocation's addend is held in the field that it fills: 16 signed bits in movw and movt, and a byte on ARMv6-M.
-bool is_relocatable_offset(const ArmTarget *target, const Symbol *symbol, int32_t offset) {
-    if (!offset) return true;
-    if (needs_table_entry(target, symbol)) return false;
-    if (!ARM_HAS(&target->subtarget, EXECUTE_ONLY)) return true;
-    return ARM_HAS(&target->subtarget, V8M_BASELINE) ? offset == (int16_t)offset : offset == (uint8_t)offset;
-}
-
 static Recipe address_recipe(Selector *selector, MachineConstant address) {
     const ArmTarget *target = arm_selector(selector)->target;
     address.size = 4;
     if (address.specifier == ARM_SPECIFIER_NONE && !address.address_label &&
-        needs_table_entry(target, address.symbol)) {
+        arm_needs_table_entry(target, address.symbol)) {
         ASSERT(address.addend == 0);
         address.specifier = ARM_SPECIFIER_GOT_PREL;
     }

@@ -73,7 +73,7 @@ static Place place_from(Selector *selector, Value base, int32_t offset, uint64_t
         const Symbol *symbol = global_symbol(function, base);
         int32_t total = (int32_t)((uint32_t)global_offset(function, base) + (uint32_t)offset);
         bool is_relocated = !arm_is_access_offset(subtarget_of(selector), access.type, false, total) &&
-                            is_relocatable_offset(arm_selector(selector)->target, symbol, total);
+                            arm_is_relocatable_offset(arm_selector(selector)->target, symbol, total);
         place.offset = is_relocated ? 0 : total;
         place.base = use_of(symbol_register(selector, symbol, total - place.offset));
     } else {

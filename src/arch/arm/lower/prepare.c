@@ -85,7 +85,7 @@ static bool is_computed_constant(const Function *function, Value value) {
     if (opcode_of(function, value) != OP_GLOBAL || !use_count(function, value)) return false;
     const Symbol *symbol = global_symbol(function, value);
     return symbol->thread_local_model ||
-           !is_relocatable_offset(arm_target(function->target), symbol, (int32_t)global_offset(function, value));
+           !arm_is_relocatable_offset(arm_target(function->target), symbol, (int32_t)global_offset(function, value));
 }
 
 static Value compute_address(Function *function, Value address, Value before) {

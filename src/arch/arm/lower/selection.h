@@ -98,12 +98,6 @@ Register frame_address_register(Selector *selector, Operand slot, int32_t offset
 Register undefined_register(Selector *selector, unsigned register_class);
 Register constant_register(Selector *selector, Value constant);
 
-// Whether the address of `symbol` must be read from the global offset table.
-bool needs_table_entry(const ArmTarget *target, const Symbol *symbol);
-
-// Whether the linker can add `offset` to the symbol's address, so that no instruction has to.
-bool is_relocatable_offset(const ArmTarget *target, const Symbol *symbol, int32_t offset);
-
 // The bits of the float that `vmov` can make of a constant, or 0.
 uint32_t float_immediate(const ArmSubtarget *subtarget, uint64_t bits, bool is_double);
 

@@ -165,3 +165,20 @@ const Target *arm_configure(Module *module, const TargetOptions *options, const 
     if (find_symbol(module, STRING("llvm.arm.sel"))) target->base.packed_intrinsic = NULL;
     return &target->base;
 }
+
+bool arm_needs_table_entry(const ArmTarget *target, const Symbol *symbol) {
+    if (target->relocation_model == RELOCATION_STATIC || symbol_is_local(symbol)) return false;
+    if (symbol->linkage == LINKAGE_EXTERN_WEAK) return true;
+    if (symbol->visibility != VISIBILITY_DEFAULT) return false;
+    // A module that was not made for a shared library says dso_local of symbols that one would let others replace.
+    bool is_own = symbol->is_definition && symbol->linkage != LINKAGE_AVAILABLE_EXTERNALLY;
+    return target->relocation_model == RELOCATION_PIC || !is_own;
+}
+
+// A relocation's addend is held in the field that it fills: 16 signed bits in movw and movt, and a byte on ARMv6-M.
+bool arm_is_relocatable_offset(const ArmTarget *target, const Symbol *symbol, int32_t offset) {
+    if (!offset) return true;
+    if (arm_needs_table_entry(target, symbol)) return false;
+    if (!ARM_HAS(&target->subtarget, EXECUTE_ONLY)) return true;
+    return ARM_HAS(&target->subtarget, V8M_BASELINE) ? offset == (int16_t)offset : offset == (uint8_t)offset;
+}

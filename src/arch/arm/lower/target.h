@@ -58,6 +58,12 @@ enum { ARM_RESIDENT_REGISTER = ARM_R5, ARM_CLASS_RESIDENT = ARM_CLASS_COUNT };
 const char *arm_data_layout(String triple);
 const Target *arm_configure(Module *module, const TargetOptions *options, const FunctionAttributes *function);
 
+// Whether the address of `symbol` must be read from the global offset table.
+bool arm_needs_table_entry(const ArmTarget *target, const Symbol *symbol);
+
+// Whether the linker can add `offset` to the symbol's address, so that no instruction has to.
+bool arm_is_relocatable_offset(const ArmTarget *target, const Symbol *symbol, int32_t offset);
+
 // Fills in the answers to the optimizer's questions, from the subtarget.
 void arm_describe_abilities(ArmTarget *target);
 

@@ -9,7 +9,7 @@
 static ThreadLocalModel model_of(const ArmTarget *target, const Symbol *symbol) {
     if (target->relocation_model == RELOCATION_PIC)
         return MAX(symbol->thread_local_model,
-                   needs_table_entry(target, symbol) ? TLS_GENERAL_DYNAMIC : TLS_LOCAL_DYNAMIC);
+                   arm_needs_table_entry(target, symbol) ? TLS_GENERAL_DYNAMIC : TLS_LOCAL_DYNAMIC);
     bool is_here = symbol->is_definition || symbol->is_dso_local || symbol->visibility != VISIBILITY_DEFAULT ||
                    !target->subtarget.is_linux;
     return MAX(symbol->thread_local_model, is_here ? TLS_LOCAL_EXEC : TLS_INITIAL_EXEC);
