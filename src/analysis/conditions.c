@@ -3,6 +3,7 @@
 #include "analysis/conditions.h"
 
 #include "analysis/address.h"
+#include "analysis/value_facts.h"
 #include "ir/annotations.h"
 #include "ir/edges.h"
 #include "ir/effects.h"
@@ -53,10 +54,8 @@ static Range stated_range(const Function *function, Interned fact, bool is_nonnu
 static Range declared_range(const Function *function, Value value, unsigned width) {
     bool has_null = !function_has(function, FUNCTION_NULL_POINTER_IS_VALID);
     Opcode opcode = opcode_of(function, value);
-    if (opcode == OP_ALLOCA || opcode == OP_GLOBAL) {
-        bool is_weak = opcode == OP_GLOBAL && global_symbol(function, value)->linkage == LINKAGE_EXTERN_WEAK;
-        return stated_range(function, (Interned){0}, has_null && !is_weak, width);
-    }
+    if (opcode == OP_ALLOCA) return stated_range(function, (Interned){0}, has_null, width);
+    if (opcode == OP_GLOBAL) return stated_range(function, (Interned){0}, global_is_never_null(function, value), width);
     Annotations annotations = annotations_of(function, value);
     bool is_nonnull = annotations.flags & ANNOTATION_NONNULL;
     if (opcode == OP_LOAD || annotations.range.index)

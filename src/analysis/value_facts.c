@@ -112,15 +112,17 @@ static bool null_is_invalid(const Function *function, Type pointer) {
            !(function->symbol && function_has(function, FUNCTION_NULL_POINTER_IS_VALID));
 }
 
-// A value that breaks its stated range is poison, unless it is also noundef. The legalizer removes each freeze, so from
-// then on such a value may be in use.
-static bool can_trust_range(const Function *function, bool is_noundef) {
+// A value that breaks what is stated of it is poison, unless it is also noundef. The legalizer removes each freeze, so
+// from then on such a value may be in use.
+static bool can_trust_statement(const Function *function, bool is_noundef) {
     return is_noundef || !function->is_legalized;
 }
 
 static void learn_parameter(Facts *facts, const Function *function, const Parameter *parameter, unsigned width) {
-    if (can_trust_range(function, parameter->flags & PARAMETER_NOUNDEF))
-        learn_range(facts, function, parameter->range, width);
+    bool is_noundef =
+        parameter->dereferenceable || parameter->flags & (PARAMETER_NOUNDEF | PARAMETER_BYVAL | PARAMETER_SRET);
+    if (!can_trust_statement(function, is_noundef)) return;
+    learn_range(facts, function, parameter->range, width);
     if (parameter->alignment) learn_zeros(facts, parameter->alignment - 1, width);
     bool is_object = parameter->dereferenceable || parameter->flags & PARAMETER_BYVAL;
     if (parameter->flags & PARAMETER_NONNULL || (is_object && null_is_invalid(function, parameter->type)))
@@ -130,26 +132,30 @@ static void learn_parameter(Facts *facts, const Function *function, const Parame
 static void learn_annotations(Facts *facts, const Function *function, Value value, unsigned width) {
     if (!origin_of(function, value)->annotations.index) return;
     Annotations annotations = annotations_of(function, value);
-    if (can_trust_range(function, annotations.flags & ANNOTATION_NOUNDEF))
-        learn_range(facts, function, annotations.range, width);
+    if (!can_trust_statement(function, annotations.flags & ANNOTATION_NOUNDEF)) return;
+    learn_range(facts, function, annotations.range, width);
     if (annotations.alignment) learn_zeros(facts, annotations.alignment - 1, width);
     if (annotations.flags & ANNOTATION_NONNULL) learn_lowest(facts, 1, width);
+}
+
+bool global_is_never_null(const Function *function, Value address) {
+    const Symbol *symbol = global_symbol(function, address);
+    uint64_t offset = (uint64_t)global_offset(function, address);
+    bool is_inside = !offset || (symbol->kind == SYMBOL_VARIABLE && type_kind(symbol->value_type) != KIND_OPAQUE &&
+                                 offset <= type_size(function->module, symbol->value_type));
+    return is_inside && symbol->linkage != LINKAGE_EXTERN_WEAK && null_is_invalid(function, type_of(function, address));
 }
 
 // A function's address has no known bits, because its lowest one may choose the instruction set.
 static void learn_global(Facts *facts, const Function *function, Value value, unsigned width) {
     const Symbol *symbol = global_symbol(function, value);
     uint64_t offset = (uint64_t)global_offset(function, value);
-    bool is_inside = !offset;
     if (symbol->kind == SYMBOL_VARIABLE) {
         uint64_t low_bits = symbol_alignment(function->module, symbol) - 1;
         learn_zeros(facts, ~offset & low_bits, width);
         learn_ones(facts, offset & low_bits, width);
-        is_inside = is_inside || (type_kind(symbol->value_type) != KIND_OPAQUE &&
-                                  offset <= type_size(function->module, symbol->value_type));
     }
-    if (is_inside && symbol->linkage != LINKAGE_EXTERN_WEAK && null_is_invalid(function, type_of(function, value)))
-        learn_lowest(facts, 1, width);
+    if (global_is_never_null(function, value)) learn_lowest(facts, 1, width);
 }
 
 static void learn_extension(Facts *facts, const Function *function, Value part, unsigned width) {
@@ -226,11 +232,13 @@ static Facts derive(FactQuery *query, Value value, unsigned width) {
         learn_lowest(&facts, null_is_invalid(function, instruction->type), width);
         break;
     case OP_CALL:
-    case OP_INVOKE:
-        learn_parameter(&facts, function, &call_signature(function, value)->result, width);
-        if (call_result_flags(function, value) & PARAMETER_NONNULL) learn_lowest(&facts, 1, width);
+    case OP_INVOKE: {
+        Parameter result = call_signature(function, value)->result;
+        result.flags = call_result_flags(function, value);
+        learn_parameter(&facts, function, &result, width);
         learn_annotations(&facts, function, value, width);
         break;
+    }
     case OP_LOAD: learn_annotations(&facts, function, value, width); break;
     case OP_PART: learn_extension(&facts, function, value, width); break;
     case OP_PHI: facts = phi_facts(query, value, width); break;

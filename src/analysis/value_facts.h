@@ -64,3 +64,6 @@ static inline bool propagates_poison(Opcode opcode) {
     return (opcode >= OP_ADD && opcode < OP_PHI) || opcode == OP_EXTRACT_VALUE || opcode == OP_EXTRACT_ELEMENT ||
            opcode == OP_REDUCE;
 }
+
+// For an OP_GLOBAL. An offset that leaves the symbol may lead anywhere.
+bool global_is_never_null(const Function *function, Value address);

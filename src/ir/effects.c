@@ -46,13 +46,15 @@ Symbol *matching_callee(const Function *function, Value call) {
 static const Signature *callee_signature(const Function *function, Value call) {
     const Symbol *callee = direct_callee(function, call);
     if (!callee) return call_signature(function, call);
-    return await_symbol(function, callee) && callee->inferred ? callee->inferred : callee->signature;
+    return await_symbol(function, callee) ? known_signature(callee) : callee->signature;
 }
 
 CallEffects call_effects(const Function *function, Value call) {
     const FunctionAttributes *own = &call_signature(function, call)->attributes;
     const FunctionAttributes *other = &callee_signature(function, call)->attributes;
     CallEffects effects = {own->flags | other->flags, own->memory | other->memory};
+    // Such a call reads the rounding mode and raises exception flags, whatever else its callee promises.
+    if (own->flags & FUNCTION_STRICTFP) effects.memory &= ~(NEVER_READS_INACCESSIBLE | NEVER_WRITES_INACCESSIBLE);
     Value callee = operand(function, call, 0);
     if (opcode_of(function, callee) != OP_INLINE_ASSEMBLY) return effects;
     const InlineAssembly *assembly = extra_data(function, callee);
@@ -97,10 +99,8 @@ bool may_write_memory(const Function *function, Value value) {
 }
 
 static bool call_continues(CallEffects effects) {
-    // A callee that must make progress and writes nothing has no way to do so but to return.
-    bool only_reads = (effects.memory & NEVER_WRITES) == NEVER_WRITES;
-    bool returns = (effects.flags & FUNCTION_WILLRETURN) || (only_reads && (effects.flags & FUNCTION_MUSTPROGRESS));
-    return returns && (effects.flags & (FUNCTION_NOUNWIND | FUNCTION_NORETURN)) == FUNCTION_NOUNWIND;
+    const uint32_t needed = FUNCTION_WILLRETURN | FUNCTION_NOUNWIND;
+    return (effects.flags & (needed | FUNCTION_NORETURN)) == needed;
 }
 
 bool always_continues(const Function *function, Value value) {

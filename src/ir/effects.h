@@ -61,6 +61,11 @@ bool may_write_memory(const Function *function, Value value);
 // Whether control surely reaches the next instruction: no unwinding, exit, endless call or volatile store.
 bool always_continues(const Function *function, Value value);
 
+// Whether the function's loops that have no effects may be taken to end. That says nothing of its callees' loops.
+static inline bool loops_must_end(const Function *function) {
+    return known_signature(function->symbol)->attributes.flags & (FUNCTION_MUSTPROGRESS | FUNCTION_WILLRETURN);
+}
+
 // Whether the instruction must stay though nothing uses its result.
 bool has_side_effects(const Function *function, Value value);
 

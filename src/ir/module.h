@@ -59,9 +59,10 @@ struct Symbol {
     bool is_constant;
     bool is_dso_local;
     bool is_externally_initialized;
-    bool is_used;          // named by llvm.used, llvm.compiler.used or assembly: it stays, with its name and ABI
-    bool is_address_taken; // referred to other than as a callee; set by find_reached_symbols
-    bool is_removed;       // nothing reaches it: printers and emitters pass over it
+    bool allows_interposition; // unless it is dso_local, the dynamic linker may put something unlike it in its place
+    bool is_used;              // named by llvm.used, llvm.compiler.used or assembly: it stays, with its name and ABI
+    bool is_address_taken;     // referred to other than as a callee; set by find_reached_symbols
+    bool is_removed;           // nothing reaches it: printers and emitters pass over it
     uint32_t address_space;
     uint64_t alignment; // in bytes; 0 if not given
     String section;
@@ -83,7 +84,7 @@ struct Symbol {
     uint8_t scope_count;       // the bits of Scopes that the body has taken
     uint32_t call_count;       // direct calls to it; set by find_reached_symbols
     uint32_t rank;             // its turn in the current bottom-up walk, or 0
-    const Signature *inferred; // `signature` with the attributes that the optimizer has proved, or null
+    const Signature *inferred; // `signature` with its attributes as the optimizer has found them, or null
     struct InlineSummary *inline_summary;
     struct MachineFunction *machine_code;
     Buffer *rule_log; // for --explain: gets a line for each rule that fires in the function
@@ -187,8 +188,13 @@ static inline bool symbol_is_local(const Symbol *symbol) {
     return symbol->linkage == LINKAGE_INTERNAL || symbol->linkage == LINKAGE_PRIVATE;
 }
 
+static inline const Signature *known_signature(const Symbol *symbol) {
+    return symbol->inferred ? symbol->inferred : symbol->signature;
+}
+
 // Whether the definition here behaves as the one that will be linked does, so that it may be inlined or folded.
 static inline bool symbol_has_final_meaning(const Symbol *symbol) {
+    if (symbol->allows_interposition && symbol->linkage == LINKAGE_EXTERNAL && !symbol->is_dso_local) return false;
     return symbol->is_definition && symbol->linkage != LINKAGE_WEAK && symbol->linkage != LINKAGE_LINKONCE &&
            symbol->linkage != LINKAGE_COMMON && !symbol->is_externally_initialized;
 }

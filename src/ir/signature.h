@@ -75,6 +75,7 @@ typedef enum {
     FUNCTION_SSPSTRONG = 1 << 28,
     FUNCTION_SSPREQ = 1 << 29,
     FUNCTION_NOIMPLICITFLOAT = 1 << 30,
+    FUNCTION_CALL_IS_ERROR = 1U << 31, // "dontcall-error"
 } FunctionFlag;
 
 // What a function promises not to do to memory, so that 0 promises nothing and two sets of promises combine by `|`.

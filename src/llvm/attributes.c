@@ -76,6 +76,7 @@ static void add_string_attribute(AttributeSet *set, String key, String value) {
         fail_input("an attribute holds a zero byte");
     if (string_is(key, "no-builtins") || string_starts_with(key, STRING("no-builtin-")))
         set->function.flags |= FUNCTION_NO_BUILTINS;
+    if (string_is(key, "dontcall-error")) set->function.flags |= FUNCTION_CALL_IS_ERROR;
     if (string_is(key, "null-pointer-is-valid") && string_is(value, "true"))
         set->function.flags |= FUNCTION_NULL_POINTER_IS_VALID;
     buffer_append_string(&set->strings, key);

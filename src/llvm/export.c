@@ -224,7 +224,7 @@ bool is_exported(const Symbol *symbol) {
 
 Symbol exported_function(const Symbol *symbol, const Function *body) {
     Symbol shown = *symbol;
-    if (symbol->inferred) shown.signature = symbol->inferred;
+    shown.signature = known_signature(symbol);
     if (symbol->personality && !is_exported(symbol->personality)) shown.personality = NULL;
     if (body || !symbol->is_definition) return shown;
     shown.linkage = LINKAGE_EXTERNAL;

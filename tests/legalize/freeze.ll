@@ -41,3 +41,41 @@ define void @lane(i32 %value) {
   call void @use(i32 %second)
   ret void
 }
+
+; CHECK-LABEL: aligned:
+; CHECK: bic{{.*}} #7
+define i32 @aligned(ptr align 8 %address) {
+  %frozen = freeze ptr %address
+  %number = ptrtoint ptr %frozen to i32
+  %rounded = and i32 %number, -8
+  ret i32 %rounded
+}
+
+; CHECK-LABEL: merged:
+; CHECK: bl use
+; CHECK-COUNT-2: and{{.*}} #1
+define i32 @merged(i1 %condition, i1 %truth) {
+entry:
+  br i1 %condition, label %set, label %join
+set:
+  call void @use(i32 0)
+  %number = zext i1 %truth to i32
+  br label %join
+join:
+  %value = phi i32 [ %number, %set ], [ poison, %entry ]
+  %frozen = freeze i32 %value
+  %bit = and i32 %frozen, 1
+  ret i32 %bit
+}
+
+; The amount is at least 24 unless the shift is poison. The machine shifts by its lowest byte.
+; CHECK-LABEL: shifted:
+; CHECK: and{{.*}} #31
+define i32 @shifted(i32 %value, i32 %amount) {
+  %large = or i32 %amount, 24
+  %shifted = ashr i32 %value, %large
+  %frozen = freeze i32 %shifted
+  %byte = trunc i32 %frozen to i8
+  %result = sext i8 %byte to i32
+  ret i32 %result
+}

@@ -4,6 +4,7 @@
 
 #include "codegen/emit/constants.h"
 #include "ir/constant.h"
+#include "ir/metadata.h"
 #include "ir/symbol_order.h"
 
 bool is_emitted(const Symbol *symbol) {
@@ -100,6 +101,14 @@ static void mark_retained(Emitter *emitter) {
     }
 }
 
+// Each of these asks for something in the object, and is no mere hint.
+static void check_attachments(const Module *module, const Symbol *symbol) {
+    static const char *const KINDS[] = {"absolute_symbol", "associated", "exclude", "pcsections"};
+    for (size_t index = 0; index < COUNT_OF(KINDS); index++)
+        if (symbol_attachment(module, symbol, string_from(KINDS[index])).index)
+            fail_at(symbol->position, "the metadata '!%s' of '%s' is not supported", KINDS[index], symbol->name.data);
+}
+
 void plan_emission(Emitter *emitter) {
     Module *module = emitter->module;
     SymbolVector *order = &emitter->order;
@@ -111,6 +120,7 @@ void plan_emission(Emitter *emitter) {
     for (uint32_t ordinal = 0; ordinal < order->count; ordinal++) {
         const Symbol *symbol = order->items[ordinal];
         emitter->symbols[symbol->index].ordinal = ordinal;
+        if (symbol->attachments.index) check_attachments(module, symbol);
         if (!is_emitted(symbol) || symbol->kind > SYMBOL_VARIABLE || symbol->linkage == LINKAGE_COMMON) continue;
         current_activity()->position = symbol->position;
         emitter->symbols[symbol->index].section = choose_section(emitter, symbol);

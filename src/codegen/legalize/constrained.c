@@ -52,11 +52,11 @@ static Value keep(Legalizer *legalizer, Value value) {
     return temporary;
 }
 
-static Value hide(Legalizer *legalizer, Value value) {
+Value hide_value(Legalizer *legalizer, Value value) {
     Type type = type_of(legalizer->function, value);
     if (SAME(type, TYPE_I1))
         return build_cast(legalizer->builder, OP_TRUNC, type,
-                          hide(legalizer, build_cast(legalizer->builder, OP_ZEXT, legalizer->word, value)));
+                          hide_value(legalizer, build_cast(legalizer->builder, OP_ZEXT, legalizer->word, value)));
     if (is_register_type(legalizer->function, type)) return pass_through_assembly(legalizer, value, true);
     return volatile_access(legalizer,
                            make_load(type, keep(legalizer, value), type_alignment(legalizer->function->module, type)));
@@ -66,12 +66,12 @@ static Value hide(Legalizer *legalizer, Value value) {
 static void signal_if_unordered(Legalizer *legalizer, const Value *inputs) {
     Builder *builder = legalizer->builder;
     Value number = build_cast(builder, OP_UITOFP, TYPE_FLOAT, build_compare(builder, FCMP_ORD, inputs[0], inputs[1]));
-    keep(legalizer, build_binary(builder, OP_FDIV, hide(legalizer, number), hide(legalizer, number)));
+    keep(legalizer, build_binary(builder, OP_FDIV, hide_value(legalizer, number), hide_value(legalizer, number)));
 }
 
 static Value compute(Legalizer *legalizer, const Operation *operation, Type type, Value *inputs) {
     for (uint32_t position = 0; position < operation->count; position++)
-        inputs[position] = hide(legalizer, inputs[position]);
+        inputs[position] = hide_value(legalizer, inputs[position]);
     if (operation->is_signaling) signal_if_unordered(legalizer, inputs);
     Instruction instruction = {operation->opcode, operation->predicate, .type = type,
                                .operands = {inputs[0], inputs[1], inputs[2]}};

@@ -40,9 +40,17 @@ static void fold_what_is_constant(Function *function) {
     }
 }
 
+// With its fences gone, the function must not be rearranged at all.
+static void forbid_rearranging(Function *function) {
+    for (Value value = {1}; value.index < function->value_count; value.index++)
+        if (type_has_floats(type_of(function, value)))
+            instruction_of(function, value)->flags &= ~(FLAG_REASSOCIATE | FLAG_RECIPROCAL | FLAG_CONTRACT);
+}
+
 bool lower_hints(Function *function) {
     bool changed = false;
     bool decides_branches = false;
+    bool had_fence = false;
     for (Value value = {1}; value.index < function->value_count; value.index++) {
         Intrinsic intrinsic =
             opcode_of(function, value) == OP_CALL ? called_intrinsic(function, value) : INTRINSIC_NONE;
@@ -53,7 +61,9 @@ bool lower_hints(Function *function) {
             replace_value(function, value, default_value(function, value, intrinsic));
         changed = true;
         decides_branches |= intrinsic == INTRINSIC_OBJECTSIZE || intrinsic == INTRINSIC_IS_CONSTANT;
+        had_fence |= intrinsic == INTRINSIC_ARITHMETIC_FENCE;
     }
+    if (had_fence) forbid_rearranging(function);
     enum { MOST_ROUNDS = 8 };
     for (unsigned round = 0; decides_branches && round < MOST_ROUNDS; round++) {
         fold_what_is_constant(function);

@@ -95,6 +95,9 @@ static Value lower_two_results(Legalizer *legalizer, const Call *call, Value inp
 static Value lower_math(Legalizer *legalizer, Call call) {
     for (uint32_t position = 0; position < call.count; position++) {
         Value *argument = &call.arguments[position];
+        if (type_is_integer(type_of(legalizer->function, *argument)) && width_of(legalizer, *argument) > 32)
+            fail_input("llvm.%s with an exponent of more than 32 bits is not supported",
+                       intrinsic_name(call.intrinsic));
         *argument = type_has_floats(type_of(legalizer->function, *argument))
                         ? from_half(legalizer, *argument)
                         : build_resize(legalizer->builder, OP_SEXT, TYPE_I32, *argument);
@@ -109,14 +112,38 @@ static Value lower_math(Legalizer *legalizer, Call call) {
                          call.type);
     }
     const char *name = intrinsic_name(call.intrinsic);
-    if (type_has_integers(call.type))
-        type = call.intrinsic == INTRINSIC_LLROUND || call.intrinsic == INTRINSIC_LLRINT ? TYPE_I64 : legalizer->word;
+    if (type_has_integers(call.type)) {
+        bool is_wide = type_width(call.type) > legalizer->word_bits;
+        bool rounds_away = call.intrinsic == INTRINSIC_LROUND || call.intrinsic == INTRINSIC_LLROUND;
+        name = rounds_away ? (is_wide ? "llround" : "lround") : (is_wide ? "llrint" : "lrint");
+        type = is_wide ? TYPE_I64 : legalizer->word;
+    }
     return to_result(legalizer, call_math_function(legalizer, name, type, call.arguments, call.count), call.type);
 }
 
 Value lower_math_intrinsic(Legalizer *legalizer, Intrinsic intrinsic, Type type, const Value *arguments,
                            uint32_t count) {
     return lower_math(legalizer, (Call){intrinsic, type, {arguments[0], count > 1 ? arguments[1] : NO_VALUE}, count});
+}
+
+// Multiplying by one quiets a signaling NaN.
+static Value canonicalize(Legalizer *legalizer, Value value) {
+    Value one =
+        build_cast(legalizer->builder, OP_UITOFP, type_of(legalizer->function, value), word_constant(legalizer, 1));
+    return build_binary(legalizer->builder, OP_FMUL, value, hide_value(legalizer, one));
+}
+
+// minimumnum and maximumnum pass over any NaN and put -0 below +0. The C library's fmin and fmax need do neither.
+static Value choose_number(Legalizer *legalizer, const Call *call, Opcode skips_quiet_nan, Opcode keeps_nan) {
+    Builder *builder = legalizer->builder;
+    Value left = call->arguments[0], right = call->arguments[1];
+    if (is_native(legalizer, skips_quiet_nan, call->type)) {
+        left = canonicalize(legalizer, left);
+        return build_binary(builder, skips_quiet_nan, left, canonicalize(legalizer, right));
+    }
+    left = build_select(builder, build_compare(builder, FCMP_UNO, left, left), right, left);
+    right = build_select(builder, build_compare(builder, FCMP_UNO, right, right), left, right);
+    return build_binary(builder, keeps_nan, left, right);
 }
 
 static Value lower_scalar(Legalizer *legalizer, const Call *call) {
@@ -126,19 +153,15 @@ static Value lower_scalar(Legalizer *legalizer, const Call *call) {
         return lower_fixed_point(legalizer, call);
     if (call->intrinsic >= INTRINSIC_SIN && call->intrinsic <= INTRINSIC_POWI) return lower_math(legalizer, *call);
     switch (call->intrinsic) {
-    case INTRINSIC_MINIMUMNUM: return build_binary(builder, OP_MINNUM, arguments[0], arguments[1]);
-    case INTRINSIC_MAXIMUMNUM: return build_binary(builder, OP_MAXNUM, arguments[0], arguments[1]);
+    case INTRINSIC_MINIMUMNUM: return choose_number(legalizer, call, OP_MINNUM, OP_MINIMUM);
+    case INTRINSIC_MAXIMUMNUM: return choose_number(legalizer, call, OP_MAXNUM, OP_MAXIMUM);
     case INTRINSIC_IS_FPCLASS:
         return lower_float_class_test(legalizer, arguments[0], constant_argument(legalizer, call, 1));
     case INTRINSIC_CONVERT_TO_FP16:
         return build_bits(legalizer, build_cast(builder, OP_FPTRUNC, TYPE_HALF, arguments[0]));
     case INTRINSIC_CONVERT_FROM_FP16:
         return build_cast(builder, OP_FPEXT, call->type, build_cast(builder, OP_BITCAST, TYPE_HALF, arguments[0]));
-    case INTRINSIC_CANONICALIZE: { // multiplying by one quiets a signaling NaN; the builder would fold it away
-        Value one = build_cast(builder, OP_UITOFP, call->type, word_constant(legalizer, 1));
-        return insert_instruction(legalizer->function, builder->before,
-                                  make_binary(OP_FMUL, call->type, arguments[0], one));
-    }
+    case INTRINSIC_CANONICALIZE: return canonicalize(legalizer, arguments[0]);
     default: UNREACHABLE();
     }
 }
@@ -216,6 +239,7 @@ static Value lower_other(Legalizer *legalizer, const Call *call, Value value) {
     const Value *arguments = call->arguments;
     unsigned word_size = legalizer->word_bits / 8;
     switch (call->intrinsic) {
+    case INTRINSIC_SIDEEFFECT:
     case INTRINSIC_VA_END: return NO_VALUE;
     case INTRINSIC_VA_COPY:
         build(builder,

@@ -122,12 +122,19 @@ static void pass_operand(Legalizer *legalizer, Value user, uint32_t position, ui
                           : as_whole_operand(legalizer, value));
 }
 
+static _Noreturn void reject_call(const Module *module, const Symbol *callee) {
+    String note = string_attribute(module, &callee->signature->attributes, STRING("dontcall-error"));
+    fail_input("a call remains of '%s', which is declared with the attribute 'error': %.*s", callee->name.data,
+               STRING_ARGUMENTS(note));
+}
+
 static Value lower_call(Legalizer *legalizer, Value call) {
     Function *function = legalizer->function;
     Value lowered = called_intrinsic(function, call) ? lower_intrinsic(legalizer, call) : call;
     if (!SAME(lowered, call)) return lowered;
     const Signature *signature = call_signature(function, call);
     const Symbol *callee = matching_callee(function, call);
+    if (callee && callee->signature->attributes.flags & FUNCTION_CALL_IS_ERROR) reject_call(function->module, callee);
     for (uint32_t position = 0; position < signature->count; position++) {
         uint32_t flags = signature->parameters[position].flags;
         if (callee && position < signature->fixed_count) flags |= callee->signature->parameters[position].flags;

@@ -160,6 +160,8 @@ Value lower_math_intrinsic(Legalizer *legalizer, Intrinsic intrinsic, Type type,
 
 // constrained.c
 Value lower_constrained(Legalizer *legalizer, Value call);
+// The same value, of which no later pass knows anything.
+Value hide_value(Legalizer *legalizer, Value value);
 
 // runtime.c
 

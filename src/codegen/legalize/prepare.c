@@ -1,5 +1,7 @@
 // The steps of legalization that go before its walk, because they change every user of a value or the shape of the
 // graph: pointers become words, switches get a word to look at, and i1 arguments and results get a test.
+#include "analysis/value_facts.h"
+#include "base/bitset.h"
 #include "codegen/legalize/computed_gotos.h"
 #include "codegen/legalize/legalizer.h"
 #include "ir/edges.h"
@@ -20,7 +22,7 @@ typedef struct {
     BlockVector switches;
     ValueVector invokes;
     ValueVector address_vectors; // constants
-    bool has_freeze;
+    ValueVector freezes;
     bool freezes_members; // of an aggregate or a vector
 } Findings;
 
@@ -58,7 +60,7 @@ static Findings retype_pointers(Function *function) {
         if (opcode == OP_SWITCH) vector_push(function->scratch, &findings.switches, block_of(function, value));
         if ((opcode == OP_INVOKE || opcode == OP_CALLBR) && use_count(function, value))
             vector_push(function->scratch, &findings.invokes, value);
-        findings.has_freeze |= opcode == OP_FREEZE;
+        if (opcode == OP_FREEZE) vector_push(function->scratch, &findings.freezes, value);
         findings.freezes_members |= opcode == OP_FREEZE && (type_is_aggregate(type) || type_is_vector(type));
     }
     function->constant_count = function->constant_capacity = 0; // hashes have changed with the types
@@ -81,11 +83,45 @@ static void insert_addresses(Function *function, Value constant) {
     if (!SAME(vector, constant)) replace_value(function, constant, vector);
 }
 
-// Without its freeze, poison would reach users that rely on seeing one value. With no promises there is none.
-static void drop_promises(Function *function) {
-    for (Value value = {1}; value.index < function->value_count; value.index++)
-        if (type_has_integers(type_of(function, value)) && opcode_of(function, value) != OP_FCMP)
-            instruction_of(function, value)->flags &= ~PROMISE_FLAGS;
+static void bound_shift_amount(Function *function, Value shift) {
+    Value amount = operand(function, shift, 1);
+    unsigned width = type_width(type_of(function, shift));
+    if (width <= 64 && value_facts(function, amount).highest < width) return;
+    Builder builder = builder_before(function, shift);
+    set_operand(function, shift, 1,
+                build_with_constant(&builder, is_power_of_two(width) ? OP_AND : OP_UMIN, amount, width - 1));
+}
+
+// The pure instructions, and if asked the phis, from which the given ones are computed, with themselves.
+static ValueVector find_sources(const Function *function, const ValueVector *results, bool crosses_phis) {
+    BitSet seen = bitset_create(function->scratch, function->value_count);
+    ValueVector sources = {0};
+    FOR_EACH(result, results) vector_push(function->scratch, &sources, *result);
+    for (uint32_t next = 0; next < sources.count; next++) {
+        Value user = sources.items[next];
+        FOR_EACH_OPERAND(input, function, user) {
+            Opcode opcode = opcode_of(function, input);
+            bool is_followed = opcode == OP_PHI ? crosses_phis : opcode_has(opcode, TRAIT_PURE);
+            if (is_followed && bitset_add(seen, input.index)) vector_push(function->scratch, &sources, input);
+        }
+    }
+    return sources;
+}
+
+// Without its freeze, poison would reach users that rely on seeing one value. So what feeds a freeze must give none.
+// Shifts beyond a phi are left as they are, since bounding them would slow whole loops.
+static void remove_sources_of_poison(Function *function, const ValueVector *freezes) {
+    ValueVector sources = find_sources(function, freezes, true);
+    FOR_EACH(source, &sources) {
+        instruction_of(function, *source)->flags &= ~PROMISE_FLAGS;
+        FOR_EACH_OPERAND(input, function, *source)
+            if (opcode_of(function, input) == OP_POISON)
+                set_operand(function, *source, input_at.index, undef_constant(function, type_of(function, input)));
+    }
+    sources = find_sources(function, freezes, false);
+    FOR_EACH(source, &sources)
+        if (opcode_of(function, *source) >= OP_SHL && opcode_of(function, *source) <= OP_ASHR)
+            bound_shift_amount(function, *source);
 }
 
 // An undefined member would reach each user of a frozen whole as a value of its own.
@@ -188,12 +224,12 @@ bool prepare_for_legalization(Function *function) {
     separate_computed_gotos(function);
     Findings findings = retype_pointers(function);
     FOR_EACH(constant, &findings.address_vectors) insert_addresses(function, *constant);
-    if (findings.has_freeze) drop_promises(function);
     if (findings.freezes_members) define_undefined_values(function);
     FOR_EACH(invoke, &findings.invokes) give_result_a_block(function, *invoke);
     bool changed = findings.booleans.count;
     FOR_EACH(block, &findings.switches) changed |= give_switch_a_word(function, *block);
     function->is_legalized = true;
+    if (findings.freezes.count) remove_sources_of_poison(function, &findings.freezes);
     if (findings.booleans.count) test_booleans(function, &findings.booleans);
     return changed;
 }

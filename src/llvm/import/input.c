@@ -169,6 +169,17 @@ static unsigned strength(const Symbol *symbol) {
     }
 }
 
+// The symbol under the casts and offsets of an address, or null.
+static Symbol *base_symbol(const Function *pool, Value address) {
+    while (!is_constant(pool, address)) address = operand(pool, address, 0);
+    return opcode_of(pool, address) == OP_GLOBAL ? global_symbol(pool, address) : NULL;
+}
+
+static bool is_in_earlier_group(const Input *input, const Symbol *symbol) {
+    return symbol->comdat && symbol->comdat->index < input->first_comdat &&
+           symbol->comdat->kind != COMDAT_NO_DEDUPLICATE;
+}
+
 static void append_members(Input *input, const Symbol *array, ValueVector *members) {
     Function *pool = input->module->pool;
     Value value = array->initializer.value;
@@ -178,14 +189,24 @@ static void append_members(Input *input, const Symbol *array, ValueVector *membe
                                                            : constant_member(pool, pool, value, index));
 }
 
+// A constructor or destructor goes with the group of the symbol that its entry names last.
+static bool is_dropped_entry(const Input *input, const Symbol *list, Value entry) {
+    const Function *pool = input->module->pool;
+    if (!string_starts_with(list->name, STRING("llvm.global_")) || operand_count(pool, entry) != 3) return false;
+    const Symbol *key = base_symbol(pool, operand(pool, entry, 2));
+    return key && is_in_earlier_group(input, key);
+}
+
 static void link_appending(Input *input, Symbol *symbol, const Symbol *model) {
     Module *module = input->module;
     if (symbol->linkage != model->linkage ||
         !SAME(type_member(module, symbol->value_type, 0).type, type_member(module, model->value_type, 0).type))
         fail_input("cannot link '@%s': only arrays of one element type can be appended", symbol->name.data);
-    ValueVector members = {0};
+    ValueVector members = {0}, added = {0};
     append_members(input, symbol, &members);
-    append_members(input, model, &members);
+    append_members(input, model, &added);
+    FOR_EACH(member, &added)
+        if (!is_dropped_entry(input, symbol, *member)) vector_push(input->scratch, &members, *member);
     symbol->value_type = array_type(module, type_member(module, model->value_type, 0).type, members.count);
     symbol->initializer.value = aggregate_constant(module->pool, symbol->value_type, members.items, members.count);
 }
@@ -226,8 +247,7 @@ static void link_global(Input *input, Symbol *symbol, Symbol *model) {
 // A group that an earlier input has is dropped: its global members only refer to the others, and its local ones stay
 // for as long as something reaches them.
 static void leave_dropped_group(const Input *input, const Symbol *symbol, Symbol *model) {
-    if (!model->comdat || model->comdat->index >= input->first_comdat || model->comdat->kind == COMDAT_NO_DEDUPLICATE)
-        return;
+    if (!is_in_earlier_group(input, model)) return;
     model->comdat = NULL;
     if (symbol->index >= input->first_symbol || !symbol->is_definition) return;
     model->is_definition = false;
@@ -272,10 +292,18 @@ static void merge_module_flag(Module *module, Metadata *old, Metadata flag) {
     uint64_t old_value = metadata_integer(module, metadata_operand(module, *old, 2), 0);
     uint64_t value = metadata_integer(module, metadata_operand(module, flag, 2), 0);
     uint64_t behaviour = metadata_integer(module, metadata_operand(module, flag, 0), 0);
-    if (behaviour == FLAG_MUST_AGREE && value != old_value)
+    bool is_overridden = metadata_integer(module, metadata_operand(module, *old, 0), 0) == FLAG_OVERRIDES;
+    if (is_overridden && behaviour != FLAG_OVERRIDES) return;
+    String name = metadata_string(module, metadata_operand(module, flag, 1));
+    String old_text = metadata_string(module, metadata_operand(module, *old, 2));
+    String text = metadata_string(module, metadata_operand(module, flag, 2));
+    bool must_agree = behaviour == FLAG_MUST_AGREE || is_overridden;
+    if (must_agree && !string_equals(text, old_text))
+        fail_input("cannot link: the module flag '%.*s' is '%.*s' here and '%.*s' in an earlier input",
+                   STRING_ARGUMENTS(name), STRING_ARGUMENTS(text), STRING_ARGUMENTS(old_text));
+    if (must_agree && value != old_value)
         fail_input("cannot link: the module flag '%.*s' is %llu here and %llu in an earlier input",
-                   STRING_ARGUMENTS(metadata_string(module, metadata_operand(module, flag, 1))),
-                   (unsigned long long)value, (unsigned long long)old_value);
+                   STRING_ARGUMENTS(name), (unsigned long long)value, (unsigned long long)old_value);
     if (behaviour == FLAG_OVERRIDES || (behaviour == FLAG_TAKES_MAXIMUM && value > old_value) ||
         (behaviour == FLAG_TAKES_MINIMUM && value < old_value))
         *old = flag;
@@ -295,12 +323,6 @@ void import_named_metadata(Input *input, String name, Metadata node) {
         }
     }
     vector_push(&module->arena, &list->nodes, node);
-}
-
-// The symbol under the casts and offsets of an address, or null.
-static Symbol *base_symbol(const Function *pool, Value address) {
-    while (!is_constant(pool, address)) address = operand(pool, address, 0);
-    return opcode_of(pool, address) == OP_GLOBAL ? global_symbol(pool, address) : NULL;
 }
 
 static void check_alias(const Symbol *alias) {
@@ -330,6 +352,8 @@ void finish_input(Input *input) {
     for (const Symbol *symbol = next_symbol(module, input->first_symbol - 1); symbol;
          symbol = next_symbol(module, symbol->index))
         check_alias(symbol);
+    if (metadata_integer(module, module_flag(module, STRING("SemanticInterposition")), 0))
+        FOR_EACH_SYMBOL(symbol, module) symbol->allows_interposition = true;
     mark_used(module, STRING("llvm.used"));
     mark_used(module, STRING("llvm.compiler.used"));
 }

@@ -64,6 +64,7 @@ static Value fold_into_select(Builder *builder, Instruction instruction, unsigne
     Function *function = builder->function;
     Value choice = instruction.operands[position];
     Instruction select = resolved_instruction(function, choice);
+    if (instruction.opcode == OP_FREEZE) return NO_VALUE; // the condition may be poison
     if (type_is_vector(type_of(function, select.operands[0])) &&
         (instruction.opcode >= OP_PHI || instruction.opcode == OP_BITCAST))
         return NO_VALUE;

@@ -141,7 +141,7 @@ static Value fold_lanewise(Function *function, Instruction instruction) {
         Value *input = &instruction.operands[position];
         if (opcode_of(function, *input) == OP_GLOBAL) return fold_address(function, &instruction);
         if (opcode_of(function, *input) == OP_AGGREGATE) return fold_members(function, &instruction);
-        if (opcode_of(function, *input) == OP_UNDEF) *input = zero_constant(function, type_of(function, *input));
+        if (is_undefined(function, *input)) *input = zero_constant(function, type_of(function, *input));
         are_numbers &= is_foldable_number(function, *input);
     }
     if (!are_numbers) return NO_VALUE;
@@ -161,7 +161,7 @@ Value fold_constants(Function *function, Instruction instruction) {
     for (unsigned position = 0; position < OPCODE_INFO[opcode].operand_count; position++) {
         Value input = instruction.operands[position];
         if (!is_constant(function, input)) return NO_VALUE;
-        if (opcode_of(function, input) == OP_POISON && propagates_poison(opcode))
+        if (opcode_of(function, input) == OP_POISON && folds_to_poison(opcode))
             return poison_constant(function, instruction.type);
     }
     Value first = instruction.operands[0];

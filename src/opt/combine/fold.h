@@ -2,6 +2,7 @@
 // none. With a vector type, operands and result are splats.
 #pragma once
 
+#include "analysis/value_facts.h"
 #include "base/wide.h"
 #include "opt/combine/builder.h"
 
@@ -16,3 +17,9 @@ Wide wide_of(const Function *function, Value number);
 
 Value fold_integers(Function *function, const Instruction *instruction);
 Value fold_floats(Function *function, const Instruction *instruction);
+
+// Whether a poison operand makes the result poison, and is not read as zero. Scalar replacement joins neighbouring
+// fields in one integer by zext and masks, and poison in one field must not spread to the others.
+static inline bool folds_to_poison(Opcode opcode) {
+    return propagates_poison(opcode) && opcode != OP_ZEXT && opcode != OP_AND;
+}

@@ -31,8 +31,9 @@ Value simplify_undefined(Builder *builder, const Instruction *instruction) {
     Instruction defined = *instruction;
     for (unsigned position = 0; position < OPCODE_INFO[defined.opcode].operand_count; position++) {
         Value *input = &defined.operands[position];
-        if (opcode_of(function, *input) == OP_POISON) return poison_constant(function, defined.type);
-        if (opcode_of(function, *input) == OP_UNDEF) *input = zero_constant(function, type_of(function, *input));
+        if (opcode_of(function, *input) == OP_POISON && folds_to_poison(defined.opcode))
+            return poison_constant(function, defined.type);
+        if (is_undefined(function, *input)) *input = zero_constant(function, type_of(function, *input));
     }
     return rebuild(builder, defined);
 }

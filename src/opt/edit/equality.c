@@ -49,7 +49,22 @@ void merge_promises(Function *function, Value kept, Value other) {
                                   .tbaa = SAME(a.tbaa, b.tbaa) ? a.tbaa : (Metadata){0}});
 }
 
+static void drop_demand(Parameter *parameter) {
+    parameter->flags &= ~PARAMETER_NOUNDEF;
+    parameter->dereferenceable = 0;
+}
+
+// Keeps only the attributes whose breach gives poison, and not undefined behaviour.
+static void drop_call_demands(Function *function, Value call) {
+    const Signature *original = call_signature(function, call);
+    Signature *signature = arena_copy(function->scratch, original, signature_size(original->count));
+    drop_demand(&signature->result);
+    for (uint32_t position = 0; position < signature->count; position++) drop_demand(&signature->parameters[position]);
+    instruction_of(function, call)->extra = intern_signature(function->module, signature).index;
+}
+
 void prepare_to_speculate(Function *function, Value value) {
+    if (opcode_of(function, value) == OP_CALL) drop_call_demands(function, value);
     Annotations annotations = annotations_of(function, value);
     Annotations kept = {.tbaa = annotations.tbaa};
     if (memcmp(&annotations, &kept, sizeof kept) != 0) set_annotations(function, value, kept);

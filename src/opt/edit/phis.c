@@ -3,25 +3,29 @@
 
 #include "analysis/phi_inputs.h"
 #include "analysis/users.h"
+#include "analysis/value_facts.h"
 #include "ir/constant.h"
 #include "opt/edit/equality.h"
 
 enum { TABLE_SIZE = 32, LARGEST_WEB = 8 };
 
-// Undef may become any value but poison, so an instruction that could bring poison in does not replace it.
-static bool may_replace_undef(const Function *function, const Dominators *dominators, Value value, Block block) {
+// Undef may become any value but poison.
+static bool may_replace_undefined(const Function *function, const Dominators *dominators, Value undefined, Value value,
+                                  Block block) {
+    if (opcode_of(function, undefined) == OP_UNDEF && !is_never_poison(function, value)) return false;
     Block home = block_of(function, value);
     if (!home.index) return true;
     return dominators && !SAME(home, block) && dominates(dominators, home, block) &&
-           opcode_of(function, value) != OP_INVOKE && opcode_of(function, value) != OP_CALLBR &&
-           !(instruction_of(function, value)->flags & PROMISE_FLAGS);
+           opcode_of(function, value) != OP_INVOKE && opcode_of(function, value) != OP_CALLBR;
 }
 
 Value only_phi_input(const Function *function, const Dominators *dominators, Value phi) {
     PhiInputs inputs = distinct_phi_inputs(function, phi);
     if (!inputs.defined.index) return inputs.undefined;
     if (!inputs.undefined.index) return inputs.defined;
-    return may_replace_undef(function, dominators, inputs.defined, block_of(function, phi)) ? inputs.defined : NO_VALUE;
+    return may_replace_undefined(function, dominators, inputs.undefined, inputs.defined, block_of(function, phi))
+               ? inputs.defined
+               : NO_VALUE;
 }
 
 // The one value that enters a small web of phis, such as nested loops make of a variable that they never change.

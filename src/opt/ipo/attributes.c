@@ -18,6 +18,7 @@ typedef struct {
     uint32_t *promises; // by argument's Value index: the POINTER_PROMISES that still hold
     uint32_t flags;
     uint32_t memory;
+    bool has_loop;
 } Inference;
 
 static bool is_argument_root(uint32_t root) {
@@ -147,8 +148,7 @@ static void sweep(Inference *inference) {
                 note_instruction(inference, value);
         }
         FOR_EACH(edge, &block_at(function, *block)->successors)
-            if (dominators->nodes[edge->target.index].order <= dominators->nodes[block->index].order)
-                inference->flags &= ~FUNCTION_WILLRETURN;
+            inference->has_loop |= dominators->nodes[edge->target.index].order <= dominators->nodes[block->index].order;
     }
     FOR_EACH(block, &dominators->order)
         FOR_EACH_PHI(phi, function, *block) check_phi(inference, phi);
@@ -156,14 +156,14 @@ static void sweep(Inference *inference) {
 
 // Under the other linkages, the copy that runs may have been optimized differently.
 static bool is_the_body_that_runs(const Symbol *symbol) {
-    return symbol_is_local(symbol) || symbol->linkage == LINKAGE_EXTERNAL;
+    return symbol_is_local(symbol) || (symbol->linkage == LINKAGE_EXTERNAL && symbol_has_final_meaning(symbol));
 }
 
 bool infer_attributes(Function *function) {
     Symbol *symbol = function->symbol;
     if (!is_the_body_that_runs(symbol) || !(symbol->call_count || symbol->is_address_taken)) return false;
     Arena *scratch = function->scratch;
-    Signature *signature = arena_copy(scratch, symbol->signature, signature_size(symbol->signature->count));
+    Signature *signature = arena_copy(scratch, known_signature(symbol), signature_size(symbol->signature->count));
     Inference inference = {function, NEW_ARRAY(scratch, uint32_t, function->value_count),
                            NEW_ARRAY(scratch, uint32_t, signature->count + 1),
                            FUNCTION_NOUNWIND | FUNCTION_NORETURN | FUNCTION_WILLRETURN | FUNCTION_NORECURSE |
@@ -176,7 +176,10 @@ bool infer_attributes(Function *function) {
         inference.promises[index] = POINTER_PROMISES;
     }
     sweep(&inference);
-    if (inference.flags & FUNCTION_NORETURN) inference.flags &= ~FUNCTION_WILLRETURN;
+    // A loop that must make progress and writes nothing has no way to do so but to end.
+    bool only_reads = (inference.memory & NEVER_WRITES) == NEVER_WRITES;
+    bool may_loop_forever = inference.has_loop && !(only_reads && loops_must_end(function));
+    if (may_loop_forever || inference.flags & FUNCTION_NORETURN) inference.flags &= ~FUNCTION_WILLRETURN;
     signature->attributes.flags |= inference.flags;
     signature->attributes.memory |= inference.memory;
     for (uint32_t position = 0; position < signature->count; position++)

@@ -20,6 +20,7 @@ typedef struct InlineSummary {
     bool is_inlinable;
     bool has_dynamic_allocas;
     bool is_irreducible;
+    bool may_loop_forever;
     bool has_calls;
 } InlineSummary;
 

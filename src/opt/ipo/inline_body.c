@@ -315,6 +315,14 @@ static void remove_call(Inlining *inlining, Value result) {
         erase_instruction(caller, inlining->call);
 }
 
+static void withdraw_progress_promise(Function *caller) {
+    const Signature *known = known_signature(caller->symbol);
+    if (!(known->attributes.flags & FUNCTION_MUSTPROGRESS)) return;
+    Signature *weaker = arena_copy(caller->scratch, known, signature_size(known->count));
+    weaker->attributes.flags &= ~FUNCTION_MUSTPROGRESS;
+    caller->symbol->inferred = interned_data(caller->module, intern_signature(caller->module, weaker));
+}
+
 void inline_call(Function *caller, Value call, const Symbol *callee, bool runs_once, ValueVector *new_calls) {
     const Function *body = callee->body;
     bool is_invoke = opcode_of(caller, call) == OP_INVOKE;
@@ -336,6 +344,7 @@ void inline_call(Function *caller, Value call, const Symbol *callee, bool runs_o
     caller->has_unpredictable_choice |= body->has_unpredictable_choice;
     if (runs_once) caller->symbol->scope_count = MIN(caller->symbol->scope_count + callee->scope_count, MOST_SCOPES);
     if (callee->personality) caller->symbol->personality = callee->personality;
+    if (inlining.summary->may_loop_forever) withdraw_progress_promise(caller);
     Value stack = inlining.summary->has_dynamic_allocas
                       ? call_stack_intrinsic(&inlining, "llvm.stacksave.p0", TYPE_POINTER, NO_VALUE)
                       : NO_VALUE;

@@ -42,16 +42,32 @@ uint32_t absorbed_chain_length(const Function *compact) {
     return length;
 }
 
+static bool loses_hardening(const Module *module, Interned outer, Interned inner) {
+    static const char *const NAMES[] = {"safestack", "speculative_load_hardening"};
+    for (size_t index = 0; !SAME(outer, inner) && index < COUNT_OF(NAMES); index++)
+        if (string_contains(interned_string(module, inner), string_from(NAMES[index])) &&
+            !string_contains(interned_string(module, outer), string_from(NAMES[index])))
+            return true;
+    return false;
+}
+
 // Code that relies on one of these must not move to a function that lacks it.
 static bool keeps_its_rules(const Function *caller, const Function *callee) {
     const uint32_t protectors = FUNCTION_SSP | FUNCTION_SSPSTRONG | FUNCTION_SSPREQ;
-    const uint32_t rules = FUNCTION_NULL_POINTER_IS_VALID | FUNCTION_STRICTFP | FUNCTION_NO_BUILTINS;
+    const uint32_t rules = FUNCTION_NULL_POINTER_IS_VALID | FUNCTION_NO_BUILTINS | FUNCTION_NOIMPLICITFLOAT;
     uint32_t outer = caller->symbol->signature->attributes.flags;
     uint32_t inner = callee->symbol->signature->attributes.flags;
-    if (inner & FUNCTION_ALWAYSINLINE) return !(inner & ~outer & FUNCTION_NULL_POINTER_IS_VALID);
+    if (loses_hardening(caller->module, caller->symbol->signature->attributes.other,
+                        callee->symbol->signature->attributes.other))
+        return false;
+    bool is_protected = (inner & protectors) <= (outer & protectors);
+    if (inner & FUNCTION_ALWAYSINLINE)
+        return !(inner & ~outer & FUNCTION_NULL_POINTER_IS_VALID) && (is_protected || !(outer & protectors));
+    // Nor may ordinary arithmetic join strict code, where it could move past a change of the rounding mode.
+    if ((inner ^ outer) & FUNCTION_STRICTFP) return false;
     // A function in a section of its own may be there to run from RAM.
     String section = callee->symbol->section;
-    return !(inner & ~outer & rules) && (inner & protectors) <= (outer & protectors) &&
+    return !(inner & ~outer & rules) && is_protected &&
            (!section.length || string_equals(section, caller->symbol->section));
 }
 

@@ -94,6 +94,7 @@ void summarize_for_inlining(Function *compact, uint32_t chain_length) {
     if (summary->size <= LARGEST_SAVER && !has_one_caller(symbol)) find_local_savings(summary, compact);
     Function view = *compact; // so that the analysis does not stay in memory
     view.arena = view.scratch;
+    summary->may_loop_forever = has_cycle && !loops_must_end(compact);
     summary->is_irreducible = has_cycle && loops_of(&view)->is_irreducible;
     symbol->inline_summary = summary;
 }

@@ -115,7 +115,7 @@ static void note_body(Analysis *analysis, const Function *body) {
 
 // The type of all the uses of a pointer parameter, if they are loads of memory that is still as the caller left it.
 static Type loaded_type(const Function *body, Value argument) {
-    const Signature *signature = body->symbol->inferred ? body->symbol->inferred : body->symbol->signature;
+    const Signature *signature = known_signature(body->symbol);
     uint32_t flags = signature->parameters[argument.index - 1].flags;
     bool never_changes = (flags & PARAMETER_NOALIAS) || (signature->attributes.memory & NEVER_WRITES) == NEVER_WRITES;
     uint32_t remaining = use_count(body, argument);

@@ -86,7 +86,7 @@ static void replace_outside(Simplifier *simplifier, Value value, const Expressio
 
 static bool must_end(LoopShape *shape) {
     bool is_counted = trip_count(shape)->exact || trip_count(shape)->maximum != UNBOUNDED;
-    return is_counted || function_has(shape->function, FUNCTION_MUSTPROGRESS | FUNCTION_WILLRETURN) ||
+    return is_counted || loops_must_end(shape->function) ||
            shape_property(shape, STRING("llvm.loop.mustprogress")).index;
 }
 

@@ -293,7 +293,9 @@ static void add_block(Finisher *finisher, const MachineBlock *block, const Machi
     add_item(finisher, (Item){ITEM_LABEL, .target = block->index});
     if (block->address_label) add_item(finisher, (Item){ITEM_BLOCK_ADDRESS, .target = block->address_label});
     uint32_t start = finisher->items.count;
-    finisher->block_traits = favours_speed(finisher->function, block) ? ITEM_IS_FIXED : 0;
+    bool is_fixed =
+        favours_speed(finisher->function, block) || arm_target(finisher->function->target)->avoids_outlining;
+    finisher->block_traits = is_fixed ? ITEM_IS_FIXED : 0;
     if (finisher->function->goal >= GOAL_SIZE)
         arm_find_sharing_traits(finisher->function, block, finisher->block_traits);
     for (const MachineInstruction *instruction = block->first; instruction; instruction = instruction->next) {

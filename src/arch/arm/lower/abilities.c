@@ -186,6 +186,9 @@ static const char *packed_intrinsic(PackedOperation operation, unsigned lane_bit
 static bool can_inline(const Target *target, const Target *callee) {
     uint64_t mine = arm_subtarget_of(target)->features, needed = arm_subtarget_of(callee)->features;
     uint64_t choices = ~(ARM_FEATURE(THUMB_MODE) - 1);
+    // What is refused in a function of its own must not be lost by inlining it.
+    const char *refusal = arm_target(callee)->refusal;
+    if (refusal && refusal != arm_target(target)->refusal) return false;
     return (needed & ~mine) == 0 && (mine & choices) == (needed & choices);
 }
 

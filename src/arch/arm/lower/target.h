@@ -27,6 +27,7 @@ typedef struct {
     bool realigns_stack; // it may be entered with sp aligned to only 4 bytes
     bool avoids_jump_tables;
     bool avoids_tail_calls;
+    bool avoids_outlining;
     uint32_t protected_buffer_size; // the smallest array that plain `ssp` guards
     const char *refusal;            // if not null, what the function asks for that cannot be done
 } ArmTarget;
