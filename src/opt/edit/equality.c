@@ -65,7 +65,5 @@ static void drop_call_demands(Function *function, Value call) {
 
 void prepare_to_speculate(Function *function, Value value) {
     if (opcode_of(function, value) == OP_CALL) drop_call_demands(function, value);
-    Annotations annotations = annotations_of(function, value);
-    Annotations kept = {.tbaa = annotations.tbaa};
-    if (memcmp(&annotations, &kept, sizeof kept) != 0) set_annotations(function, value, kept);
+    origin_of(function, value)->annotations = (Interned){0};
 }

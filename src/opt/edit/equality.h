@@ -11,5 +11,5 @@ bool have_same_operands(const Function *function, Value a, Value b);
 // Weakens what `kept` promises to what `other` promises too, alignment included.
 void merge_promises(Function *function, Value kept, Value other);
 
-// Drops the annotations that make a result undefined behaviour, where it would otherwise be only poison.
+// Drops the annotations and attributes that held only where the instruction stood.
 void prepare_to_speculate(Function *function, Value value);

@@ -67,3 +67,22 @@ loop:
   store volatile i32 %result, ptr @variable
   br label %loop
 }
+
+; The load's type was right only under the condition.
+; CHECK-LABEL: @speculated_load(
+; CHECK-NEXT: entry:
+; CHECK-NEXT: load i32, ptr @variable, align 4{{$}}
+define i32 @speculated_load(i1 %holds_integer) {
+entry:
+  br i1 %holds_integer, label %read, label %join, !unpredictable !{}
+read:
+  %value = load i32, ptr @variable, !tbaa !0
+  br label %join
+join:
+  %result = phi i32 [ %value, %read ], [ 0, %entry ]
+  ret i32 %result
+}
+
+!0 = !{!1, !1, i64 0}
+!1 = !{!"int", !2}
+!2 = !{!"root"}
