@@ -14,7 +14,7 @@ static void generate(const Table *table, const char *path, void (*emit)(const Ta
     emit(table, &out);
     if (access(path, R_OK) == 0 && string_equals(input_file_open(table->arena, path).contents, buffer_string(&out)))
         return;
-    write_output_file(table->arena, path, buffer_string(&out));
+    write_output_file(table->arena, path, (SparseBuffer){out});
 }
 
 typedef struct {

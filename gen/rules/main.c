@@ -41,7 +41,7 @@ static void generate(void *argument) {
         write_json(&out, rules);
     else
         write_c(&out, rules);
-    write_output_file(arena, job->output, buffer_string(&out));
+    write_output_file(arena, job->output, (SparseBuffer){out});
 }
 
 int main(int count, char **arguments) {

@@ -5,6 +5,7 @@
 
 #include "base/bits.h"
 #include "base/failure.h"
+#include "base/fuzzing.h"
 #include "base/system.h"
 
 // Chunks double up to this. The next are huge pages, which take far fewer faults and address translations.
@@ -30,6 +31,7 @@ static ArenaChunk *create_chunk(const Arena *arena, size_t size) {
     if (size > PTRDIFF_MAX / 2) fail_memory();
     size_t regular_size = arena->chunks ? MIN(2 * arena->chunks->size, (size_t)HUGE_PAGE_SIZE) : SMALLEST_CHUNK;
     bool is_small = regular_size <= LARGEST_SMALL_CHUNK && size < HUGE_PAGE_SIZE / 2;
+    if (IS_FUZZED) regular_size = 0, is_small = true;
     size += sizeof(ArenaChunk);
     size = is_small ? MAX(size, regular_size) : align_up(size, HUGE_PAGE_SIZE);
     ArenaChunk *chunk = is_small ? malloc(size) : allocate_huge_pages(size);
@@ -58,7 +60,10 @@ void arena_release(Arena *arena, ArenaMark mark) {
         ArenaChunk *chunk = arena->chunks;
         arena->chunks = chunk->next;
         chunk->next = arena->spare;
-        arena->spare = chunk;
+        if (IS_FUZZED)
+            free(chunk);
+        else
+            arena->spare = chunk;
     }
     arena->next = mark.next;
     arena->end = mark.chunk ? mark.chunk->bytes + mark.chunk->size : NULL;

@@ -85,11 +85,40 @@ uint64_t clock_milliseconds(void) {
     return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
 }
 
-const char *create_temporary_folder(Arena *arena) {
+typedef struct TemporaryPath {
+    const char *path;
+    const struct TemporaryPath *earlier;
+} TemporaryPath;
+
+// For a signal handler to find.
+static const TemporaryPath *_Atomic temporary_paths;
+static const char *temporary_folder;
+
+static void remove_and_stop(int number) {
+    for (const TemporaryPath *entry = temporary_paths; entry; entry = entry->earlier) unlink(entry->path);
+    rmdir(temporary_folder);
+    raise(number);
+}
+
+static void create_temporary_folder(Arena *arena) {
     const char *parent = getenv("TMPDIR");
     char *path = (char *)string_format(arena, "%s/thimble-XXXXXX", parent && *parent ? parent : P_tmpdir).data;
     if (!mkdtemp(path)) fail_input("cannot create '%s': %s", path, strerror(errno));
-    return path;
+    temporary_folder = path;
+    const int endings[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        struct sigaction action;
+        sigaction(endings[i], NULL, &action);
+        if (action.sa_handler == SIG_IGN) continue; // as under nohup
+        sigaction(endings[i], &(struct sigaction){.sa_handler = remove_and_stop, .sa_flags = SA_RESETHAND}, NULL);
+    }
+}
+
+const char *temporary_path(Arena *arena, const char *name) {
+    if (!temporary_folder) create_temporary_folder(arena);
+    TemporaryPath entry = {string_format(arena, "%s/%s", temporary_folder, name).data, temporary_paths};
+    temporary_paths = arena_copy(arena, &entry, sizeof entry);
+    return entry.path;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
@@ -97,8 +126,10 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return remove(path);
 }
 
-void remove_folder(const char *path) {
-    nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+// The linker may have added files of its own.
+void remove_temporary_files(void) {
+    if (temporary_folder) nftw(temporary_folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    temporary_paths = NULL;
 }
 
 static void fail_on_signal(int number) {

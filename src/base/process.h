@@ -21,9 +21,10 @@ bool errors_may_have_colour(void);
 
 uint64_t clock_milliseconds(void);
 
-// A folder that only this user can enter, and its removal with all that it holds.
-const char *create_temporary_folder(Arena *arena);
-void remove_folder(const char *path);
+// A path in a folder that only this user can enter. `arena` must last until the files are removed, which a signal
+// that ends the program does too.
+const char *temporary_path(Arena *arena, const char *name);
+void remove_temporary_files(void);
 
 // From now on, a crash is an internal failure of the attempt that it happens in.
 void report_crashes_as_failures(void);

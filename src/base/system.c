@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -66,32 +67,64 @@ static int write_all(int descriptor, String contents) {
     return 0;
 }
 
-static int write_file(const char *path, int flags, String contents) {
-    int descriptor = open(path, O_WRONLY | O_CLOEXEC | flags, 0666);
-    if (descriptor < 0) return errno;
-    int error = write_all(descriptor, contents);
-    return close(descriptor) != 0 && !error ? errno : error;
-}
-
-static int replace_file(Arena *arena, const char *path, String contents) {
-    char resolved[PATH_MAX];
-    if (realpath(path, resolved)) path = resolved; // write through a symbolic link
-    const char *temporary = string_format(arena, "%s.%d.partial", path, (int)getpid()).data;
-    int error = write_file(temporary, O_CREAT | O_TRUNC | O_NOFOLLOW, contents);
-    if (!error && rename(temporary, path) != 0) error = errno;
-    if (error) unlink(temporary);
+static int write_zeros(int descriptor, uint32_t count, bool is_new_file) {
+    static const char zeros[4096];
+    if (is_new_file && count)
+        return lseek(descriptor, count - 1, SEEK_CUR) < 0 ? errno : write_all(descriptor, (String){zeros, 1});
+    int error = 0;
+    for (uint32_t size; count && !error; count -= size) {
+        size = MIN(count, sizeof zeros);
+        error = write_all(descriptor, (String){zeros, size});
+    }
     return error;
 }
 
-void write_output_file(Arena *arena, const char *path, String contents) {
+static int write_pieces(int descriptor, const SparseBuffer *contents, bool is_new_file) {
+    int error = 0;
+    for (uint32_t index = 0; index <= contents->gaps.count && !error; index++) {
+        SparsePiece piece = sparse_piece(contents, index);
+        error = write_all(descriptor, piece.bytes);
+        if (!error) error = write_zeros(descriptor, piece.zeros, is_new_file);
+    }
+    return error;
+}
+
+static int write_file(const char *path, int flags, const SparseBuffer *contents) {
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC | flags, 0666);
+    if (descriptor < 0) return errno;
+    int error = write_pieces(descriptor, contents, flags & O_TRUNC);
+    return close(descriptor) != 0 && !error ? errno : error;
+}
+
+// Signals wait until the partial file has been renamed or removed.
+static int replace_file(Arena *arena, const char *path, const SparseBuffer *contents) {
+    // A symbolic link is written through, and stays. What it leads to may have no name, as a deleted file has none.
+    char resolved[PATH_MAX];
+    struct stat status;
+    if (realpath(path, resolved))
+        path = resolved;
+    else if (lstat(path, &status) == 0)
+        return write_file(path, O_CREAT | O_TRUNC, contents);
+    const char *temporary = string_format(arena, "%s.%d.partial", path, (int)getpid()).data;
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    int error = write_file(temporary, O_CREAT | O_TRUNC | O_NOFOLLOW, contents);
+    if (!error && rename(temporary, path) != 0) error = errno;
+    if (error) unlink(temporary);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error;
+}
+
+void write_output_file(Arena *arena, const char *path, SparseBuffer contents) {
     struct stat status;
     int error = 0;
     if (strcmp(path, "-") == 0)
-        error = write_all(STDOUT_FILENO, contents);
+        error = write_pieces(STDOUT_FILENO, &contents, false);
     else if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        error = write_file(path, 0, contents);
+        error = write_file(path, 0, &contents);
     else
-        error = replace_file(arena, path, contents);
+        error = replace_file(arena, path, &contents);
     if (error) fail_on_file("write", path, error);
 }
 

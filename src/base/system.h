@@ -3,7 +3,7 @@
 
 #include <pthread.h>
 
-#include "base/text.h"
+#include "base/sparse.h"
 
 typedef struct {
     String contents;
@@ -14,9 +14,9 @@ typedef struct {
 InputFile input_file_open(Arena *arena, const char *path);
 void input_file_close(InputFile *file);
 
-// Writes beside `path` and renames, so that a failure leaves an old file whole. A device or pipe is written
-// directly. The path "-" is standard output.
-void write_output_file(Arena *arena, const char *path, String contents);
+// Writes beside `path` and renames, so that a failure leaves an old file whole. Gaps become holes in the file.
+// A device or pipe is written directly. The path "-" is standard output.
+void write_output_file(Arena *arena, const char *path, SparseBuffer contents);
 
 enum { HUGE_PAGE_SIZE = 2 * 1024 * 1024 };
 

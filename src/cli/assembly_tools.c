@@ -1,6 +1,5 @@
 // `thimble as` and `thimble dis`.
 #include "cli/command.h"
-#include "cli/diagnostics.h"
 #include "driver/assemble.h"
 
 #define PROCESSOR_HELP                                                                                                 \
@@ -47,7 +46,7 @@ void set_assembly_machine_option(Command *command, AssemblyOptions *options, con
 static bool read_request(Command *command, const char *letters, const struct option *names, const char *help,
                          Request *request) {
     AssemblyOptions *options = &request->options;
-    options->target = (TargetOptions){.warn = print_warning, .warning_context = command};
+    listen_to(command, &options->target);
     for (int option; (option = next_option(command, letters, names, false)) != -1;) {
         switch (option) {
         case 'o': request->output = optarg; break;
@@ -77,7 +76,7 @@ void run_as(Command *command) {
     };
     Request request = {0};
     if (!read_request(command, ":o:m:I:", names, assembler_help, &request)) return;
-    String object = assemble(command->arena, read_input(command, request.input), &request.options);
+    SparseBuffer object = assemble(command->arena, read_input(command, request.input), &request.options);
     write_output(command, request.output ? request.output : default_output_path(command, request.input, ".o"), object);
 }
 
@@ -91,6 +90,6 @@ void run_dis(Command *command) {
     };
     Request request = {.output = "-"};
     if (!read_request(command, ":o:m:", names, disassembler_help, &request)) return;
-    write_output(command, request.output,
-                 disassemble(command->arena, read_input(command, request.input), &request.options, request.symbol));
+    String listing = disassemble(command->arena, read_input(command, request.input), &request.options, request.symbol);
+    write_output(command, request.output, sparse_from(listing));
 }

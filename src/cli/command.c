@@ -78,7 +78,7 @@ bool set_section_option(TargetOptions *options, const char *option) {
 }
 
 void print_text(Command *command, String text) {
-    write_output_file(command->arena, "-", text);
+    write_output_file(command->arena, "-", sparse_from(text));
 }
 
 void print_version(Command *command) {
@@ -88,14 +88,25 @@ void print_version(Command *command) {
 Input read_input(Command *command, const char *path) {
     Input input = {strcmp(path, "-") == 0 ? "<stdin>" : path, input_file_open(command->arena, path).contents};
     vector_push(command->arena, &command->inputs, input);
+    protect_input(command, path);
     return input;
 }
 
-void write_output(Command *command, const char *path, String contents) {
-    FOR_EACH(input, &command->inputs) {
-        if (is_same_regular_file(input->name, path))
+void protect_input(Command *command, const char *path) {
+    path = strcmp(path, "-") == 0 ? "/dev/stdin" : string_copy(command->arena, string_from(path)).data;
+    vector_push(command->arena, &command->protected_paths, path);
+}
+
+void check_output_path(const Command *command, const char *path) {
+    if (strcmp(path, "-") == 0 || !file_exists(path)) return;
+    FOR_EACH(input, &command->protected_paths) {
+        if (is_same_regular_file(*input, path))
             fail_usage("the output '%s' would replace an input; name another with -o", path);
     }
+}
+
+void write_output(Command *command, const char *path, SparseBuffer contents) {
+    check_output_path(command, path);
     write_output_file(command->arena, path, contents);
 }
 
@@ -123,24 +134,28 @@ const char *output_extension(OutputKind kind) {
     return extensions[kind];
 }
 
-const char *temporary_path(Command *command, const char *name) {
-    if (!command->temporary_folder) command->temporary_folder = create_temporary_folder(command->arena);
-    return string_format(command->arena, "%s/%s", command->temporary_folder, name).data;
-}
-
 void print_warning(void *command, const char *message) {
     print_diagnostic(command, message);
 }
 
-String compile_inputs(Command *command, const Input *inputs, uint32_t count, CompileOptions options) {
-    options.target.warn = print_warning;
-    options.target.warning_context = command;
-    Buffer output = {.arena = command->arena};
+static void note_file(void *command, const char *path) {
+    protect_input(command, path);
+}
+
+void listen_to(Command *command, TargetOptions *options) {
+    options->warn = print_warning;
+    options->note_file = note_file;
+    options->warning_context = command;
+}
+
+SparseBuffer compile_inputs(Command *command, const Input *inputs, uint32_t count, CompileOptions options) {
+    listen_to(command, &options.target);
+    SparseBuffer output = {.bytes.arena = command->arena};
     // Files are compiled side by side in a build, but its link runs alone.
     if (options.whole_program) options.progress = progress_listener(&command->progress);
     compile(inputs, count, &options, &output, &command->log);
     erase_progress_line(&command->progress);
-    return buffer_string(&output);
+    return output;
 }
 
 void compile_to_file(Command *command, CompileOptions options, const char *path) {

@@ -10,11 +10,11 @@
 typedef struct {
     Arena *arena;
     int argument_count;
-    char **arguments;             // the first is the subcommand's name
-    VECTOR(Input) inputs;         // all that was read, for diagnostics to quote
-    Buffer log;                   // goes to standard error at the end
-    const char *temporary_folder; // removed at the end
-    bool has_failed;              // for a failure that another program has explained already
+    char **arguments;      // the first is the subcommand's name
+    VECTOR(Input) inputs;  // all that was read, for diagnostics to quote
+    Words protected_paths; // which no output may replace
+    Buffer log;            // goes to standard error at the end
+    bool has_failed;       // for a failure that another program has explained already
     ProgressLine progress;
 } Command;
 
@@ -50,8 +50,10 @@ bool set_section_option(TargetOptions *options, const char *option);
 // Adds to a list that is separated by commas, and may be null.
 const char *append_to_list(Arena *arena, const char *list, const char *more);
 
-// For TargetOptions, with the command as its context.
 void print_warning(void *command, const char *message);
+
+// Has the command print the warnings of a compilation, and protect the files that it includes.
+void listen_to(Command *command, TargetOptions *options);
 
 void print_text(Command *command, String text);
 void print_version(Command *command);
@@ -59,8 +61,12 @@ void print_version(Command *command);
 // The path "-" is standard input. The contents last until the program ends.
 Input read_input(Command *command, const char *path);
 
-// Refuses to replace an input.
-void write_output(Command *command, const char *path, String contents);
+// Marks a file as an input, though another program may be the one that reads it.
+void protect_input(Command *command, const char *path);
+
+// Both refuse to replace an input.
+void check_output_path(const Command *command, const char *path);
+void write_output(Command *command, const char *path, SparseBuffer contents);
 
 String without_extension(const char *path);
 const char *with_extension(Arena *arena, const char *path, const char *extension);
@@ -72,11 +78,8 @@ const char *default_output_path(Command *command, const char *input, const char 
 // The usual extension of an output, with its dot.
 const char *output_extension(OutputKind kind);
 
-// A path in the command's temporary folder.
-const char *temporary_path(Command *command, const char *name);
-
 // Prints warnings, and adds dumps to the command's log.
-String compile_inputs(Command *command, const Input *inputs, uint32_t count, CompileOptions options);
+SparseBuffer compile_inputs(Command *command, const Input *inputs, uint32_t count, CompileOptions options);
 
 // Compiles all that has been read, and writes the result.
 void compile_to_file(Command *command, CompileOptions options, const char *path);

@@ -84,7 +84,7 @@ static void write_explanation(Command *command, CompileOptions options, const ch
     Buffer page = {.arena = command->arena};
     append_explanation(&page, options.explained, buffer_string(&command->log));
     command->log.count = 0;
-    write_output(command, path, buffer_string(&page));
+    write_output(command, path, (SparseBuffer){page});
 }
 
 void run_compile(Command *command) {

@@ -43,7 +43,7 @@ int main(int argument_count, char **arguments) {
     bool has_finished = attempt(dispatch, &command, &failure);
     fwrite(buffer_string(&command.log).data, 1, command.log.count, stderr);
     if (!has_finished) print_diagnostic(&command, failure.message);
-    if (command.temporary_folder) remove_folder(command.temporary_folder);
+    remove_temporary_files();
     arena_destroy(&arena);
     return has_finished ? command.has_failed : statuses[failure.kind];
 }

@@ -129,7 +129,7 @@ void run_report(Command *command) {
     case FORMAT_JSON: write_report_json(&out, &report); break;
     case FORMAT_HTML: write_report_html(&out, &report); break;
     }
-    write_output(command, request.output, buffer_string(&out));
+    write_output(command, request.output, (SparseBuffer){out});
     check_budget("flash", report.total.now.flash, request.flash);
     check_budget("RAM", report.total.now.ram, request.ram);
     check_stack_budget(&report, request.stack);

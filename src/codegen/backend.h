@@ -1,6 +1,7 @@
 // What an architecture gives the driver and the target-independent parts of the back end.
 #pragma once
 
+#include "base/sparse.h"
 #include "codegen/machine.h"
 #include "target/options.h"
 #include "target/target.h"
@@ -61,5 +62,6 @@ typedef struct Backend {
     float (*price)(const MachineFunction *function, const MachineFunction *finished);
 
     // Writes the module's symbols that are not removed, each function from its machine_code.
-    void (*emit)(Module *module, const Target *target, const TargetOptions *options, OutputKind kind, Buffer *output);
+    void (*emit)(Module *module, const Target *target, const TargetOptions *options, OutputKind kind,
+                 SparseBuffer *output);
 } Backend;

@@ -16,7 +16,7 @@ static ArmSubtarget choose_subtarget(Arena *arena, const AssemblyOptions *option
     return subtarget;
 }
 
-String assemble(Arena *arena, Input input, const AssemblyOptions *options) {
+SparseBuffer assemble(Arena *arena, Input input, const AssemblyOptions *options) {
     ArmSubtarget subtarget = choose_subtarget(arena, options);
     McObject *object = mc_object_create(arena, &arm_object_target);
     ArmAttributes *attributes = NEW(arena, ArmAttributes);
@@ -25,6 +25,7 @@ String assemble(Arena *arena, Input input, const AssemblyOptions *options) {
                                   options->include_folders.items,
                                   options->include_folders.count,
                                   options->target.warn,
+                                  options->target.note_file,
                                   options->target.warning_context};
     ArmAssembler *assembler = arm_assembler_create(object, attributes, behaviour);
     FOR_EACH(definition, &options->definitions) {
@@ -37,7 +38,9 @@ String assemble(Arena *arena, Input input, const AssemblyOptions *options) {
         mc_section(object, &(SectionDescription){STRING(".note.GNU-stack"), ELF_SECTION_PROGBITS});
     arm_attributes_write(attributes, object);
     current_activity()->position = (Position){input.name};
-    return mc_object_write(object);
+    SparseBuffer output = {.bytes.arena = arena};
+    mc_object_write(object, &output);
+    return output;
 }
 
 String disassemble(Arena *arena, Input input, const AssemblyOptions *options, const char *symbol) {

@@ -19,7 +19,7 @@ typedef struct {
 // Both allocate in `arena`, and must run inside an attempt.
 
 // Returns an ELF object.
-String assemble(Arena *arena, Input input, const AssemblyOptions *options);
+SparseBuffer assemble(Arena *arena, Input input, const AssemblyOptions *options);
 
 // Returns the listing of all code, or of `symbol` alone if that is not null.
 String disassemble(Arena *arena, Input input, const AssemblyOptions *options, const char *symbol);

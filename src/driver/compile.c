@@ -141,13 +141,13 @@ static void destroy_working_arenas(Compilation *compilation) {
     }
 }
 
-static void write_output(Compilation *compilation, Buffer *output) {
+static void write_output(Compilation *compilation, SparseBuffer *output) {
     const CompileOptions *options = compilation->options;
     Step step = begin_step(compilation->workers, "write");
     if (options->output == OUTPUT_BITCODE)
-        write_bitcode(&compilation->module, output);
+        write_bitcode(&compilation->module, &output->bytes);
     else if (options->output == OUTPUT_IR_TEXT)
-        print_module(&compilation->module, output);
+        print_module(&compilation->module, &output->bytes);
     else
         compilation->backend->emit(&compilation->module, compilation->module_target, &options->target, options->output,
                                    output);
@@ -194,7 +194,7 @@ typedef struct {
     Compilation compilation;
     const Input *inputs;
     uint32_t input_count;
-    Buffer *output;
+    SparseBuffer *output;
 } Job;
 
 static void run_job(void *argument) {
@@ -224,7 +224,8 @@ static unsigned choose_worker_count(const CompileOptions *options) {
     return MIN(options->threads ? options->threads : processor_count(), (unsigned)MAXIMUM_THREADS);
 }
 
-void compile(const Input *inputs, uint32_t input_count, const CompileOptions *options, Buffer *output, Buffer *log) {
+void compile(const Input *inputs, uint32_t input_count, const CompileOptions *options, SparseBuffer *output,
+             Buffer *log) {
     Job job = {
         {.options = options, .log = log, .worker_count = choose_worker_count(options)}, inputs, input_count, output};
     Compilation *compilation = &job.compilation;

@@ -35,6 +35,7 @@ typedef struct {
     ProgressListener progress;
 } CompileOptions;
 
-// Appends the result to `output`, and dumps, analyses and the time table to `log`, which holds what came before a
-// failure too. Releases all its own memory either way. Must run inside an attempt.
-void compile(const Input *inputs, uint32_t input_count, const CompileOptions *options, Buffer *output, Buffer *log);
+// Writes the result to `output`, which is empty. Appends dumps, analyses and the time table to `log`, which holds what
+// came before a failure too. Releases all its own memory either way. Must run inside an attempt.
+void compile(const Input *inputs, uint32_t input_count, const CompileOptions *options, SparseBuffer *output,
+             Buffer *log);

@@ -63,13 +63,16 @@ static void run_call(void *argument) {
         inputs[i] = (Input){input->name ? input->name : "<memory>", {input->size ? input->bytes : "", input->size}};
     }
     CompileOptions options = translate_options(&call->options);
-    Buffer result = {.arena = &call->arena}, log = {.arena = &call->arena};
+    SparseBuffer result = {.bytes.arena = &call->arena};
+    Buffer log = {.arena = &call->arena};
     compile(inputs, (uint32_t)call->input_count, &options, &result, &log);
 
-    buffer_append_byte(&result, 0);
-    char *bytes = malloc(result.count);
+    size_t size = sparse_size(&result);
+    char *bytes = malloc(size + 1);
     if (!bytes) fail_memory();
-    *call->output = (ThimbleOutput){memcpy(bytes, result.items, result.count), result.count - 1};
+    sparse_copy(&result, bytes);
+    bytes[size] = '\0';
+    *call->output = (ThimbleOutput){bytes, size};
 }
 
 ThimbleStatus thimble_compile(const ThimbleInput *inputs, size_t input_count, const ThimbleOptions *options,

@@ -8,6 +8,7 @@ typedef struct {
     Metadata scope;
     Interned inlined_at; // the SourceLocation of the call
     uint32_t instance;   // tells apart inlined calls from one place
+    uint32_t depth;      // the number of calls that it is inlined at; set_inlined_at keeps it
 } SourceLocation;
 
 typedef enum {

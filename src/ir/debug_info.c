@@ -36,3 +36,10 @@ bool field_is_node(const MetadataNode *node, uint32_t position) {
     if (node->kind == METADATA_TUPLE) return true;
     return node->kind != DI_EXPRESSION && format_is_node(debug_schema(node->kind).fields[position].format);
 }
+
+void set_inlined_at(const Module *module, SourceLocation *location, Interned call) {
+    if (!call.index) return;
+    const SourceLocation *outer = interned_data(module, call);
+    location->inlined_at = outer->depth < DEEPEST_INLINING ? call : outer->inlined_at;
+    location->depth = MIN(outer->depth + 1, (uint32_t)DEEPEST_INLINING);
+}

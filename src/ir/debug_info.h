@@ -2,6 +2,7 @@
 // its name in field DI_FILE_NAME. Field 0 is unused.
 #pragma once
 
+#include "ir/annotations.h"
 #include "ir/metadata.h"
 
 typedef enum {
@@ -72,6 +73,11 @@ static inline bool format_is_node(DebugFormat format) {
 
 // Whether a field of any node holds a node's index.
 bool field_is_node(const MetadataNode *node, uint32_t position);
+
+enum { DEEPEST_INLINING = 256 };
+
+// `call` may be none. Beyond DEEPEST_INLINING it is passed over, so that walks of a location's calls may recurse.
+void set_inlined_at(const Module *module, SourceLocation *location, Interned call);
 
 // A field of `node`; 0 if it is not of that kind.
 static inline uint64_t debug_number(const Module *module, Metadata node, DebugKind kind, unsigned field) {

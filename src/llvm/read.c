@@ -1,18 +1,9 @@
 // Tells the kinds of input apart by their first bytes, and hands each to its reader.
 #include "llvm/read.h"
 
+#include "base/formats.h"
 #include "llvm/bitcode/reader.h"
 #include "llvm/text/parser.h"
-
-// Names the files that are often given by mistake.
-static void reject_other_formats(String contents) {
-    if (string_starts_with(contents, STRING("\177ELF"))) fail_input("this is an object file, not LLVM IR");
-    if (string_starts_with(contents, STRING("!<arch>\n"))) fail_input("this is an archive, not LLVM IR");
-    if (string_starts_with(contents, STRING("\x1f\x8b"))) fail_input("this is a compressed file, not LLVM IR");
-    if (string_starts_with(contents, STRING("\xff\xfe")) || string_starts_with(contents, STRING("\xfe\xff")) ||
-        (contents.length > 3 && !contents.data[0] != !contents.data[1] && !contents.data[2] != !contents.data[3]))
-        fail_input("this is UTF-16 text; save it as UTF-8");
-}
 
 static void read_input(void *argument) {
     Input *input = argument;
@@ -20,7 +11,8 @@ static void read_input(void *argument) {
     if (is_bitcode(input->contents)) {
         read_bitcode_module(input);
     } else {
-        reject_other_formats(input->contents);
+        const char *format = describe_format(input->contents);
+        if (format) fail_input("this is %s, not LLVM IR", format);
         read_text_module(input);
     }
     finish_input(input);

@@ -79,12 +79,12 @@ static void write_rule(Buffer *out, const FrameRule *rule) {
 // Zero is the opcode that does nothing.
 static void end_entry(McSection *section, uint32_t start) {
     mc_align(section, DWARF_ADDRESS_SIZE);
-    dwarf_end_length(&section->bytes, start);
+    dwarf_end_length(&section->contents.bytes, start);
 }
 
 static void write_common_entry(const McObject *object, McSection *section, uint16_t return_register) {
     enum { VERSION = 3, CODE_ALIGNMENT = 1 };
-    Buffer *out = &section->bytes;
+    Buffer *out = &section->contents.bytes;
     uint32_t start = dwarf_begin_length(out);
     buffer_append_little_endian(out, UINT32_MAX, 4);
     buffer_append(out, (char[]){VERSION, '\0', CODE_ALIGNMENT}, 3);
@@ -95,7 +95,7 @@ static void write_common_entry(const McObject *object, McSection *section, uint1
 }
 
 static void write_frame(McSection *section, const CallFrame *frame, uint32_t common_entry) {
-    Buffer *out = &section->bytes;
+    Buffer *out = &section->contents.bytes;
     uint32_t start = dwarf_begin_length(out);
     uint32_t address = frame->start->value;
     mc_append_address(section, section->symbol, (int32_t)common_entry);

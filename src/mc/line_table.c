@@ -120,7 +120,7 @@ static void advance(Buffer *out, int64_t lines, uint32_t bytes) {
 }
 
 static void write_sequence(McSection *table, const McSection *code) {
-    Buffer *out = &table->bytes;
+    Buffer *out = &table->contents.bytes;
     LineRow last = {.file = 1, .line = 1, .flags = LINE_IS_STATEMENT};
     uint32_t address = code->lines.items[0].label->value + code->lines.items[0].offset;
     buffer_append(out, (char[]){0, 1 + DWARF_ADDRESS_SIZE, DW_LNE_set_address}, 3);
@@ -142,9 +142,9 @@ static void write_sequence(McSection *table, const McSection *code) {
 void mc_write_line_table(McObject *object) {
     if (!object->line_files.count) return;
     McSection *table = mc_section(object, &(SectionDescription){STRING(".debug_line"), ELF_SECTION_PROGBITS});
-    uint32_t start = dwarf_begin_length(&table->bytes);
-    write_header(object, &table->bytes);
+    uint32_t start = dwarf_begin_length(&table->contents.bytes);
+    write_header(object, &table->contents.bytes);
     FOR_EACH(section, &object->sections)
         if ((*section)->lines.count) write_sequence(table, *section);
-    dwarf_end_length(&table->bytes, start);
+    dwarf_end_length(&table->contents.bytes, start);
 }

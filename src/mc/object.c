@@ -2,6 +2,9 @@
 #include "mc/object.h"
 
 #include "base/bits.h"
+#include "base/fuzzing.h"
+
+enum { MOST_CONTENTS = IS_FUZZED ? 1 << 22 : 1 << 30 };
 
 McObject *mc_object_create(Arena *arena, const McTarget *target) {
     McObject *object = NEW(arena, McObject);
@@ -16,7 +19,7 @@ static bool is_same_section(const SectionDescription *a, const SectionDescriptio
 
 static McSection *add_section(McObject *object, const SectionDescription *description) {
     McSection *section = NEW(object->arena, McSection);
-    *section = (McSection){*description, 1, .bytes.arena = object->arena, .index = object->sections.count};
+    *section = (McSection){*description, 1, .contents.bytes.arena = object->arena, .index = object->sections.count};
     section->description.name = string_copy(object->arena, description->name);
     if (description->group) section->description.flags |= ELF_FLAG_GROUP;
     if (description->link) section->description.flags |= ELF_FLAG_LINK_ORDER;
@@ -104,16 +107,19 @@ void mc_define_symbol(McSymbol *symbol, McSection *section, uint32_t offset) {
     symbol->value = offset;
 }
 
-void mc_append_zeros(McSection *section, uint64_t count) {
-    bool has_bytes = section->description.type != ELF_SECTION_NOBITS;
-    if (count > (has_bytes ? MAX_SECTION_BYTES : UINT32_MAX) -
-                    MIN(mc_section_size(section), has_bytes ? MAX_SECTION_BYTES : UINT32_MAX))
+void mc_check_room(const McSection *section, uint64_t count) {
+    uint32_t most = section->description.type == ELF_SECTION_NOBITS ? UINT32_MAX : MOST_CONTENTS;
+    if (count > most - MIN(mc_section_size(section), most))
         fail_input("the section '%.*s' is larger than %s", STRING_ARGUMENTS(section->description.name),
-                   has_bytes ? "1 GiB" : "4 GiB");
-    if (!has_bytes)
-        section->zero_size += (uint32_t)count;
-    else if (count)
-        memset(buffer_extend(&section->bytes, count), 0, count);
+                   most == MOST_CONTENTS ? "1 GiB" : "4 GiB");
+}
+
+void mc_append_zeros(McSection *section, uint64_t count) {
+    mc_check_room(section, count);
+    if (section->description.type == ELF_SECTION_NOBITS)
+        sparse_append_gap(&section->contents, (uint32_t)count);
+    else
+        sparse_append_zeros(&section->contents, (uint32_t)count);
 }
 
 void mc_align(McSection *section, uint32_t alignment) {
@@ -129,5 +135,5 @@ void mc_append_address(McSection *section, McSymbol *symbol, int32_t addend) {
 void mc_mark_content(McSection *section, uint32_t offset, ContentKind kind) {
     if (section->marks.count && vector_last(&section->marks).offset == offset) section->marks.count--;
     if (section->marks.count && vector_last(&section->marks).kind == (char)kind) return;
-    vector_push(section->bytes.arena, &section->marks, (ContentMark){offset, (char)kind});
+    vector_push(section->contents.bytes.arena, &section->marks, (ContentMark){offset, (char)kind});
 }

@@ -5,6 +5,7 @@
 
 #include "base/failure.h"
 #include "base/map.h"
+#include "base/sparse.h"
 #include "obj/elf.h"
 
 typedef struct McSection McSection;
@@ -72,8 +73,7 @@ typedef struct {
 struct McSection {
     SectionDescription description;
     uint32_t alignment;
-    Buffer bytes;       // append to these directly
-    uint32_t zero_size; // the size of an ELF_SECTION_NOBITS, which has no bytes
+    SparseBuffer contents; // one gap, in an ELF_SECTION_NOBITS
     VECTOR(McFixup) fixups;
     VECTOR(ContentMark) marks;
     VECTOR(struct LineRow) lines;
@@ -137,19 +137,19 @@ McSymbol *mc_temporary_symbol(McObject *object);
 void mc_define_symbol(McSymbol *symbol, McSection *section, uint32_t offset);
 
 static inline uint32_t mc_section_size(const McSection *section) {
-    return section->bytes.count + section->zero_size;
+    return sparse_size(&section->contents);
 }
 
-#define MAX_SECTION_BYTES (UINT32_C(1) << 30)
+// Refuses a section that would be too large with `count` more bytes.
+void mc_check_room(const McSection *section, uint64_t count);
 
-// Refuses to grow a section that has bytes beyond MAX_SECTION_BYTES.
 void mc_append_zeros(McSection *section, uint64_t count);
 
 // Pads with zeros to a multiple of `alignment`, a power of two, and raises the section's own alignment to it.
 void mc_align(McSection *section, uint32_t alignment);
 
 static inline void mc_add_fixup(McSection *section, McFixup fixup) {
-    vector_push(section->bytes.arena, &section->fixups, fixup);
+    vector_push(section->contents.bytes.arena, &section->fixups, fixup);
 }
 
 // Appends a word that holds `symbol + addend`.
@@ -159,5 +159,5 @@ void mc_append_address(McSection *section, McSymbol *symbol, int32_t addend);
 // no code gets no mapping symbols.
 void mc_mark_content(McSection *section, uint32_t offset, ContentKind kind);
 
-// Resolves the fixups and returns the ELF file, in the object's arena.
-String mc_object_write(McObject *object);
+// Resolves the fixups and writes the ELF file to `output`, which is empty.
+void mc_object_write(McObject *object, SparseBuffer *output);

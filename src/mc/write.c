@@ -139,12 +139,10 @@ static void add_section(Writer *writer, const McSection *section) {
     const SectionDescription *description = &section->description;
     Output *output = &writer->outputs[section->index];
     Group *group = description->group ? group_of(writer, description) : NULL;
-    bool has_bytes = description->type != ELF_SECTION_NOBITS;
     output->index = elf_add_section(&writer->elf,
                                     (ElfSection){description->name, description->type, description->flags,
                                                  .alignment = section->alignment, .entry_size = description->entry_size,
-                                                 .size = mc_section_size(section),
-                                                 .bytes = has_bytes ? buffer_string(&section->bytes).data : NULL});
+                                                 .contents = section->contents});
     if (group) buffer_append_little_endian(&group->members, output->index, 4);
     if (!output->relocations.count) return;
     Buffer name = {.arena = writer->object->arena};
@@ -238,11 +236,6 @@ static void add_symbols(Writer *writer) {
     }
 }
 
-static void set_contents(ElfSection *section, const Buffer *contents) {
-    section->bytes = contents->items;
-    section->size = contents->count;
-}
-
 // Fills in what refers to symbols and to other sections.
 static void complete_section(Writer *writer, const McSection *section) {
     const Output *output = &writer->outputs[section->index];
@@ -258,10 +251,10 @@ static void complete_section(Writer *writer, const McSection *section) {
         const McSymbol *symbol = placed->relocation.symbol;
         elf_append_relocation(&table, placed->offset, symbol ? symbol->table_index : 0, placed->relocation.type);
     }
-    set_contents(header + 1, &table);
+    header[1].contents.bytes = table;
 }
 
-String mc_object_write(McObject *object) {
+void mc_object_write(McObject *object, SparseBuffer *output) {
     mc_write_line_table(object);
     mc_write_call_frames(object);
     Writer writer = {object, elf_writer_create(object->arena),
@@ -275,7 +268,7 @@ String mc_object_write(McObject *object) {
     FOR_EACH(section, &object->sections) complete_section(&writer, *section);
     FOR_EACH(group, &writer.groups) {
         writer.elf.sections.items[group->index].info = group->signature->table_index;
-        set_contents(&writer.elf.sections.items[group->index], &group->members);
+        writer.elf.sections.items[group->index].contents.bytes = group->members;
     }
-    return elf_writer_finish(&writer.elf, object->target->machine, object->flags);
+    elf_writer_finish(&writer.elf, object->target->machine, object->flags, output);
 }

@@ -2,6 +2,7 @@
 #include "obj/elf_reader.h"
 
 #include "base/failure.h"
+#include "base/formats.h"
 
 enum { SEGMENT_HEADER_SIZE = 32, SEGMENT_LOAD = 1, MAXIMUM_SEGMENTS = 1024, RELOCATION_WITH_ADDEND_SIZE = 12 };
 
@@ -51,8 +52,9 @@ static String name_at(const Reader *reader, uint32_t table, uint32_t offset) {
 static void check_identity(const Reader *reader) {
     String bytes = reader->bytes;
     if (!string_starts_with(bytes, STRING("\177ELF"))) {
-        bool is_archive = string_starts_with(bytes, STRING("!<arch>"));
-        fail_at(reader->position, is_archive ? "this is an archive, not an ELF file" : "this is not an ELF file");
+        const char *format = describe_format(bytes);
+        if (format) fail_at(reader->position, "this is %s, not an ELF file", format);
+        fail_at(reader->position, "this is not an ELF file");
     }
     slice(reader, 0, ELF_HEADER_SIZE, "the header");
     if (bytes.data[4] != 1) fail_at(reader->position, "this is a 64-bit ELF file; only 32-bit ARM is supported");

@@ -28,7 +28,7 @@ static void append_words(Buffer *out, const uint32_t *words, size_t count) {
 ElfWriter elf_writer_create(Arena *arena) {
     ElfWriter writer = {arena, .symbols.arena = arena, .names.arena = arena};
     buffer_append_byte(&writer.names, '\0');
-    elf_add_section(&writer, (ElfSection){0});
+    elf_add_section(&writer, (ElfSection){.contents.bytes.arena = arena});
     elf_add_section(&writer, (ElfSection){STRING(".strtab"), ELF_SECTION_STRTAB, .alignment = 1});
     elf_add_section(&writer, (ElfSection){STRING(".symtab"), ELF_SECTION_SYMTAB, .link = NAME_TABLE_INDEX,
                                           .alignment = 4, .entry_size = ELF_SYMBOL_SIZE});
@@ -66,56 +66,56 @@ static void add_extended_indices(ElfWriter *writer) {
     append_words(&table, writer->symbol_sections.items, writer->symbol_sections.count);
     elf_add_section(writer,
                     (ElfSection){STRING(".symtab_shndx"), ELF_SECTION_SYMTAB_SHNDX, .link = ELF_SYMBOL_TABLE_INDEX,
-                                 .alignment = 4, .entry_size = 4, .size = table.count, .bytes = table.items});
-    writer->sections.items[0].size = writer->sections.count;
+                                 .alignment = 4, .entry_size = 4, .contents = {table}});
+    sparse_append_gap(&writer->sections.items[0].contents, writer->sections.count);
 }
 
 static uint64_t place_section(const ElfSection *section, uint64_t end) {
     return align_up(end, MIN(MAX(section->alignment, 1), MAX_FILE_ALIGNMENT));
 }
 
-static void pad_to(Buffer *out, uint64_t offset) {
-    while (out->count < offset) buffer_append_byte(out, '\0');
+static void pad_to(SparseBuffer *output, uint64_t offset) {
+    sparse_append_zeros(output, (uint32_t)offset - sparse_size(output));
 }
 
-String elf_writer_finish(ElfWriter *writer, uint16_t machine, uint32_t flags) {
+void elf_writer_finish(ElfWriter *writer, uint16_t machine, uint32_t flags, SparseBuffer *output) {
     bool is_extended = writer->sections.count >= ELF_INDEX_RESERVED;
     if (is_extended) add_extended_indices(writer);
     ElfSection *sections = writer->sections.items;
     uint32_t count = writer->sections.count;
     uint32_t *names = NEW_UNINITIALIZED(writer->arena, uint32_t, count);
     for (uint32_t index = 0; index < count; index++) names[index] = add_name(writer, sections[index].name);
-    sections[NAME_TABLE_INDEX].bytes = writer->names.items;
-    sections[NAME_TABLE_INDEX].size = writer->names.count;
-    sections[ELF_SYMBOL_TABLE_INDEX].bytes = writer->symbols.items;
-    sections[ELF_SYMBOL_TABLE_INDEX].size = writer->symbols.count;
+    sections[NAME_TABLE_INDEX].contents.bytes = writer->names;
+    sections[ELF_SYMBOL_TABLE_INDEX].contents.bytes = writer->symbols;
     sections[ELF_SYMBOL_TABLE_INDEX].info = writer->local_count;
 
     uint32_t *offsets = NEW_ARRAY(writer->arena, uint32_t, count);
-    uint64_t end = ELF_HEADER_SIZE;
+    uint64_t end = ELF_HEADER_SIZE, omitted = 0;
     for (uint32_t index = 1; index < count; index++) {
         end = place_section(&sections[index], end);
         offsets[index] = (uint32_t)end;
-        if (sections[index].bytes) end += sections[index].size;
+        if (sections[index].type == ELF_SECTION_NOBITS) continue;
+        end += sparse_size(&sections[index].contents);
+        omitted += sections[index].contents.omitted;
     }
     uint64_t headers = align_up(end, 4);
     uint64_t size = headers + (uint64_t)count * ELF_SECTION_HEADER_SIZE;
     if (size > INT32_MAX) fail_input("the object is larger than 2 GiB");
 
-    Buffer out = {.arena = writer->arena};
-    vector_reserve(writer->arena, &out, size + 1);
-    buffer_append(&out, (char[16]){'\177', 'E', 'L', 'F', 1, 1, 1, writer->has_gnu_extensions ? SYSTEM_GNU : 0}, 16);
-    APPEND_WORDS(&out, (uint32_t)machine << 16 | ELF_FILE_RELOCATABLE, 1, 0, 0, (uint32_t)headers, flags,
+    Buffer *out = &output->bytes;
+    vector_reserve(out->arena, out, size - omitted + 1);
+    buffer_append(out, (char[16]){'\177', 'E', 'L', 'F', 1, 1, 1, writer->has_gnu_extensions ? SYSTEM_GNU : 0}, 16);
+    APPEND_WORDS(out, (uint32_t)machine << 16 | ELF_FILE_RELOCATABLE, 1, 0, 0, (uint32_t)headers, flags,
                  ELF_HEADER_SIZE, ELF_SECTION_HEADER_SIZE << 16, NAME_TABLE_INDEX << 16 | (is_extended ? 0 : count));
     for (uint32_t index = 1; index < count; index++) {
-        pad_to(&out, offsets[index]);
-        if (sections[index].bytes) buffer_append(&out, sections[index].bytes, sections[index].size);
+        pad_to(output, offsets[index]);
+        if (sections[index].type != ELF_SECTION_NOBITS) sparse_append(output, &sections[index].contents);
     }
-    pad_to(&out, headers);
+    pad_to(output, headers);
     for (uint32_t index = 0; index < count; index++) {
         const ElfSection *section = &sections[index];
-        APPEND_WORDS(&out, names[index], section->type, section->flags, section->address, offsets[index], section->size,
-                     section->link, section->info, section->alignment, section->entry_size);
+        APPEND_WORDS(out, names[index], section->type, section->flags, section->address, offsets[index],
+                     sparse_size(&section->contents), section->link, section->info, section->alignment,
+                     section->entry_size);
     }
-    return buffer_string(&out);
 }

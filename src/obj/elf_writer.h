@@ -1,7 +1,7 @@
 // Writes a little-endian ELF32 relocatable file from finished sections.
 #pragma once
 
-#include "base/text.h"
+#include "base/sparse.h"
 #include "obj/elf.h"
 
 typedef struct {
@@ -9,9 +9,8 @@ typedef struct {
     uint32_t type, flags;
     uint32_t link, info;
     uint32_t alignment, entry_size;
-    uint32_t size;
-    uint32_t address;  // 0 in a relocatable file
-    const char *bytes; // null for ELF_SECTION_NOBITS
+    uint32_t address; // 0 in a relocatable file
+    SparseBuffer contents;
 } ElfSection;
 
 typedef struct {
@@ -43,4 +42,5 @@ uint32_t elf_add_symbol(ElfWriter *writer, const ElfSymbol *symbol);
 
 void elf_append_relocation(Buffer *table, uint32_t offset, uint32_t symbol, uint8_t type);
 
-String elf_writer_finish(ElfWriter *writer, uint16_t machine, uint32_t flags);
+// `output` is empty.
+void elf_writer_finish(ElfWriter *writer, uint16_t machine, uint32_t flags, SparseBuffer *output);

@@ -18,5 +18,7 @@ typedef struct {
     bool data_sections;
     // Receives each warning as a complete diagnostic, on the thread that started the compilation. May be null.
     void (*warn)(void *context, const char *message);
+    // Hears in the same way of each file that assembly includes.
+    void (*note_file)(void *context, const char *path);
     void *warning_context;
 } TargetOptions;

@@ -7,19 +7,28 @@
 #include "base/failure.h"
 #include "base/text.h"
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+// One input, and memory that lasts as long.
+typedef struct {
+    String input;
+    Arena arena;
+} Trial;
 
-// The assembler's .include and .incbin would open the host's files.
-static inline bool may_include_files(String input) {
-    for (size_t index = 0; index + 4 <= input.length; index++)
-        if (strncasecmp(input.data + index, ".inc", 4) == 0) return true;
-    return false;
-}
+// Each target defines this.
+static void run_trial(void *trial);
 
 // Input may be refused. A bug that Thimble itself notices is a finding.
-static inline void run_trial(void (*action)(void *), void *argument) {
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    Trial trial = {{(const char *)bytes, size}};
     Failure failure;
-    if (attempt(action, argument, &failure) || failure.kind != FAILURE_INTERNAL) return;
+    bool has_passed = attempt(run_trial, &trial, &failure) || failure.kind != FAILURE_INTERNAL;
+    arena_destroy(&trial.arena);
+    if (has_passed) return 0;
     fprintf(stderr, "%s\n", failure.message);
     abort();
+}
+
+// The linker puts this in the place of `access`, so that .include and .incbin find none of the host's files.
+int __wrap_access(const char *path, int mode) {
+    (void)path, (void)mode;
+    return -1;
 }

@@ -421,3 +421,9 @@ bool differ_by_constant(const Expression *a, const Expression *b, uint64_t *dist
     return a->width == b->width && counts[0] == counts[1] &&
            !memcmp(terms[0], terms[1], counts[0] * sizeof(Expression *));
 }
+
+// A sum or a product with a number takes two more nodes, and a sum is multiplied term by term.
+bool has_room_for_terms(const Expression *sum, const Expression *scaled) {
+    return sum->size + (scaled ? 3 * scaled->size : 0) + 2 <= LARGEST_EXPRESSION &&
+           sum->count + (scaled ? scaled->count : 0) + 2 <= MOST_OPERANDS;
+}

@@ -132,6 +132,10 @@ static inline const Expression *times_number(Evolution *evolution, const Express
     return a ? product_of(evolution, constant_expression(evolution, a->width, (uint64_t)number), a) : NULL;
 }
 
+// Whether any number, and any multiple of `scaled` unless that is null, can be added to `sum` without making it too
+// large.
+bool has_room_for_terms(const Expression *sum, const Expression *scaled);
+
 // The same number, with no provenance.
 const Expression *as_integer(Evolution *evolution, const Expression *expression);
 

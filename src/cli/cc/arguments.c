@@ -158,7 +158,11 @@ static void route_option(Job *job, Parser *parser, const char *word) {
         String name = match(word, routes[i].names, routes[i].form);
         if (!name.length) continue;
         send(job, routes[i].route, word);
-        if (routes[i].form == FORM_VALUE && !word[name.length]) send(job, routes[i].route, take_value(parser, word));
+        if (routes[i].form != FORM_VALUE) return;
+        const char *value = word[name.length] ? word + name.length : take_value(parser, word);
+        if (!word[name.length]) send(job, routes[i].route, value);
+        if (match(word, "-T -include -imacros --specs -specs", FORM_PREFIX).length)
+            protect_input(job->command, value + (*value == '='));
         return;
     }
     send(job, TO_FRONT_END, word);

@@ -35,9 +35,9 @@ static void apply_flags(Job *job, AssemblyOptions *options, Words flags) {
     }
 }
 
-String assemble_input(Job *job, Input input) {
-    AssemblyOptions options = {.triple = job->triple,
-                               .target = {.warn = print_warning, .warning_context = job->command}};
+SparseBuffer assemble_input(Job *job, Input input) {
+    AssemblyOptions options = {.triple = job->triple};
+    listen_to(job->command, &options.target);
     for (Words flags = job->front_end_flags; flags.count; flags.items++, flags.count--) {
         const char *folder = take_value(&flags, "-I");
         if (folder) vector_push(job->arena, &options.include_folders, folder);

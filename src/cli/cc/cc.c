@@ -85,12 +85,12 @@ static bool run_front_end(Job *job, const Item *item, String *result) {
     return run_tool(job, words, CAPTURE_OUTPUT, result);
 }
 
-static void save_stack_usage(Job *job, const Item *item, String object) {
-    Image image = read_image(job->arena, item->text, object);
+static void save_stack_usage(Job *job, const Item *item, const SparseBuffer *object) {
+    Image image = read_image(job->arena, item->text, sparse_string(job->arena, object));
     Buffer text = {.arena = job->arena};
     write_stack_usage(&text, &image, item->text);
     const char *beside = job->stage == STAGE_LINK ? file_name_of(item->text) : object_name(job, item);
-    write_output(job->command, with_extension(job->arena, beside, ".su"), buffer_string(&text));
+    write_output(job->command, with_extension(job->arena, beside, ".su"), (SparseBuffer){text});
 }
 
 static bool translate(Job *job, const Item *item, const char *output) {
@@ -101,12 +101,11 @@ static bool translate(Job *job, const Item *item, const char *output) {
     else if (!run_front_end(job, item, &input.contents))
         return false;
 
-    String result = input.contents;
+    SparseBuffer result = sparse_from(input.contents);
     if (item->kind == ITEM_SOURCE || item->kind == ITEM_IR) {
         result = compile_inputs(job->command, &input, 1, job->options);
-        if (job->writes_stack_usage && job->options.output == OUTPUT_OBJECT) save_stack_usage(job, item, result);
-        if (job->uses_lto && job->options.output == OUTPUT_OBJECT)
-            result = attach_ir(job->arena, result, input.contents);
+        if (job->writes_stack_usage && job->options.output == OUTPUT_OBJECT) save_stack_usage(job, item, &result);
+        if (job->uses_lto && job->options.output == OUTPUT_OBJECT) attach_ir(&result.bytes, input.contents);
     } else if (job->stage != STAGE_ASSEMBLY) {
         result = assemble_input(job, input);
     }
@@ -131,7 +130,7 @@ static void translate_and_link(Job *job) {
         if (is_file(item) && item->kind != ITEM_LINK_INPUT) {
             String stem = without_extension(file_name_of(word));
             String name = string_format(job->arena, "%u-%.*s.o", inputs.count, STRING_ARGUMENTS(stem));
-            word = temporary_path(job->command, name.data);
+            word = temporary_path(job->arena, name.data);
             job->command->has_failed |= !translate(job, item, word);
         }
         add_word(job, &inputs, word);
@@ -163,10 +162,10 @@ static void check_files(const Job *job) {
     if (job->output && file_count > 1 && job->stage != STAGE_LINK)
         fail_usage("option '-o' cannot name the outputs of several inputs");
     if (job->emits_llvm && job->stage == STAGE_LINK) fail_usage("option '-emit-llvm' needs -c or -S");
-    FOR_EACH(item, &job->items) {
-        if (job->output && is_file(item) && is_same_regular_file(item->text, job->output))
-            fail_usage("the output '%s' would replace an input", job->output);
-    }
+    FOR_EACH(item, &job->items)
+        if (is_file(item)) protect_input(job->command, item->text);
+    if (job->stage == STAGE_LINK && !job->output) check_output_path(job->command, "a.out");
+    if (job->output) check_output_path(job->command, job->output);
 }
 
 static void run_job(Command *command, bool is_cxx) {

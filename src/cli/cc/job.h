@@ -66,10 +66,10 @@ Words link_driver_command(Job *job);
 bool run_tool(Job *job, Words words, Capture capture, String *captured);
 
 // Returns an object.
-String assemble_input(Job *job, Input input);
+SparseBuffer assemble_input(Job *job, Input input);
 
 // Returns `object` with `ir` carried at its end, where linkers and archivers leave it alone.
-String attach_ir(Arena *arena, String object, String ir);
+void attach_ir(Buffer *object, String ir);
 
 // Given a link's `inputs` (its files and options in order), compiles as one program the IR of all the objects that
 // the link uses, and returns the inputs for the link that uses the result.

@@ -35,13 +35,10 @@ typedef struct {
     StringMap named_outside; // symbols, and other words that might be
 } Link;
 
-String attach_ir(Arena *arena, String object, String ir) {
-    Buffer result = {.arena = arena};
-    buffer_append_string(&result, object);
-    buffer_append_string(&result, ir);
-    buffer_append_little_endian(&result, ir.length, 4);
-    buffer_append_string(&result, IR_MARK);
-    return buffer_string(&result);
+void attach_ir(Buffer *object, String ir) {
+    buffer_append_string(object, ir);
+    buffer_append_little_endian(object, ir.length, 4);
+    buffer_append_string(object, IR_MARK);
 }
 
 static String attached_ir(Arena *arena, String object) {
@@ -174,12 +171,12 @@ static String kept_symbols(Link *link) {
 // Errors are left for the real link to report. This one may well overflow the flash that the real one fits in.
 static void run_trial_link(Link *link, Words inputs) {
     Job *job = link->job;
-    const char *map = temporary_path(job->command, "trial.map");
+    const char *map = temporary_path(job->arena, "trial.map");
     Words words = link_driver_command(job);
     add_words(job, &words, inputs);
     add_word(job, &words, "-Wl,--cref,--no-demangle,--verbose,--noinhibit-exec");
     add_words(job, &words, (Words){(const char *[]){"-Xlinker", "-Map", "-Xlinker", map, "-o"}, 5});
-    add_word(job, &words, temporary_path(job->command, "trial"));
+    add_word(job, &words, temporary_path(job->arena, "trial"));
     String log;
     run_tool(job, words, CAPTURE_OUTPUT_AND_ERRORS, &log);
     read_cross_references(link, read_if_regular(link, string_from(map)));
@@ -213,7 +210,7 @@ static const char *compile_program(Link *link) {
     options.threads = 0;
     options.whole_program = true;
     options.kept_symbols = kept_symbols(link);
-    const char *path = temporary_path(link->job->command, "program.o");
+    const char *path = temporary_path(link->arena, "program.o");
     write_output(link->job->command, path, compile_inputs(link->job->command, modules.items, modules.count, options));
     return path;
 }

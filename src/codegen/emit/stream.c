@@ -116,7 +116,7 @@ void stream_zeros(Stream *stream, uint64_t count) {
 }
 
 void stream_bytes(Stream *stream, String bytes) {
-    if (!stream->text) return buffer_append_string(&stream->section->bytes, bytes);
+    if (!stream->text) return buffer_append_string(&stream->section->contents.bytes, bytes);
     while (bytes.length) {
         size_t length = MIN(bytes.length, BYTES_PER_LINE);
         bool is_terminated = length == bytes.length && !bytes.data[length - 1];
@@ -141,7 +141,7 @@ void stream_value(Stream *stream, StreamValue value, unsigned size) {
         mc_add_fixup(section,
                      (McFixup){mc_section_size(section), (uint8_t)(FIXUP_DATA8 + count_trailing_zeros(size)),
                                value.specifier, .addend = (int32_t)value.addend, value.symbol, value.subtracted});
-    buffer_append_little_endian(&section->bytes, is_number ? (uint64_t)value.addend : 0, size);
+    buffer_append_little_endian(&section->contents.bytes, is_number ? (uint64_t)value.addend : 0, size);
 }
 
 void stream_declare(Stream *stream, McSymbol *symbol, unsigned binding, unsigned visibility, unsigned type) {

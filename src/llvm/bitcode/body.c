@@ -2,6 +2,7 @@
 //
 // Operands are written as distances back from the next value's number. One that lies ahead is followed by its type,
 // unless the instruction implies that.
+#include "ir/debug_info.h"
 #include "llvm/bitcode/reader.h"
 
 typedef struct {
@@ -361,8 +362,9 @@ static void add_instruction(Body *body) {
 static void read_location(Body *body) {
     Record *record = &body->record;
     SourceLocation location = {(uint32_t)field_at(record, 0), (uint32_t)field_at(record, 1),
-                               optional_metadata(&body->scope, field_at(record, 2)),
-                               import_location(body->importer, optional_metadata(&body->scope, field_at(record, 3)))};
+                               optional_metadata(&body->scope, field_at(record, 2))};
+    set_inlined_at(body->importer->module, &location,
+                   import_location(body->importer, optional_metadata(&body->scope, field_at(record, 3))));
     body->location =
         location.scope.index ? add_record(body->importer->module, &location, sizeof location) : (Interned){0};
 }

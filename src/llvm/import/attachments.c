@@ -127,14 +127,14 @@ static Interned import_nested_location(Importer *importer, Metadata node, unsign
     if (record->kind != DI_LOCATION) return (Interned){0};
     Interned interned = {integer_map_get(&importer->locations, node.index)};
     if (interned.index) return interned;
-    if (depth > MAXIMUM_NESTING) fail_input("a source location is inlined more than %d deep", MAXIMUM_NESTING);
+    if (depth > DEEPEST_INLINING) fail_input("a source location is inlined more than %d deep", DEEPEST_INLINING);
     const uint64_t *fields = record->fields;
-    SourceLocation location = {
-        (uint32_t)fields[DI_LOCATION_LINE],
-        (uint32_t)fields[DI_LOCATION_COLUMN],
-        {(uint32_t)fields[DI_LOCATION_SCOPE]},
-        import_nested_location(importer, (Metadata){(uint32_t)fields[DI_LOCATION_INLINED_AT]}, depth + 1),
-        record->is_distinct ? node.index : 0};
+    SourceLocation location = {(uint32_t)fields[DI_LOCATION_LINE],
+                               (uint32_t)fields[DI_LOCATION_COLUMN],
+                               {(uint32_t)fields[DI_LOCATION_SCOPE]},
+                               .instance = record->is_distinct ? node.index : 0};
+    set_inlined_at(importer->module, &location,
+                   import_nested_location(importer, (Metadata){(uint32_t)fields[DI_LOCATION_INLINED_AT]}, depth + 1));
     interned = intern(importer->module, &location, sizeof location);
     *integer_map_slot(importer->scratch, &importer->locations, node.index) = interned.index;
     return interned;

@@ -318,7 +318,10 @@ Value import_alloca(Importer *importer, Type type, Value count, uint64_t alignme
         fail_input("the count of an alloca must be an integer");
     Value bytes;
     if (!count.index || is_integer_constant(function, count)) {
-        bytes = integer_constant(function, size_type, count.index ? size * constant_bits(function, count) : size);
+        // A size that wrapped around would pass for a small one.
+        uint64_t most = low_mask(type_width(size_type));
+        if (count.index && __builtin_mul_overflow(size, constant_bits(function, count), &size)) size = most;
+        bytes = integer_constant(function, size_type, MIN(size, most));
     } else {
         bytes = resized(importer, count, size_type, OP_ZEXT);
         if (size != 1) bytes = import_binary(importer, OP_MUL, 0, bytes, integer_constant(function, size_type, size));

@@ -69,6 +69,15 @@ static String read_labels(Assembler *assembler) {
     return (String){0};
 }
 
+static _Noreturn void refuse_statement(String name) {
+    String foreign = STRING("char class const enum extern int namespace static struct typedef unsigned using void "
+                            "declare define source_filename target");
+    bool is_foreign = false;
+    while (foreign.length) is_foreign |= string_equals(name, string_split(&foreign, ' '));
+    fail_input("unknown %s '%.*s'%s", name.data[0] == '.' ? "directive" : "instruction", STRING_ARGUMENTS(name),
+               is_foreign ? "; C, C++ and LLVM IR go to 'thimble cc'" : "");
+}
+
 static void read_statement(Assembler *assembler) {
     Scanner *scanner = &assembler->scanner;
     String name = read_labels(assembler);
@@ -84,7 +93,7 @@ static void read_statement(Assembler *assembler) {
     if (directive)
         run_directive(assembler, directive);
     else if (!asm_expand_macro(assembler, name) && !assembler->target->read_instruction(assembler, name))
-        fail_input("unknown %s '%.*s'", name.data[0] == '.' ? "directive" : "instruction", STRING_ARGUMENTS(name));
+        refuse_statement(name);
 }
 
 static void end_source(Assembler *assembler) {

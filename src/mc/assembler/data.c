@@ -5,7 +5,7 @@
 #include "mc/assembler/assembler.h"
 #include "obj/leb128.h"
 
-// Longer runs of one value are fragments, so that zeros in a section without bytes take no memory.
+// Longer runs of one value are fragments, so that zeros take no memory.
 enum { LONGEST_IMMEDIATE_FILL = 4096, LARGEST_ALIGNMENT_BITS = 31 };
 
 static void mark_content(Assembler *assembler, ContentKind content) {
@@ -17,7 +17,7 @@ static void mark_content(Assembler *assembler, ContentKind content) {
 
 char *asm_emit_bytes(Assembler *assembler, size_t size, ContentKind content) {
     Draft *draft = assembler->sections.current;
-    if (size > MAX_SECTION_BYTES - draft->bytes.count) fail_input("a section may hold 1 GiB at most");
+    mc_check_room(draft->section, (uint64_t)draft->bytes.count + size);
     mark_content(assembler, content);
     return buffer_extend(&draft->bytes, size);
 }
@@ -81,7 +81,8 @@ void asm_emit_origin(Assembler *assembler, const Expression *address, uint8_t fi
 static void add_padding(Assembler *assembler, Fragment padding) {
     Draft *draft = assembler->sections.current;
     draft->section->alignment = MAX(draft->section->alignment, padding.alignment);
-    padding.pads_code &= (draft->section->description.flags & ELF_FLAG_EXECUTE) != 0;
+    const SectionDescription *description = &draft->section->description;
+    padding.pads_code &= description->flags & ELF_FLAG_EXECUTE && description->type != ELF_SECTION_NOBITS;
     if (draft->fragments.count || assembler->is_measuring || padding.alignment > LONGEST_IMMEDIATE_FILL) {
         add_fragment(assembler, padding);
         return;

@@ -118,12 +118,12 @@ static _Noreturn void refuse_content(const McSection *section) {
 
 static void append_bytes(Draft *draft, uint32_t start, uint32_t end) {
     McSection *section = draft->section;
-    mc_append_zeros(section, end - start);
     if (start == end) return;
     if (section->description.type != ELF_SECTION_NOBITS) {
-        memcpy(section->bytes.items + section->bytes.count - (end - start), draft->bytes.items + start, end - start);
+        memcpy(buffer_extend(&section->contents.bytes, end - start), draft->bytes.items + start, end - start);
         return;
     }
+    mc_append_zeros(section, end - start);
     for (uint32_t index = start; index < end; index++)
         if (draft->bytes.items[index]) refuse_content(section);
 }
@@ -141,13 +141,10 @@ static void append_fragment(Assembler *assembler, Draft *draft, const Fragment *
     current_activity()->position = fragment->position;
     bool is_fill = fragment->kind == FRAGMENT_FILL || fragment->kind == FRAGMENT_ORIGIN;
     if (is_fill && fill_size(assembler, draft, fragment) < 0) fail_input("this would move backwards in the section");
-    mc_append_zeros(section, fragment->size);
-    if (section->description.type == ELF_SECTION_NOBITS) {
-        if (fragment->fill || !(is_fill || fragment->kind == FRAGMENT_ALIGN)) refuse_content(section);
-        return;
-    }
-    if (!fragment->size || assembler->is_measuring) return;
-    char *bytes = section->bytes.items + fragment->address;
+    bool is_zeros = !fragment->fill && !fragment->pads_code && (is_fill || fragment->kind == FRAGMENT_ALIGN);
+    if (!is_zeros && section->description.type == ELF_SECTION_NOBITS) refuse_content(section);
+    if (is_zeros || !fragment->size || assembler->is_measuring) return mc_append_zeros(section, fragment->size);
+    char *bytes = buffer_extend(&section->contents.bytes, fragment->size);
     if (fragment->kind == FRAGMENT_LEB128) {
         write_leb128(bytes, fragment->size, number_of(assembler, draft, fragment), fragment->is_signed);
     } else if (fragment->kind == FRAGMENT_INSTRUCTION) {
@@ -161,6 +158,7 @@ static void append_fragment(Assembler *assembler, Draft *draft, const Fragment *
 static void append_draft(Assembler *assembler, Draft *draft) {
     McSection *section = draft->section;
     uint32_t start = mc_section_size(section);
+    mc_check_room(section, address_of(draft, start, place_in(draft)) - start);
     uint32_t copied = 0;
     uint32_t fixup_count = 0;
     for (uint32_t index = 0; index <= draft->fragments.count; index++) {

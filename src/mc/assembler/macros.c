@@ -1,8 +1,9 @@
 // Macros, repetitions and included files: the directives that make text, which is then read as a source of its own.
+#include "base/fuzzing.h"
 #include "mc/assembler/assembler.h"
 
 // Bounds the time and memory that a small input can ask for. Each expansion counts as its text and a little more.
-enum { MAX_EXPANDED_BYTES = 1 << 27, EXPANSION_OVERHEAD = 32, LONGEST_MACRO_NAME = 256 };
+enum { MAX_EXPANDED_BYTES = IS_FUZZED ? 1 << 15 : 1 << 27, EXPANSION_OVERHEAD = 32, LONGEST_MACRO_NAME = 256 };
 
 typedef VECTOR(String) Strings;
 

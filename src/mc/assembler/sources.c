@@ -2,6 +2,7 @@
 // '#' at the start of a statement, or stand between "/*" and "*/".
 #include <unistd.h>
 
+#include "base/formats.h"
 #include "base/system.h"
 #include "mc/assembler/assembler.h"
 
@@ -10,12 +11,10 @@ enum { MAX_SOURCE_DEPTH = 200 };
 String asm_checked_text(Position start, String text) {
     if (string_starts_with(text, STRING("\xef\xbb\xbf"))) text = string_drop(text, 3);
     Position file = {start.file};
-    if (string_starts_with(text, STRING("\177ELF"))) fail_at(file, "this is an object file, not assembly text");
-    if (string_starts_with(text, STRING("BC\xc0\xde"))) fail_at(file, "this is LLVM bitcode, not assembly text");
-    if (string_starts_with(text, STRING("\xff\xfe")) || string_starts_with(text, STRING("\xfe\xff")))
-        fail_at(file, "this text is in UTF-16; assembly must be in UTF-8");
+    const char *format = string_starts_with(text, STRING("; ModuleID")) ? "LLVM IR" : describe_format(text);
+    if (format) fail_at(file, "this is %s, not assembly text", format);
     if (text.length && memchr(text.data, '\0', text.length))
-        fail_at(file, "this holds a zero byte, so it is binary or UTF-16, not assembly text");
+        fail_at(file, "this holds a zero byte, so it is binary, not assembly text");
     return text;
 }
 
@@ -172,6 +171,7 @@ String asm_read_named_file(Assembler *assembler, const char **path) {
             fail_input("cannot find the file '%s'", name);
         *path = string_format(assembler->arena, "%s/%s", assembler->options.include_folders[index], name).data;
     }
+    if (assembler->options.note_file) assembler->options.note_file(assembler->options.warning_context, *path);
     FileCopy job = {assembler->arena, input_file_open(assembler->arena, *path)};
     Failure failure;
     bool is_copied = attempt(copy_file, &job, &failure);

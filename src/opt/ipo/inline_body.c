@@ -1,5 +1,6 @@
 // Copies a callee's body over a call. Linear in the part of it that the arguments leave alive.
 #include "ir/annotations.h"
+#include "ir/debug_info.h"
 #include "ir/edges.h"
 #include "ir/effects.h"
 #include "ir/intrinsics.h"
@@ -31,14 +32,13 @@ typedef struct {
     ValueVector *new_calls;
 } Inlining;
 
-// Recurses on the depth of inlining that the location records already.
 static Interned inlined_location(Inlining *inlining, Interned original) {
     if (!original.index || !inlining->call_location.index) return inlining->call_location;
     uint32_t known = integer_map_get(&inlining->locations, original.index);
     if (known) return (Interned){known};
     Module *module = inlining->caller->module;
     SourceLocation location = *(const SourceLocation *)interned_data(module, original);
-    location.inlined_at = inlined_location(inlining, location.inlined_at);
+    set_inlined_at(module, &location, inlined_location(inlining, location.inlined_at));
     Interned result = add_record(module, &location, sizeof location);
     *integer_map_slot(inlining->caller->scratch, &inlining->locations, original.index) = result.index;
     return result;

@@ -187,7 +187,7 @@ static Formula price_new_test(const Reduction *reduction, const UseGroup *group,
     const Expression *limit = never_repeats(reduction, group, candidate)
                                   ? sum_of(evolution, candidate->start, product_of(evolution, passes, candidate->step))
                                   : NULL;
-    if (!limit) return (Formula){.cost = IMPOSSIBLE};
+    if (!limit || !has_room_for_terms(limit, NULL)) return (Formula){.cost = IMPOSSIBLE};
     if (is_number(limit, 0)) return (Formula){.limit = limit, .cost = is_at_latch ? 0 : 0.5F};
     bool is_immediate = is_constant_expression(limit) && !target->immediate_size(target, OP_ICMP, signed_number(limit));
     return (Formula){
@@ -210,9 +210,10 @@ static const Expression *rest_of_base(const Reduction *reduction, const Expressi
 
 static Formula price(const Reduction *reduction, const UseGroup *group, const Candidate *candidate) {
     Evolution *evolution = reduction->shape->evolution;
+    if (!has_room_for_terms(candidate->start, NULL)) return (Formula){.cost = IMPOSSIBLE};
     Formula formula = {step_ratio(evolution, group->step, candidate->step)};
     formula.rest = rest_of_base(reduction, group->base, candidate->start, formula.ratio);
-    if (!formula.rest)
+    if (!formula.rest || !has_room_for_terms(formula.rest, formula.ratio))
         formula.cost = IMPOSSIBLE;
     else if (group->kind == GROUP_ADDRESS)
         price_addresses(reduction, group, &formula);

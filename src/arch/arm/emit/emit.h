@@ -6,4 +6,5 @@
 // Backend.finish and Backend.emit.
 MachineFunction *arm_finish(MachineFunction *function, OutputKind kind, Arena *arena);
 float arm_price(const MachineFunction *function, const MachineFunction *finished);
-void arm_emit(Module *module, const Target *target, const TargetOptions *options, OutputKind kind, Buffer *output);
+void arm_emit(Module *module, const Target *target, const TargetOptions *options, OutputKind kind,
+              SparseBuffer *output);

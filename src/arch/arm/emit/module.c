@@ -25,7 +25,7 @@ typedef struct {
 
     Module *module;
     const Target *target;
-    Buffer *output;
+    SparseBuffer *output;
 } ModuleWriter;
 
 static uint32_t code_flags(const MachineFunction *function) {
@@ -33,9 +33,13 @@ static uint32_t code_flags(const MachineFunction *function) {
 }
 
 static void assemble(ModuleWriter *writer, const ArmSubtarget *subtarget, const char *origin, String text) {
+    const TargetOptions *options = writer->emitter.options;
     if (!writer->assembler)
         writer->assembler = arm_assembler_create(writer->emitter.stream.object, &writer->attributes,
-                                                 (AssemblerOptions){.is_inline = true, .adds_it_blocks = true});
+                                                 (AssemblerOptions){.is_inline = true,
+                                                                    .adds_it_blocks = true,
+                                                                    .note_file = options->note_file,
+                                                                    .warning_context = options->warning_context});
     arm_assemble(writer->assembler, subtarget, (Position){origin, 1, 1}, text);
     writer->emitter.stream.section = NULL;
 }
@@ -214,23 +218,25 @@ static void write_module(void *context) {
     if (writer->module->source_files.count > 1) note_source_files(writer);
     if (writer->assembler) arm_assembler_finish(writer->assembler);
     arm_attributes_write(&writer->attributes, stream->object);
-    buffer_append_string(writer->output, mc_object_write(stream->object));
+    mc_object_write(stream->object, writer->output);
 }
 
 static void write_with_scratch(void *context) {
     with_arena(&((ModuleWriter *)context)->scratch, write_module, context);
 }
 
-void arm_emit(Module *module, const Target *target, const TargetOptions *options, OutputKind kind, Buffer *output) {
+void arm_emit(Module *module, const Target *target, const TargetOptions *options, OutputKind kind,
+              SparseBuffer *output) {
     const ArmSubtarget *subtarget = arm_subtarget_of(target);
     ModuleWriter writer = {
         .subtarget = subtarget, .announced = *subtarget, .module = module, .target = target, .output = output};
-    writer.emitter = (Emitter){{.text = kind == OUTPUT_ASSEMBLY ? output : NULL, .specifier_name = arm_specifier_name},
-                               module,
-                               &writer.arena,
-                               options,
-                               arm_target(target)->relocation_model != RELOCATION_STATIC,
-                               ARM_SPECIFIER_TARGET1,
-                               code_flags};
+    writer.emitter =
+        (Emitter){{.text = kind == OUTPUT_ASSEMBLY ? &output->bytes : NULL, .specifier_name = arm_specifier_name},
+                  module,
+                  &writer.arena,
+                  options,
+                  arm_target(target)->relocation_model != RELOCATION_STATIC,
+                  ARM_SPECIFIER_TARGET1,
+                  code_flags};
     with_arena(&writer.arena, write_with_scratch, &writer);
 }

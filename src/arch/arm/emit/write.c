@@ -86,7 +86,7 @@ static void print_instruction(const CodeWriter *writer, const McInstruction *mc,
 }
 
 static char *store(const CodeWriter *writer, uint32_t bits, unsigned size) {
-    char *code = buffer_extend(&section_of_writer(writer)->bytes, size);
+    char *code = buffer_extend(&section_of_writer(writer)->contents.bytes, size);
     arm_store_instruction(code, bits, size, arm_is_thumb(writer->layout->subtarget));
     return code;
 }

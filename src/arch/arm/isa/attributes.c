@@ -86,7 +86,7 @@ void arm_attributes_write(const ArmAttributes *attributes, McObject *object) {
         if (tag != ARM_TAG_CONFORMANCE) write_tag(attributes, tag, &tags);
 
     SectionDescription description = {STRING(".ARM.attributes"), ELF_SECTION_ARM_ATTRIBUTES};
-    Buffer *out = &mc_section(object, &description)->bytes;
+    Buffer *out = &mc_section(object, &description)->contents.bytes;
     uint32_t scope_size = 1 + 4 + tags.count;
     if (!out->count) buffer_append_byte(out, 'A');
     buffer_append_little_endian(out, 4 + sizeof "aeabi" + scope_size, 4);

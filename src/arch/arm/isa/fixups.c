@@ -137,7 +137,7 @@ static McRelocation relocate_by_section(const McFixup *fixup, uint8_t type, int3
 }
 
 static McRelocation resolve_distance(McSection *section, const McFixup *fixup) {
-    char *code = section->bytes.items + fixup->offset;
+    char *code = sparse_at(&section->contents, fixup->offset);
     const McSymbol *symbol = fixup->symbol;
     unsigned kind = fixup->kind;
     if (fixup->is_relative || (fixup->specifier && fixup->specifier != ARM_SPECIFIER_PLT))
@@ -166,7 +166,7 @@ static bool evaluate(const McSection *section, const McFixup *fixup, uint32_t *v
 // movw, movt, and the movs and adds that build an address a byte at a time.
 static McRelocation resolve_part(McSection *section, const McFixup *fixup) {
     enum { ABSOLUTE_TO_RELATIVE = R_ARM_MOVW_PREL_NC - R_ARM_MOVW_ABS_NC };
-    char *code = section->bytes.items + fixup->offset;
+    char *code = sparse_at(&section->contents, fixup->offset);
     bool is_byte = fixup->kind == ARM_FIXUP_THUMB_BYTE;
     if (!arm_specifier_is_prefix(fixup->specifier) || is_byte != (fixup->specifier >= ARM_SPECIFIER_LOWER0_7))
         refuse(fixup, is_byte ? "is not a constant that fits" : "needs :lower16: or :upper16: here");
@@ -217,8 +217,8 @@ static McRelocation resolve_data(McSection *section, const McFixup *fixup) {
     }
     if (size < 4 && value >> 8 * size && (int32_t)value != sign_extend(value, 8 * size)) refuse(fixup, "does not fit");
     if (fixup->specifier == ARM_SPECIFIER_PREL31) value &= INT32_MAX;
-    for (unsigned index = 0; index < size; index++)
-        section->bytes.items[fixup->offset + index] = (char)(value >> 8 * index);
+    char *field = sparse_at(&section->contents, fixup->offset);
+    for (unsigned index = 0; index < size; index++) field[index] = (char)(value >> 8 * index);
     return relocation;
 }
 
