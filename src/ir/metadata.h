@@ -27,7 +27,7 @@ typedef struct {
         Initializer expression;
     };
     atomic_uint canonical;   // a cache for canonical_metadata
-    atomic_uint annotations; // a cache for readers: the interned Annotations that hold just this access tag
+    atomic_uint imported; // a cache for readers: a location's SourceLocation, or Annotations with just this access tag
     uint64_t fields[];       // of a tuple, each a node's index
 } MetadataNode;
 

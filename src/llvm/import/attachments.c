@@ -109,10 +109,10 @@ void import_attachment(Importer *importer, Value instruction, AttachmentKind kin
     Opcode opcode = opcode_of(function, instruction);
     Interned *annotations = &origin_of(function, instruction)->annotations;
     if (kind == ATTACHMENT_TBAA && !annotations->index && (opcode == OP_LOAD || opcode == OP_STORE)) {
-        annotations->index = tuple->annotations;
+        annotations->index = tuple->imported;
         if (annotations->index) return;
         annotate(importer, instruction, kind, node);
-        tuple->annotations = annotations->index;
+        tuple->imported = annotations->index;
     } else if (kind == ATTACHMENT_PROF) {
         import_weights(importer, instruction, node);
     } else if (kind != ATTACHMENT_UNPREDICTABLE) {
@@ -123,9 +123,9 @@ void import_attachment(Importer *importer, Value instruction, AttachmentKind kin
 }
 
 static Interned import_nested_location(Importer *importer, Metadata node, unsigned depth) {
-    const MetadataNode *record = metadata_at(importer->module, node);
+    MetadataNode *record = shared_table_get(&importer->module->metadata->nodes, node.index);
     if (record->kind != DI_LOCATION) return (Interned){0};
-    Interned interned = {integer_map_get(&importer->locations, node.index)};
+    Interned interned = {record->imported};
     if (interned.index) return interned;
     if (depth > DEEPEST_INLINING) fail_input("a source location is inlined more than %d deep", DEEPEST_INLINING);
     const uint64_t *fields = record->fields;
@@ -136,7 +136,7 @@ static Interned import_nested_location(Importer *importer, Metadata node, unsign
     set_inlined_at(importer->module, &location,
                    import_nested_location(importer, (Metadata){(uint32_t)fields[DI_LOCATION_INLINED_AT]}, depth + 1));
     interned = intern(importer->module, &location, sizeof location);
-    *integer_map_slot(importer->scratch, &importer->locations, node.index) = interned.index;
+    atomic_store_explicit(&record->imported, interned.index, memory_order_release);
     return interned;
 }
 

@@ -54,7 +54,6 @@ struct Importer {
     uint32_t forward_count;         // of values that were used and are not defined yet
     bool has_expressions;
     bool has_stray_lifetime;
-    IntegerMap locations; // from a DILocation to its interned SourceLocation
     IntegerMap loops;     // from a loop's node to the one without locations
 };
 

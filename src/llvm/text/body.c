@@ -8,7 +8,7 @@ static Value parse_local(Parser *parser, Type type) {
     uint32_t *slot = name_slot(&parser->values, &lexer->token, parser->scratch);
     if (!*slot) {
         *slot = forward_value(importer, type).index;
-        vector_push(parser->scratch, &parser->early_uses, (EarlyUse){lexer->token});
+        vector_push(parser->scratch, &parser->early_uses, (EarlyUse){lexer->token.start, *slot});
     }
     Value value = {*slot};
     if (!SAME(type_of(importer->function, value), type)) {
@@ -35,7 +35,7 @@ static Label label_named(Parser *parser, const Token *name, bool is_use) {
     uint32_t *slot = name_slot(&parser->labels, name, parser->scratch);
     if (!*slot) {
         *slot = new_labels(parser->importer, 1).index + 1;
-        if (is_use) vector_push(parser->scratch, &parser->early_uses, (EarlyUse){*name, true});
+        if (is_use) vector_push(parser->scratch, &parser->early_uses, (EarlyUse){name->start, *slot - 1, true});
     }
     return (Label){*slot - 1};
 }
@@ -157,12 +157,12 @@ static void parse_statement(Parser *parser) {
 static void check_early_uses(Parser *parser) {
     const Importer *importer = parser->importer;
     FOR_EACH(use, &parser->early_uses) {
-        uint32_t index = find_name(use->is_label ? &parser->labels : &parser->values, &use->name, parser->scratch);
-        if (use->is_label ? importer->labels.items[index - 1].block.index
-                          : opcode_of(importer->function, (Value){index}) != OP_ERASED)
+        if (use->is_label ? importer->labels.items[use->index].block.index
+                          : resolve(importer->function, (Value){use->index}).index != use->index)
             continue;
-        fail_at(position_of(&parser->lexer, use->name.start), "the %s '%%%.*s' is not defined",
-                use->is_label ? "block" : "value", STRING_ARGUMENTS(use->name.text));
+        return_to(&parser->lexer, use->name);
+        FAIL_AT_TOKEN(&parser->lexer, "the %s '%%%.*s' is not defined", use->is_label ? "block" : "value",
+                      STRING_ARGUMENTS(parser->lexer.token.text));
     }
 }
 

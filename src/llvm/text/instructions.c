@@ -124,20 +124,19 @@ static Value parse_landingpad(Parser *parser) {
 // Returns the parameters' types as the arguments give them.
 static FunctionType parse_arguments(Parser *parser, Type result, AttributeList *attributes) {
     Lexer *lexer = &parser->lexer;
-    VECTOR(Type) types = {0};
-    VECTOR(Parameter) parameters = {0};
+    parser->argument_types.count = parser->argument_attributes.count = 0;
     expect(lexer, '(');
     for (bool is_first = true; list_continues(lexer, ')', is_first); is_first = false) {
         if (accept(lexer, TOKEN_ELLIPSIS)) continue; // musttail passes on the variable arguments
         Type type = parse_value_type(parser);
-        vector_push(parser->scratch, &types, type);
-        vector_push(parser->scratch, &parameters, parse_parameter_attributes(parser));
+        vector_push(parser->scratch, &parser->argument_types, type);
+        vector_push(parser->scratch, &parser->argument_attributes, parse_parameter_attributes(parser));
         add_operand(parser,
                     type_kind(type) == KIND_METADATA ? parse_metadata_argument(parser) : parse_value(parser, type));
     }
-    attributes->count = parameters.count;
-    attributes->parameters = parameters.items;
-    return (FunctionType){result, false, types.count, types.items};
+    attributes->count = parser->argument_attributes.count;
+    attributes->parameters = parser->argument_attributes.items;
+    return (FunctionType){result, false, parser->argument_types.count, parser->argument_types.items};
 }
 
 // Returns the tag of the first.

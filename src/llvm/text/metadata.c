@@ -85,6 +85,12 @@ static bool parse_old_subprogram_field(Lexer *lexer, String name, uint64_t *prop
     return true;
 }
 
+// Names are padded with zeros, so one byte rules out nearly every other.
+static inline bool has_name(const DebugField *field, String name) {
+    return name.length - 1 < sizeof field->name - 1 && field->name[name.length - 1] == name.data[name.length - 1] &&
+           !field->name[name.length] && memcmp(field->name, name.data, name.length) == 0;
+}
+
 static void parse_debug_fields(Parser *parser, Draft *draft) {
     Lexer *lexer = &parser->lexer;
     DebugSchema schema = debug_schema(draft->node->kind);
@@ -103,9 +109,7 @@ static void parse_debug_fields(Parser *parser, Draft *draft) {
         else if (!label.text.length || !accept(lexer, TOKEN_LABEL))
             fail_expected(lexer, "a field's name");
         uint32_t position = 1;
-        while (position < schema.count && (schema.fields[position].name[0] != label.text.data[0] ||
-                                           !string_is(label.text, schema.fields[position].name)))
-            position++;
+        while (position < schema.count && !has_name(&schema.fields[position], label.text)) position++;
         if (position < schema.count) {
             fields[position] = parse_field_value(parser, schema.fields[position].format);
             missing &= ~(UINT32_C(1) << position);
@@ -132,7 +136,7 @@ static void parse_operations(Parser *parser, Draft *draft) {
 
 static DebugKind parse_debug_kind(Lexer *lexer) {
     for (DebugKind kind = DI_BEFORE_FIRST + 1; kind < DI_AFTER_LAST; kind++)
-        if (string_is(lexer->token.text, debug_schema(kind).fields->name) && accept(lexer, TOKEN_METADATA)) return kind;
+        if (has_name(debug_schema(kind).fields, lexer->token.text) && accept(lexer, TOKEN_METADATA)) return kind;
     FAIL_AT_TOKEN(lexer, "the debug node '!%.*s' is not supported", STRING_ARGUMENTS(lexer->token.text));
 }
 
@@ -162,10 +166,10 @@ static Metadata parse_node(Parser *parser, Metadata name, bool is_distinct) {
 Metadata parse_metadata(Parser *parser) {
     Lexer *lexer = &parser->lexer;
     if (lexer->token.kind == TOKEN_METADATA && lexer->token.is_number) {
-        Metadata node = {integer_map_get(&parser->file->nodes, lexer->token.number)};
-        if (!node.index) FAIL_AT_TOKEN(lexer, "'!%.*s' is not defined", STRING_ARGUMENTS(lexer->token.text));
+        uint32_t position = find_number(&parser->file->nodes, lexer->token.number);
+        if (!position) FAIL_AT_TOKEN(lexer, "'!%.*s' is not defined", STRING_ARGUMENTS(lexer->token.text));
         next_token(lexer);
-        return node;
+        return (Metadata){parser->file->before_nodes.index + position};
     }
     if (accept(lexer, '!'))
         return lexer->token.kind == TOKEN_STRING ? parse_string_node(parser) : parse_node(parser, NO_METADATA, false);

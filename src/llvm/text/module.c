@@ -15,15 +15,15 @@ typedef enum {
 } EntityKind;
 
 typedef struct {
-    EntityKind kind;
-    Mark start, end;          // the end is where the next one starts
+    Mark start;
+    const char *end;          // where the next one starts
     const char *last_bracket; // where its last token opens, if that is a group in brackets
 } Entity;
 
 typedef struct {
     Parser parser;
     Input *input;
-    VECTOR(Entity) entities;
+    VECTOR(Entity) entities[ENTITY_NONE];
     VECTOR(TextGlobal) globals;
     String triple, layout;
     Buffer assembly;
@@ -58,20 +58,33 @@ static _Noreturn void reject_first_token(Lexer *lexer, Mark start) {
     fail_expected(lexer, "LLVM IR (C and C++ source goes to 'thimble cc', and assembly to 'thimble as')");
 }
 
+static void declare_node(ModuleReader *reader, const Token *name) {
+    uint32_t *position = number_slot(&reader->parser.file->nodes, name->number, &reader->input->module->arena);
+    if (*position)
+        fail_at(position_of(&reader->parser.lexer, name->start), "'!%.*s' is defined twice",
+                STRING_ARGUMENTS(name->text));
+    *position = reader->entities[ENTITY_NODE].count;
+}
+
 static void find_entities(ModuleReader *reader, Mark start) {
     Lexer *lexer = &reader->parser.lexer;
+    Entity *entity = NULL;
     for (return_to(lexer, start); lexer->token.kind != TOKEN_END;) {
         Token token = lexer->token;
-        bool is_group = reader->entities.count && (token.kind == '(' || token.kind == '[' || token.kind == '{');
+        bool is_group = entity && (token.kind == '(' || token.kind == '[' || token.kind == '{');
         if (is_group)
             skip_brackets(lexer);
         else
             next_token(lexer);
         EntityKind kind = entity_started_by(&token, &lexer->token);
-        if (kind != ENTITY_NONE) vector_push(reader->input->scratch, &reader->entities, (Entity){kind, token.start});
-        if (!reader->entities.count) reject_first_token(lexer, token.start);
-        vector_last(&reader->entities).end = lexer->token.start;
-        vector_last(&reader->entities).last_bracket = is_group ? token.start.at : NULL;
+        if (kind != ENTITY_NONE) {
+            vector_push(reader->input->scratch, &reader->entities[kind], (Entity){token.start});
+            entity = &vector_last(&reader->entities[kind]);
+        }
+        if (kind == ENTITY_NODE) declare_node(reader, &token);
+        if (!entity) reject_first_token(lexer, token.start);
+        entity->end = lexer->token.start.at;
+        entity->last_bracket = is_group ? token.start.at : NULL;
     }
 }
 
@@ -153,18 +166,11 @@ static void declare_symbol(ModuleReader *reader) {
     vector_push(reader->input->scratch, &reader->globals, parse_global_start(&reader->parser, reader->input));
 }
 
-static void declare_node(ModuleReader *reader) {
-    Module *module = reader->input->module;
-    const Token *name = &reader->parser.lexer.token;
-    uint32_t *node = integer_map_slot(&module->arena, &reader->parser.file->nodes, name->number);
-    if (*node) fail_input("'!%.*s' is defined twice", STRING_ARGUMENTS(name->text));
-    *node = reserve_metadata(module, 1).index;
-}
-
 static void parse_node_definition(ModuleReader *reader) {
     Parser *parser = &reader->parser;
-    define_numbered_node(parser,
-                         (Metadata){integer_map_get(&parser->file->nodes, parse_defined_name(&parser->lexer).number)});
+    Metadata name = parse_metadata(parser);
+    expect(&parser->lexer, '=');
+    define_numbered_node(parser, name);
 }
 
 static void parse_named_metadata(ModuleReader *reader) {
@@ -179,13 +185,12 @@ static void parse_named_metadata(ModuleReader *reader) {
 }
 
 static void expect_end(const Lexer *lexer, const Entity *entity) {
-    if (lexer->token.start.at != entity->end.at) fail_expected(lexer, "a definition or declaration");
+    if (lexer->token.start.at != entity->end) fail_expected(lexer, "a definition or declaration");
 }
 
 // Runs `parse` at the start of each entity of a kind. If it `finishes` them, it must stop at their ends.
 static void visit_entities(ModuleReader *reader, EntityKind kind, void (*parse)(ModuleReader *), bool finishes) {
-    FOR_EACH(entity, &reader->entities) {
-        if (entity->kind != kind) continue;
+    FOR_EACH(entity, &reader->entities[kind]) {
         return_to(&reader->parser.lexer, entity->start);
         note_position(&reader->parser);
         parse(reader);
@@ -215,8 +220,7 @@ static void find_block_addresses(ModuleReader *reader, Mark start) {
 static void define_symbols(ModuleReader *reader) {
     Lexer *lexer = &reader->parser.lexer;
     TextGlobal *global = reader->globals.items;
-    FOR_EACH(entity, &reader->entities) {
-        if (entity->kind != ENTITY_GLOBAL) continue;
+    FOR_EACH(entity, &reader->entities[ENTITY_GLOBAL]) {
         current_activity()->position = global->model.position;
         bool has_body = global->model.kind == SYMBOL_FUNCTION && global->model.is_definition;
         parse_global_rest(&reader->parser, reader->input, global++);
@@ -236,6 +240,7 @@ void read_text_module(Input *input) {
     Importer importer = make_importer(input, input->module->pool, input->scratch);
     ModuleReader reader = {make_parser(&importer), input, .assembly = {.arena = input->scratch}, .layout_place = start};
     find_entities(&reader, start);
+    reader.parser.file->before_nodes.index = reserve_metadata(input->module, reader.entities[ENTITY_NODE].count).index - 1;
     visit_entities(&reader, ENTITY_HEADER, parse_header, true);
     current_activity()->position = position_of(&reader.parser.lexer, reader.layout_place);
     import_target(input, reader.triple, reader.layout);
@@ -247,7 +252,6 @@ void read_text_module(Input *input) {
     visit_entities(&reader, ENTITY_COMDAT, parse_comdat, true);
     visit_entities(&reader, ENTITY_GLOBAL, declare_symbol, false);
     find_block_addresses(&reader, start);
-    visit_entities(&reader, ENTITY_NODE, declare_node, false);
     visit_entities(&reader, ENTITY_NODE, parse_node_definition, true);
     visit_entities(&reader, ENTITY_NAMED_METADATA, parse_named_metadata, true);
     define_symbols(&reader);

@@ -17,16 +17,31 @@ void parse_attribute_text(Module *module, String text, Arena *arena, AttributeVe
 // From a name or number to something that is not 0.
 typedef struct {
     StringMap names;
-    IntegerMap numbers;
+    IndexVector numbers;     // most rise from 0 with few gaps
+    IntegerMap high_numbers; // those that were far above the rest when they were added
 } NameTable;
 
+static inline uint32_t find_number(const NameTable *table, uint64_t number) {
+    uint32_t found = number < table->numbers.count ? table->numbers.items[number] : 0;
+    return found ? found : integer_map_get(&table->high_numbers, number);
+}
+
+static inline uint32_t *number_slot(NameTable *table, uint64_t number, Arena *arena) {
+    enum { LONGEST_GAP = 1024, STEP = 64 };
+    if (number < table->numbers.count && table->numbers.items[number]) return &table->numbers.items[number];
+    if (number > (uint64_t)table->numbers.count + LONGEST_GAP || integer_map_get(&table->high_numbers, number))
+        return integer_map_slot(arena, &table->high_numbers, number);
+    if (number >= table->numbers.count) vector_resize(arena, &table->numbers, number + STEP);
+    return &table->numbers.items[number];
+}
+
 static inline uint32_t *name_slot(NameTable *table, const Token *name, Arena *arena) {
-    if (name->is_number) return integer_map_slot(arena, &table->numbers, name->number);
+    if (name->is_number) return number_slot(table, name->number, arena);
     return string_map_slot(arena, &table->names, token_text(name, arena));
 }
 
 static inline uint32_t find_name(const NameTable *table, const Token *name, Arena *scratch) {
-    return name->is_number ? integer_map_get(&table->numbers, name->number)
+    return name->is_number ? find_number(table, name->number)
                            : string_map_get(&table->names, token_text(name, scratch));
 }
 
@@ -45,7 +60,8 @@ typedef struct {
     NameTable type_numbers;
     VECTOR(NamedType) types;
     NameTable symbols;
-    IntegerMap nodes;
+    NameTable nodes; // counted from 1, after `before_nodes`
+    Metadata before_nodes;
     IntegerMap group_numbers;
     VECTOR(AttributeSet) groups;
     StringMap address_labels; // by the symbol's index and the block's name; see block_key
@@ -55,7 +71,8 @@ typedef struct {
 
 // A name that was used before it was defined.
 typedef struct {
-    Token name;
+    Mark name;
+    uint32_t index; // of the value that stands in for it, or of the label
     bool is_label;
 } EarlyUse;
 
@@ -74,6 +91,8 @@ typedef struct {
     bool is_after_comma; // the comma before an instruction's attachments has been read
     ValueVector operands;
     LabelVector targets;
+    VECTOR(Type) argument_types;
+    VECTOR(Parameter) argument_attributes;
 } Parser;
 
 static inline Parser make_parser(Importer *importer) {
