@@ -7,7 +7,8 @@
   whole      whole-program bytes, beside the peers' link-time optimization
   image      bytes of the linked workload, with a section for each function and unused sections dropped
   shares     how much the code grows without each technique for size
-  speed      compile time, beside LLVM's time from the cache; then peak memory and two threads
+  speed      compile time, beside LLVM's time from the cache and as a multiple from IR text; peak memory; two threads
+  interfaces SAMPLE...: the time of -S, -g, opt, as, dis and the rest on C, C++ and Rust, beside LLVM's tools
   debug      with -g: variable coverage, valid DWARF and unchanged code; `speed -g` gives the time
   stack      the depth that each workload reaches, beside the bound of `thimble report`
   projects   PROJECT...: CPU time of whole builds by configure and CMake
@@ -25,7 +26,7 @@ import signal
 import sys
 from pathlib import Path
 
-from bench import debug, functions, measures, projects, schedules, shares, speed, stack, suites
+from bench import debug, functions, interfaces, measures, projects, schedules, shares, speed, stack, suites
 from bench.builds import Settings
 from bench.chart import chart
 from bench.corpus import FIRMWARE, UNSTUDIED, Program, kernels, programs
@@ -40,7 +41,7 @@ SECTION_FLAGS = ("-ffunction-sections", "-fdata-sections")
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(usage=__doc__)
     commands = "all size cycles schedule whole image speed debug stack projects scaling kernels gaps show".split()
-    commands += ["shares", *suites.SUITES]
+    commands += ["shares", "interfaces", *suites.SUITES]
     parser.add_argument("command", nargs="?", default="all", choices=commands, help=argparse.SUPPRESS)
     parser.add_argument("names", nargs="*", help=argparse.SUPPRESS)
     parser.add_argument("-t", dest="target", choices=[name for name in TARGETS if TARGETS[name].is_arm])
@@ -86,6 +87,9 @@ def run_command(
 ) -> bool:
     if command == "scaling":
         return speed.print_scaling(options.names, options.size, settings)
+    if command == "interfaces":
+        interfaces.print_interfaces(options.names)
+        return True
     if command == "projects":
         projects.print_build_times(options.names)
         return True

@@ -11,9 +11,10 @@ from bench import shapes
 from bench.builds import Settings
 from bench.corpus import Program
 from bench.tables import print_heading, print_row
-from testbed.cache import cached_text, tool_identity
-from testbed.paths import BUILD, THIMBLE
+from testbed.cache import cached_file, cached_text, digest, tool_identity
+from testbed.paths import BUILD, CACHE, THIMBLE
 from testbed.process import Command, Failure, run
+from testbed.targets import Target
 from testbed.toolchain import module_frame
 
 # Thimble's runs are short enough for noise to matter, so the fastest of several counts.
@@ -33,34 +34,55 @@ def cpu_seconds(commands: Sequence[Command], folder: Path | None = None) -> floa
     return _children_seconds() - before
 
 
-def _peak_mebibytes(command: list[str]) -> float:
+def least_seconds(commands: Sequence[Command]) -> float:
+    return min(cpu_seconds(commands) for _ in range(THIMBLE_RUNS))
+
+
+def cached_seconds(commands: Sequence[Command]) -> float:
+    """The time of LLVM's tools is taken once for each content of the paths that they are given."""
+    key = digest(word for tool, *rest in commands for word in (tool_identity(str(tool)), *rest))
+    return float(cached_text(f"times/{key}", [], lambda: str(cpu_seconds(commands))))
+
+
+def as_text(bitcode: Path) -> Path:
+    name = str(bitcode.relative_to(CACHE).with_suffix(".ll"))
+    return cached_file(name, [bitcode], lambda path: run(["llvm-dis-22", bitcode, "-o", path]))
+
+
+def _peak_mebibytes(command: Command) -> float:
     # A child of this script would inherit the script's own peak.
     with tempfile.NamedTemporaryFile("r") as file:
         run(["time", "--format=%M", f"--output={file.name}", *command])
         return int(file.read()) / 1024
 
 
-def _commands(bitcode: Path, settings: Settings) -> tuple[list[str], list[str]]:
-    rest = [f"-{settings.level}", str(bitcode), "-o", os.devnull]
-    llvm = ["clang-22", "-cc1", "-triple", settings.target.triple, "-mrelocation-model", "static"]
-    llvm += ["-disable-llvm-verifier", "-emit-obj", "-w"]
-    if settings.level in ("O2", "O3"):
+def compile_commands(module: Path, target: Target, level: str, output_flag: str = "-c") -> tuple[Command, Command]:
+    """Thimble's, and LLVM's."""
+    rest: Command = [f"-{level}", module, "-o", os.devnull]
+    llvm = ["clang-22", "-cc1", "-triple", target.triple, "-mrelocation-model", "static"]
+    llvm += ["-disable-llvm-verifier", "-emit-obj" if output_flag == "-c" else output_flag, "-w"]
+    if level in ("O2", "O3"):
         llvm += ["-vectorize-loops", "-vectorize-slp"]
-    return [str(THIMBLE), "-j1", "-c", *settings.thimble_flags, *rest], llvm + rest
+    return [THIMBLE, "-j1", output_flag, *rest], [*llvm, *rest]
+
+
+def _commands(module: Path, settings: Settings) -> tuple[Command, Command]:
+    thimble, llvm = compile_commands(module, settings.target, settings.level)
+    return [*thimble, *settings.thimble_flags], llvm
 
 
 def print_speed(programs: list[Program], settings: Settings, reuses_llvm_times: bool) -> None:
     name = f"{settings.target.name} -{settings.level}"
-    print_heading(f"Compile time in CPU seconds, {name}", "Program", ["thimble", "LLVM", "times"])
+    print_heading(f"Compile time in CPU seconds, {name}", "Program", ["thimble", "LLVM", "times", "from text"])
 
-    def print_times(label: str, thimble: float, llvm: float) -> None:
-        print_row(label, [f"{thimble:.3f}", f"{llvm:.3f}", f"{llvm / thimble:.1f}"])
+    def print_times(label: str, thimble: float, llvm: float, text: float) -> None:
+        print_row(label, [f"{thimble:.3f}", f"{llvm:.3f}", f"{llvm / thimble:.1f}", f"x{text / thimble:.2f}"])
 
-    thimble_total = llvm_total = 0.0
+    rows = []
     for program in programs:
         bitcode = [source.bitcode(settings.target, settings.level) for source in program.sources]
         thimble_commands, llvm_commands = ([_commands(path, settings)[side] for path in bitcode] for side in (0, 1))
-        thimble = min(cpu_seconds(thimble_commands) for _ in range(THIMBLE_RUNS))
+        text_commands = [_commands(as_text(path), settings)[0] for path in bitcode]
         if reuses_llvm_times:
             key = f"times/{name.replace(' ', '')}/{program.name}{program.variant}"
             llvm = float(
@@ -68,16 +90,15 @@ def print_speed(programs: list[Program], settings: Settings, reuses_llvm_times: 
             )
         else:
             llvm = cpu_seconds(llvm_commands)
-        print_times(program.name, thimble, llvm)
-        thimble_total += thimble
-        llvm_total += llvm
-    print_times("All", thimble_total, llvm_total)
+        rows.append((least_seconds(thimble_commands), llvm, least_seconds(text_commands)))
+        print_times(program.name, *rows[-1])
+    print_times("All", *map(sum, zip(*rows)))
 
 
 def print_memory(program: Program, settings: Settings) -> None:
     thimble_command, llvm_command = _commands(program.sources[0].bitcode(settings.target, settings.level), settings)
     name = f"{settings.target.name}-{settings.level}"
-    key = [tool_identity("clang-22"), *llvm_command]
+    key = [tool_identity("clang-22"), *map(str, llvm_command)]
     llvm = float(
         cached_text(f"memory/{name}/{program.name}{program.variant}", key, lambda: str(_peak_mebibytes(llvm_command)))
     )
@@ -105,10 +126,14 @@ def _cost_of_shape(shape: str, size: int, settings: Settings) -> tuple[float, fl
     path = BUILD / f"bench/{shape}-{size}.ll"
     path.parent.mkdir(exist_ok=True)
     path.write_text(module_frame(settings.target, settings.level) + shapes.module_text(shape, size))
-    command = ["timeout", str(SECONDS_FOR_A_SHAPE), *_commands(path, settings)[0]]
-    start = _children_seconds()
-    memory = _peak_mebibytes(command)
-    return _children_seconds() - start, memory
+    command: Command = ["timeout", str(SECONDS_FOR_A_SHAPE), *_commands(path, settings)[0]]
+
+    def cost() -> tuple[float, float]:
+        start = _children_seconds()
+        memory = _peak_mebibytes(command)
+        return _children_seconds() - start, memory
+
+    return min(cost() for _ in range(THIMBLE_RUNS))
 
 
 def print_scaling(names: list[str], size: int, settings: Settings) -> bool:
