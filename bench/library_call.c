@@ -10,8 +10,9 @@ int main(int argument_count, char **arguments) {
     rewind(file);
     char *bytes = malloc(size);
     ThimbleOutput output = {0};
-    bool has_compiled = bytes && fread(bytes, 1, size, file) == size &&
-                        thimble_compile(&(ThimbleInput){arguments[1], bytes, size}, 1, NULL, &output) == THIMBLE_SUCCESS;
+    bool has_compiled =
+        bytes && fread(bytes, 1, size, file) == size &&
+        thimble_compile(&(ThimbleInput){arguments[1], bytes, size}, 1, NULL, &output) == THIMBLE_SUCCESS;
     free(output.bytes);
     free(bytes);
     return !has_compiled;

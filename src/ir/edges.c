@@ -10,7 +10,8 @@ static void forget_graph_analyses(Function *function) {
 
 // Both searches run backward, so that removing a block's edges from the last to the first is linear.
 uint32_t predecessor_position(const Function *function, Block block, Block wanted) {
-    uint32_t position = predecessor_count(function, block);
+    uint32_t position = predecessor_count(function, block), guess = block_at(function, wanted)->arrival;
+    if (guess < position && SAME(predecessor(function, block, guess), wanted)) return guess;
     while (position-- && !SAME(predecessor(function, block, position), wanted)) continue;
     return position;
 }
@@ -42,6 +43,7 @@ static void add_predecessor(Function *function, Block block, Block from, Block m
     FOR_EACH_PHI(phi, function, block)
         append_phi_operand(function, phi, model.index ? operand(function, phi, position) : NO_VALUE);
     vector_push(function->arena, &block_at(function, block)->predecessors, from);
+    note_arrival(function->blocks.items, block_at(function, block), predecessor_count(function, block) - 1);
     forget_graph_analyses(function);
 }
 
@@ -51,6 +53,7 @@ static void remove_predecessor(Function *function, Block block, Block from) {
     BlockVector *predecessors = &block_at(function, block)->predecessors;
     Block last = vector_pop(predecessors);
     predecessors->items[position] = last;
+    note_arrival(function->blocks.items, block_at(function, block), position);
     FOR_EACH_PHI(phi, function, block) {
         function->use_counts[operand(function, phi, position).index]--;
         Instruction *instruction = instruction_of(function, phi);
@@ -166,7 +169,9 @@ bool can_split_edge(const Function *function, Block from, Block to) {
 }
 
 static void rename_predecessor(Function *function, Block block, Block old_name, Block new_name) {
-    block_at(function, block)->predecessors.items[predecessor_position(function, block, old_name)] = new_name;
+    uint32_t position = predecessor_position(function, block, old_name);
+    block_at(function, block)->predecessors.items[position] = new_name;
+    note_arrival(function->blocks.items, block_at(function, block), position);
 }
 
 static void rename_successor(Function *function, Block block, Block old_name, Block new_name) {

@@ -46,8 +46,15 @@ typedef struct {
     VECTOR(SwitchCase) cases; // by increasing value; none goes to the default
     uint32_t address_label;   // nonzero if a blockaddress names it: it must then not be merged, copied or bypassed
     Interned name;            // kept only on request
+    uint32_t arrival;         // a guess at its position among a wide successor's predecessors, which spares a search
     bool is_erased;
 } BasicBlock;
+
+// Sets `arrival` for one predecessor of `block`. The first few are left to guess for another successor.
+static inline void note_arrival(BasicBlock *blocks, const BasicBlock *block, uint32_t position) {
+    enum { NARROW_JOIN = 16 };
+    if (UNLIKELY(position >= NARROW_JOIN)) blocks[block->predecessors.items[position].index].arrival = position;
+}
 
 typedef enum { DEBUG_VALUE, DEBUG_DECLARE, DEBUG_LABEL } DebugRecordKind;
 

@@ -26,9 +26,9 @@ typedef struct {
         Instruction constant;
         Initializer expression;
     };
-    atomic_uint canonical;   // a cache for canonical_metadata
-    atomic_uint imported; // a cache for readers: a location's SourceLocation, or Annotations with just this access tag
-    uint64_t fields[];       // of a tuple, each a node's index
+    atomic_uint canonical; // a cache for canonical_metadata
+    atomic_uint imported;  // a cache for readers: a location's SourceLocation, or Annotations with just this access tag
+    uint64_t fields[];     // of a tuple, each a node's index
 } MetadataNode;
 
 typedef struct {

@@ -39,7 +39,7 @@ static Expression **find_slot(const Evolution *evolution, const Expression *want
 
 static void grow_table(Evolution *evolution) {
     Arena *arena = evolution->function->arena;
-    evolution->table_size = MAX(4 * evolution->table_size, 128U);
+    evolution->table_size = MAX(4 * evolution->table_size, 32U);
     evolution->table = NEW_ARRAY(arena, Expression *, evolution->table_size);
     vector_reserve(arena, &evolution->expressions, evolution->table_size / 2);
     FOR_EACH(node, &evolution->expressions) *find_slot(evolution, *node) = *node;

@@ -5,6 +5,7 @@
 #include "codegen/allocate/allocator.h"
 
 enum { STRETCH = 256, FEWEST_REGISTERS = 8 * STRETCH, MOST_CROSSING = 96 }; // a stretch is so many instructions
+enum { MOST_PHIS = 512 };
 
 typedef struct {
     uint32_t first, last; // positions of instructions
@@ -135,9 +136,41 @@ static void rewrite_phi_inputs(const Crowd *crowd, const MachineBlock *block) {
     }
 }
 
+// A phi becomes a slot that each predecessor stores to, so that its inputs need not all be live at the edge.
+static void demote_phi(MachineFunction *function, const RegisterFile *file, MachineBlock *block,
+                       const MachinePhi *phi) {
+    unsigned size = file->classes[virtual_register(function, phi->result)->register_class].size;
+    Operand slot = create_spill_slot(function, size);
+    for (uint32_t edge = 0; edge < block->predecessors.count; edge++) {
+        MachineBlock *from = block->predecessors.items[edge];
+        insert_machine_instruction(from, first_terminator(function, file, from),
+                                   MACHINE_INSTRUCTION(function, MACHINE_COPY, slot, use_of(phi->inputs[edge])));
+    }
+    insert_machine_instruction(block, block->first,
+                               MACHINE_INSTRUCTION(function, MACHINE_COPY, definition_of(phi->result), slot));
+}
+
+// Whether all that the block's phis take is ready before the terminators of its predecessors.
+static bool may_demote_phis(const MachineFunction *function, const RegisterFile *file, const MachineBlock *block) {
+    FOR_EACH(from, &block->predecessors)
+        for (const MachineInstruction *last = first_terminator(function, file, *from); last; last = last->next)
+            for (unsigned index = 0; index < last->mc.operand_count; index++)
+                if (last->mc.operands[index].kind == OPERAND_REGISTER &&
+                    last->mc.operands[index].flags & OPERAND_DEFINED &&
+                    last->mc.operands[index].value >= FIRST_VIRTUAL_REGISTER)
+                    return false;
+    return !block->is_landing_pad;
+}
+
+static void thin_out_phis(MachineFunction *function, const RegisterFile *file, MachineBlock *block) {
+    if (block->phis.count <= MOST_PHIS || !may_demote_phis(function, file, block)) return;
+    while (block->phis.count > MOST_PHIS) demote_phi(function, file, block, &vector_pop(&block->phis));
+}
+
 void thin_out_crowds(MachineFunction *function, const RegisterFile *file) {
     uint32_t count = function->registers.count;
     if (count < FEWEST_REGISTERS) return;
+    FOR_EACH(block, &function->blocks) thin_out_phis(function, file, *block);
     Crowd crowd = {function, file, NEW_ARRAY(function->scratch, Extent, count), count};
     const uint32_t *ends = number_instructions(function);
     find_extents(&crowd, ends);

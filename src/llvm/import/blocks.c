@@ -159,6 +159,7 @@ static void add_predecessors(Function *function) {
         FOR_EACH(edge, &block_at(function, block)->successors) {
             BlockVector *predecessors = &block_at(function, edge->target)->predecessors;
             predecessors->items[predecessors->count++] = block;
+            note_arrival(function->blocks.items, block_at(function, edge->target), predecessors->count - 1);
         }
     }
 }

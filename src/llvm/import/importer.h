@@ -54,7 +54,7 @@ struct Importer {
     uint32_t forward_count;         // of values that were used and are not defined yet
     bool has_expressions;
     bool has_stray_lifetime;
-    IntegerMap loops;     // from a loop's node to the one without locations
+    IntegerMap loops; // from a loop's node to the one without locations
 };
 
 static inline Importer make_importer(const Input *input, Function *function, Arena *scratch) {

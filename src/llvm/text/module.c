@@ -240,7 +240,8 @@ void read_text_module(Input *input) {
     Importer importer = make_importer(input, input->module->pool, input->scratch);
     ModuleReader reader = {make_parser(&importer), input, .assembly = {.arena = input->scratch}, .layout_place = start};
     find_entities(&reader, start);
-    reader.parser.file->before_nodes.index = reserve_metadata(input->module, reader.entities[ENTITY_NODE].count).index - 1;
+    reader.parser.file->before_nodes.index =
+        reserve_metadata(input->module, reader.entities[ENTITY_NODE].count).index - 1;
     visit_entities(&reader, ENTITY_HEADER, parse_header, true);
     current_activity()->position = position_of(&reader.parser.lexer, reader.layout_place);
     import_target(input, reader.triple, reader.layout);

@@ -60,9 +60,34 @@ static void rename_block(void *context, Block block) {
         write_variable(variables, variable_number(variables, stand_ins[link - 1].original), stand_ins[link - 1].value);
 }
 
+// A read in the original's own block sees the original, and one at a block's end sees the block's stand-in.
+static void note_read_in(Repairer *repairer, Value value, Block block, bool is_at_end) {
+    uint32_t number = variable_number(&repairer->variables, value);
+    if (!number || SAME(block_of(repairer->function, value), block)) return;
+    const StandIn *stand_ins = repairer->stand_ins;
+    for (uint32_t link = repairer->first_stand_ins[block.index]; link && is_at_end; link = stand_ins[link - 1].next)
+        if (SAME(stand_ins[link - 1].original, value)) return;
+    note_read(&repairer->variables, number, block);
+}
+
+static void note_reads(void *context) {
+    Repairer *repairer = context;
+    const Function *function = repairer->function;
+    FOR_EACH_BLOCK(block, function) {
+        FOR_EACH_INSTRUCTION(value, function, block) {
+            bool is_phi = opcode_of(function, value) == OP_PHI;
+            FOR_EACH_OPERAND(input, function, value)
+                note_read_in(repairer, input, is_phi ? predecessor(function, block, input_at.index) : block, is_phi);
+        }
+        for (uint32_t link = repairer->first_stand_ins[block.index]; link; link = repairer->stand_ins[link - 1].next)
+            note_read_in(repairer, resolve(function, repairer->stand_ins[link - 1].value), block, false);
+    }
+}
+
 void repair_ssa(Function *function, SsaRepair *repair) {
     Repairer repairer = {function, create_variables(function), repair->stand_ins.items,
                          NEW_ARRAY(function->scratch, uint32_t, function->blocks.count)};
+    repairer.variables.note_reads = note_reads;
     repairer.variables.earlier_dominators = repair->before;
     repairer.variables.earlier_block_count = repair->block_count;
     FOR_EACH(stand_in, &repair->stand_ins) {

@@ -1,9 +1,12 @@
 // SSA construction after Cytron and others: phis go at the iterated dominance frontier of a variable's assignments,
 // and one walk down the dominator tree connects reads to values. A variable's scope bounds its frontier, which prunes
-// nearly as well as liveness would and costs nothing. The time is linear in the function and its frontiers.
+// nearly as well as liveness would and costs nothing. Liveness is found only where that leaves far too many phis, or
+// where the frontiers would outgrow the function, as in two chains of blocks with rungs between them.
 #include "opt/edit/variables.h"
 
 #include "analysis/tree_walk.h"
+
+enum { FREE_PHIS = 32, FREE_PHIS_IN_ALL = 8192, LINKS_PER_BLOCK = 32, FREE_LINKS = 1 << 18 };
 
 // An item of a linked list of blocks.
 typedef struct Assignment {
@@ -22,8 +25,11 @@ typedef struct {
     const Dominators *dominators;
     uint32_t *frontiers; // by block: the head of a list in `links`
     VECTOR(BlockLink) links;
-    uint32_t *has_phi; // by block: the latest variable that was given a phi there
-    BlockVector pending;
+    bool has_dropped_frontiers;
+    uint32_t *has_phi;               // by block: the latest variable that was given a phi there
+    uint32_t *is_live, *is_assigned; // by block: the latest variable found live at its start, or assigned in it
+    void *context;
+    BlockVector pending, live_blocks;
     uint32_t first_phi;        // the new phis are consecutive values
     IndexVector phi_variables; // by new phi
 } Renamer;
@@ -52,29 +58,80 @@ void note_assignment(Variables *variables, uint32_t number, Block block) {
     variable->last_assignment = variables->assignments.count - 1;
 }
 
+void note_read(Variables *variables, uint32_t number, Block block) {
+    Variable *variable = &variables->table.items[number];
+    vector_push(variables->function->scratch, &variables->assignments, (BlockLink){block, variable->last_read});
+    variable->last_read = variables->assignments.count - 1;
+}
+
 void write_variable(Variables *variables, uint32_t number, Value value) {
     Variable *variable = &variables->table.items[number];
     vector_push(variables->function->scratch, &variables->saved, (SavedValue){number, variable->current});
     variable->current = value;
 }
 
+// A block whose frontier has the header of a loop around it leaves further joins to that header. The iterated frontiers
+// are the same, and nested loops do not make them quadratic. It takes scopes that hold the header if they hold the
+// join.
+static void add_to_frontiers(Renamer *renamer, Block *headers, Block from, Block join) {
+    const Dominators *dominators = renamer->dominators;
+    Block top = immediate_dominator(dominators, join);
+    bool may_skip = !renamer->variables->earlier_dominators && dominates(dominators, join, from);
+    for (Block block = from; !SAME(block, top); block = immediate_dominator(dominators, block)) {
+        while (may_skip && headers[block.index].index) {
+            Block header = headers[block.index];
+            if (SAME(header, join)) return;
+            block = header;
+        }
+        uint32_t *head = &renamer->frontiers[block.index];
+        if (SAME(renamer->links.items[*head].block, join)) return;
+        vector_push(renamer->function->scratch, &renamer->links, (BlockLink){join, *head});
+        *head = renamer->links.count - 1;
+        if (may_skip && !SAME(block, join)) headers[block.index] = join;
+    }
+}
+
 static void find_frontiers(Renamer *renamer) {
     const Function *function = renamer->function;
-    const Dominators *dominators = renamer->dominators;
+    const BlockVector *order = &renamer->dominators->order;
+    Block *headers = NEW_ARRAY(function->scratch, Block, function->blocks.count);
     renamer->frontiers = NEW_ARRAY(function->scratch, uint32_t, function->blocks.count);
     renamer->has_phi = NEW_ARRAY(function->scratch, uint32_t, function->blocks.count);
     vector_push(function->scratch, &renamer->links, (BlockLink){0});
-    FOR_EACH(join, &dominators->order) {
-        if (predecessor_count(function, *join) < 2) continue;
-        Block top = immediate_dominator(dominators, *join);
-        FOR_EACH(from, &block_at(function, *join)->predecessors) {
-            for (Block block = *from; !SAME(block, top); block = immediate_dominator(dominators, block)) {
-                uint32_t *head = &renamer->frontiers[block.index];
-                if (SAME(renamer->links.items[*head].block, *join)) break;
-                vector_push(function->scratch, &renamer->links, (BlockLink){*join, *head});
-                *head = renamer->links.count - 1;
-            }
-        }
+    for (uint32_t position = order->count; position--;) {
+        Block join = order->items[position];
+        if (predecessor_count(function, join) < 2) continue;
+        FOR_EACH(from, &block_at(function, join)->predecessors) add_to_frontiers(renamer, headers, *from, join);
+        renamer->has_dropped_frontiers = renamer->links.count > (uint64_t)order->count * LINKS_PER_BLOCK + FREE_LINKS;
+        if (renamer->has_dropped_frontiers) return;
+    }
+}
+
+static void mark_live(Renamer *renamer, uint32_t number, Block block) {
+    if (renamer->is_live[block.index] == number) return;
+    renamer->is_live[block.index] = number;
+    vector_push(renamer->function->scratch, &renamer->live_blocks, block);
+}
+
+// Marks the blocks at whose start the variable is live, and lists them.
+static void find_liveness(Renamer *renamer, uint32_t number) {
+    const Function *function = renamer->function;
+    renamer->live_blocks.count = 0;
+    if (!renamer->is_live) {
+        renamer->is_live = NEW_ARRAY(function->scratch, uint32_t, function->blocks.count);
+        renamer->is_assigned = NEW_ARRAY(function->scratch, uint32_t, function->blocks.count);
+        renamer->variables->note_reads(renamer->context);
+    }
+    const Variable *variable = &renamer->variables->table.items[number];
+    const BlockLink *links = renamer->variables->assignments.items;
+    for (uint32_t link = variable->last_assignment; link; link = links[link].next)
+        renamer->is_assigned[links[link].block.index] = number;
+    for (uint32_t link = variable->last_read; link; link = links[link].next)
+        mark_live(renamer, number, links[link].block);
+    for (uint32_t index = 0; index < renamer->live_blocks.count; index++) {
+        const BasicBlock *block = block_at(function, renamer->live_blocks.items[index]);
+        FOR_EACH(from, &block->predecessors)
+            if (renamer->is_assigned[from->index] != number) mark_live(renamer, number, *from);
     }
 }
 
@@ -86,25 +143,50 @@ static bool is_below_scope(const Renamer *renamer, Block scope, Block block) {
            (!SAME(scope, block) && dominates(variables->earlier_dominators, scope, block));
 }
 
-static void place_phis(Renamer *renamer, uint32_t number) {
-    Function *function = renamer->function;
-    const Variable *variable = &renamer->variables->table.items[number];
-    const BlockLink *assignments = renamer->variables->assignments.items;
-    for (uint32_t link = variable->last_assignment; link; link = assignments[link].next)
-        if (!SAME(assignments[link].block, variable->scope) || renamer->variables->earlier_dominators)
-            vector_push(function->scratch, &renamer->pending, assignments[link].block);
-    if (renamer->pending.count && !renamer->frontiers) find_frontiers(renamer);
+static void add_phi(Renamer *renamer, uint32_t number, Block join) {
+    renamer->has_phi[join.index] = number;
+    insert_phi(renamer->function, join, renamer->variables->table.items[number].type);
+    vector_push(renamer->function->scratch, &renamer->phi_variables, number);
+}
+
+// Scopes from an earlier graph hold every new block, so they may prune too little.
+static void place_phis_at_frontiers(Renamer *renamer, uint32_t number) {
+    const Variables *variables = renamer->variables;
+    uint32_t limit = MAX(renamer->phi_variables.count + FREE_PHIS, (uint32_t)FREE_PHIS_IN_ALL);
+    bool knows_liveness = false;
     while (renamer->pending.count) {
         Block block = vector_pop(&renamer->pending);
         for (uint32_t link = renamer->frontiers[block.index]; link; link = renamer->links.items[link].next) {
             Block join = renamer->links.items[link].block;
-            if (renamer->has_phi[join.index] == number || !is_below_scope(renamer, variable->scope, join)) continue;
-            renamer->has_phi[join.index] = number;
-            insert_phi(function, join, variable->type);
-            vector_push(function->scratch, &renamer->phi_variables, number);
-            vector_push(function->scratch, &renamer->pending, join);
+            if (renamer->has_phi[join.index] == number || (knows_liveness && renamer->is_live[join.index] != number) ||
+                !is_below_scope(renamer, variables->table.items[number].scope, join))
+                continue;
+            add_phi(renamer, number, join);
+            vector_push(renamer->function->scratch, &renamer->pending, join);
+            if (knows_liveness || renamer->phi_variables.count <= limit || !variables->earlier_dominators) continue;
+            find_liveness(renamer, number);
+            knows_liveness = true;
         }
     }
+}
+
+// Some of these have only one value, and are simplified later.
+static void place_phis_where_live(Renamer *renamer, uint32_t number) {
+    renamer->pending.count = 0;
+    find_liveness(renamer, number);
+    FOR_EACH(block, &renamer->live_blocks)
+        if (predecessor_count(renamer->function, *block) > 1) add_phi(renamer, number, *block);
+}
+
+static void place_phis(Renamer *renamer, uint32_t number) {
+    const Variable *variable = &renamer->variables->table.items[number];
+    const BlockLink *assignments = renamer->variables->assignments.items;
+    for (uint32_t link = variable->last_assignment; link; link = assignments[link].next)
+        if (!SAME(assignments[link].block, variable->scope) || renamer->variables->earlier_dominators)
+            vector_push(renamer->function->scratch, &renamer->pending, assignments[link].block);
+    if (!renamer->pending.count) return;
+    if (!renamer->frontiers) find_frontiers(renamer);
+    (renamer->has_dropped_frontiers ? place_phis_where_live : place_phis_at_frontiers)(renamer, number);
 }
 
 // The variable of a new phi, or 0.
@@ -171,7 +253,8 @@ static void remove_unread_phis(Renamer *renamer) {
 
 void rename_variables(Variables *variables, void (*visit)(void *context, Block block), void *context) {
     Function *function = variables->function;
-    Renamer renamer = {variables, function, dominators_of(function), .first_phi = function->value_count};
+    Renamer renamer = {variables, function, dominators_of(function), .context = context,
+                       .first_phi = function->value_count};
     for (uint32_t number = 1; number < variables->table.count; number++)
         if (variables->table.items[number].needs_phis) place_phis(&renamer, number);
     walk_tree(&renamer, visit, context);

@@ -12,6 +12,7 @@ typedef struct {
     Block scope; // if any: it assigns before it reads, and dominates all reads, so phis are needed only below it
     bool needs_phis;
     uint32_t last_assignment; // the head of a list in `assignments`
+    uint32_t last_read;       // likewise, once `note_reads` has run
     Value current;
 } Variable;
 
@@ -23,6 +24,8 @@ typedef struct {
     VECTOR(struct Assignment) assignments;
     VECTOR(struct SavedValue) saved;
     void (*note_phi)(void *context, uint32_t number, Value phi); // if set, told of each new phi
+    // Called at most once, if liveness is needed. It calls note_read for all reads.
+    void (*note_reads)(void *context);
     // If set, scopes are as they were in an earlier graph, and hold all blocks made since.
     const Dominators *earlier_dominators;
     uint32_t earlier_block_count;
@@ -38,6 +41,9 @@ static inline uint32_t variable_number(const Variables *variables, Value value) 
 }
 
 void note_assignment(Variables *variables, uint32_t number, Block block);
+
+// Says that the variable's value at the start of `block` is read.
+void note_read(Variables *variables, uint32_t number, Block block);
 
 // Whether the latest note for the variable was of `block`.
 bool was_last_assigned_in(const Variables *variables, uint32_t number, Block block);

@@ -125,15 +125,18 @@ BlockSummary *arm_find_liveness(MachineFunction *function) {
     BlockSummary *summaries = NEW_UNINITIALIZED(function->scratch, BlockSummary, bound);
     bool *is_pending = NEW_UNINITIALIZED(function->scratch, bool, bound);
     MachineBlock **pending = NEW_UNINITIALIZED(function->scratch, MachineBlock *, bound);
-    uint32_t count = 0;
+    uint32_t count = function->blocks.count, first = 0, end = count;
     FOR_EACH(block, &function->blocks) {
         summaries[(*block)->index] = sum_up(function, *block);
         arm_set_live_in(*block, summaries[(*block)->index].reads);
         is_pending[(*block)->index] = true;
-        pending[count++] = *block;
+        pending[--end] = *block;
     }
-    while (count) {
-        MachineBlock *block = pending[--count];
+    // In a queue, a block with many successors waits until they have all changed.
+    for (uint32_t waiting = count; waiting;) {
+        MachineBlock *block = pending[first];
+        first = first + 1 < count ? first + 1 : 0;
+        waiting--;
         is_pending[block->index] = false;
         Resources old = arm_live_in(block), live = arm_live_at_start(&summaries[block->index], arm_live_out(block));
         if (live.registers == old.registers && live.flags == old.flags) continue;
@@ -141,7 +144,9 @@ BlockSummary *arm_find_liveness(MachineFunction *function) {
         FOR_EACH(predecessor, &block->predecessors) {
             if (is_pending[(*predecessor)->index]) continue;
             is_pending[(*predecessor)->index] = true;
-            pending[count++] = *predecessor;
+            pending[end] = *predecessor;
+            end = end + 1 < count ? end + 1 : 0;
+            waiting++;
         }
     }
     return summaries;

@@ -6,7 +6,7 @@
 #include "opt/edit/equality.h"
 #include "opt/scalar/flow/flow.h"
 
-enum { MOST_BLOCKS = 64, MOST_SKIPPED = 4 };
+enum { MOST_BLOCKS = 64, MOST_SKIPPED = 4, MOST_PHIS = 64 };
 
 static void merge_instruction(Function *function, Value kept, Value other) {
     merge_promises(function, kept, other);
@@ -153,12 +153,20 @@ static void sink_group(Function *function, Block join, const Group *group) {
     if (receiver.index) replace_value(function, receiver, kept);
 }
 
+// Each step looks at all the phis, and may add one that must then be kept in a register or spilled.
+static bool has_many_phis(const Function *function, Block join) {
+    unsigned count = 0;
+    FOR_EACH_PHI(phi, function, join)
+        if (++count == MOST_PHIS) return true;
+    return false;
+}
+
 bool sink_common_code(Function *function, Block join) {
     uint32_t count = predecessor_count(function, join);
     Group group;
     for (uint32_t first = 0; first + 1 < count && first < (optimizes_for_size(function) ? MOST_BLOCKS : 1); first++) {
         gather_group(function, join, first, &group);
-        if (group.count < 2) continue;
+        if (group.count < 2 || has_many_phis(function, join)) continue;
         if (group.count < count && (!optimizes_for_size(function) || !instruction_size(function, group.members[0])))
             continue;
         sink_group(function, group.count < count ? gather_predecessors(function, join, &group) : join, &group);

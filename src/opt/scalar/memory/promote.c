@@ -10,6 +10,7 @@
 typedef struct {
     Value alloca;
     uint32_t harmless_uses;
+    Block inner_scope; // the last to assign it before the first read, while that dominates all reads
     bool is_seen;
 } Candidate;
 
@@ -33,7 +34,8 @@ static bool adopt_type(const Function *function, Variable *variable, Value acces
     return SAME(variable->type, type) && !(instruction->flags & FLAG_VOLATILE) && !type_is_aggregate(type);
 }
 
-// Accesses arrive in reverse postorder, so the first one's block is the only one that can be the scope.
+// Accesses arrive in reverse postorder, so the first one's block may be the scope. Where a variable is declared long
+// before it is used, as the counter of an inner loop may be, a later one is narrower.
 static void survey_access(Promoter *promoter, uint32_t number, Value access, Block block) {
     Variable *variable = &promoter->variables.table.items[number];
     Candidate *candidate = &promoter->candidates.items[number];
@@ -45,10 +47,13 @@ static void survey_access(Promoter *promoter, uint32_t number, Value access, Blo
     candidate->is_seen = true;
     if (opcode != OP_LOAD) {
         note_assignment(&promoter->variables, number, block);
+        if (!variable->needs_phis) candidate->inner_scope = block;
     } else if (!was_last_assigned_in(&promoter->variables, number, block)) {
         variable->needs_phis = true;
         if (variable->scope.index && !dominates(promoter->dominators, variable->scope, block))
             variable->scope = NO_BLOCK;
+        if (candidate->inner_scope.index && !dominates(promoter->dominators, candidate->inner_scope, block))
+            candidate->inner_scope = NO_BLOCK;
     }
 }
 
@@ -71,6 +76,7 @@ static bool survey(Promoter *promoter) {
     for (uint32_t number = 1; number < promoter->candidates.count; number++) {
         Candidate *candidate = &promoter->candidates.items[number];
         if (candidate->harmless_uses == use_count(function, candidate->alloca)) {
+            if (candidate->inner_scope.index) promoter->variables.table.items[number].scope = candidate->inner_scope;
             found = true;
         } else {
             promoter->variables.numbers[candidate->alloca.index] = 0;
@@ -78,6 +84,20 @@ static bool survey(Promoter *promoter) {
         }
     }
     return found;
+}
+
+static void note_reads(void *context) {
+    Promoter *promoter = context;
+    const Function *function = promoter->function;
+    Block *last_met_in = NEW_ARRAY(function->scratch, Block, promoter->candidates.count);
+    FOR_EACH_BLOCK(block, function) {
+        FOR_EACH_INSTRUCTION(value, function, block) {
+            uint32_t number = accessed_variable(promoter, value);
+            if (!number || SAME(last_met_in[number], block) || opcode_of(function, value) == OP_LIFETIME_END) continue;
+            last_met_in[number] = block;
+            if (opcode_of(function, value) == OP_LOAD) note_read(&promoter->variables, number, block);
+        }
+    }
 }
 
 static void declare_phi(void *context, uint32_t number, Value phi) {
@@ -117,6 +137,7 @@ bool promote_allocas(Function *function) {
     if (promoter.candidates.count == 1 || !survey(&promoter)) return changed;
     promoter.declarations = find_declarations(function);
     if (promoter.declarations.first.count) promoter.variables.note_phi = declare_phi;
+    promoter.variables.note_reads = note_reads;
     rename_variables(&promoter.variables, rewrite_block, &promoter);
     FOR_EACH(candidate, &promoter.candidates)
         if (variable_number(&promoter.variables, candidate->alloca)) erase_instruction(function, candidate->alloca);
