@@ -1,21 +1,10 @@
 // The slow paths of arenas: getting, recycling and freeing chunks.
 #include "base/arena.h"
 
-#include <stdlib.h>
-
-#include "base/bits.h"
+#include "base/chunks.h"
 #include "base/failure.h"
 #include "base/fuzzing.h"
 #include "base/system.h"
-
-// Chunks double up to this. The next are huge pages, which take far fewer faults and address translations.
-enum { SMALLEST_CHUNK = 64 * 1024, LARGEST_SMALL_CHUNK = 512 * 1024 };
-
-struct ArenaChunk {
-    ArenaChunk *next;
-    size_t size;
-    char bytes[];
-};
 
 static ArenaChunk *take_spare_chunk(Arena *arena, size_t size) {
     for (ArenaChunk **link = &arena->spare; *link; link = &(*link)->next) {
@@ -27,22 +16,17 @@ static ArenaChunk *take_spare_chunk(Arena *arena, size_t size) {
     return NULL;
 }
 
-static ArenaChunk *create_chunk(const Arena *arena, size_t size) {
-    if (size > PTRDIFF_MAX / 2) fail_memory();
-    size_t regular_size = arena->chunks ? MIN(2 * arena->chunks->size, (size_t)HUGE_PAGE_SIZE) : SMALLEST_CHUNK;
-    bool is_small = regular_size <= LARGEST_SMALL_CHUNK && size < HUGE_PAGE_SIZE / 2;
-    if (IS_FUZZED) regular_size = 0, is_small = true;
-    size += sizeof(ArenaChunk);
-    size = is_small ? MAX(size, regular_size) : align_up(size, HUGE_PAGE_SIZE);
-    ArenaChunk *chunk = is_small ? malloc(size) : allocate_huge_pages(size);
-    if (!chunk) fail_memory();
-    chunk->size = size - sizeof *chunk;
-    return chunk;
+// Chunks grow slowly, since a pool's page is cleared whether or not it is used. Then they are whole huge pages.
+static size_t regular_chunk_size(const Arena *arena) {
+    enum { FIRST = 32 * 1024, LAST_SMALL = 256 * 1024 };
+    if (IS_FUZZED) return 0;
+    if (!arena->chunks) return FIRST;
+    return arena->chunks->size < LAST_SMALL ? arena->chunks->size * 5 / 4 : HUGE_PAGE_SIZE - sizeof(ArenaChunk);
 }
 
 void *arena_allocate_in_new_chunk(Arena *arena, size_t size) {
     ArenaChunk *chunk = take_spare_chunk(arena, size);
-    if (!chunk) chunk = create_chunk(arena, size);
+    if (!chunk) chunk = create_chunk(arena->pool, MAX(size, regular_chunk_size(arena) & ~(size_t)7));
     chunk->next = arena->chunks;
     arena->chunks = chunk;
     arena->next = chunk->bytes + size;
@@ -61,7 +45,7 @@ void arena_release(Arena *arena, ArenaMark mark) {
         arena->chunks = chunk->next;
         chunk->next = arena->spare;
         if (IS_FUZZED)
-            free(chunk);
+            destroy_chunk(arena->pool, chunk);
         else
             arena->spare = chunk;
     }
@@ -74,7 +58,7 @@ void arena_destroy(Arena *arena) {
     while (arena->spare) {
         ArenaChunk *chunk = arena->spare;
         arena->spare = chunk->next;
-        free(chunk);
+        destroy_chunk(arena->pool, chunk);
     }
 }
 

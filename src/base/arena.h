@@ -5,12 +5,14 @@
 #include "base/common.h"
 
 typedef struct ArenaChunk ArenaChunk;
+typedef struct ChunkPool ChunkPool;
 
 typedef struct {
     char *next;
     char *end;
     ArenaChunk *chunks; // in use, newest first
     ArenaChunk *spare;  // released, and kept so that reuse causes no page faults
+    ChunkPool *pool;    // or null; see base/chunks.h
 } Arena;
 
 typedef struct {
@@ -52,7 +54,7 @@ static inline void arena_reset(Arena *arena) {
     arena_release(arena, (ArenaMark){0});
 }
 
-// Returns the memory to the system. The arena is then empty and usable.
+// Returns the memory to the pool or the system. The arena is then empty and usable.
 void arena_destroy(Arena *arena);
 
 // Runs `action`, then destroys `arena`, even if the action fails.

@@ -5,6 +5,8 @@
 
 void module_initialize(Module *module) {
     module->lock = LOCK_INITIALIZER;
+    module->memory = CHUNK_POOL_INITIALIZER;
+    module->arena = module->shared_arena = arena_for(module);
     shared_table_append(&module->shared_arena, &module->symbols, NULL);
     void *empty = arena_allocate_zeroed(&module->shared_arena, sizeof(InternedRecord) + 1);
     shared_table_append(&module->shared_arena, &module->records, empty);
@@ -15,6 +17,7 @@ void module_initialize(Module *module) {
 void module_destroy(Module *module) {
     arena_destroy(&module->arena);
     arena_destroy(&module->shared_arena);
+    destroy_chunk_pool(&module->memory);
 }
 
 typedef struct {

@@ -4,6 +4,7 @@
 // for the fields of a function's symbol that the thread compiling it publishes (see ir/bottom_up.h).
 #pragma once
 
+#include "base/chunks.h"
 #include "base/failure.h"
 #include "base/map.h"
 #include "base/shared_table.h"
@@ -98,6 +99,7 @@ typedef struct {
 } SourceFile;
 
 struct Module {
+    ChunkPool memory;
     Arena arena;                     // for the thread that owns the module, while no other runs
     String source_filename;          // of the first input
     VECTOR(SourceFile) source_files; // of each input that names one
@@ -122,6 +124,11 @@ struct Module {
 // Makes `module` empty, with LLVM's default data layout. It must be zeroed before, and destroyed even on failure.
 void module_initialize(Module *module);
 void module_destroy(Module *module);
+
+// An empty arena for work on `module`. It must be destroyed before the module is.
+static inline Arena arena_for(Module *module) {
+    return (Arena){.pool = &module->memory};
+}
 
 typedef struct {
     uint64_t size;

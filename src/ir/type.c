@@ -86,7 +86,7 @@ static void lay_out_struct(void *argument) {
 }
 
 Type struct_type(Module *module, const Type *fields, uint32_t count, bool is_packed) {
-    StructRequest request = {module, fields, count, is_packed};
+    StructRequest request = {module, fields, count, is_packed, arena_for(module)};
     with_arena(&request.arena, lay_out_struct, &request);
     return request.result;
 }

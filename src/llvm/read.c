@@ -19,7 +19,7 @@ static void read_input(void *argument) {
 }
 
 void read_module(Module *module, const char *file_name, String contents, const ReadOptions *options) {
-    Arena scratch = {0};
+    Arena scratch = arena_for(module);
     Input *input = NEW(&module->arena, Input);
     *input = (Input){
         module, file_name, contents, *options, &scratch, !module->pool, module->symbols.count, module->comdats.count};

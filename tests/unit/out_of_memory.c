@@ -34,7 +34,7 @@ static void count_errors(void *count, ThimbleSeverity severity, const char *mess
 }
 
 static void fail_each_allocation(unsigned threads) {
-    enum { FUNCTIONS = 300 };
+    enum { FUNCTIONS = 3000 };
     static char text[100 * FUNCTIONS];
     int size = sprintf(text, "target triple = \"thumbv7m-none-eabi\"\n");
     for (int i = 0; i < FUNCTIONS; i++)

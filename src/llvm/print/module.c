@@ -128,7 +128,7 @@ static void put_module_with_scratch(void *argument) {
 }
 
 void print_module(Module *module, Buffer *output) {
-    Arena arena = {0}, scratch = {0};
+    Arena arena = arena_for(module), scratch = arena_for(module);
     Printer printer = {module, output, &arena, .declarations = {.arena = &arena}, .scratch = &scratch};
     with_arena(&arena, put_module_with_scratch, &printer);
 }

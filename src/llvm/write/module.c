@@ -200,6 +200,6 @@ static void write_file_with_scratch(void *argument) {
 }
 
 void write_bitcode(Module *module, Buffer *output) {
-    Arena arena = {0}, scratch = {0};
+    Arena arena = arena_for(module), scratch = arena_for(module);
     with_arena(&arena, write_file_with_scratch, &(ModuleWriter){{module, &arena, &scratch}, output, {.arena = &arena}});
 }

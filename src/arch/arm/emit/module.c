@@ -230,6 +230,7 @@ void arm_emit(Module *module, const Target *target, const TargetOptions *options
     const ArmSubtarget *subtarget = arm_subtarget_of(target);
     ModuleWriter writer = {
         .subtarget = subtarget, .announced = *subtarget, .module = module, .target = target, .output = output};
+    writer.arena = writer.scratch = arena_for(module);
     writer.emitter =
         (Emitter){{.text = kind == OUTPUT_ASSEMBLY ? &output->bytes : NULL, .specifier_name = arm_specifier_name},
                   module,

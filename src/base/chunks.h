@@ -1,0 +1,30 @@
+// Where arenas get their memory.
+#pragma once
+
+#include <pthread.h>
+
+#include "base/arena.h"
+
+struct ArenaChunk {
+    ArenaChunk *next;
+    size_t size;
+    bool is_pooled;
+    _Alignas(8) char bytes[];
+};
+
+// Lets the small chunks of many arenas, on any threads, share huge pages. Touching one of those costs as much as
+// touching thirty ordinary pages, and the smallest compilation touches more.
+struct ChunkPool {
+    pthread_mutex_t lock;
+    ArenaChunk *unused;
+    ArenaChunk *pages;
+};
+
+#define CHUNK_POOL_INITIALIZER ((ChunkPool){PTHREAD_MUTEX_INITIALIZER})
+
+// Returns a chunk of at least `size` bytes. `pool` may be null.
+ArenaChunk *create_chunk(ChunkPool *pool, size_t size);
+void destroy_chunk(ChunkPool *pool, ArenaChunk *chunk);
+
+// The arenas that use the pool must be destroyed first.
+void destroy_chunk_pool(ChunkPool *pool);
