@@ -34,6 +34,12 @@ static MachineBlock **find_destinations(const MachineFunction *function, const b
     return destinations;
 }
 
+static bool has_detour(const MachineBlock *block, MachineBlock *const *destinations) {
+    bool any_differs = false;
+    FOR_EACH(edge, &block->successors) any_differs |= destinations[edge->target->index] != edge->target;
+    return any_differs;
+}
+
 // `edge_places` says, by block index, where the latest block to have an edge to it keeps that edge.
 static void redirect_block(const MachineFunction *function, MachineBlock *block, MachineBlock *const *destinations,
                            uint32_t *edge_places) {
@@ -77,11 +83,13 @@ void fold_branches(MachineFunction *function) {
     if (function->blocks.count == 1) return;
     uint32_t bound = function->blocks_by_index.count;
     bool *is_pinned = NEW_ARRAY(function->scratch, bool, bound), has_changed = false;
-    FOR_EACH(block, &function->blocks) pin_assembly_targets(function, *block, is_pinned);
+    if (function->has_assembly)
+        FOR_EACH(block, &function->blocks) pin_assembly_targets(function, *block, is_pinned);
     MachineBlock **destinations = find_destinations(function, is_pinned, &has_changed);
     if (has_changed) {
         uint32_t *edge_places = NEW_ARRAY(function->scratch, uint32_t, bound);
-        FOR_EACH(block, &function->blocks) redirect_block(function, *block, destinations, edge_places);
+        FOR_EACH(block, &function->blocks)
+            if (has_detour(*block, destinations)) redirect_block(function, *block, destinations, edge_places);
         FOR_EACH(table, &function->jump_tables)
             FOR_EACH(target, &table->targets)
                 if (destinations[(*target)->index]) *target = destinations[(*target)->index];

@@ -58,9 +58,13 @@ MachineInstruction *create_machine_instruction(MachineFunction *function, unsign
                                                unsigned count) {
     MachineInstruction *instruction = arena_allocate(function->arena, sizeof *instruction + count * sizeof *operands);
     Operand *copies = (Operand *)(instruction + 1);
-    *instruction =
-        (MachineInstruction){{.opcode = (uint16_t)opcode, .operand_count = (uint8_t)count, .operands = copies}};
-    ASSERT(instruction->mc.operand_count == count);
+    ASSERT(count <= UINT8_MAX);
+    instruction->mc = (McInstruction){.opcode = (uint16_t)opcode, .operand_count = (uint8_t)count, .operands = copies};
+    instruction->next = instruction->previous = NULL;
+    instruction->call = NULL;
+    instruction->location = (Interned){0};
+    instruction->number = 0;
+    forget_effects(instruction);
     function->instruction_bound++;
     function->has_assembly |= opcode == MACHINE_INLINE_ASSEMBLY;
     for (unsigned position = 0; position < count; position++) copies[position] = operands[position];

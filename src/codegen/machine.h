@@ -80,6 +80,13 @@ typedef struct {
     uint32_t function_flags;   // the call's FunctionFlag bits
 } CallInfo;
 
+// What an allocated instruction reads and writes, kept from the first time that a pass asks.
+typedef struct {
+    RegisterMask reads, writes;
+    uint32_t form; // the opcode, condition and flag mode that they hold for; 0 if they are not known
+    uint8_t flags_read, flags_written;
+} KeptEffects;
+
 // Operands beyond the opcode's own list are seen by the allocator alone. So a conditional instruction carries the
 // old value of its result as one more, tied, input.
 struct MachineInstruction {
@@ -88,7 +95,13 @@ struct MachineInstruction {
     CallInfo *call;
     Interned location;
     uint32_t number; // free for the running pass
+    KeptEffects effects;
 };
+
+// Must follow any change to the registers of an allocated instruction.
+static inline void forget_effects(MachineInstruction *instruction) {
+    instruction->effects.form = 0;
+}
 
 // An edge's probability is a fraction of CERTAIN, and a block's frequency a multiple of the entry's.
 enum { CERTAIN = 1 << 16 };
@@ -204,6 +217,7 @@ struct MachineFunction {
     struct DebugBindings *debug; // null without debug records
     RegisterMask clobbers;       // all that a call to the function may change, once it is finished
     bool has_assembly;           // inline
+    bool needs_expansion;        // it has a pseudo-instruction that stands for several, other than a constant
     bool is_allocated;
     bool has_frame;            // the frame is lowered, and only the target's own opcodes and inline assembly remain
     RegisterMask undefined;    // with a frame: the registers that may be read before they are written

@@ -39,6 +39,7 @@ struct BlockSpan {
     MachineBlock *block;
     Point first, last;
     float cycle_price;
+    uint32_t in_count;
     FlowEdge *in; // one for each predecessor
     FlowEdge *out;
     RegisterMask open_units;       // if not 0, the piece being split needs no fragment for the block's end alone
@@ -150,8 +151,13 @@ struct Variable {
 // Where each register unit is taken, within one word of 64 points.
 typedef struct {
     RegisterMask touched; // the others are free throughout
-    uint64_t points[64];
+    uint64_t points[];    // for the units up to the last bank that is in play
 } UnitWords;
+
+typedef struct {
+    char *rows; // a UnitWords for each word
+    size_t row_size;
+} UnitTable;
 
 typedef struct {
     Point from_point, to_point;
@@ -194,9 +200,10 @@ typedef struct {
     VECTOR(Piece *) pieces;
     VECTOR(Mention *) partners; // of one piece after another
 
-    UnitWords *fixed; // by physical registers in the code, and clobbers
-    UnitWords *taken; // by those and by pieces
-    Tenancy *(*tenants)[64];
+    UnitTable fixed;     // by physical registers in the code, and clobbers
+    UnitTable taken;     // by those and by pieces
+    Tenancy **tenants;   // by word, and then by unit
+    uint32_t unit_count; // of the rows of those three
     uint32_t tenant_counts[64];
     RegisterMask saved; // the callee-saved units in use
     RegisterMask given; // those that count as in use from the start

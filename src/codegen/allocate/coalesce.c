@@ -80,15 +80,23 @@ static void drop_if_pointless(Mention *mention) {
 }
 
 // Mentions arrive from the last step to the first, but in any order within a step.
-static void give_to_piece(Mention *mention) {
-    if (mention->kind == MENTION_DROPPED) return;
-    Variable *variable = leader_of(mention->variable);
+static inline void give_to_piece(Mention *mention, const Variable *variable) {
     mention->piece = variable->pieces;
-    if (is_fixed(variable)) return;
+    if (!variable->range.count) return;
     Mention **place = &mention->piece->mentions;
     while (*place && (*place)->point < mention->point) place = &(*place)->next;
     mention->next = *place;
     *place = mention;
+}
+
+// Gives away the last `*count` mentions of ties, as far as they come after `point`. Returns the point of the next.
+static Point give_tie_mentions(const Allocator *allocator, uint32_t *count, Point point) {
+    for (; *count; --*count) {
+        Mention *mention = allocator->tie_mentions.items[*count - 1];
+        if (mention->point <= point) return mention->point;
+        give_to_piece(mention, leader_of(mention->variable));
+    }
+    return 0;
 }
 
 static void create_first_pieces(Allocator *allocator) {
@@ -101,13 +109,13 @@ static void create_first_pieces(Allocator *allocator) {
         if (!variable->pieces) create_piece(allocator, variable)->range = variable->range;
     }
     uint32_t ties_left = allocator->tie_mentions.count;
-    for (uint32_t index = allocator->mentions.count; index--;) {
-        Mention *mention = allocator->mentions.items[index];
-        while (ties_left && allocator->tie_mentions.items[ties_left - 1]->point > mention->point)
-            give_to_piece(allocator->tie_mentions.items[--ties_left]);
-        give_to_piece(mention);
+    Point next_tie = UINT32_MAX;
+    for (Mention **first = allocator->mentions.items, **item = first + allocator->mentions.count; item != first;) {
+        Mention *mention = *--item;
+        if (next_tie > mention->point) next_tie = give_tie_mentions(allocator, &ties_left, mention->point);
+        if (mention->kind != MENTION_DROPPED) give_to_piece(mention, mention->variable);
     }
-    while (ties_left) give_to_piece(allocator->tie_mentions.items[--ties_left]);
+    give_tie_mentions(allocator, &ties_left, 0);
     FOR_EACH(piece, &allocator->pieces) measure_piece(allocator, *piece);
 }
 

@@ -74,7 +74,7 @@ static uint32_t departing_fragment(const FragmentGraph *graph, const FlowEdge *e
 }
 
 static void link_predecessors(FragmentGraph *graph, uint32_t index, const BlockSpan *span) {
-    for (uint32_t position = 0; position < span->block->predecessors.count; position++) {
+    for (uint32_t position = 0; position < span->in_count; position++) {
         FlowEdge *edge = &span->in[position];
         if (edge->stamp == graph->stamp) continue;
         uint32_t from = edge->from->stamp == graph->stamp ? departing_fragment(graph, edge) : REST;
@@ -89,13 +89,18 @@ static void link_to_rest(FragmentGraph *graph, const BlockSpan *span) {
             vector_push(graph->arena, &graph->links, (Link){departing_fragment(graph, edge), REST, edge});
 }
 
-void cut_into_fragments(FragmentGraph *graph) {
-    Allocator *allocator = graph->allocator;
-    // An edge on which a transfer brings the value is no link.
-    uint32_t mention_count = 0;
-    for (const Mention *mention = graph->piece->mentions; mention; mention = mention->next, mention_count++)
+// An edge on which a transfer brings the value is no link. Returns the number of the piece's mentions.
+static uint32_t stamp_transfer_edges(const FragmentGraph *graph) {
+    uint32_t count = 0;
+    for (const Mention *mention = graph->piece->mentions; mention; mention = mention->next, count++)
         if (mention->kind == MENTION_TRANSFER && mention->writes && transfer_of(mention)->edge)
             transfer_of(mention)->edge->stamp = graph->stamp;
+    return count;
+}
+
+void cut_into_fragments(FragmentGraph *graph) {
+    Allocator *allocator = graph->allocator;
+    uint32_t mention_count = stamp_transfer_edges(graph);
     vector_reserve(graph->arena, &graph->fragments, 2 * graph->blocks.count + 3 * mention_count + 1);
     graph->fragments.items[graph->fragments.count++] = (Fragment){.group = REST};
     vector_reserve(graph->arena, &graph->links, 3 * graph->blocks.count + 3 * mention_count);
@@ -116,6 +121,40 @@ void cut_into_fragments(FragmentGraph *graph) {
     }
 }
 
+void add_region(FragmentGraph *graph, Point first, Point last) {
+    if (!graph->fragments.count) vector_push(graph->arena, &graph->fragments, (Fragment){.group = REST});
+    uint32_t index = graph->fragments.count;
+    vector_push(graph->arena, &graph->fragments, (Fragment){first, last, .kind = FRAGMENT_REGION, .group = index});
+    for (Point next = first; next <= last;) {
+        BlockSpan *span = span_at(graph->allocator, next);
+        span->stamp = graph->stamp;
+        span->last_fragment = index;
+        next = span->last + 1;
+    }
+}
+
+static void link_across(FragmentGraph *graph, uint32_t from, uint32_t to, FlowEdge *edge) {
+    if (edge->stamp != graph->stamp && range_contains(&graph->piece->range, edge->to->first))
+        vector_push(graph->arena, &graph->links, (Link){from, to, edge});
+}
+
+void link_regions(FragmentGraph *graph) {
+    stamp_transfer_edges(graph);
+    for (uint32_t index = FIRST_FRAGMENT; index < graph->fragments.count; index++) {
+        Point first = graph->fragments.items[index].first, last = graph->fragments.items[index].last;
+        for (Point next = first; next <= last;) {
+            const BlockSpan *span = span_at(graph->allocator, next);
+            for (FlowEdge *edge = span->in; edge < span->in + span->in_count; edge++)
+                if (edge->departure < first || edge->departure > last)
+                    link_across(graph, edge->from->stamp == graph->stamp ? edge->from->last_fragment : REST, index,
+                                edge);
+            for (FlowEdge *edge = span->out; edge; edge = edge->next_out)
+                if (edge->to->stamp != graph->stamp) link_across(graph, index, REST, edge);
+            next = span->last + 1;
+        }
+    }
+}
+
 // Returns the piece's mentions, with both ends of a new transfer for each link between groups.
 static Mention *add_transfers(FragmentGraph *graph) {
     Allocator *allocator = graph->allocator;
@@ -123,7 +162,7 @@ static Mention *add_transfers(FragmentGraph *graph) {
     uint32_t count = 0;
     uint32_t first_new = allocator->transfers.count;
     FOR_EACH(link, &graph->links) {
-        if (group_of(graph, link->from) == group_of(graph, link->to)) continue;
+        if (graph->fragments.items[link->from].group == graph->fragments.items[link->to].group) continue;
         Point to = link->edge ? link->edge->to->first : graph->fragments.items[link->to].first;
         Point from = link->edge ? link->edge->departure : to - 1;
         create_transfer(allocator, graph->piece->variable->register_class, from, to, link->edge);
@@ -162,21 +201,37 @@ static void distribute_mentions(FragmentGraph *graph, Piece *const *pieces) {
     }
 }
 
+// Gives the fragments from `index` on that make one run of one group to its piece. Returns the index after them.
+static uint32_t extend_range(FragmentGraph *graph, Piece **pieces, uint32_t index) {
+    Arena *arena = graph->allocator->arena;
+    const Fragment *fragments = graph->fragments.items, *start = &fragments[index];
+    Piece *piece = pieces[index++];
+    while (index < graph->fragments.count && fragments[index].group == start->group &&
+           fragments[index].first == fragments[index - 1].last + 1)
+        pieces[index++] = piece;
+    if (start->kind == FRAGMENT_REGION)
+        range_append_part(arena, &piece->range, &graph->piece->range, start->first, fragments[index - 1].last);
+    else if (start->group != REST)
+        range_append(arena, &piece->range, start->first, fragments[index - 1].last);
+    return index;
+}
+
 void assemble_groups(FragmentGraph *graph, Piece *rest) {
     Allocator *allocator = graph->allocator;
     uint32_t first_new = is_memory(rest) ? allocator->pieces.count : rest->index;
     Piece **pieces = NEW_UNINITIALIZED(graph->arena, Piece *, graph->fragments.count);
-    Range taken = {0};
     pieces[REST] = rest;
-    for (uint32_t index = FIRST_FRAGMENT; index < graph->fragments.count; index++) {
-        const Fragment *fragment = &graph->fragments.items[index];
-        uint32_t group = group_of(graph, index);
+    flatten_groups(graph);
+    for (uint32_t index = FIRST_FRAGMENT; index < graph->fragments.count; index = extend_range(graph, pieces, index)) {
+        uint32_t group = graph->fragments.items[index].group;
         pieces[index] = group == index ? create_piece(allocator, rest->variable) : pieces[group];
-        if (group == REST) continue;
-        range_append(allocator->arena, &pieces[index]->range, fragment->first, fragment->last);
-        if (!is_memory(rest)) range_append(graph->arena, &taken, fragment->first, fragment->last);
     }
-    if (!is_memory(rest)) rest->range = range_difference(allocator->arena, &graph->piece->range, &taken);
+    if (!is_memory(rest)) {
+        Range taken = {0};
+        for (uint32_t index = first_new + 1; index < allocator->pieces.count; index++)
+            range_unite(graph->arena, &taken, &allocator->pieces.items[index]->range);
+        rest->range = range_difference(allocator->arena, &graph->piece->range, &taken);
+    }
     distribute_mentions(graph, pieces);
     graph->piece->is_split = true;
     for (uint32_t index = first_new; index < allocator->pieces.count; index++)

@@ -12,9 +12,10 @@ typedef enum {
     FRAGMENT_COPY,    // the step of a copy, which works on memory too
     FRAGMENT_OPERAND, // the step of another instruction; if that only reads the piece, just its first point
     FRAGMENT_TAIL,    // the second point of such a step: it is in memory, or in the register of the first
+    FRAGMENT_REGION,  // all that the piece has of several whole blocks
 } FragmentKind;
 
-// Consecutive points within one block.
+// Consecutive points within one block, unless it is a region.
 typedef struct {
     Point first, last;
     Mention *mentions; // the piece's list, from the first that is not before this fragment
@@ -61,6 +62,15 @@ static inline bool choose_block(FragmentGraph *graph, BlockSpan *span) {
 
 // Each fragment starts as a group of its own.
 void cut_into_fragments(FragmentGraph *graph);
+
+// The coarse way to fill a graph: makes one fragment of the blocks from `first` to `last`, which follow all others.
+void add_region(FragmentGraph *graph, Point first, Point last);
+void link_regions(FragmentGraph *graph);
+
+// Makes each fragment name the leader of its group.
+static inline void flatten_groups(FragmentGraph *graph) {
+    FOR_EACH(fragment, &graph->fragments) fragment->group = graph->fragments.items[fragment->group].group;
+}
 
 // The fragment that leads a fragment's group. Paths are short, and the first steps take no branch.
 static inline uint32_t group_of(FragmentGraph *graph, uint32_t fragment) {

@@ -7,35 +7,44 @@ typedef struct {
     uint64_t *words;   // the range being built, as a plain bit vector
     uint64_t *summary; // a bit for each of those words that is not zero
     uint32_t word_count;
-    uint32_t lowest, highest;    // words
-    VECTOR(BlockSpan *) live_in; // blocks whose predecessors are yet to be visited
+    uint32_t lowest, highest;  // words
+    const BlockSpan **live_in; // blocks whose predecessors are yet to be visited
 } RangeBuilder;
 
-static bool is_marked(const RangeBuilder *builder, Point point) {
-    return builder->words[point / 64] >> point % 64 & 1;
+// The walk for one variable.
+typedef struct {
+    uint64_t *words;
+    const BlockSpan **top; // of live_in
+    const BlockSpan *home; // the block of the definition, or null
+    Point defined_at;
+    uint32_t stamp; // of the blocks that it is live into
+} Walk;
+
+static void start_word(RangeBuilder *builder, uint32_t word) {
+    builder->word_count++;
+    builder->summary[word / 64] |= UINT64_C(1) << word % 64;
+    builder->lowest = MIN(builder->lowest, word);
+    builder->highest = MAX(builder->highest, word);
 }
 
-static inline void mark(RangeBuilder *builder, Point first, Point last) {
+static inline void mark(RangeBuilder *builder, uint64_t *words, Point first, Point last) {
     uint64_t bits = UINT64_MAX << first % 64;
-    for (uint32_t word = first / 64; word <= last / 64; word++, bits = UINT64_MAX) {
-        if (!builder->words[word]) {
-            builder->word_count++;
-            builder->summary[word / 64] |= UINT64_C(1) << word % 64;
-            builder->lowest = MIN(builder->lowest, word);
-            builder->highest = MAX(builder->highest, word);
-        }
-        builder->words[word] |= word == last / 64 ? bits & UINT64_MAX >> (63 - last % 64) : bits;
+    uint32_t word = first / 64;
+    for (; word < last / 64; word++, bits = UINT64_MAX) {
+        if (!words[word]) start_word(builder, word);
+        words[word] |= bits;
     }
+    if (!words[word]) start_word(builder, word);
+    words[word] |= bits & UINT64_MAX >> (63 - last % 64);
 }
 
-static inline void mark_use(RangeBuilder *builder, const Variable *variable, BlockSpan *span, Point point) {
-    if (is_marked(builder, point)) return;
-    if (variable->defined_at && variable->defined_at >= span->first && variable->defined_at <= point) {
-        mark(builder, variable->defined_at, point);
-        return;
-    }
-    if (!is_marked(builder, span->first)) vector_push(builder->allocator->arena, &builder->live_in, span);
-    mark(builder, span->first, point);
+static inline void mark_use(RangeBuilder *builder, Walk *walk, BlockSpan *span, Point point) {
+    if (walk->words[point / 64] >> point % 64 & 1) return;
+    bool is_defined = span == walk->home && walk->defined_at <= point;
+    mark(builder, walk->words, is_defined ? walk->defined_at : span->first, point);
+    if (is_defined || span->stamp == walk->stamp) return;
+    span->stamp = walk->stamp;
+    *walk->top++ = span;
 }
 
 // Leaves the builder empty.
@@ -60,15 +69,19 @@ static Point end_of(const Mention *mention) {
 static Range find_global_range(RangeBuilder *builder, const Variable *variable) {
     builder->lowest = UINT32_MAX;
     builder->highest = builder->word_count = 0;
+    Allocator *allocator = builder->allocator;
+    Walk walk = {builder->words, builder->live_in,
+                 variable->defined_at ? span_at(allocator, variable->defined_at) : NULL, variable->defined_at,
+                 ++allocator->stamp};
     for (const Mention *mention = variable->mentions; mention; mention = mention->next)
-        if (mention->reads) mark_use(builder, variable, span_at(builder->allocator, mention->point), mention->point);
-    while (builder->live_in.count) {
-        const BlockSpan *span = vector_pop(&builder->live_in);
-        for (uint32_t position = 0; position < span->block->predecessors.count; position++)
-            mark_use(builder, variable, span->in[position].from, span->in[position].departure);
+        if (mention->reads) mark_use(builder, &walk, span_at(allocator, mention->point), mention->point);
+    while (walk.top != builder->live_in) {
+        const BlockSpan *span = *--walk.top;
+        for (const FlowEdge *edge = span->in, *end = edge + span->in_count; edge < end; edge++)
+            mark_use(builder, &walk, edge->from, edge->departure);
     }
     for (const Mention *mention = variable->mentions; mention; mention = mention->next)
-        if (mention->writes) mark(builder, mention->point, end_of(mention));
+        if (mention->writes) mark(builder, walk.words, mention->point, end_of(mention));
     return take_range(builder);
 }
 
@@ -83,8 +96,10 @@ static void recompute_sole_use(Allocator *allocator, Variable *variable) {
 
 void find_live_ranges(Allocator *allocator) {
     uint32_t word_count = allocator->steps.count / 32 + 1;
-    RangeBuilder builder = {allocator, NEW_ARRAY(allocator->arena, uint64_t, word_count),
-                            NEW_ARRAY(allocator->arena, uint64_t, word_count / 64 + 1)};
+    RangeBuilder builder = {
+        allocator, NEW_ARRAY(allocator->arena, uint64_t, word_count),
+        NEW_ARRAY(allocator->arena, uint64_t, word_count / 64 + 1),
+        .live_in = NEW_UNINITIALIZED(allocator->arena, const BlockSpan *, allocator->function->blocks.count)};
     for (uint32_t index = 0; index < allocator->function->registers.count; index++) {
         Variable *variable = &allocator->variables[index];
         if (!variable->mentions) continue;

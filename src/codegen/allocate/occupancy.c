@@ -2,51 +2,80 @@
 // and 64 points, so one pass over a range finds all of its free registers.
 #include "codegen/allocate/occupancy.h"
 
+enum { BANK = 16 }; // units
+
+void create_fixed_table(Allocator *allocator, uint32_t step_bound) {
+    allocator->unit_count = (uint32_t)align_up(bit_length(allocator->in_play), BANK);
+    size_t row_size = sizeof(UnitWords) + allocator->unit_count * sizeof(uint64_t);
+    allocator->fixed = (UnitTable){arena_allocate_zeroed(allocator->arena, (step_bound / 32 + 1) * row_size), row_size};
+}
+
+UnitTable copy_fixed_table(const Allocator *allocator) {
+    UnitTable fixed = allocator->fixed;
+    fixed.rows = arena_copy(allocator->arena, fixed.rows, (allocator->steps.count / 32 + 1) * fixed.row_size);
+    return fixed;
+}
+
 void create_occupancy(Allocator *allocator) {
-    uint32_t word_count = allocator->steps.count / 32 + 1;
-    allocator->taken = arena_copy(allocator->arena, allocator->fixed, word_count * sizeof(UnitWords));
-    allocator->tenants = arena_allocate_zeroed(allocator->arena, word_count * sizeof *allocator->tenants);
+    size_t word_count = allocator->steps.count / 32 + 1;
+    allocator->taken = copy_fixed_table(allocator);
+    allocator->tenants = NEW_ARRAY(allocator->arena, Tenancy *, word_count * allocator->unit_count);
     allocator->saved = allocator->given;
 }
 
-// Units are tested a bank at a time, which needs no branch that depends on the code.
-static inline RegisterMask units_free_in_word(const UnitWords *words, uint64_t bits, RegisterMask units) {
-    enum { BANK = 16 };
-    RegisterMask doubtful = units & words->touched;
-    for (unsigned first = 0; doubtful; first += BANK, doubtful >>= BANK) {
-        if (!(doubtful & low_mask(BANK))) continue;
-        RegisterMask taken = 0;
+static inline Tenancy **tenancy_at(const Allocator *allocator, uint32_t word, unsigned unit) {
+    return &allocator->tenants[(size_t)word * allocator->unit_count + unit];
+}
+
+// The words of two units, as the host's vectors take them.
+typedef uint64_t WordPair __attribute__((vector_size(16), aligned(8), may_alias));
+typedef int32_t HalfWords __attribute__((vector_size(16)));
+
+// A bit for each unit of a bank that has any of `bits`. It takes no branch.
+static inline unsigned taken_in_bank(const uint64_t *points, uint64_t bits) {
+    HalfWords taken = {0};
 #pragma GCC unroll BANK
-        for (unsigned unit = 1; unit <= BANK; unit++)
-            taken = 2 * taken + ((words->points[first + BANK - unit] & bits) != 0);
-        units &= ~(taken << first);
+    for (int unit = 0; unit < BANK; unit += 2) {
+        HalfWords shared = (HalfWords)(*(const WordPair *)&points[unit] & bits);
+        taken |= (shared != 0) & (HalfWords){1 << unit, 1 << unit, 2 << unit, 2 << unit};
     }
+    uint64_t halves = ((WordPair)taken)[0] | ((WordPair)taken)[1];
+    return (uint32_t)(halves | halves >> 32);
+}
+
+static inline RegisterMask units_free_in_word(const UnitWords *words, uint64_t bits, RegisterMask units) {
+    RegisterMask doubtful = units & words->touched;
+    if (doubtful & low_mask(BANK)) units &= ~(RegisterMask)taken_in_bank(words->points, bits);
+    for (unsigned first = BANK; (doubtful >>= BANK); first += BANK)
+        if (doubtful & low_mask(BANK)) units &= ~((RegisterMask)taken_in_bank(words->points + first, bits) << first);
     return units;
 }
 
-RegisterMask units_free_in(const UnitWords *table, const Range *range, RegisterMask units) {
+RegisterMask units_free_in(UnitTable table, const Range *range, RegisterMask units) {
     for (uint32_t index = 0; index < range->count && units; index++)
-        units = units_free_in_word(&table[range->items[index].word], range->items[index].bits, units);
+        units = units_free_in_word(unit_words(table, range->items[index].word), range->items[index].bits, units);
     return units;
 }
 
-RegisterMask units_free_between(const UnitWords *table, Point first, Point last, RegisterMask units) {
+RegisterMask units_free_between(UnitTable table, Point first, Point last, RegisterMask units) {
     for (uint32_t word = first / 64; word <= last / 64 && units; word++)
-        units = units_free_in_word(&table[word], bits_between(word, first, last), units);
+        units = units_free_in_word(unit_words(table, word), bits_between(word, first, last), units);
     return units;
 }
 
 static void add_tenant(Allocator *allocator, const Piece *piece, Chunk chunk, unsigned unit) {
-    Tenancy **place = &allocator->tenants[chunk.word][unit];
+    Tenancy **place = tenancy_at(allocator, chunk.word, unit);
+    UnitWords *words = unit_words(allocator->taken, chunk.word);
     if (!*place) {
         *place = NEW_UNINITIALIZED(allocator->arena, Tenancy, 1);
         (*place)->run_ends = 0;
-        allocator->taken[chunk.word].touched |= UINT64_C(1) << unit;
+        words->touched |= UINT64_C(1) << unit;
     }
+    Tenancy *tenancy = *place;
     uint64_t run_ends = chunk.bits & ~(chunk.bits >> 1);
-    (*place)->run_ends |= run_ends;
-    FOR_EACH_BIT(end, run_ends) (*place)->owners[end] = piece->index;
-    allocator->taken[chunk.word].points[unit] |= chunk.bits;
+    tenancy->run_ends |= run_ends;
+    words->points[unit] |= chunk.bits;
+    FOR_EACH_BIT(end, run_ends) tenancy->owners[end] = piece->index;
 }
 
 void occupy(Allocator *allocator, Piece *piece, Register reg) {
@@ -63,8 +92,8 @@ void vacate(Allocator *allocator, Piece *piece) {
     FOR_EACH_BIT(unit, allocator->file->units[piece->reg]) {
         if (!--allocator->tenant_counts[unit]) allocator->saved &= ~(UINT64_C(1) << unit) | allocator->given;
         FOR_EACH(chunk, &piece->range) {
-            allocator->tenants[chunk->word][unit]->run_ends &= ~chunk->bits;
-            allocator->taken[chunk->word].points[unit] &= ~chunk->bits;
+            (*tenancy_at(allocator, chunk->word, (unsigned)unit))->run_ends &= ~chunk->bits;
+            unit_words(allocator->taken, chunk->word)->points[unit] &= ~chunk->bits;
         }
     }
     piece->reg = 0;
@@ -73,16 +102,20 @@ void vacate(Allocator *allocator, Piece *piece) {
 bool find_tenants(Allocator *allocator, const Range *range, RegisterMask units, PieceVector *found, uint32_t limit,
                   float weight) {
     vector_reserve(allocator->arena, found, limit);
+    Piece *const *pieces = allocator->pieces.items;
+    uint32_t stamp = allocator->stamp;
     FOR_EACH_BIT(unit, units) {
         FOR_EACH(chunk, range) {
-            const Tenancy *tenancy = allocator->tenants[chunk->word][unit];
-            for (uint64_t rest = allocator->taken[chunk->word].points[unit] & chunk->bits; rest;) {
-                unsigned end = count_trailing_zeros(tenancy->run_ends & -(rest & -rest));
-                rest &= UINT64_MAX << end << 1;
-                Piece *tenant = allocator->pieces.items[tenancy->owners[end]];
-                if (tenant->stamp == allocator->stamp) continue;
+            uint64_t shared = unit_words(allocator->taken, chunk->word)->points[unit] & chunk->bits;
+            if (!shared) continue;
+            const Tenancy *tenancy = *tenancy_at(allocator, chunk->word, (unsigned)unit);
+            // A carry runs from each shared point to the end of its run.
+            uint64_t inner = ~tenancy->run_ends;
+            FOR_EACH_BIT(end, (((shared & inner) + inner) | shared) & tenancy->run_ends) {
+                Piece *tenant = pieces[tenancy->owners[end]];
+                if (tenant->stamp == stamp) continue;
                 if (found->count == limit || tenant->weight >= weight) return false;
-                tenant->stamp = allocator->stamp;
+                tenant->stamp = stamp;
                 found->items[found->count++] = tenant;
             }
         }

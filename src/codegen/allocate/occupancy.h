@@ -11,19 +11,28 @@ struct Tenancy {
 
 typedef VECTOR(Piece *) PieceVector;
 
-static inline void mark_points(UnitWords *table, unsigned unit, Point first, Point last) {
+static inline UnitWords *unit_words(UnitTable table, uint32_t word) {
+    return (UnitWords *)(table.rows + word * table.row_size);
+}
+
+static inline void mark_points(UnitTable table, unsigned unit, Point first, Point last) {
     for (uint32_t word = first / 64; word <= last / 64; word++) {
-        table[word].touched |= UINT64_C(1) << unit;
-        table[word].points[unit] |= bits_between(word, first, last);
+        unit_words(table, word)->touched |= UINT64_C(1) << unit;
+        unit_words(table, word)->points[unit] |= bits_between(word, first, last);
     }
 }
+
+// Makes the table of fixed uses, empty, once the units in play are known.
+void create_fixed_table(Allocator *allocator, uint32_t step_bound);
+
+UnitTable copy_fixed_table(const Allocator *allocator);
 
 // Starts with the fixed uses alone.
 void create_occupancy(Allocator *allocator);
 
 // Those of `units` that `table` has free throughout.
-RegisterMask units_free_in(const UnitWords *table, const Range *range, RegisterMask units);
-RegisterMask units_free_between(const UnitWords *table, Point first, Point last, RegisterMask units);
+RegisterMask units_free_in(UnitTable table, const Range *range, RegisterMask units);
+RegisterMask units_free_between(UnitTable table, Point first, Point last, RegisterMask units);
 
 void occupy(Allocator *allocator, Piece *piece, Register reg);
 void vacate(Allocator *allocator, Piece *piece);

@@ -88,6 +88,12 @@ static bool is_reloaded(const Piece *piece) {
     return false;
 }
 
+static bool is_within_step(const Range *range) {
+    const uint64_t FIRST_POINTS = UINT64_MAX / 3;
+    uint64_t bits = range->items[0].bits;
+    return range->count == 1 && is_power_of_two((bits | bits >> 1) & FIRST_POINTS);
+}
+
 void measure_piece(Allocator *allocator, Piece *piece) {
     const RegisterFile *file = allocator->file;
     bool has_operand = false;
@@ -101,8 +107,7 @@ void measure_piece(Allocator *allocator, Piece *piece) {
         if (mention->kind == MENTION_OPERAND) {
             has_operand = true;
             piece->allowed &= units_for_operand(file, mention);
-            piece->long_price +=
-                (float)mention->prefers_short * price_at(allocator, file->long_encoding, mention->point);
+            if (mention->prefers_short) piece->long_price += price_at(allocator, file->long_encoding, mention->point);
             continue;
         }
         vector_push(allocator->arena, &allocator->partners, mention);
@@ -112,7 +117,7 @@ void measure_piece(Allocator *allocator, Piece *piece) {
     if (file->prologue_block && !(copied & file->holds_argument) &&
         span_at(allocator, range_first(&piece->range))->block->is_frameless)
         piece->saved_price = price_at(allocator, EARLY_PROLOGUE, 0);
-    piece->is_minimal = has_operand && range_first(&piece->range) / 2 == range_last(&piece->range) / 2;
+    piece->is_minimal = has_operand && is_within_step(&piece->range);
     if (file->loads_need_short && piece->is_minimal && is_reloaded(piece)) piece->allowed &= ~allocator->long_units;
     RegisterMask shunned = allocator->long_units & file->callee_saved & ~file->always_saved;
     if (allocator->strategy.shuns_long_saved && !piece->is_minimal) piece->allowed &= ~shunned;

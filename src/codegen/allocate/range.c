@@ -1,20 +1,30 @@
 // Operations on sets of program points.
 #include "codegen/allocate/range.h"
 
+static void append_chunk(Range *range, Chunk chunk) {
+    if (range->count && vector_last(range).word == chunk.word)
+        vector_last(range).bits |= chunk.bits;
+    else
+        range->items[range->count++] = chunk;
+}
+
+static void make_room(Arena *arena, Range *range, uint32_t word_count) {
+    if (range->capacity)
+        vector_reserve(arena, range, range->count + word_count);
+    else
+        *range = (Range){NEW_UNINITIALIZED(arena, Chunk, word_count), 0, word_count};
+}
+
 void range_append(Arena *arena, Range *range, Point first, Point last) {
-    uint32_t word_count = last / 64 - first / 64 + 1;
-    if (!range->capacity) *range = (Range){NEW_UNINITIALIZED(arena, Chunk, word_count), 0, word_count};
-    for (uint32_t word = first / 64; word <= last / 64; word++) {
-        uint64_t bits = bits_between(word, first, last);
-        if (range->count && vector_last(range).word == word)
-            vector_last(range).bits |= bits;
-        else
-            vector_push(arena, range, (Chunk){bits, word});
-    }
+    make_room(arena, range, last / 64 - first / 64 + 1);
+    uint64_t bits = UINT64_MAX << first % 64;
+    for (uint32_t word = first / 64; word < last / 64; word++, bits = UINT64_MAX)
+        append_chunk(range, (Chunk){bits, word});
+    append_chunk(range, (Chunk){bits & UINT64_MAX >> (63 - last % 64), last / 64});
 }
 
 // The index of the first chunk at or after `word`, which is known to be `low` or more.
-static uint32_t find_word(const Range *range, uint32_t low, uint32_t word) {
+static inline uint32_t find_word(const Range *range, uint32_t low, uint32_t word) {
     if (low == range->count || range->items[low].word >= word) return low;
     uint32_t high = MIN(range->count, low + (word - range->items[low].word));
     if (range->items[high - 1].word < word) return high;
@@ -26,6 +36,15 @@ static uint32_t find_word(const Range *range, uint32_t low, uint32_t word) {
             high = middle;
     }
     return low;
+}
+
+void range_append_part(Arena *arena, Range *range, const Range *other, Point first, Point last) {
+    uint32_t start = find_word(other, 0, first / 64), end = find_word(other, start, last / 64 + 1);
+    make_room(arena, range, end - start);
+    for (const Chunk *chunk = other->items + start; chunk < other->items + end; chunk++) {
+        uint64_t bits = chunk->bits & bits_between(chunk->word, first, last);
+        if (bits) append_chunk(range, (Chunk){bits, chunk->word});
+    }
 }
 
 void range_unite(Arena *arena, Range *range, const Range *other) {

@@ -26,6 +26,9 @@ static inline uint64_t bits_between(uint32_t word, Point first, Point last) {
 // Adds the points from `first` to `last`, which come after all those in the range.
 void range_append(Arena *arena, Range *range, Point first, Point last);
 
+// Likewise, but only those that `other` has.
+void range_append_part(Arena *arena, Range *range, const Range *other, Point first, Point last);
+
 // Takes time for the words of `other`, and for those that have to make room.
 void range_unite(Arena *arena, Range *range, const Range *other);
 

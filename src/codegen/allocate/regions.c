@@ -53,9 +53,10 @@ static Point choose_loop(FragmentGraph *graph, Point point, uint32_t outer_depth
         chosen_first = first;
         chosen_last = last;
     }
-    for (Point next = chosen_first; next <= chosen_last; next = span_at(allocator, next)->last + 1)
-        if (choose_block(graph, span_at(allocator, next))) span_at(allocator, next)->open_units = UINT64_MAX;
-    return chosen_last ? chosen_last : span_at(allocator, point)->last;
+    if (!chosen_last) return span_at(allocator, point)->last;
+    add_region(graph, MAX(chosen_first, graph->fragments.count ? vector_last(&graph->fragments).last + 1 : 0),
+               chosen_last);
+    return chosen_last;
 }
 
 bool split_off_loops(Allocator *allocator, Piece *piece) {
@@ -68,12 +69,12 @@ bool split_off_loops(Allocator *allocator, Piece *piece) {
     for (const Mention *mention = piece->mentions; mention; mention = mention->next)
         if (mention->point > seen && is_in_instruction(mention) && depth_at(allocator, mention->point) > outer_depth)
             seen = choose_loop(&graph, mention->point, outer_depth);
-    if (graph.blocks.count) {
-        cut_into_fragments(&graph);
+    if (graph.fragments.count) {
+        link_regions(&graph);
         separate_fragments(&graph)->is_outside_loops = true;
     }
     arena_release(allocator->function->arena, mark);
-    return graph.blocks.count;
+    return graph.fragments.count;
 }
 
 void split_at_prologue(Allocator *allocator, Piece *piece) {

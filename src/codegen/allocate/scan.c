@@ -33,6 +33,7 @@ static void describe_edges(Allocator *allocator) {
         uint32_t count = (*block)->predecessors.count;
         span->block = *block;
         span->cycle_price = cycle_price(function->goal, (*block)->frequency, (*block)->loop_depth);
+        span->in_count = count;
         span->in = NEW_UNINITIALIZED(allocator->arena, FlowEdge, count);
         for (uint32_t position = 0; position < count; position++) {
             const MachineBlock *predecessor = (*block)->predecessors.items[position];
@@ -79,9 +80,9 @@ static void read_physical(Scanner *scanner, RegisterMask units) {
 
 // Takes the units from `first` to the end of the step. Only the `results` among them may be read afterwards.
 static void write_physical(Scanner *scanner, RegisterMask units, RegisterMask results, Point first) {
-    UnitWords *words = &scanner->allocator->fixed[first / 64];
+    UnitWords *words = unit_words(scanner->allocator->fixed, first / 64);
     uint64_t bits = bits_between(first / 64, first, scanner->point + 1);
-    words->touched |= units;
+    words->touched |= units & scanner->allocator->in_play;
     FOR_EACH_BIT(unit, units & scanner->allocator->in_play) words->points[unit] |= bits;
     FOR_EACH_BIT(unit, results) scanner->since[unit] = scanner->point + 1;
     scanner->defined = (scanner->defined & ~units) | results;
@@ -333,7 +334,7 @@ static void scan_label(Scanner *scanner) {
     begin_step(scanner, NULL, RUN_NONE);
     span->first = scanner->point;
     scanner->defined = 0;
-    write_physical(scanner, block->live_in, block->live_in, scanner->point);
+    if (block->live_in) write_physical(scanner, block->live_in, block->live_in, scanner->point);
     for (uint32_t phi = 0; phi < block->phis.count; phi++) {
         for (uint32_t position = 0; position < block->predecessors.count; position++) {
             Mention *mention = &phi_transfer(scanner, &span->in[position], phi)->to;
@@ -393,7 +394,7 @@ void scan_function(Allocator *allocator) {
     uint32_t step_bound = function->instruction_bound + 2 * function->blocks.count;
     vector_reserve(allocator->arena, &allocator->steps, step_bound);
     vector_reserve(allocator->arena, &allocator->mentions, 3 * step_bound);
-    allocator->fixed = NEW_ARRAY(allocator->arena, UnitWords, step_bound / 32 + 1);
+    create_fixed_table(allocator, step_bound);
     Scanner scanner = {allocator, allocator->file};
     FOR_EACH(block, &function->blocks) {
         scanner.span = &allocator->spans[(*block)->index];

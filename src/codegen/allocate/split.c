@@ -45,7 +45,7 @@ static void choose_blocks(FragmentGraph *graph, RegisterMask usable) {
     uint32_t limit = (allocator->function->goal == GOAL_SPEED ? 12 : 2) + 2 * graph->blocks.count;
     for (uint32_t next = 0; next < open.count && graph->blocks.count < limit; next++) {
         const BlockSpan *span = open.items[next];
-        for (const FlowEdge *edge = span->in; edge < span->in + span->block->predecessors.count; edge++) {
+        for (const FlowEdge *edge = span->in; edge < span->in + span->in_count; edge++) {
             BlockSpan *from = edge->from;
             if (!choose_block(graph, from)) continue;
             // Every block that defines the value has been chosen already, so it is live from the label on.
@@ -162,10 +162,11 @@ static void join_around_free_registers(FragmentGraph *graph) {
     RegisterMask common = UINT64_MAX;
     FOR_EACH(fragment, &graph->fragments)
         common &= ((fragment->group != REST) & (fragment->free != 0)) ? fragment->free : UINT64_MAX;
+    flatten_groups(graph);
     for (uint32_t index = 0; index < graph->links.count; index++) {
         const Link *link = &graph->links.items[index];
         order[count] = index;
-        count += (unsigned)(group_of(graph, link->from) != REST) & (group_of(graph, link->to) != REST);
+        count += (unsigned)(fragments[link->from].group != REST) & (fragments[link->to].group != REST);
     }
     for (uint32_t index = 0; !common && index < count; index++)
         order[index] |= (uint64_t)~float_key(link_price(graph, &graph->links.items[order[index]])) << 32;
@@ -184,15 +185,16 @@ static void drop_idle_groups(FragmentGraph *graph) {
     bool *is_used = NEW_ARRAY(graph->arena, bool, count);
     uint32_t *moves = NEW_ARRAY(graph->arena, uint32_t, count);
     bool has_idle = false;
+    flatten_groups(graph);
     for (uint32_t index = FIRST_FRAGMENT; index < count; index++)
-        is_used[group_of(graph, index)] |= graph->fragments.items[index].is_mentioned;
+        is_used[graph->fragments.items[index].group] |= graph->fragments.items[index].is_mentioned;
     for (uint32_t index = FIRST_FRAGMENT; index < count; index++)
         has_idle |= (graph->fragments.items[index].group == index) & !is_used[index];
     if (!has_idle) return;
     is_used[REST] = false;
     FOR_EACH(link, &graph->links) {
-        uint32_t from = group_of(graph, link->from);
-        uint32_t to = group_of(graph, link->to);
+        uint32_t from = graph->fragments.items[link->from].group;
+        uint32_t to = graph->fragments.items[link->to].group;
         if (from == to) continue;
         moves[from] += is_used[to] ? 1 : 3;
         moves[to] += is_used[from] ? 1 : 3;

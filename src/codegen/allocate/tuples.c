@@ -10,7 +10,7 @@ static const float SAVING_PRICE = 0.3F;
 
 typedef struct {
     Allocator *allocator;
-    UnitWords *planned; // the fixed uses, and the members that are placed
+    UnitTable planned; // the fixed uses, and the members that are placed
 } Placer;
 
 static bool is_free_for(const Placer *placer, const Piece *piece, RegisterMask units) {
@@ -67,8 +67,8 @@ static void pin_member(Placer *placer, Mention *member, Register reg) {
         mark_points(placer->planned, (unsigned)unit, member->point, member->point);
         for (const Chunk *chunk = piece->range.items; stays && chunk < piece->range.items + piece->range.count;
              chunk++) {
-            placer->planned[chunk->word].touched |= UINT64_C(1) << unit;
-            placer->planned[chunk->word].points[unit] |= chunk->bits;
+            unit_words(placer->planned, chunk->word)->touched |= UINT64_C(1) << unit;
+            unit_words(placer->planned, chunk->word)->points[unit] |= chunk->bits;
         }
     }
     member->pin = (uint8_t)reg;
@@ -77,8 +77,7 @@ static void pin_member(Placer *placer, Mention *member, Register reg) {
 void place_tuples(Allocator *allocator) {
     uint32_t count = allocator->tuples.count;
     if (!count) return;
-    size_t size = (allocator->steps.count / 32 + 1) * sizeof(UnitWords);
-    Placer placer = {allocator, arena_copy(allocator->arena, allocator->fixed, size)};
+    Placer placer = {allocator, copy_fixed_table(allocator)};
     uint64_t *order = NEW_UNINITIALIZED(allocator->arena, uint64_t, count);
     for (uint32_t index = 0; index < count; index++)
         order[index] =

@@ -41,27 +41,35 @@ static void retype_pointer(Function *function, Value value) {
         *instruction = retyped;
 }
 
+static void note_unusual_value(Function *function, Value value, Findings *findings) {
+    Opcode opcode = opcode_of(function, value);
+    Type type = type_of(function, value);
+    if (opcode == OP_AGGREGATE && type_has_pointers(type) && use_count(function, value) &&
+        vector_shape(function, type).count)
+        vector_push(function->scratch, &findings->address_vectors, value);
+    if ((type_kind(type) > KIND_POINTER || type_is_vector(type)) &&
+        (use_count(function, value) || !is_constant(function, value)))
+        check_type(type);
+    if (SAME(type, TYPE_I1) && (opcode == OP_ARGUMENT || opcode_has(opcode, TRAIT_CALL)) && use_count(function, value))
+        vector_push(function->scratch, &findings->booleans, value);
+    if (opcode == OP_SWITCH) vector_push(function->scratch, &findings->switches, block_of(function, value));
+    if ((opcode == OP_INVOKE || opcode == OP_CALLBR) && use_count(function, value))
+        vector_push(function->scratch, &findings->invokes, value);
+    if (opcode == OP_FREEZE) vector_push(function->scratch, &findings->freezes, value);
+    findings->freezes_members |= opcode == OP_FREEZE && (type_is_aggregate(type) || type_is_vector(type));
+}
+
 static Findings retype_pointers(Function *function) {
+    static const bool IS_NOTED[OPCODE_COUNT] = {[OP_ARGUMENT] = true, [OP_CALL] = true,   [OP_INVOKE] = true,
+                                                [OP_CALLBR] = true,   [OP_SWITCH] = true, [OP_FREEZE] = true};
     Findings findings = {0};
     for (Value value = {1}; value.index < function->value_count; value.index++) {
         Opcode opcode = opcode_of(function, value);
         Type type = type_of(function, value);
         if (opcode <= OP_FORWARD) continue;
-        if (opcode == OP_AGGREGATE && type_has_pointers(type) && use_count(function, value) &&
-            vector_shape(function, type).count)
-            vector_push(function->scratch, &findings.address_vectors, value);
+        if (IS_NOTED[opcode] || type_kind(type) > KIND_POINTER || type_is_vector(type))
+            note_unusual_value(function, value, &findings);
         if (type_has_pointers(type)) retype_pointer(function, value);
-        if (UNLIKELY(type_kind(type) > KIND_POINTER || type_is_vector(type)) &&
-            (use_count(function, value) || !is_constant(function, value)))
-            check_type(type);
-        if (SAME(type, TYPE_I1) && (opcode == OP_ARGUMENT || opcode_has(opcode, TRAIT_CALL)) &&
-            use_count(function, value))
-            vector_push(function->scratch, &findings.booleans, value);
-        if (opcode == OP_SWITCH) vector_push(function->scratch, &findings.switches, block_of(function, value));
-        if ((opcode == OP_INVOKE || opcode == OP_CALLBR) && use_count(function, value))
-            vector_push(function->scratch, &findings.invokes, value);
-        if (opcode == OP_FREEZE) vector_push(function->scratch, &findings.freezes, value);
-        findings.freezes_members |= opcode == OP_FREEZE && (type_is_aggregate(type) || type_is_vector(type));
     }
     function->constant_count = function->constant_capacity = 0; // hashes have changed with the types
     return findings;

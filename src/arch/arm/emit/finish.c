@@ -318,7 +318,9 @@ static void add_block(Finisher *finisher, const MachineBlock *block, const Machi
 static uint32_t keep_items(Finisher *finisher) {
     uint32_t block_count = finisher->function->blocks_by_index.count, kept = 0, size = 0;
     IntegerMap literals = {0};
-    Item *items = finisher->items.items;
+    uint32_t count = finisher->items.count;
+    FOR_EACH(block, &finisher->function->blocks) count -= !finisher->is_named[(*block)->index];
+    Item *items = NEW_UNINITIALIZED(finisher->arena, Item, count);
     FOR_EACH(item, &finisher->items) {
         if (item->kind == ITEM_LABEL && item->target < block_count && !finisher->is_named[item->target]) continue;
         size += item->kind == ITEM_TABLE ? 4 + item->target : item->size;
@@ -327,7 +329,7 @@ static uint32_t keep_items(Finisher *finisher) {
             size += code_constant(finisher->function->module, item->target)->size;
         items[kept++] = *item;
     }
-    finisher->code->items = (ItemVector){arena_copy(finisher->arena, items, kept * sizeof *items), kept, kept};
+    finisher->code->items = (ItemVector){items, kept, kept};
     return size;
 }
 

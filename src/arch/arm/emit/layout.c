@@ -18,9 +18,10 @@ enum {
     LARGEST_MARGIN = 1 << 24,
     // Assembly may be shorter than its bound. That can only lengthen a distance by way of padding.
     ASSEMBLY_MARGIN = 4,
-    POOL_OVERHEAD = 6,   // a branch around it, and padding
-    LARGEST_POOL = 1700, // a short branch must reach over it, and over the literals of one more IT block
-    NEAR_ITEMS = 400,    // about as many as a short load reaches over
+    POOL_OVERHEAD = 6,     // a branch around it, and padding
+    LARGEST_POOL = 1700,   // a short branch must reach over it, and over the literals of one more IT block
+    ALWAYS_IN_REACH = 240, // of any branch but a cbz
+    NEAR_ITEMS = 400,      // about as many as a short load reaches over
 };
 
 // What is known of each distinct constant.
@@ -36,7 +37,8 @@ typedef struct {
     VECTOR(PooledConstant) constants;
     uint32_t *constant_of; // by item
     bool *is_loaded_again_soon;
-    IndexVector variable_items;
+    IndexVector variable_items, loads;
+    uint32_t next_load; // the first of `loads` that is after the pools of this round
     uint32_t search;
 } Relaxation;
 
@@ -44,8 +46,10 @@ static bool relax_branch(const Relaxation *relaxation, uint32_t index) {
     const Layout *layout = relaxation->layout;
     Item *branch = &layout->items.items[index];
     unsigned form = branch->form;
-    arm_stretch_branch(layout, branch, layout->offsets[index], label_offset(layout, branch->target),
-                       relaxation->margin);
+    uint32_t place = layout->offsets[index], target = label_offset(layout, branch->target);
+    if (form != FORM_COMPARE_ZERO && magnitude_of((int64_t)target - place) + relaxation->margin <= ALWAYS_IN_REACH)
+        return false;
+    arm_stretch_branch(layout, branch, place, target, relaxation->margin);
     return branch->form != form;
 }
 
@@ -180,20 +184,36 @@ static bool consider_place(const Relaxation *relaxation, PoolSearch *search, uin
     return offset > search->limit || (is_end && (!layout->is_for_size || index + 1 == layout->items.count));
 }
 
+static uint32_t checked_offset(uint64_t offset) {
+    if (offset > UINT32_MAX) fail_input("a section holds more than 4 GiB of code");
+    return (uint32_t)offset;
+}
+
+// Gives offsets to the items from `index` on that the search need not see, and returns the first that it must. Most
+// are such: no pool is due, or a place outside the path of control is known.
+static uint32_t pass_items(const Layout *layout, const PoolSearch *search, uint32_t index, uint32_t *offset) {
+    if (search->size && !search->after_jump) return index;
+    unsigned stopping = search->size ? ITEM_IS_BARRIER : 0;
+    uint64_t next = *offset;
+    for (const Item *item = &layout->items.items[index];
+         item->kind != ITEM_LITERAL_LOAD && item->kind != ITEM_END && !(item->traits & stopping); item++) {
+        layout->offsets[index++] = (uint32_t)next;
+        next += item->size;
+    }
+    *offset = checked_offset(next);
+    return index;
+}
+
 // Gives offsets to the items from `first` on, at least up to the place of the next pool, which it returns.
 static uint32_t find_pool_place(Relaxation *relaxation, uint32_t first, uint32_t offset) {
     Layout *layout = relaxation->layout;
     PoolSearch search = {.limit = INT64_MAX, .wide_limit = INT64_MAX};
     relaxation->search++;
     for (uint32_t index = first; index < layout->items.count; index++) {
+        if (!search.size || !(layout->items.items[index - 1].traits & ITEM_IS_BARRIER))
+            index = pass_items(layout, &search, index, &offset);
         const Item *item = &layout->items.items[index];
         layout->offsets[index] = offset;
-        // Most instructions need no look: no pool is due, or a place outside the path of control is known.
-        if (item->kind == ITEM_INSTRUCTION &&
-            (!search.size || (search.after_jump && !(item[-1].traits & ITEM_IS_BARRIER))) && offset < UINT32_MAX / 2) {
-            offset += item->size;
-            continue;
-        }
         if (search.size && !(item->traits & ITEM_IS_GLUED) && item->kind != ITEM_START &&
             consider_place(relaxation, &search, index)) {
             uint32_t place = search.at_function_end ? search.at_function_end
@@ -203,22 +223,23 @@ static uint32_t find_pool_place(Relaxation *relaxation, uint32_t first, uint32_t
             return place;
         }
         if (item->kind == ITEM_LITERAL_LOAD) count_load(relaxation, &search, index);
-        if (__builtin_add_overflow(offset, item->size, &offset)) fail_input("a section holds more than 4 GiB of code");
+        offset = checked_offset((uint64_t)offset + item->size);
     }
     layout->offsets[layout->items.count] = offset;
     return layout->items.count;
 }
 
-// Makes the pool for the loads from `first` up to `place`, and returns the offset after it.
-static uint32_t fill_pool(Relaxation *relaxation, uint32_t first, uint32_t place) {
+// Makes the pool for the loads since the last one, up to `place`, and returns the offset after it.
+static uint32_t fill_pool(Relaxation *relaxation, uint32_t place) {
     Layout *layout = relaxation->layout;
     const Item *items = layout->items.items;
     Pool pool = {place, layout->literals.count};
     pool.is_in_path = items[place].kind != ITEM_END && !(items[place - 1].traits & ITEM_IS_BARRIER);
     uint32_t branch_size = !pool.is_in_path ? 0 : arm_is_thumb(layout->subtarget) ? 2 : 4;
     pool.end = (uint32_t)align_up(layout->offsets[place] + branch_size, 4);
-    for (uint32_t index = first; index < place; index++) {
-        if (items[index].kind != ITEM_LITERAL_LOAD || layout->loaded[index] != NEW_LITERAL) continue;
+    while (relaxation->next_load < relaxation->loads.count && relaxation->loads.items[relaxation->next_load] < place) {
+        uint32_t index = relaxation->loads.items[relaxation->next_load++];
+        if (layout->loaded[index] != NEW_LITERAL) continue;
         PooledConstant *constant = &relaxation->constants.items[relaxation->constant_of[index]];
         if (constant->literal <= pool.first_literal) {
             uint32_t relative_load = items[index].traits & ITEM_IS_RELATIVE ? index + 1 : 0;
@@ -235,12 +256,12 @@ static uint32_t fill_pool(Relaxation *relaxation, uint32_t first, uint32_t place
 
 static void place_everything(Relaxation *relaxation) {
     Layout *layout = relaxation->layout;
-    layout->literals.count = layout->pools.count = 0;
+    layout->literals.count = layout->pools.count = relaxation->next_load = 0;
     FOR_EACH(constant, &relaxation->constants) constant->literal = 0;
     for (uint32_t first = 0, offset = layout->start;;) {
         uint32_t place = find_pool_place(relaxation, first, offset);
         if (place == layout->items.count) return;
-        offset = fill_pool(relaxation, first, place);
+        offset = fill_pool(relaxation, place);
         first = place;
     }
 }
@@ -309,6 +330,7 @@ static void note_load(Relaxation *relaxation, IntegerMap *latest_loads, uint32_t
     }
     relaxation->is_loaded_again_soon[index] = false;
     *latest = index;
+    vector_push(layout->arena, &relaxation->loads, index);
 }
 
 static void index_items(Relaxation *relaxation) {

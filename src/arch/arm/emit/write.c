@@ -390,14 +390,39 @@ static void write_item(CodeWriter *writer, uint32_t index) {
     }
 }
 
+// Whether there is nothing to the item in an object but its bits, if it has any.
+static bool is_plain(const Item *item) {
+    return (item->kind == ITEM_INSTRUCTION || item->kind == ITEM_LABEL) && !(item->form | item->fixup | item->note);
+}
+
+// Writes the plain items from `index` on, up to `end` at most, and returns the index after them.
+static uint32_t write_plain_items(CodeWriter *writer, uint32_t index, uint32_t end) {
+    const Item *items = writer->layout->items.items;
+    Buffer *bytes = &section_of_writer(writer)->contents.bytes;
+    bool is_thumb = arm_is_thumb(writer->layout->subtarget);
+    vector_reserve(bytes->arena, bytes, (size_t)bytes->count + (writer->layout->offsets[end] - writer->offset) + 4);
+    char *start = bytes->items + bytes->count, *code = start;
+    for (; index < end && is_plain(&items[index]); index++) {
+        // A whole word needs no branch on the size, and what is too much is overwritten.
+        uint32_t size = items[index].size;
+        arm_store_instruction(code, items[index].bits << (size & 2) * 8, 4, is_thumb);
+        code += size;
+    }
+    bytes->count += (uint32_t)(code - start);
+    writer->offset += (uint32_t)(code - start);
+    return index;
+}
+
 uint32_t arm_write_code(Emitter *emitter, const Layout *layout, uint32_t first_label, bool has_unwind_index) {
     CodeWriter writer = {emitter,          layout,
                          first_label,      first_label + layout->label_count + 2 * layout->literals.count,
                          has_unwind_index, .offset = layout->start};
     uint32_t next_pool = 0;
     for (uint32_t index = 0; index < layout->items.count; index++) {
-        if (next_pool < layout->pools.count && layout->pools.items[next_pool].before == index)
-            write_pool(&writer, &layout->pools.items[next_pool++]);
+        uint32_t pool_place = next_pool < layout->pools.count ? layout->pools.items[next_pool].before : UINT32_MAX;
+        if (!text_of(&writer) && !writer.skip_end.offset)
+            index = write_plain_items(&writer, index, MIN(pool_place, layout->items.count - 1));
+        if (index == pool_place) write_pool(&writer, &layout->pools.items[next_pool++]);
         ASSERT(writer.offset == layout->offsets[index]);
         write_item(&writer, index);
         if (writer.skip_end.offset && writer.skip_end.offset == writer.offset) {

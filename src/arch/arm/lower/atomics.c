@@ -84,6 +84,7 @@ static void emit_loop(Selector *selector, Value access, unsigned operation, uint
     emit_machine_instruction(
         selector, create_machine_instruction(selector->machine, ARM_ATOMIC_LOOP, operands, LOOP_OPERAND_COUNT))
         ->mc.attributes = ATTRIBUTE_VOLATILE;
+    selector->machine->needs_expansion = true;
     emit_moves_in(selector, &results);
     if (compares && is_part_read(selector, access, 1U + is_pair))
         emit_truth_value(selector, ARM_EQ, result_register(selector, access, 1U + is_pair));

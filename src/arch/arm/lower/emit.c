@@ -140,8 +140,10 @@ static Recipe address_recipe(Selector *selector, MachineConstant address) {
         address.specifier = ARM_SPECIFIER_GOT_PREL;
     }
     Operand source = constant_operand(selector->machine, OPERAND_EXPRESSION, address);
-    if (address.specifier == ARM_SPECIFIER_GOT_PREL || address.specifier == ARM_SPECIFIER_GOTTPOFF)
+    if (address.specifier == ARM_SPECIFIER_GOT_PREL || address.specifier == ARM_SPECIFIER_GOTTPOFF) {
+        selector->machine->needs_expansion = true;
         return make_recipe(selector, ARM_LOAD_TABLE_ENTRY, source, 10, 5);
+    }
     bool is_offset = address.specifier == ARM_SPECIFIER_TPOFF || address.specifier == ARM_SPECIFIER_TLSLDO;
     bool is_absolute = address.specifier ? is_offset : target->relocation_model == RELOCATION_STATIC;
     return is_absolute ? literal_recipe(selector, source) : make_recipe(selector, ARM_LOAD_RELATIVE, source, 8, 3);

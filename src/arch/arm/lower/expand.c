@@ -144,8 +144,10 @@ static void expand_table_load(Expander *expander, MachineInstruction *load) {
 static MachineInstruction *expand(Expander *expander, MachineInstruction *instruction) {
     unsigned opcode = instruction->mc.opcode;
     expander->location = instruction->location;
-    if (expander->function->target->vector_bits)
+    if (expander->function->target->vector_bits) {
         finish_vector_instruction(expander->function, expander->block, instruction);
+        forget_effects(instruction);
+    }
     if (opcode == ARM_LOAD_TABLE_ENTRY) expand_table_load(expander, instruction);
     if (opcode == ARM_ATOMIC_LOOP)
         expand_atomic_loop(expander, instruction);
@@ -158,6 +160,7 @@ static MachineInstruction *expand(Expander *expander, MachineInstruction *instru
 
 void arm_expand_pseudos(MachineFunction *function) {
     Expander expander = {function, .is_thumb1 = arm_is_thumb1(arm_subtarget_of(function->target))};
+    if (!function->needs_expansion && !expander.is_thumb1 && !function->target->vector_bits) return;
     uint32_t count = function->blocks.count;
     vector_reserve(function->arena, &expander.layout, count);
     for (uint32_t position = 0; position < count; position++) {

@@ -26,7 +26,8 @@ static void find_users(Site *site) {
     site->are_users_known = true;
     unsigned pending = FLAG_NZCV, steps = 0;
     for (MachineInstruction *next = site->compare->next; next && pending; next = next->next) {
-        unsigned read = arm_flags_read(&next->mc) & pending;
+        ResourceEffects effects = arm_effects(site->function, next);
+        unsigned read = effects.reads.flags & pending, written = effects.writes.flags;
         if (++steps > 4 * WINDOW || site->user_count == MOST_USERS) {
             site->live_flags |= pending;
             site->are_users_known = false;
@@ -34,8 +35,6 @@ static void find_users(Site *site) {
         }
         if (read) site->users[site->user_count++] = next;
         site->live_flags |= read;
-        unsigned written =
-            next->call && !arm_has_property(next, PROPERTY_RETURN) ? FLAG_NZCV : arm_flags_written(&next->mc);
         if (read && (arm_info(next)->flags_read & pending || pending != FLAG_NZCV)) site->are_users_known = false;
         if (!next->mc.condition)
             pending &= ~written;
@@ -71,6 +70,7 @@ static void predicate_default(const MachineFunction *function, MachineInstructio
         return;
     MachineInstruction own_operands = *next;
     own_operands.mc.operand_count = arm_info(next)->operand_count;
+    forget_effects(&own_operands);
     if (arm_effects(function, &own_operands).reads.registers & arm_register_units[arm_operand(instruction, 0)]) return;
     instruction->mc.condition = (uint8_t)arm_invert_condition(next->mc.condition);
     instruction->mc.flag_mode = FLAGS_PRESERVE;

@@ -28,19 +28,24 @@ static bool is_predicable(const MachineInstruction *instruction) {
     return !info->flags_written && mc->flag_mode != FLAGS_SET;
 }
 
-static Side examine_side(const MachineFunction *function, const MachineBlock *head, MachineBlock *target,
-                         ArmCondition condition) {
-    Side direct = {NULL, target, condition, successor_chance(head, target)}, side = direct;
+static Side examine_side(const MachineFunction *function, MachineBlock *target, ArmCondition condition) {
+    Side direct = {NULL, target, condition}, side = direct;
     if (target->predecessors.count != 1 || is_entered_otherwise(function, target) || !jump_target(function, target))
         return direct;
     for (const MachineInstruction *instruction = target->first; instruction != target->last;
-         instruction = instruction->next) {
+         instruction = instruction->next)
         if (++side.count > LONGEST_SIDE || !is_predicable(instruction)) return direct;
-        side.cycles += arm_timing(function, instruction).cycles;
-    }
     side.block = target;
     side.end = jump_target(function, target);
     return side;
+}
+
+static void time_side(const MachineFunction *function, const MachineBlock *head, Side *side) {
+    side->chance = successor_chance(head, side->block ? side->block : side->end);
+    if (!side->block) return;
+    for (const MachineInstruction *instruction = side->block->first; instruction != side->block->last;
+         instruction = instruction->next)
+        side->cycles += arm_timing(function, instruction).cycles;
 }
 
 static bool is_worthwhile(const MachineFunction *function, const MachineBlock *head, Side left, Side right) {
@@ -52,6 +57,8 @@ static bool is_worthwhile(const MachineFunction *function, const MachineBlock *h
     if ((function->goal == GOAL_MINIMUM_SIZE || !favours_speed(function, head)) && added != 1U + is_diamond)
         return added < 1U + is_diamond;
 
+    time_side(function, head, &left);
+    time_side(function, head, &right);
     float penalty = (float)arm_pipeline(function)->taken_branch_cycles / 4;
     float rarer = MIN(left.chance, right.chance), skipping = left.block ? right.chance : left.chance;
     // The rarer side may go out of line, where it takes a branch and a jump back.
@@ -100,7 +107,7 @@ static bool convert(MachineFunction *function, MachineBlock *head) {
     if (!branch) return false;
     ArmCondition condition = branch->mc.condition, inverse = arm_invert_condition(condition);
     MachineBlock *taken = branch_target(function, branch), *other = branch_target(function, head->last);
-    Side left = examine_side(function, head, taken, condition), right = examine_side(function, head, other, inverse);
+    Side left = examine_side(function, taken, condition), right = examine_side(function, other, inverse);
     if (left.end == right.end && is_worthwhile(function, head, left, right)) {
         MachineInstruction *jump = take_branches(function, head, left.end);
         predicate_side(head, right);

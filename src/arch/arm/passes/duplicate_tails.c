@@ -15,6 +15,12 @@ static unsigned byte_allowance(const MachineFunction *function, const MachineBlo
     return jump_size * (block->frequency < 1 ? 4 : block->frequency < 8 ? 8 : 20);
 }
 
+static bool has_more_instructions(const MachineBlock *block, unsigned count) {
+    const MachineInstruction *instruction = block->first;
+    for (; instruction && count; count--) instruction = instruction->next;
+    return instruction;
+}
+
 static bool is_worth_copying(const MachineFunction *function, const MachineBlock *block, const MachineBlock *target,
                              const MachineBlock *after_target) {
     if (!target->last || target == block || jump_target(function, target) == after_target) return false;
@@ -23,6 +29,7 @@ static bool is_worth_copying(const MachineFunction *function, const MachineBlock
         !arm_two_way_branch(function, target))
         return false;
     unsigned size = 0, allowance = byte_allowance(function, block);
+    if (has_more_instructions(target, allowance / 2)) return false;
     for (const MachineInstruction *instruction = target->first; instruction; instruction = instruction->next)
         if (!arm_may_be_copied(instruction) || (size += arm_estimated_size(function, instruction)) > allowance)
             return false;

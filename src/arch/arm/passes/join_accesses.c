@@ -7,7 +7,7 @@
 #include "arch/arm/passes/costs.h"
 #include "arch/arm/passes/passes.h"
 
-enum { WINDOW = 10, LONGEST_RUN = 8, WORD_ALIGNMENT = 2 };
+enum { WINDOW = 10, LONGEST_RUN = 8, WORD_ALIGNMENT = 2, IMPOSSIBLE = INT32_MAX };
 
 typedef struct {
     MachineInstruction *instruction;
@@ -199,11 +199,15 @@ static int cost_of(const Run *run, const MachineInstruction *instruction) {
                      : 64 * size + cycles);
 }
 
-static int gain_of(const Run *run, const Access *part, unsigned count, Joined joined) {
-    if (!joined.access || !fits(run, joined.access)) return 0;
-    int gain = cost_of(run, joined.absorbed) - cost_of(run, joined.address) - cost_of(run, joined.access);
-    for (unsigned index = 0; index < count; index++) gain += cost_of(run, part[index].instruction);
-    return gain;
+static int cost_of_joined(const Run *run, Joined joined) {
+    if (!joined.access || !fits(run, joined.access)) return IMPOSSIBLE;
+    return cost_of(run, joined.address) + cost_of(run, joined.access) - cost_of(run, joined.absorbed);
+}
+
+static bool is_dearer_than(const Run *run, const Access *part, unsigned count, int cost) {
+    if (cost == IMPOSSIBLE) return false;
+    for (unsigned index = 0; index < count && cost >= 0; index++) cost -= cost_of(run, part[index].instruction);
+    return cost < 0;
 }
 
 // A load of the base itself can move up only if no other load of the run is left behind it.
@@ -219,8 +223,9 @@ static bool join_part(const Run *run, const Access *part, unsigned count) {
     if (part[count - 1].offset - part[0].offset != 4 * ((int32_t)count - 1) || !keeps_base(run, part, count))
         return false;
     Joined best = join_list(run, part, count), pair = count == 2 ? join_pair(run, part) : (Joined){0};
-    if (gain_of(run, part, count, pair) > gain_of(run, part, count, best)) best = pair;
-    if (gain_of(run, part, count, best) <= 0) return false;
+    int list_cost = cost_of_joined(run, best), pair_cost = cost_of_joined(run, pair);
+    if (pair_cost < list_cost) best = pair;
+    if (!is_dearer_than(run, part, count, MIN(list_cost, pair_cost))) return false;
 
     MachineInstruction *place = meeting_place(run, part, count)->instruction;
     best.access->mc.attributes = WORD_ALIGNMENT | ATTRIBUTE_SPILL;
@@ -237,7 +242,7 @@ static bool join_part(const Run *run, const Access *part, unsigned count) {
 // A quick test that most accesses fail.
 static bool has_neighbour(const MachineInstruction *first) {
     const MachineInstruction *other = first->next;
-    for (unsigned steps = 1; other && steps < WINDOW; steps++, other = other->next)
+    for (unsigned steps = 1; other && !other->call && steps < WINDOW; steps++, other = other->next)
         if (other->mc.opcode == first->mc.opcode && arm_operand(other, 1) == arm_operand(first, 1) &&
             (arm_operand(other, 2) == arm_operand(first, 2) + 4 || arm_operand(other, 2) == arm_operand(first, 2) - 4))
             return true;

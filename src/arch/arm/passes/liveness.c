@@ -6,72 +6,47 @@
 
 enum { LOOKAHEAD = 24 };
 
+// Those of a return or an invoke depend on more than the instruction, so they get no form.
 static void add_call_effects(const MachineFunction *function, const MachineInstruction *instruction,
-                             ResourceEffects *effects) {
+                             KeptEffects *effects) {
     const CallInfo *call = instruction->call;
     RegisterMask reads = call->reads | ARM_SP_UNIT;
     if (arm_has_property(instruction, PROPERTY_RETURN)) {
         // A return that pops hands over what it has just loaded.
         reads |= ~function->clobbers | (instruction->mc.opcode == ARM_POP_RETURN ? 0 : ARM_LR_UNIT);
-        effects->reads.registers |= reads & ~effects->writes.registers;
+        effects->reads |= reads & ~effects->writes;
+        effects->form = 0;
         return;
     }
-    if (call->landing_pad) reads |= call->landing_pad->live_in & ~call->clobbers;
-    effects->reads.registers |= reads;
-    effects->writes.registers |= call->clobbers;
-    effects->writes.flags = ARM_ALL_FLAGS;
+    if (call->landing_pad) {
+        reads |= call->landing_pad->live_in & ~call->clobbers;
+        effects->form = 0;
+    }
+    effects->reads |= reads;
+    effects->writes |= call->clobbers;
+    effects->flags_written = ARM_ALL_FLAGS;
 }
 
-// Kept out of line, so that the usual instruction costs no saving of registers.
-__attribute__((noinline)) static ResourceEffects unusual_effects(const MachineFunction *function,
-                                                                 const MachineInstruction *instruction) {
+void arm_keep_effects(const MachineFunction *function, MachineInstruction *instruction) {
     const McInstruction *mc = &instruction->mc;
-    RegisterMask reads = arm_info(instruction)->implicit_reads, writes = arm_info(instruction)->implicit_writes;
-    for (unsigned position = 0; position < mc->operand_count; position++) {
-        Operand operand = mc->operands[position];
-        if (operand.kind == OPERAND_REGISTER)
-            *(operand.flags & OPERAND_DEFINED ? &writes : &reads) |= arm_register_units[operand.value];
-        if (operand.kind != OPERAND_REGISTER_LIST) continue;
-        const OperandInfo *list = &arm_info(instruction)->operands[position];
-        *(list->role & ROLE_DEFINITION ? &writes : &reads) |=
-            arm_list_units(list->register_class, (uint32_t)operand.value);
+    const OpcodeInfo *info = arm_info(instruction);
+    KeptEffects effects = {info->implicit_reads, info->implicit_writes, arm_form_of(mc), (uint8_t)arm_flags_read(mc),
+                           (uint8_t)arm_flags_written(mc)};
+    for (const Operand *operand = mc->operands, *end = operand + mc->operand_count; operand < end; operand++) {
+        RegisterMask units = arm_register_units[operand->value & -(operand->kind == OPERAND_REGISTER)];
+        bool is_written = operand->flags & OPERAND_DEFINED;
+        if (UNLIKELY(operand->kind == OPERAND_REGISTER_LIST)) {
+            const OperandInfo *list = &info->operands[operand - mc->operands];
+            units = arm_list_units(list->register_class, (uint32_t)operand->value);
+            is_written = list->role & ROLE_DEFINITION;
+        }
+        effects.writes |= units & -(RegisterMask)is_written;
+        effects.reads |= units & ~-(RegisterMask)is_written;
     }
-    ResourceEffects effects = {{reads, arm_flags_read(mc)}, {writes, arm_flags_written(mc)}};
     if (instruction->call) add_call_effects(function, instruction, &effects);
-    effects.reads.registers &= ~ARM_FLAGS_UNIT;
-    effects.writes.registers &= ~ARM_FLAGS_UNIT;
-    return effects;
-}
-
-typedef struct {
-    RegisterMask reads, writes;
-    unsigned kinds; // a bit for each
-} OperandEffects;
-
-static inline void add_operand(OperandEffects *sum, const Operand *operand) {
-    RegisterMask units = arm_register_units[operand->value & -(operand->kind == OPERAND_REGISTER)];
-    RegisterMask written = units & -(RegisterMask)(operand->flags & OPERAND_DEFINED);
-    sum->writes |= written;
-    sum->reads |= units ^ written;
-    sum->kinds |= 1U << operand->kind;
-}
-
-// A branch on the number or kinds of operands would often be mispredicted, so there is none for up to four of them:
-// where there are fewer, some count twice.
-ResourceEffects arm_effects(const MachineFunction *function, const MachineInstruction *instruction) {
-    const McInstruction *mc = &instruction->mc;
-    OperandEffects sum = {arm_info(instruction)->implicit_reads, arm_info(instruction)->implicit_writes};
-    unsigned count = mc->operand_count;
-    if (count) {
-        add_operand(&sum, &mc->operands[0]);
-        add_operand(&sum, &mc->operands[count > 1]);
-        add_operand(&sum, &mc->operands[count / 2]);
-        add_operand(&sum, &mc->operands[count - 1]);
-    }
-    if (UNLIKELY(count > 4 || instruction->call || sum.kinds & 1U << OPERAND_REGISTER_LIST))
-        return unusual_effects(function, instruction);
-    return (ResourceEffects){{sum.reads & ~ARM_FLAGS_UNIT, arm_flags_read(mc)},
-                             {sum.writes & ~ARM_FLAGS_UNIT, arm_flags_written(mc)}};
+    effects.reads &= ~ARM_FLAGS_UNIT;
+    effects.writes &= ~ARM_FLAGS_UNIT;
+    instruction->effects = effects;
 }
 
 Resources arm_live_after(const MachineFunction *function, const MachineBlock *block,

@@ -35,7 +35,18 @@ static inline uint32_t arm_operand(const MachineInstruction *instruction, unsign
 }
 
 // A return reads all that the caller may rely on, and a call writes all that it clobbers.
-ResourceEffects arm_effects(const MachineFunction *function, const MachineInstruction *instruction);
+void arm_keep_effects(const MachineFunction *function, MachineInstruction *instruction);
+
+static inline uint32_t arm_form_of(const McInstruction *mc) {
+    return mc->opcode | (uint32_t)mc->condition << 16 | (uint32_t)mc->flag_mode << 24;
+}
+
+// Keeping the answer changes nothing that a caller can see, so the instruction counts as constant.
+static inline ResourceEffects arm_effects(const MachineFunction *function, const MachineInstruction *instruction) {
+    const KeptEffects *kept = &instruction->effects;
+    if (kept->form != arm_form_of(&instruction->mc)) arm_keep_effects(function, (MachineInstruction *)instruction);
+    return (ResourceEffects){{kept->reads, kept->flags_read}, {kept->writes, kept->flags_written}};
+}
 
 static inline Resources arm_live_in(const MachineBlock *block) {
     return (Resources){block->live_in, block->live_flags};

@@ -52,13 +52,14 @@ static bool narrow_block(MachineFunction *function, MachineBlock *block, unsigne
     bool has_conditions = false;
     FOR_EACH_MACHINE_INSTRUCTION_REVERSE(instruction, block) {
         McInstruction *mc = &instruction->mc;
+        ResourceEffects effects = arm_effects(function, instruction);
         has_conditions |= mc->condition && mc->opcode != ARM_B;
         if (mc->opcode == ARM_LOAD_CONSTANT || mc->opcode == ARM_LOAD_RELATIVE)
             arm_expand_constant(function, block, instruction, !(live_flags & FLAG_NZCV));
         else if (is_thumb && arm_info(instruction)->flags_settable)
             relax_flag_mode(mc, live_flags);
-        if (!mc->condition) live_flags &= instruction->call ? 0 : ~arm_flags_written(mc);
-        live_flags |= arm_flags_read(mc);
+        if (!mc->condition) live_flags &= instruction->call ? 0 : ~effects.writes.flags;
+        live_flags |= effects.reads.flags;
     }
     return has_conditions;
 }

@@ -182,6 +182,7 @@ static void prefer_low_registers(const Numbering *numbering, MachineInstruction 
         Operand original = *input;
         *input = use_of(holder);
         if (arm_estimated_size(numbering->function, instruction) >= size) *input = original;
+        forget_effects(instruction);
     }
 }
 

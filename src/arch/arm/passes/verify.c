@@ -24,10 +24,21 @@ static void check_operands(const MachineFunction *function, const MachineInstruc
     }
 }
 
+static void check_kept_effects(const MachineFunction *function, const MachineInstruction *instruction) {
+    const KeptEffects *kept = &instruction->effects;
+    if (kept->form != arm_form_of(&instruction->mc)) return;
+    MachineInstruction fresh = *instruction;
+    arm_keep_effects(function, &fresh);
+    REQUIRE(kept->reads == fresh.effects.reads && kept->writes == fresh.effects.writes &&
+                kept->flags_written == fresh.effects.flags_written,
+            "its effects have changed, and were not forgotten");
+}
+
 static void check_shape(const MachineFunction *function, const MachineBlock *block) {
     for (const MachineInstruction *instruction = block->first; instruction; instruction = instruction->next) {
         REQUIRE((instruction->next ? instruction->next->previous : block->last) == instruction, "the list is broken");
         check_operands(function, instruction);
+        check_kept_effects(function, instruction);
     }
     FOR_EACH(edge, &block->successors)
         if (!edge->target->predecessors.count) fail_internal("block%u lacks its predecessor", edge->target->index);
@@ -142,6 +153,7 @@ static void reach(Verifier *verifier, MachineBlock *block, State state) {
     if (verifier->trusts_liveness) {
         state.defined_flags &= block->live_flags;
         state.destroyed &= block->live_in;
+        state.has_return_address &= (block->live_in & ARM_LR_UNIT) != 0;
     }
     if (known->is_reached) {
         state.destroyed &= known->destroyed;

@@ -296,20 +296,31 @@ static void improve_instruction(Selector *selector, MachineBlock *block, Machine
     }
 }
 
+static void improve_block(Selector *selector, MachineBlock *block) {
+    // Most blocks use the flags only to branch, which leaves nothing to reuse or to chain.
+    unsigned flag_setters = 0, flag_readers = 0;
+    // A replaced instruction still leads to its successor.
+    for (MachineInstruction *instruction = block->first; instruction; instruction = instruction->next) {
+        if (instruction->mc.opcode == ARM_B) continue;
+        flag_setters += (info_of(instruction)->flags_written | instruction->mc.flag_mode) != 0;
+        flag_readers |= info_of(instruction)->flags_read | instruction->mc.condition;
+        improve_instruction(selector, block, instruction);
+    }
+    if (flag_setters > 1) reuse_flags(selector, block);
+    if (!is_thumb1(selector)) {
+        if (flag_readers) chain_carries(selector, block);
+        return;
+    }
+    merge_repetitions(selector, block); // elsewhere one instruction covers what repeats
+    // Thumb-1's operations end the life of the flags, so their reuse comes first.
+    for (MachineInstruction *move = block->first; move && flag_readers; move = move->next)
+        if (move->mc.opcode == ARM_MOV_REGISTER && move->mc.condition) fold_into_move(selector, block, move);
+}
+
 void run_peepholes(Selector *selector) {
     MachineBlockVector *blocks = &selector->machine->blocks;
     if (selector->function->goal == GOAL_NONE) return;
-    FOR_EACH(block, blocks) {
-        // A replaced instruction still leads to its successor.
-        for (MachineInstruction *instruction = (*block)->first; instruction; instruction = instruction->next)
-            improve_instruction(selector, *block, instruction);
-        reuse_flags(selector, *block);
-        if (!is_thumb1(selector)) chain_carries(selector, *block);
-        if (is_thumb1(selector)) merge_repetitions(selector, *block); // elsewhere one instruction covers what repeats
-        // Thumb-1's operations end the life of the flags, so their reuse comes first.
-        for (MachineInstruction *move = (*block)->first; move && is_thumb1(selector); move = move->next)
-            if (move->mc.opcode == ARM_MOV_REGISTER && move->mc.condition) fold_into_move(selector, *block, move);
-    }
+    FOR_EACH(block, blocks) improve_block(selector, *block);
     for (uint32_t position = blocks->count; position--;) {
         MachineBlock *block = blocks->items[position];
         FOR_EACH_MACHINE_INSTRUCTION_REVERSE(instruction, block)

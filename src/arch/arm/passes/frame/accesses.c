@@ -127,6 +127,7 @@ static void split_offset(AccessLowering *lowering, MachineInstruction *access, O
         base[1].value = offset & *bits;
         if (!*bits || arm_instruction_size(subtarget, &access->mc)) break;
     }
+    forget_effects(access);
     Insertion insertion = before(lowering, access);
     insert_addition(&insertion, address, old_base, offset - base[1].value);
 }
@@ -134,6 +135,7 @@ static void split_offset(AccessLowering *lowering, MachineInstruction *access, O
 static void lower_address(AccessLowering *lowering, MachineInstruction *instruction, Operand *base) {
     McInstruction *mc = &instruction->mc;
     resolve_base(lowering, base);
+    forget_effects(instruction);
     if (arm_instruction_size(lowering->plan->subtarget, mc)) return;
     Operand result = mc->operands[0];
     if (mc->opcode == ARM_ADD_IMMEDIATE) {
@@ -189,6 +191,7 @@ static void lower_instruction(AccessLowering *lowering, MachineInstruction *inst
     Insertion insertion = before(lowering, is_result ? next : instruction);
     INSERT(&insertion, ARM_MOV_REGISTER, definition_of(is_result ? high : low.reg), use_of(is_result ? low.reg : high));
     mc->operands[0].value = (int32_t)low.reg;
+    forget_effects(instruction);
     if (base) lower_address(lowering, instruction, base);
     give_back(lowering, low, next);
 }

@@ -81,7 +81,7 @@ static bool is_vector_immediate(const McInstruction *mc) {
 
 // What it takes to compute the instruction's result again, or 0 bytes if that cannot be done. A literal that is there
 // already costs nothing more.
-static Cost recomputation_cost(const MachineFunction *function, const McInstruction *mc) {
+static inline Cost recomputation_cost(const MachineFunction *function, const McInstruction *mc) {
     const ArmSubtarget *subtarget = arm_subtarget_of(function->target);
     uint8_t shortest = arm_is_thumb(subtarget) ? 2 : 4;
     switch (mc->opcode) {
@@ -150,11 +150,10 @@ static void add_short_preferences(InstructionTraits *traits, const ArmSubtarget 
         traits->prefers_tie = (uint8_t)(1 << tied | traits->commutes);
 }
 
-static InstructionTraits instruction_traits(const MachineFunction *function, const MachineInstruction *instruction) {
-    const McInstruction *mc = &instruction->mc;
+static InstructionTraits with_special_traits(const MachineFunction *function, const McInstruction *mc,
+                                             InstructionTraits traits) {
     const OpcodeInfo *info = &arm_opcode_info[mc->opcode];
     const ArmSubtarget *subtarget = arm_subtarget_of(function->target);
-    InstructionTraits traits = {.is_terminator = info->properties & PROPERTY_TERMINATOR};
     if (mc->opcode == MACHINE_UNDEFINED) return (InstructionTraits){.is_rematerializable = true};
     for (unsigned position = 0; mc->opcode == MACHINE_INLINE_ASSEMBLY && position < mc->operand_count; position++)
         traits.is_terminator |= mc->operands[position].kind == OPERAND_BLOCK;
@@ -163,18 +162,34 @@ static InstructionTraits instruction_traits(const MachineFunction *function, con
         for (unsigned position = info->operand_count; position < mc->operand_count; position++)
             traits.tuple_count += !(mc->operands[position].flags & OPERAND_TIED);
     }
-    bool keeps_first_input = mc->condition && mc->operand_count == info->operand_count;
-    if (info->properties & PROPERTY_COMMUTATIVE && info->operands[0].tied == NOT_TIED && !keeps_first_input)
-        traits.commutes = (uint8_t)(3 << info->definition_count);
-    if (!mc->condition && mc->flag_mode != FLAGS_SET) {
-        traits.cost = recomputation_cost(function, mc);
-        traits.is_rematerializable = traits.cost.bytes;
-    }
     if (arm_is_thumb1(subtarget))
         traits.needs_short = mc->opcode == ARM_CMP_REGISTER ? 0 : low_operands(info, true);
     else if (arm_is_thumb(subtarget) && function->goal >= GOAL_SIZE)
         add_short_preferences(&traits, subtarget, mc, info);
     return traits;
+}
+
+// All that there is to most instructions, where short encodings do not matter.
+static inline InstructionTraits plain_traits(const MachineFunction *function, const McInstruction *mc) {
+    const OpcodeInfo *info = &arm_opcode_info[mc->opcode];
+    bool keeps_first_input = mc->condition && mc->operand_count == info->operand_count;
+    bool commutes = info->properties & PROPERTY_COMMUTATIVE && info->operands[0].tied == NOT_TIED && !keeps_first_input;
+    Cost cost = !mc->condition && mc->flag_mode != FLAGS_SET ? recomputation_cost(function, mc) : (Cost){0};
+    return (InstructionTraits){.commutes = (uint8_t)(commutes ? 3 << info->definition_count : 0),
+                               .is_terminator = info->properties & PROPERTY_TERMINATOR,
+                               .is_rematerializable = cost.bytes,
+                               .cost = cost};
+}
+
+static InstructionTraits instruction_traits(const MachineFunction *function, const MachineInstruction *instruction) {
+    return with_special_traits(function, &instruction->mc, plain_traits(function, &instruction->mc));
+}
+
+// The same, sooner, for code that gives no thought to short encodings.
+static InstructionTraits traits_for_speed(const MachineFunction *function, const MachineInstruction *instruction) {
+    const McInstruction *mc = &instruction->mc;
+    bool is_special = mc->operand_count > arm_opcode_info[mc->opcode].operand_count;
+    return is_special ? instruction_traits(function, instruction) : plain_traits(function, mc);
 }
 
 // The physical registers that inline assembly names.
@@ -240,7 +255,8 @@ void arm_allocate_registers(MachineFunction *function) {
         .long_encoding = arm_is_thumb1(&target->subtarget) ? (Cost){4, 2} : (Cost){2, 0},
         .loads_need_short = arm_is_thumb1(&target->subtarget),
         .jump_opcode = ARM_B,
-        .traits = instruction_traits,
+        .traits =
+            arm_is_thumb1(&target->subtarget) || function->goal >= GOAL_SIZE ? instruction_traits : traits_for_speed,
         .saving_cost = saving_cost,
         .sub_register = sub_register,
         .class_of = class_of,

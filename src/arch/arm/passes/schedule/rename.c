@@ -92,13 +92,15 @@ Renaming arm_find_renaming(const MachineFunction *function, const ScheduleNode *
 
 static void rename_operands(const MachineFunction *function, ScheduleNode *node, Renaming renaming, bool in_inputs,
                             bool in_results) {
-    for (MachineInstruction *member = node->first; member != node->last->next; member = member->next)
+    for (MachineInstruction *member = node->first; member != node->last->next; member = member->next) {
+        forget_effects(member);
         for (unsigned position = 0; position < member->mc.operand_count; position++) {
             Operand *operand = &member->mc.operands[position];
             if (operand->kind == OPERAND_REGISTER && (Register)operand->value == renaming.old &&
                 (operand->flags & OPERAND_DEFINED ? in_results : in_inputs))
                 operand->value = (int32_t)renaming.new;
         }
+    }
     node->effects = arm_node_effects(function, node);
 }
 
