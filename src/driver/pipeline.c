@@ -5,6 +5,7 @@
 #include "analysis/loops.h"
 #include "driver/passes.h"
 #include "driver/trials.h"
+#include "ir/copy.h"
 #include "ir/techniques.h"
 #include "opt/edit/phi_records.h"
 #include "opt/ipo/ipo.h"
@@ -24,6 +25,10 @@ static bool has_allocas(const Function *function) {
     return false;
 }
 
+static void split_any_allocas(Worker *worker, Function *function) {
+    if (has_allocas(function)) run_pass(worker, function, PASS_SPLIT_ALLOCAS);
+}
+
 static void simplify_scalars(Worker *worker, Function *function) {
     run_pass(worker, function, PASS_TAIL_RECURSION);
     run_pass(worker, function, PASS_FORWARD_COPIES);
@@ -31,7 +36,7 @@ static void simplify_scalars(Worker *worker, Function *function) {
     run_pass(worker, function, PASS_CONDITIONS);
     run_pass(worker, function, PASS_DEAD_STORES);
     run_pass(worker, function, PASS_FLATTEN);
-    if (has_allocas(function)) run_pass(worker, function, PASS_SPLIT_ALLOCAS);
+    split_any_allocas(worker, function);
     run_pass(worker, function, PASS_COMBINE);
 }
 
@@ -40,7 +45,7 @@ static bool inline_and_tidy(Worker *worker, Function *function, bool is_edited) 
     bool has_inlined = run_required_pass(worker, function, PASS_INLINE);
     if (has_inlined || is_edited) {
         run_pass(worker, function, PASS_SIMPLIFY_FLOW);
-        run_pass(worker, function, PASS_SPLIT_ALLOCAS);
+        split_any_allocas(worker, function);
     }
     return has_inlined;
 }
@@ -49,13 +54,16 @@ static bool inline_and_tidy(Worker *worker, Function *function, bool is_edited) 
 bool optimize_function(Worker *worker, Function *function) {
     Symbol *symbol = function->symbol;
     bool has_inlined = inline_and_tidy(worker, function, symbol->is_edited);
-    symbol->is_edited = will_be_absorbed(function);
+    symbol->is_edited = false;
+    symbol->is_unsimplified = will_be_absorbed(function);
     if (function->goal == GOAL_NONE) return has_inlined;
-    if (!symbol->is_edited) {
+    if (!symbol->is_unsimplified) {
         ValueVector indirect_calls = find_indirect_calls(function);
         simplify_scalars(worker, function);
-        if (has_gained_callee(function, indirect_calls) && inline_and_tidy(worker, function, false))
-            simplify_scalars(worker, function);
+        if (has_gained_callee(function, indirect_calls)) {
+            list_calls(function);
+            if (inline_and_tidy(worker, function, false)) simplify_scalars(worker, function);
+        }
         run_pass(worker, function, PASS_INFER_ATTRIBUTES);
     }
     if (symbol->call_count) run_pass(worker, function, PASS_SCOPE_ARGUMENTS);
@@ -81,32 +89,28 @@ static bool restructure_loops(Worker *worker, Function *function) {
     unsigned depth = 0;
     while (depth < DEEPEST_UNROLLING && run_pass(worker, function, PASS_UNROLL_FULLY)) depth++;
     if (!depth) return is_specialized;
-    run_pass(worker, function, PASS_SPLIT_ALLOCAS);
+    split_any_allocas(worker, function);
     run_pass(worker, function, PASS_HOIST);
     return true;
 }
 
 // The part of tuning that has no choices to try, and may add symbols.
 static void start_tuning(Worker *worker, Function *function) {
-    if (run_required_pass(worker, function, PASS_LOWER_HINTS) || function->symbol->is_edited) {
-        run_pass(worker, function, PASS_SIMPLIFY_FLOW);
-        run_pass(worker, function, PASS_SPLIT_ALLOCAS);
+    const Symbol *symbol = function->symbol;
+    bool is_raw = run_required_pass(worker, function, PASS_LOWER_HINTS) || symbol->is_unsimplified;
+    if (is_raw || symbol->is_edited) run_pass(worker, function, PASS_SIMPLIFY_FLOW);
+    if (is_raw || (symbol->is_edited && deserves_full_effort(function))) {
+        split_any_allocas(worker, function);
         simplify_scalars(worker, function);
+    } else if (symbol->is_edited) {
+        run_pass(worker, function, PASS_COMBINE);
     }
     run_pass(worker, function, PASS_SWITCH_TABLES);
     run_pass(worker, function, PASS_SQUARE_ROOTS);
 }
 
-// Whether to look again at all of a function whose loops have changed. In a large one that takes long and saves
-// hardly a cycle.
-static bool deserves_second_look(const Function *function) {
-    enum { LARGEST_REVISITED = 300 };
-    return optimizes_for_size(function) || function->level >= 3 ||
-           function->symbol->body->value_count <= LARGEST_REVISITED;
-}
-
 static void combine_again(Worker *worker, Function *function) {
-    run_pass(worker, function, deserves_second_look(function) ? PASS_COMBINE : PASS_COMBINE_NEW);
+    run_pass(worker, function, deserves_full_effort(function) ? PASS_COMBINE : PASS_COMBINE_NEW);
 }
 
 // Code for size gains from a second look at all of a function; code for speed only where its loops have changed.
@@ -115,7 +119,7 @@ static void simplify_again(Worker *worker, Function *function, bool had_loops, b
     bool may_vectorize = had_loops && function->target->vector_bits;
     if (is_thorough || had_loops)
         run_pass(worker, function, is_thorough ? PASS_NUMBER_VALUES : PASS_NUMBER_LOOP_VALUES);
-    if (is_thorough || (has_copies && deserves_second_look(function))) run_pass(worker, function, PASS_CONDITIONS);
+    if (is_thorough || (has_copies && deserves_full_effort(function))) run_pass(worker, function, PASS_CONDITIONS);
     if (is_thorough || has_copies || may_vectorize) run_pass(worker, function, PASS_DEAD_CODE);
     run_pass(worker, function, PASS_SINK);
     run_pass(worker, function, PASS_MERGE_BLOCKS);
@@ -141,16 +145,20 @@ void tune_function(Worker *worker, Function *function) {
 }
 
 static MachineFunction *lower(Worker *worker, Function *function) {
-    run_required_pass(worker, function, PASS_LOWER_HINTS);
     run_required_pass(worker, function, PASS_LEGALIZE);
-    run_pass(worker, function, PASS_COMBINE);
+    combine_again(worker, function);
     if (function->goal != GOAL_NONE && uses_technique(function->module, TECHNIQUE_SHARED_BASES))
         address_by_leaders(function, &worker->compilation->neighbours);
     return run_machine_passes(worker, function);
 }
 
+static MachineFunction *lower_untuned(Worker *worker, Function *function) {
+    run_required_pass(worker, function, PASS_LOWER_HINTS);
+    return lower(worker, function);
+}
+
 void generate_code(Worker *worker, Function *function) {
-    finish_machine_code(worker, lower(worker, function));
+    finish_machine_code(worker, lower_untuned(worker, function));
 }
 
 static MachineFunction *tune_and_lower(Worker *worker, Function *function) {
@@ -164,12 +172,12 @@ void tune_and_generate(Worker *worker, Function *function) {
         compile_by_trials(worker, function, tune_and_lower);
     } else {
         tune_function(worker, function);
-        generate_code(worker, function);
+        finish_machine_code(worker, lower(worker, function));
     }
 }
 
 void measure_for_inlining(Worker *worker, const Function *compact) {
     if (!is_worth_measuring(compact) || !uses_technique(compact->module, TECHNIQUE_MEASURED_CALLEES)) return;
-    uint32_t bytes = measure_by_trial(worker, compact, lower);
+    uint32_t bytes = measure_by_trial(worker, compact, lower_untuned);
     if (bytes) note_measured_size(compact, bytes);
 }

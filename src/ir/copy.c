@@ -13,13 +13,15 @@ typedef struct {
     Value *values;        // by source value
     Block *blocks;        // by source block
     ValueVector unplaced; // the source's arguments, then the constants that the copy needs
-    uint32_t pool_size;
+    uint32_t pool_size, call_count;
 } Copier;
 
 static void number_value(Copier *copier, Value value) {
     copier->values[value.index] = (Value){copier->copy->value_count++};
     const Instruction *instruction = instruction_of(copier->source, value);
-    if (OPCODE_INFO[instruction->opcode].operand_count == OPERAND_LIST) copier->pool_size += instruction->high;
+    if (OPCODE_INFO[instruction->opcode].operand_count != OPERAND_LIST) return;
+    copier->pool_size += instruction->high;
+    copier->call_count += opcode_has(instruction->opcode, TRAIT_CALL);
 }
 
 // Recurses on the nesting of a constant's type, which the readers limit.
@@ -53,8 +55,10 @@ static void allocate_copy(Copier *copier) {
     copy->value_count = count;
     memset(copy->use_counts, 0, count * sizeof *copy->use_counts);
     vector_reserve(copy->arena, &copy->operand_pool, copier->pool_size + 1);
-    vector_resize(copy->arena, &copy->blocks, copier->order.count + 1);
-    copy->blocks.items[0].is_erased = true;
+    vector_reserve(copy->arena, &copy->calls, copier->call_count);
+    vector_reserve(copy->arena, &copy->blocks, copier->order.count + 1);
+    copy->blocks.count = copier->order.count + 1;
+    copy->blocks.items[0] = (BasicBlock){.is_erased = true};
 }
 
 static inline Value map_operand(Copier *copier, Value value) {
@@ -65,15 +69,18 @@ static inline Value map_operand(Copier *copier, Value value) {
 
 static void copy_operand_list(Copier *copier, Value value, Instruction *instruction) {
     const Function *source = copier->source;
-    OperandSlots inputs = operand_slots(source, instruction_of(source, value));
-    ValueVector *pool = &copier->copy->operand_pool;
+    const Value *inputs = source->operand_pool.items + instruction->low;
+    ValueVector *pool = &copier->copy->operand_pool, *calls = &copier->copy->calls;
     bool is_phi = instruction->opcode == OP_PHI;
+    const Block *sources = block_at(source, block_of(source, value))->predecessors.items;
+    Value *first = pool->items + pool->count, *next = first;
+    for (uint32_t position = 0, count = instruction->high; position < count; position++)
+        if (!is_phi || copier->blocks[sources[position].index].index) *next++ = map_operand(copier, inputs[position]);
     instruction->low = pool->count;
-    for (uint32_t position = 0; position < inputs.count; position++)
-        if (!is_phi || copier->blocks[predecessor(source, block_of(source, value), position).index].index)
-            pool->items[pool->count++] = map_operand(copier, inputs.slots[position]);
-    instruction->high = pool->count - instruction->low;
+    instruction->high = (uint32_t)(next - first);
+    pool->count += instruction->high;
     if (is_phi) instruction->extra = 0;
+    if (opcode_has(instruction->opcode, TRAIT_CALL)) calls->items[calls->count++] = copier->values[value.index];
 }
 
 static inline void copy_value(Copier *copier, Value value, Placement placement) {
@@ -91,13 +98,19 @@ static inline void copy_value(Copier *copier, Value value, Placement placement) 
         instruction->operands[position] = map_operand(copier, instruction->operands[position]);
 }
 
-// Gives a vector its own items, with no room to spare.
+// Gives a vector its own items, with no room to spare. Most have one or two, for which memcpy is slow.
 #define DETACH(arena, vector)                                                                                          \
-    ((vector)->capacity = (vector)->count,                                                                             \
-     (vector)->items =                                                                                                 \
-         (vector)->count ? arena_copy(arena, (vector)->items, (vector)->count * sizeof *(vector)->items) : NULL)
+    do {                                                                                                               \
+        __typeof__(*(vector)->items) *old_ = (vector)->items;                                                          \
+        uint32_t count_ = (vector)->capacity = (vector)->count;                                                        \
+        (vector)->items = count_ ? arena_allocate(arena, count_ * sizeof *old_) : NULL;                                \
+        if (count_ > 2)                                                                                                \
+            memcpy((vector)->items, old_, count_ * sizeof *old_);                                                      \
+        else if (count_)                                                                                               \
+            (vector)->items[0] = old_[0], (vector)->items[count_ - 1] = old_[count_ - 1];                              \
+    } while (0)
 
-static void detach_edges(Arena *arena, BasicBlock *block) {
+static inline void detach_edges(Arena *arena, BasicBlock *block) {
     DETACH(arena, &block->predecessors);
     DETACH(arena, &block->successors);
     DETACH(arena, &block->cases);
@@ -194,12 +207,19 @@ Function *duplicate_function(const Function *compact, Arena *arena, Arena *scrat
     copy->operand_pool = compact->operand_pool;
     copy->operand_pool.capacity = 0;
     vector_reserve(arena, &copy->operand_pool, (size_t)copy->operand_pool.count * 2 + 1);
+    copy->calls = compact->calls;
     copy->blocks = compact->blocks;
     copy->debug_records = compact->debug_records;
     DETACH(arena, &copy->blocks);
     DETACH(arena, &copy->debug_records);
     FOR_EACH(block, &copy->blocks) detach_edges(arena, block);
     return copy;
+}
+
+void list_calls(Function *function) {
+    function->calls = (ValueVector){0};
+    for (Value value = {1}; value.index < function->value_count; value.index++)
+        if (opcode_has(opcode_of(function, value), TRAIT_CALL)) vector_push(function->arena, &function->calls, value);
 }
 
 void edit_body(Symbol *symbol, void (*edit)(Function *, const void *), const void *context, Arena *scratch) {

@@ -78,6 +78,7 @@ struct Function {
     uint8_t level;                 // 0 to 3
     bool has_unpredictable_choice; // or had, before it was rewritten into something else
     bool is_legalized;             // see codegen/legalize/legalize.h
+    uint32_t first_legalized;      // the values from this index on were made by the legalizer, or later
     struct Choices *choices;       // in a trial compilation; see ir/choices.h
     Arena *arena;                  // holds the function and its cached analyses
     Arena *scratch;                // for the running pass, and released after it
@@ -93,6 +94,7 @@ struct Function {
     VECTOR(BasicBlock) blocks;
     Block entry;
     VECTOR(DebugRecord) debug_records;
+    ValueVector calls; // in running order, as of the last copy; see ir/copy.h
 
     Value *constant_table; // a hash set, built on first use
     uint32_t constant_count, constant_capacity;
@@ -114,6 +116,14 @@ static inline bool function_has(const Function *function, uint32_t function_flag
 
 static inline bool optimizes_for_size(const Function *function) {
     return function->goal >= GOAL_SIZE;
+}
+
+// Whether to take the steps that seldom gain, such as a second look at all of a function that has changed in places.
+// In a large function they take long and save hardly a cycle.
+static inline bool deserves_full_effort(const Function *function) {
+    enum { LARGEST_ORDINARY = 300 };
+    return optimizes_for_size(function) || function->level >= 3 ||
+           function->symbol->body->value_count <= LARGEST_ORDINARY;
 }
 
 // Reading values.

@@ -81,6 +81,7 @@ struct Symbol {
     struct BodySource *source; // where the reader finds the body
     Function *body;            // null until read; compact, and never changed in place
     bool is_edited;            // a module pass has changed the body since it was last simplified
+    bool is_unsimplified;      // the scalar passes were left to its only caller
     bool has_scope_metadata;   // some access in the body as it was read has !alias.scope or !noalias
     uint8_t scope_count;       // the bits of Scopes that the body has taken
     uint32_t call_count;       // direct calls to it; set by find_reached_symbols

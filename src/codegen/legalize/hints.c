@@ -51,7 +51,8 @@ bool lower_hints(Function *function) {
     bool changed = false;
     bool decides_branches = false;
     bool had_fence = false;
-    for (Value value = {1}; value.index < function->value_count; value.index++) {
+    FOR_EACH(call, &function->calls) {
+        Value value = *call;
         Intrinsic intrinsic =
             opcode_of(function, value) == OP_CALL ? called_intrinsic(function, value) : INTRINSIC_NONE;
         if (intrinsic == INTRINSIC_NONE || intrinsic > INTRINSIC_ARITHMETIC_FENCE) continue;

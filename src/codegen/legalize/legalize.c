@@ -347,6 +347,7 @@ static void remove_leftovers(const Walk *walk) {
 }
 
 bool legalize(Function *function) {
+    function->first_legalized = function->value_count;
     Builder builder = {.function = function};
     Walk walk = {{function, function->target, &builder, word_type(function), function->target->word_bits}};
     if (function->target->vector_bits && function->goal != GOAL_NONE &&

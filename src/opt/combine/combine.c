@@ -171,6 +171,19 @@ static Value first_fresh(const Function *function, Value value, uint32_t fresh) 
     return value;
 }
 
+// Whether an instruction that was combined before legalization may simplify further after it.
+static inline bool may_gain_from_legalization(const Function *function, Value value) {
+    const Instruction *instruction = instruction_of(function, value);
+    Opcode opcode = instruction->opcode;
+    if (!opcode_has(opcode, TRAIT_PURE))
+        return opcode == OP_STORE || opcode == OP_BRANCH || !use_count(function, value);
+    Opcode source = opcode_of(function, instruction->operands[0]);
+    bool may_be_field = opcode == OP_AND || opcode == OP_LSHR || opcode == OP_ASHR || opcode == OP_SEXT;
+    return (may_be_field && (source == OP_LOAD || source == OP_ZEXT || source == OP_LSHR || source == OP_TRUNC)) ||
+           !use_count(function, value) || source == OP_FORWARD ||
+           instruction->operands[0].index >= function->first_legalized;
+}
+
 static bool sweep_block(Builder *builder, Block block, uint32_t first) {
     Function *function = builder->function;
     bool changed = false;
@@ -181,7 +194,8 @@ static bool sweep_block(Builder *builder, Block block, uint32_t first) {
         if (value.index < first_new) rewrites = 0;
         uint32_t fresh = function->value_count;
         Value next = next_instruction(function, value);
-        Value result = rewrites < MOST_REWRITES && value.index >= first ? visit(builder, value) : NO_VALUE;
+        bool is_due = value.index >= first || (function->is_legalized && may_gain_from_legalization(function, value));
+        Value result = is_due && rewrites < MOST_REWRITES ? visit(builder, value) : NO_VALUE;
         if (result.index) {
             changed = true;
             rewrites++;
@@ -211,5 +225,5 @@ bool combine(Function *function) {
 }
 
 bool combine_new_values(Function *function) {
-    return sweep_from(function, function->symbol->body->value_count);
+    return sweep_from(function, function->is_legalized ? function->first_legalized : function->symbol->body->value_count);
 }

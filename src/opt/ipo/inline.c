@@ -36,22 +36,24 @@ static bool is_candidate(const Function *function, Value value) {
            !(call_effects(function, value).flags & FUNCTION_NOINLINE);
 }
 
-// In a compact function the values are in running order. The first site comes last.
+static SiteHeat heat_of(Function *function, const Frequencies *frequencies, Block block) {
+    if (frequencies->is_cold[block.index] || block_frequency(frequencies, block) < 0.02F) return SITE_COLD;
+    bool repeats = loop_depth(loops_of(function), block) && block_frequency(frequencies, block) >= 1;
+    return repeats ? SITE_IN_LOOP : SITE_ORDINARY;
+}
+
+// The first site comes last.
 static SiteVector find_sites(Function *function) {
     SiteVector sites = {0};
-    for (Value value = {function->value_count - 1}; value.index; value.index--)
-        if (is_candidate(function, value)) vector_push(function->scratch, &sites, (Site){value, SITE_ORDINARY});
+    for (uint32_t index = function->calls.count; index--;)
+        if (is_candidate(function, function->calls.items[index]))
+            vector_push(function->scratch, &sites, (Site){function->calls.items[index], SITE_ORDINARY});
     FOR_EACH(site, &sites)
         site->runs_once = direct_callee(function, site->call)->scope_count &&
                           !may_repeat(loops_of(function), block_of(function, site->call));
     if (!sites.count || function->goal == GOAL_NONE) return sites;
     Frequencies frequencies = estimate_frequencies(function, function->scratch);
-    FOR_EACH(site, &sites) {
-        Block block = block_of(function, site->call);
-        if (loop_depth(loops_of(function), block) && block_frequency(&frequencies, block) >= 1)
-            site->heat = SITE_IN_LOOP;
-        if (frequencies.is_cold[block.index] || block_frequency(&frequencies, block) < 0.02F) site->heat = SITE_COLD;
-    }
+    FOR_EACH(site, &sites) site->heat = heat_of(function, &frequencies, block_of(function, site->call));
     return sites;
 }
 
@@ -64,9 +66,9 @@ static bool has_room(const Function *caller, const InlineSummary *callee, bool h
 
 static bool makes_several_calls(const Function *function) {
     uint32_t count = 0;
-    for (Value value = {1}; value.index < function->value_count && count < 2; value.index++)
-        count += is_call(function, value) && !called_intrinsic(function, value);
-    return count == 2;
+    FOR_EACH(call, &function->calls)
+        if (is_call(function, *call) && !called_intrinsic(function, *call) && ++count == 2) return true;
+    return false;
 }
 
 bool inline_calls(Function *function) {

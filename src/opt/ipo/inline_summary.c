@@ -16,31 +16,42 @@ enum {
     LOCAL_OVERHEAD = 4,  // for filling an alloca or reading it back
 };
 
-static bool forbids_inlining(const Function *function, Value value) {
-    if (opcode_of(function, value) == OP_INDIRECT_BRANCH || opcode_of(function, value) == OP_CALLBR) return true;
-    if (!is_call(function, value)) return false;
-    return called_intrinsic(function, value) == INTRINSIC_VA_START ||
-           direct_callee(function, value) == function->symbol ||
-           (instruction_of(function, value)->flags & FLAG_MUST_TAIL) ||
-           (call_effects(function, value).flags & (FUNCTION_RETURNS_TWICE | FUNCTION_NODUPLICATE));
+static void summarize_calls(InlineSummary *summary, const Function *compact) {
+    FOR_EACH(call, &compact->calls) {
+        const Instruction *instruction = instruction_of(compact, *call);
+        Intrinsic intrinsic = called_intrinsic(compact, *call);
+        summary->has_calls |= !intrinsic;
+        if (instruction->opcode == OP_CALLBR || instruction->flags & FLAG_MUST_TAIL ||
+            intrinsic == INTRINSIC_VA_START || direct_callee(compact, *call) == compact->symbol ||
+            call_effects(compact, *call).flags & (FUNCTION_RETURNS_TWICE | FUNCTION_NODUPLICATE))
+            summary->is_inlinable = false;
+    }
 }
 
-static void summarize_instruction(InlineSummary *summary, const Function *function, Value value) {
-    // Past any allowance the size matters only to a sole caller, and roughly.
-    bool is_rough = summary->size > LARGEST_EXACT_SIZE || has_one_caller(function->symbol);
-    summary->size += is_rough ? AVERAGE_SIZE : estimated_instruction_size(function, value);
-    summary->is_inlinable &= !forbids_inlining(function, value);
-    summary->has_calls |= is_call(function, value) && !called_intrinsic(function, value);
-    if (is_static_alloca(function, value)) {
-        uint64_t size = MIN(constant_bits(function, operand(function, value, 0)), UINT32_MAX);
-        summary->frame_size = (uint32_t)MIN(summary->frame_size + size, UINT32_MAX);
-    } else if (opcode_of(function, value) == OP_ALLOCA) {
+static void summarize_alloca(InlineSummary *summary, const Function *function, Value alloca) {
+    if (!is_static_alloca(function, alloca)) {
         summary->has_dynamic_allocas = true;
+        return;
     }
+    uint64_t size = MIN(constant_bits(function, operand(function, alloca, 0)), UINT32_MAX);
+    summary->frame_size = (uint32_t)MIN(summary->frame_size + size, UINT32_MAX);
+}
+
+static void note_folding_arguments(InlineSummary *summary, const Function *function, Value value) {
     if (!opcode_has(opcode_of(function, value), TRAIT_PURE | TRAIT_TERMINATOR)) return;
     FOR_EACH_OPERAND(input, function, value)
         if (input.index <= MIN(function->argument_count, 64U))
             summary->folding_arguments |= UINT64_C(1) << (input.index - 1);
+}
+
+// Past any allowance the size matters only to a sole caller or a call that insists, and roughly.
+static void summarize_instructions(InlineSummary *summary, const Function *compact, bool is_weighed) {
+    for (Value value = block_at(compact, compact->entry)->first; value.index < compact->value_count; value.index++) {
+        if (opcode_of(compact, value) == OP_ALLOCA) summarize_alloca(summary, compact, value);
+        bool is_exact = is_weighed && summary->size <= LARGEST_EXACT_SIZE;
+        summary->size += is_exact ? estimated_instruction_size(compact, value) : AVERAGE_SIZE;
+        if (is_weighed) note_folding_arguments(summary, compact, value);
+    }
 }
 
 // Whether a pointer that is used so still lets scalar replacement see all accesses.
@@ -87,11 +98,13 @@ void summarize_for_inlining(Function *compact, uint32_t chain_length) {
     summary->chain_length = chain_length;
     bool has_cycle = false;
     FOR_EACH_BLOCK(block, compact) {
-        summary->is_inlinable &= !block_at(compact, block)->address_label;
+        summary->is_inlinable &= !block_at(compact, block)->address_label && opcode_of(compact, terminator_of(compact, block)) != OP_INDIRECT_BRANCH;
         FOR_EACH(edge, &block_at(compact, block)->successors) has_cycle |= edge->target.index <= block.index;
-        FOR_EACH_INSTRUCTION(value, compact, block) summarize_instruction(summary, compact, value);
     }
-    if (summary->size <= LARGEST_SAVER && !has_one_caller(symbol)) find_local_savings(summary, compact);
+    bool is_weighed = !has_one_caller(symbol) && !function_has(compact, FUNCTION_NOINLINE);
+    summarize_calls(summary, compact);
+    summarize_instructions(summary, compact, is_weighed);
+    if (is_weighed && summary->size <= LARGEST_SAVER) find_local_savings(summary, compact);
     Function view = *compact; // so that the analysis does not stay in memory
     view.arena = view.scratch;
     summary->may_loop_forever = has_cycle && !loops_must_end(compact);

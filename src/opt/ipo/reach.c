@@ -83,8 +83,8 @@ static void scan_initializer(Search *search, const Symbol *owner) {
 
 static void scan_body(Search *search, const Function *body) {
     uint32_t *call_counts = NEW_ARRAY(search->scratch, uint32_t, body->value_count);
-    for (Value value = {1}; value.index < body->value_count; value.index++)
-        if (is_call(body, value) && matching_callee(body, value)) call_counts[operand(body, value, 0).index]++;
+    FOR_EACH(call, &body->calls)
+        if (matching_callee(body, *call)) call_counts[operand(body, *call, 0).index]++;
     FOR_EACH_CONSTANT(constant, body) {
         if (!use_count(body, constant)) continue;
         if (opcode_of(body, constant) == OP_INLINE_ASSEMBLY)

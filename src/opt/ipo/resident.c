@@ -61,10 +61,6 @@ static bool is_eligible(const Symbol *symbol) {
            symbol->call_count && (symbol_is_local(symbol) || may_have_stub(symbol)) && !is_runtime_routine(symbol);
 }
 
-static bool is_real_call(const Function *body, Value value) {
-    return is_call(body, value) && !called_intrinsic(body, value);
-}
-
 // The body is compact, so values are in the order of the code.
 static void note_body(Chooser *chooser, const Function *body) {
     Candidate *own = &chooser->candidates[body->symbol->index];
@@ -72,8 +68,9 @@ static void note_body(Chooser *chooser, const Function *body) {
     uint32_t call_count = 0;
     Value last_call = NO_VALUE;
     uint32_t *passes = NEW_ARRAY(chooser->scratch, uint32_t, body->value_count);
-    for (Value call = {1}; call.index < body->value_count; call.index++) {
-        if (!is_real_call(body, call)) continue;
+    FOR_EACH(listed, &body->calls) {
+        Value call = *listed;
+        if (called_intrinsic(body, call)) continue;
         const Symbol *symbol = direct_callee(body, call);
         Candidate *callee = symbol ? &chooser->candidates[symbol->index] : NULL;
         bool is_tied = instruction_of(body, call)->flags & FLAG_MUST_TAIL;
@@ -174,7 +171,7 @@ static void add_stub(Module *module, Symbol *symbol, Arena *scratch) {
     Value result = append_instruction(body, body->entry, call);
     append_instruction(body, body->entry, make_list(body, OP_RETURN, TYPE_VOID, &result, !type_is_void(call.type)));
     stub->body = copy_function(body, &module->arena, scratch);
-    stub->is_edited = false;
+    stub->is_edited = stub->is_unsimplified = false;
 }
 
 static void make_resident(Module *module, Symbol *symbol, uint32_t position, Arena *scratch) {

@@ -61,8 +61,8 @@ static void merge_value(Analysis *analysis, ParameterState *state, const Functio
     if (!is_undefined(body, value)) merge(analysis, state, is_simple ? instruction_of(body, value) : NULL);
 }
 
-static Plan *plan_of_call(Plan *plans, const Function *body, Value value) {
-    const Symbol *callee = is_call(body, value) ? direct_callee(body, value) : NULL;
+static Plan *plan_of_call(Plan *plans, const Function *body, Value call) {
+    const Symbol *callee = direct_callee(body, call);
     return callee && plans[callee->index].parameters ? &plans[callee->index] : NULL;
 }
 
@@ -93,23 +93,24 @@ static void note_call(Analysis *analysis, const Function *body, Value call, Plan
 
 // A musttail call ties two signatures together, and a function that is not optimized is left as it is.
 static void exclude_tied_functions(Plan *plans, const Function *body) {
-    for (Value value = {1}; value.index < body->value_count; value.index++) {
-        if (!is_call(body, value) ||
-            (body->goal != GOAL_NONE && !(instruction_of(body, value)->flags & FLAG_MUST_TAIL)))
-            continue;
-        Plan *plan = plan_of_call(plans, body, value);
+    FOR_EACH(call, &body->calls) {
+        if (body->goal != GOAL_NONE && !(instruction_of(body, *call)->flags & FLAG_MUST_TAIL)) continue;
+        Plan *plan = plan_of_call(plans, body, *call);
         if (plan) plan->parameters = NULL;
         plans[body->symbol->index].parameters = NULL;
     }
 }
 
 static void note_body(Analysis *analysis, const Function *body) {
+    FOR_EACH(call, &body->calls) {
+        Plan *plan = plan_of_call(analysis->plans, body, *call);
+        if (plan) note_call(analysis, body, *call, plan);
+    }
     Plan *own = &analysis->plans[body->symbol->index];
-    for (Value value = {1}; value.index < body->value_count; value.index++) {
-        Plan *plan = plan_of_call(analysis->plans, body, value);
-        if (plan) note_call(analysis, body, value, plan);
-        if (own->parameters && opcode_of(body, value) == OP_RETURN && operand_count(body, value))
-            merge_value(analysis, &own->result, body, operand(body, value, 0));
+    if (!own->parameters || type_is_void(body->symbol->signature->result.type)) return;
+    FOR_EACH_BLOCK(block, body) {
+        Value end = terminator_of(body, block);
+        if (opcode_of(body, end) == OP_RETURN) merge_value(analysis, &own->result, body, operand(body, end, 0));
     }
 }
 
@@ -224,17 +225,21 @@ static void replace_promoted_loads(Function *function, const Plan *plan) {
     }
 }
 
+static void drop_result(Function *function) {
+    FOR_EACH_BLOCK(block, function)
+        if (opcode_of(function, terminator_of(function, block)) == OP_RETURN)
+            rewrite_instruction(function, terminator_of(function, block), (Instruction){OP_RETURN});
+}
+
 static void apply_plans(Function *function, const void *context) {
     Plan *plans = (Plan *)context;
     const Plan *own = &plans[function->symbol->index];
     if (own->changes) replace_promoted_loads(function, own);
-    for (Value value = {1}, end = {function->value_count}; value.index < end.index; value.index++) {
-        const Plan *plan = plan_of_call(plans, function, value);
-        if (plan && plan->changes) rewrite_call(function, value, plan);
-
-        if (own->changes && is_dropped(&own->result) && opcode_of(function, value) == OP_RETURN)
-            rewrite_instruction(function, value, (Instruction){OP_RETURN});
+    FOR_EACH(call, &function->calls) {
+        const Plan *plan = plan_of_call(plans, function, *call);
+        if (plan && plan->changes) rewrite_call(function, *call, plan);
     }
+    if (own->changes && is_dropped(&own->result)) drop_result(function);
     for (uint32_t position = 0; own->changes && position < own->original_count; position++) {
         const ParameterState *state = &own->parameters[position];
         Value argument = argument_value(position);

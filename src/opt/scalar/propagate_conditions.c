@@ -102,7 +102,7 @@ static Range widen_over_back_edges(const Propagator *propagator, Value phi, Rang
 
 static Range range_round_loop(Propagator *propagator, Value phi, Range start) {
     Range range = widen_over_back_edges(propagator, phi, start);
-    if (!propagator->has_loop_ranges) {
+    if (!propagator->has_loop_ranges && deserves_full_effort(propagator->function)) {
         propagator->loop_ranges = find_loop_ranges(propagator->function);
         propagator->has_loop_ranges = true;
     }
