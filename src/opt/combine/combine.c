@@ -225,5 +225,6 @@ bool combine(Function *function) {
 }
 
 bool combine_new_values(Function *function) {
-    return sweep_from(function, function->is_legalized ? function->first_legalized : function->symbol->body->value_count);
+    return sweep_from(function,
+                      function->is_legalized ? function->first_legalized : function->symbol->body->value_count);
 }

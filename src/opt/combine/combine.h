@@ -8,7 +8,8 @@
 // Returns whether it changed anything.
 bool combine(Function *function);
 
-// The same for just the values that the symbol's body lacks; or after legalization, for those that it has made or touched.
+// The same for just the values that the symbol's body lacks; or after legalization, for those that it has made or
+// touched.
 bool combine_new_values(Function *function);
 
 // Takes square roots by the target's instruction, and calls the library only to report a negative argument.

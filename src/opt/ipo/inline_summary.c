@@ -98,7 +98,8 @@ void summarize_for_inlining(Function *compact, uint32_t chain_length) {
     summary->chain_length = chain_length;
     bool has_cycle = false;
     FOR_EACH_BLOCK(block, compact) {
-        summary->is_inlinable &= !block_at(compact, block)->address_label && opcode_of(compact, terminator_of(compact, block)) != OP_INDIRECT_BRANCH;
+        summary->is_inlinable &= !block_at(compact, block)->address_label &&
+                                 opcode_of(compact, terminator_of(compact, block)) != OP_INDIRECT_BRANCH;
         FOR_EACH(edge, &block_at(compact, block)->successors) has_cycle |= edge->target.index <= block.index;
     }
     bool is_weighed = !has_one_caller(symbol) && !function_has(compact, FUNCTION_NOINLINE);
