@@ -75,6 +75,10 @@ target_link_libraries(thimble PRIVATE thimble_library)
 if(CMAKE_INTERPROCEDURAL_OPTIMIZATION)
   # At a fixed address, tables are indexed directly and need no relocation.
   target_link_options(thimble PRIVATE -fno-pie -no-pie ${profile_link_options})
+  # Unlike the linker, objcopy writes the code in one piece. Linux then caches it in large pages, which map faster.
+  add_custom_command(TARGET thimble POST_BUILD
+    COMMAND ${CMAKE_OBJCOPY} --compress-debug-sections $<TARGET_FILE:thimble> thimble.copy
+    COMMAND ${CMAKE_COMMAND} -E rename thimble.copy $<TARGET_FILE:thimble>)
 endif()
 
 set(subcommands cc c++ opt llc as dis report)

@@ -15,8 +15,13 @@ foreach(owner ${rule_owners})
   list(APPEND generated_sources ${output})
 endforeach()
 
-# Nearly all of the combiner's matcher seldom runs, and optimizing it harder only makes it larger.
-set_source_files_properties(src/opt/combine/matcher.c PROPERTIES COMPILE_OPTIONS "-O1;-g0;-fno-lto;-fno-asynchronous-unwind-tables")
+# Nearly all of the combiner's matcher seldom runs, and optimizing it harder only makes it larger. A profile gathers
+# the parts that do run.
+set_source_files_properties(src/opt/combine/matcher.c PROPERTIES COMPILE_OPTIONS "-O1;-g0;-fno-lto")
+if(is_profiled)
+  set_property(SOURCE src/opt/combine/matcher.c APPEND PROPERTY COMPILE_OPTIONS
+               -freorder-functions -freorder-blocks-and-partition -freorder-blocks-algorithm=stc)
+endif()
 
 add_executable(fire_rules EXCLUDE_FROM_ALL prove/fire_rules.c)
 target_link_libraries(fire_rules PRIVATE thimble_library)
