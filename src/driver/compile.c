@@ -25,10 +25,16 @@ static String default_data_layout(String triple) {
     return string_from(backend ? backend->data_layout(triple) : "");
 }
 
+static bool takes_module_as_written(const CompileOptions *options) {
+    bool only_converts = writes_ir(options) && options->goal == GOAL_NONE && !options->whole_program;
+    return options->skips_optimizer || options->passes || only_converts;
+}
+
 static void read_inputs(Compilation *compilation, const Input *inputs, uint32_t input_count) {
     const CompileOptions *options = compilation->options;
     ReadOptions reading = {.default_data_layout = default_data_layout,
-                           .keeps_block_names = writes_ir(options) || options->print_after};
+                           .keeps_block_names = writes_ir(options) || options->print_after,
+                           .joins_blocks = !takes_module_as_written(options)};
     if (options->triple) {
         reading.triple = string_from(options->triple);
         reading.data_layout = default_data_layout(reading.triple);
@@ -207,8 +213,7 @@ static void run_job(void *argument) {
     check_pass_names(compilation);
     if (options->disabled) disable_techniques(compilation);
     if (options->explained) mark_explained_function(compilation);
-    bool only_converts = writes_ir(options) && options->goal == GOAL_NONE && !options->whole_program;
-    if (options->skips_optimizer || options->passes || only_converts)
+    if (takes_module_as_written(options))
         take_module_as_written(compilation);
     else
         optimize_module(compilation);

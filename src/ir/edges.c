@@ -2,6 +2,7 @@
 #include "ir/edges.h"
 
 #include "base/bitset.h"
+#include "ir/dominators.h"
 
 static void forget_graph_analyses(Function *function) {
     function->dominators = NULL;
@@ -240,6 +241,7 @@ void erase_block(Function *function, Block block) {
 }
 
 bool remove_unreachable_blocks(Function *function) {
+    if (function->dominators && function->dominators->order.count + 1 == function->blocks.count) return false;
     BitSet reached = bitset_create(function->scratch, function->blocks.count);
     Block *pending = NEW_UNINITIALIZED(function->scratch, Block, function->blocks.count);
     uint32_t pending_count = 0;

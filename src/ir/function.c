@@ -58,18 +58,21 @@ static inline void count_operand_uses(Function *function, Instruction *instructi
     }
 }
 
+void grow_values(Function *function) {
+    if (function->value_count >> 30) fail_memory();
+    function_reserve(function, function->value_count * 2 + 32);
+}
+
 Value create_value(Function *function, Instruction instruction) {
-    if (UNLIKELY(function->value_count == function->value_capacity)) {
-        if (function->value_count >> 30) fail_memory();
-        function_reserve(function, function->value_count * 2 + 32);
-    }
-    uint32_t index = function->value_count++;
-    function->instructions[index] = instruction;
-    function->placements[index] = (Placement){0};
-    function->use_counts[index] = 0;
-    function->origins[index] = (Origin){0};
-    count_operand_uses(function, &function->instructions[index], 1);
-    return (Value){index};
+    Value value = store_value(function, instruction, (Placement){0});
+    count_operand_uses(function, instruction_of(function, value), 1);
+    return value;
+}
+
+Value append_instruction(Function *function, Block block, Instruction instruction) {
+    Value value = append_fixed(function, block, instruction, 0);
+    count_operand_uses(function, instruction_of(function, value), 1);
+    return value;
 }
 
 Instruction make_list(Function *function, Opcode opcode, Type type, const Value *operands, uint32_t count) {

@@ -265,6 +265,19 @@ Value first_insertion_point(const Function *function, Block block);
 
 // Changing instructions. Passes make them through the builder, which simplifies; these do just what they are told.
 
+void grow_values(Function *function);
+
+// What create_value and append_fixed share. The caller counts the operands' uses and links the neighbours.
+static ALWAYS_INLINE Value store_value(Function *function, Instruction instruction, Placement placement) {
+    if (UNLIKELY(function->value_count == function->value_capacity)) grow_values(function);
+    uint32_t index = function->value_count++;
+    function->instructions[index] = instruction;
+    function->placements[index] = placement;
+    function->use_counts[index] = 0;
+    function->origins[index] = (Origin){0};
+    return (Value){index};
+}
+
 // Adds an instruction that is in no block yet, and counts its operands' uses.
 Value create_value(Function *function, Instruction instruction);
 
@@ -276,10 +289,17 @@ void place_before(Function *function, Value value, Value before);
 void place_at_end(Function *function, Value value, Block block);
 void place_at_start(Function *function, Value value, Block block);
 
-static inline Value append_instruction(Function *function, Block block, Instruction instruction) {
-    Value value = create_value(function, instruction);
-    place_at_end(function, value, block);
-    return value;
+Value append_instruction(Function *function, Block block, Instruction instruction);
+
+// The same, for callers that make many instructions and know how many operands each has, outside a list.
+static ALWAYS_INLINE Value append_fixed(Function *function, Block block, Instruction instruction, unsigned count) {
+    for (unsigned position = 0; position < count; position++)
+        function->use_counts[resolve(function, instruction.operands[position]).index]++;
+    BasicBlock *record = block_at(function, block);
+    Value last = record->last;
+    Value value = store_value(function, instruction, (Placement){NO_VALUE, last, block});
+    *(last.index ? &function->placements[last.index].next : &record->first) = value;
+    return record->last = value;
 }
 
 // The new instruction takes the source location of `before`.

@@ -1,15 +1,19 @@
 // Verifies a function in one walk over its blocks, given their dominators. verify_types.c has the rules for types.
 #include "ir/verify.h"
 
-#include "base/bitset.h"
 #include "ir/dominators.h"
 #include "ir/effects.h"
 #include "ir/intrinsics.h"
 
+// The blocks in which a value is known to be available, by their `enter` in the dominator tree.
+typedef struct {
+    uint32_t start, length;
+} Reach;
+
 typedef struct {
     Function *function;
     const Dominators *dominators;
-    BitSet seen; // the instructions that the walk has passed
+    Reach *reaches; // by value; empty until the walk has passed it
 } Verifier;
 
 // The result of a call that ends its block exists only along the first edge.
@@ -24,20 +28,23 @@ static bool edge_dominates(const Verifier *verifier, Block from, Block user) {
     return true;
 }
 
-static const char *unplaced_operand_fault(const Function *function, Value user, uint32_t position, Value input) {
+static const char *unplaced_operand_fault(const Verifier *verifier, Value user, uint32_t position, Value input) {
+    const Function *function = verifier->function;
     Opcode opcode = opcode_of(function, input);
     bool is_callee = position == 0 && is_call(function, user);
-    if (opcode == OP_INLINE_ASSEMBLY && !is_callee) return "inline assembly can only be called";
-    if (opcode == OP_GLOBAL && global_symbol(function, input)->intrinsic &&
-        (!is_callee || global_offset(function, input)))
-        return "an intrinsic can only be called";
-    return opcode == OP_ARGUMENT || opcode_has(opcode, TRAIT_CONSTANT) ? NULL : "an operand is in no block";
+    if (opcode == OP_INLINE_ASSEMBLY) return is_callee ? NULL : "inline assembly can only be called";
+    if (opcode == OP_GLOBAL && global_symbol(function, input)->intrinsic)
+        return is_callee && !global_offset(function, input) ? NULL : "an intrinsic can only be called";
+    if (opcode != OP_ARGUMENT && !opcode_has(opcode, TRAIT_CONSTANT)) return "an operand is in no block";
+    verifier->reaches[input.index] = (Reach){0, UINT32_MAX};
+    return NULL;
 }
 
-static const char *operand_fault(const Verifier *verifier, Value user, uint32_t position, Value input, Block block) {
+static NEVER_INLINE const char *operand_fault(const Verifier *verifier, Value user, uint32_t position, Value input,
+                                              Block block) {
     const Function *function = verifier->function;
     Block home = block_of(function, input);
-    if (!home.index) return unplaced_operand_fault(function, user, position, input);
+    if (!home.index) return unplaced_operand_fault(verifier, user, position, input);
     bool is_phi = opcode_of(function, user) == OP_PHI;
     Block place = is_phi ? predecessor(function, block, position) : block;
     bool is_available;
@@ -45,7 +52,7 @@ static const char *operand_fault(const Verifier *verifier, Value user, uint32_t 
         is_available = (is_phi && SAME(place, home) && SAME(block, successor(function, home, 0))) ||
                        edge_dominates(verifier, home, place);
     else if (SAME(home, place))
-        is_available = is_phi || bitset_contains(verifier->seen, input.index);
+        is_available = is_phi || verifier->reaches[input.index].length;
     else
         is_available = dominates(verifier->dominators, home, place);
     return is_available || !is_reachable(verifier->dominators, place)
@@ -84,7 +91,7 @@ static const char *terminator_fault(const Function *function, Block block, Opcod
 }
 
 // Where the instruction stands in its block.
-static const char *place_fault(const Function *function, Value value, Block block) {
+static NEVER_INLINE const char *place_fault(const Function *function, Value value, Block block) {
     Opcode opcode = opcode_of(function, value);
     Value next = next_instruction(function, value);
     if (opcode_has(opcode, TRAIT_TERMINATOR))
@@ -104,17 +111,36 @@ static const char *place_fault(const Function *function, Value value, Block bloc
                : "it needs one value for each predecessor";
 }
 
+// Most operands lie within their reach, and need no closer look.
+static inline const char *operands_fault(const Verifier *verifier, Value user, Block block, uint32_t enter) {
+    const Function *function = verifier->function;
+    OperandSlots operands = operand_slots(function, instruction_of(function, user));
+    bool is_phi = opcode_of(function, user) == OP_PHI;
+    for (uint32_t position = 0; position < operands.count; position++) {
+        Value input = operands.slots[position];
+        if (is_phi) enter = verifier->dominators->nodes[predecessor(function, block, position).index].enter;
+        if (enter - verifier->reaches[input.index].start < verifier->reaches[input.index].length) continue;
+        const char *message = operand_fault(verifier, user, position, resolve(function, input), block);
+        if (message) return message;
+    }
+    return NULL;
+}
+
 static Fault block_fault(const Verifier *verifier, Block block) {
     const Function *function = verifier->function;
-    if (!block_at(function, block)->first.index) return (Fault){"a block is empty"};
-    for (Value value = block_at(function, block)->first; value.index; value = next_instruction(function, value)) {
-        const char *message = place_fault(function, value, block);
-        OperandSlots operands = operand_slots(function, instruction_of(function, value));
-        for (uint32_t position = 0; !message && position < operands.count; position++)
-            message = operand_fault(verifier, value, position, resolve(function, operands.slots[position]), block);
+    const BasicBlock *record = block_at(function, block);
+    if (!record->first.index) return (Fault){"a block is empty"};
+    const DominatorNode *node = &verifier->dominators->nodes[block.index];
+    Reach reach = {node->enter, node->leave - node->enter};
+    for (Value value = record->first; value.index; value = next_instruction(function, value)) {
+        Opcode opcode = opcode_of(function, value);
+        bool stands_anywhere = !opcode_has(opcode, TRAIT_TERMINATOR | TRAIT_CALL) && opcode != OP_PHI &&
+                               opcode != OP_LANDINGPAD && !SAME(value, record->last);
+        const char *message = stands_anywhere ? NULL : place_fault(function, value, block);
+        if (!message) message = operands_fault(verifier, value, block, reach.start);
         if (!message && !function->is_legalized) message = instruction_fault(function, value);
         if (message) return (Fault){message, value};
-        bitset_add(verifier->seen, value.index);
+        if (opcode != OP_INVOKE) verifier->reaches[value.index] = reach;
     }
     return (Fault){0};
 }
@@ -123,7 +149,7 @@ Fault find_fault(Function *function) {
     if (predecessor_count(function, function->entry))
         return (Fault){"the entry block cannot be a branch's target",
                        terminator_of(function, predecessor(function, function->entry, 0))};
-    Verifier verifier = {function, dominators_of(function), bitset_create(function->scratch, function->value_count)};
+    Verifier verifier = {function, dominators_of(function), NEW_ARRAY(function->scratch, Reach, function->value_count)};
     FOR_EACH_BLOCK(block, function) {
         Fault fault = block_fault(&verifier, block);
         if (fault.message) return fault;

@@ -120,7 +120,7 @@ static const char *shuffle_fault(const Function *function, Value value) {
     return NULL;
 }
 
-static const char *atomic_fault(const Function *function, const Instruction *access, Type type) {
+static NEVER_INLINE const char *atomic_fault(const Function *function, const Instruction *access, Type type) {
     Ordering ordering = access_ordering(access);
     REQUIRE(ordering <= ORDERING_SEQUENTIAL, "there is no such ordering");
     uint64_t bits = type_is_aggregate(type) ? 0 : type_bits(function->module, type);
@@ -151,7 +151,7 @@ static const char *atomic_fault(const Function *function, const Instruction *acc
     return NULL;
 }
 
-static const char *access_fault(const Function *function, const Instruction *access) {
+static inline const char *access_fault(const Function *function, const Instruction *access) {
     REQUIRE(type_is_pointer(type_of(function, access->operands[0])), "the address must be a pointer");
     Type type = access->opcode == OP_LOAD ? access->type : type_of(function, access->operands[1]);
     REQUIRE(has_size(type), "the value must have a size");
@@ -191,7 +191,7 @@ static const char *intrinsic_fault(const Function *function, Value call, Intrins
     return NULL;
 }
 
-static const char *call_fault(const Function *function, Value call) {
+static NEVER_INLINE const char *call_fault(const Function *function, Value call) {
     const Signature *signature = call_signature(function, call);
     REQUIRE(operand_count(function, call) == signature->count + 1,
             "the number of arguments differs from the signature's");
@@ -244,20 +244,13 @@ static const char *unless(bool is_right, const char *fault) {
 }
 
 // A forwarding entry has the type of its replacement, so operands need not be resolved for their types.
-const char *instruction_fault(const Function *function, Value value) {
+static NEVER_INLINE const char *operation_fault(const Function *function, Value value) {
     const Instruction *instruction = instruction_of(function, value);
     Opcode opcode = instruction->opcode;
     Type type = instruction->type;
     bool has_first = OPCODE_INFO[opcode].operand_count && OPCODE_INFO[opcode].operand_count != OPERAND_LIST;
     Type first = has_first ? type_of(function, instruction->operands[0]) : TYPE_VOID;
     switch (opcode) {
-    case OP_LOAD:
-    case OP_STORE:
-    case OP_CMPXCHG:
-    case OP_ATOMICRMW: return access_fault(function, instruction);
-    case OP_CALL:
-    case OP_INVOKE:
-    case OP_CALLBR: return call_fault(function, value);
     case OP_ICMP:
     case OP_FCMP:
     case OP_SCMP:
@@ -310,4 +303,11 @@ const char *instruction_fault(const Function *function, Value value) {
         REQUIRE(opcode >= OP_ADD && opcode <= OP_ROUNDEVEN, "it cannot stand in a block");
         return uniform_fault(function, value, opcode >= OP_FADD ? type_has_floats(type) : type_has_integers(type));
     }
+}
+
+const char *instruction_fault(const Function *function, Value value) {
+    const Instruction *instruction = instruction_of(function, value);
+    if (instruction->opcode >= OP_LOAD && instruction->opcode <= OP_ATOMICRMW)
+        return access_fault(function, instruction);
+    return opcode_has(instruction->opcode, TRAIT_CALL) ? call_fault(function, value) : operation_fault(function, value);
 }

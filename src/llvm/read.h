@@ -9,6 +9,7 @@ typedef struct {
     // The layout for an input that gives none; may be null, and may return the empty string.
     String (*default_data_layout)(String triple);
     bool keeps_block_names;
+    bool joins_blocks; // a block that only the one before it jumps to becomes part of that one
 } ReadOptions;
 
 // Reads all of an input but its function bodies. Further inputs are linked with what `module` holds, by the linker's

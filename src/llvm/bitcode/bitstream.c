@@ -1,5 +1,5 @@
-// Decodes bits into records. Each field costs one unaligned load, and every length is checked against the bits that
-// are left before memory is taken for it.
+// Decodes bits into records. Most records fit in the one word that is loaded at their start, and every length is
+// checked against the bits that are left before memory is taken for it.
 #include "llvm/bitcode/bitstream.h"
 
 #include <endian.h>
@@ -29,14 +29,17 @@ typedef struct Abbreviation {
     uint32_t scalar_count;
     Encoding tail;
     bool has_characters;
+    bool is_plain; // a literal code and a few numbers, for which a cursor always has room
     FieldFormat formats[];
 } Abbreviation;
 
+enum { MOST_PLAIN_FIELDS = 32, WINDOW_BITS = 57 };
+
 // Kept apart from the cursor, so that it stays in registers.
 typedef struct {
-    const char *bytes;
-    uint64_t size;
-    uint64_t position;
+    const String *bytes;
+    uint64_t window;
+    uint64_t available, window_end; // in bits
 } Bits;
 
 _Noreturn void fail_malformed(const char *what) {
@@ -47,65 +50,71 @@ static _Noreturn void fail_cut_short(void) {
     fail_input("the bitcode is cut short");
 }
 
-__attribute__((cold, noinline)) static uint64_t load_last_bytes(const char *bytes, uint64_t size, uint64_t offset) {
-    if (offset >= size) fail_cut_short();
+__attribute__((cold, noinline)) static uint64_t load_last_bytes(const String *bytes, uint64_t offset) {
+    if (offset >= bytes->length) fail_cut_short();
     uint64_t word = 0;
-    memcpy(&word, bytes + offset, size - offset);
+    memcpy(&word, bytes->data + offset, bytes->length - offset);
     return word;
 }
 
-// At least 57 bits.
-static inline uint64_t peek(const Bits *bits) {
-    uint64_t offset = bits->position / 8;
+static ALWAYS_INLINE Bits bits_at(const String *bytes, uint64_t position) {
+    uint64_t offset = position / 8;
     uint64_t word;
-    if (UNLIKELY(offset + sizeof word > bits->size))
-        word = load_last_bytes(bits->bytes, bits->size, offset);
+    if (UNLIKELY(offset + sizeof word > bytes->length))
+        word = load_last_bytes(bytes, offset);
     else
-        memcpy(&word, bits->bytes + offset, sizeof word);
-    return le64toh(word) >> bits->position % 8;
+        memcpy(&word, bytes->data + offset, sizeof word);
+    return (Bits){bytes, le64toh(word) >> position % 8, WINDOW_BITS, position + WINDOW_BITS};
 }
 
-static inline uint64_t read_fixed(Bits *bits, unsigned width) {
-    uint64_t value = peek(bits) & ((UINT64_C(1) << width) - 1);
-    bits->position += width;
-    return value;
+static inline uint64_t position_of(const Bits *bits) {
+    return bits->window_end - bits->available;
 }
 
-// Goes on from the first chunk of a number whose chunks each end with a bit that says that another follows.
-static inline uint64_t read_further_chunks(Bits *bits, uint64_t chunk, unsigned width) {
-    uint64_t more = UINT64_C(1) << (width - 1);
-    uint64_t value = chunk - more;
-    for (unsigned shift = width - 1; chunk & more; shift += width - 1) {
-        if (shift >= 64) fail_malformed("a number has more than 64 bits");
-        chunk = read_fixed(bits, width);
-        value |= (chunk & (more - 1)) << shift;
+// The bits above the first `width` are left for the caller to clear.
+static ALWAYS_INLINE uint64_t read_chunk(Bits *bits, unsigned width) {
+    if (UNLIKELY(bits->available < width)) *bits = bits_at(bits->bytes, position_of(bits));
+    uint64_t chunk = bits->window;
+    bits->window >>= width;
+    bits->available -= width;
+    return chunk;
+}
+
+static ALWAYS_INLINE uint64_t read_fixed(Bits *bits, unsigned width) {
+    return read_chunk(bits, width) & ((UINT64_C(1) << width) - 1);
+}
+
+// Each chunk of a variable number ends with a bit that says that another follows.
+static ALWAYS_INLINE uint64_t read_scalar(Bits *bits, const FieldFormat *format) {
+    uint64_t chunk = read_chunk(bits, format->width);
+    uint64_t value = (chunk & format->mask) | format->literal;
+    for (unsigned shift = 0; chunk & format->more;) {
+        shift += format->width - 1;
+        if (UNLIKELY(shift >= 64)) fail_malformed("a number has more than 64 bits");
+        chunk = read_chunk(bits, format->width);
+        value |= (chunk & format->mask) << shift;
     }
     return value;
 }
 
-static inline uint64_t read_variable(Bits *bits, unsigned width) {
-    uint64_t chunk = read_fixed(bits, width);
-    return chunk >> (width - 1) ? read_further_chunks(bits, chunk, width) : chunk;
+static inline FieldFormat variable_format(unsigned width) {
+    uint32_t more = UINT32_C(1) << (width - 1);
+    return (FieldFormat){0, more - 1, more, width, ENCODING_VARIABLE};
 }
 
-static inline uint64_t read_scalar(Bits *bits, const FieldFormat *format) {
-    uint64_t chunk = peek(bits) & format->mask;
-    bits->position += format->width;
-    return chunk & format->more ? read_further_chunks(bits, chunk, format->width) : chunk | format->literal;
+static ALWAYS_INLINE uint64_t read_variable(Bits *bits, unsigned width) {
+    FieldFormat format = variable_format(width);
+    return read_scalar(bits, &format);
 }
 
-static inline uint32_t read_length(Bits *bits, uint64_t end, unsigned width) {
+static ALWAYS_INLINE uint32_t read_length(Bits *bits, uint64_t end, unsigned width) {
     uint64_t length = read_variable(bits, width);
-    if (length >> 31 || bits->position + length > end) fail_malformed("a record is longer than its block");
+    if (length >> 31 || position_of(bits) + length > end) fail_malformed("a record is longer than its block");
     return (uint32_t)length;
 }
 
-static Bits bits_at(const Bitstream *stream, uint64_t position) {
-    return (Bits){stream->bytes.data, stream->bytes.length, position};
-}
-
 void read_packed_numbers(String bytes, uint64_t *numbers, uint64_t count) {
-    Bits bits = {bytes.data, bytes.length, 0};
+    Bits bits = {&bytes};
     for (uint64_t index = 0; index < count; index++) numbers[index] = read_variable(&bits, 6);
 }
 
@@ -115,16 +124,16 @@ static FieldFormat read_format(Bits *bits) {
     if (encoding == ENCODING_LITERAL || encoding > ENCODING_BLOB) fail_malformed("an unknown encoding");
     uint64_t width = encoding <= ENCODING_VARIABLE ? read_variable(bits, 5) : 6;
     if (width > 32 || (encoding == ENCODING_VARIABLE && width == 1)) fail_malformed("a field has an impossible width");
-    uint32_t mask = (uint32_t)low_mask((unsigned)width);
-    return (FieldFormat){0, mask, encoding == ENCODING_VARIABLE ? mask ^ mask >> 1 : 0, (uint32_t)width, encoding};
+    if (encoding == ENCODING_VARIABLE && width) return variable_format((unsigned)width);
+    return (FieldFormat){0, (uint32_t)low_mask((unsigned)width), 0, (uint32_t)width, encoding};
 }
 
 static bool is_scalar(FieldFormat format) {
     return format.encoding != ENCODING_ARRAY && format.encoding != ENCODING_BLOB;
 }
 
-__attribute__((noinline)) static const Abbreviation *read_abbreviation(Cursor *cursor) {
-    Bits bits = bits_at(cursor->stream, cursor->position);
+static const Abbreviation *read_abbreviation(Cursor *cursor) {
+    Bits bits = bits_at(&cursor->bytes, cursor->position);
     uint32_t count = read_length(&bits, cursor->end, 5);
     Abbreviation *abbreviation = arena_allocate(cursor->arena, sizeof *abbreviation + count * sizeof(FieldFormat));
     FieldFormat *formats = abbreviation->formats;
@@ -137,7 +146,9 @@ __attribute__((noinline)) static const Abbreviation *read_abbreviation(Cursor *c
     uint32_t tail_length = abbreviation->tail == ENCODING_ARRAY ? 2 : abbreviation->tail == ENCODING_BLOB;
     if (!scalars || scalars + tail_length != count || (tail_length == 2 && !is_scalar(formats[count - 1])))
         fail_malformed("an abbreviation has an impossible form");
-    cursor->position = bits.position;
+    abbreviation->is_plain = formats->encoding == ENCODING_LITERAL && scalars == count && count <= MOST_PLAIN_FIELDS &&
+                             !abbreviation->has_characters;
+    cursor->position = position_of(&bits);
     return abbreviation;
 }
 
@@ -149,103 +160,136 @@ static void decode_characters(const Abbreviation *abbreviation, uint64_t *fields
             fields[index] = (uint64_t)CHARACTERS[fields[index]];
 }
 
-static inline void read_abbreviated(Cursor *cursor, Bits *bits, const Abbreviation *abbreviation, Record *record) {
+// Keeps the first `kept` fields.
+static inline uint64_t *reserve_fields(Cursor *cursor, uint32_t kept, uint32_t count) {
+    if (UNLIKELY(count > cursor->field_capacity))
+        cursor->fields =
+            vector_grow(cursor->arena, cursor->fields, kept, &cursor->field_capacity, count, sizeof *cursor->fields);
+    return cursor->fields;
+}
+
+static void read_blob(Cursor *cursor, Record *record) {
+    Bits bits = bits_at(&cursor->bytes, cursor->position);
+    uint64_t length = read_length(&bits, cursor->end, 6);
+    uint64_t start = align_up(position_of(&bits), 32);
+    cursor->position = align_up(start + length * 8, 32);
+    if (cursor->position > cursor->end) fail_malformed("a blob is longer than its block");
+    record->blob = (String){cursor->bytes.data + start / 8, length};
+}
+
+static NEVER_INLINE void read_abbreviated(Cursor *cursor, const Abbreviation *abbreviation, Record *record) {
+    Bits bits = bits_at(&cursor->bytes, cursor->position + cursor->width);
+    uint32_t code = (uint32_t)read_scalar(&bits, abbreviation->formats);
     uint32_t count = abbreviation->scalar_count - 1;
-    vector_reserve(cursor->arena, &cursor->fields, count);
-    record->code = (uint32_t)read_scalar(bits, abbreviation->formats);
-    uint64_t *fields = cursor->fields.items;
+    uint64_t *fields = reserve_fields(cursor, 0, count);
     for (uint32_t index = 0; index < count; index++)
-        fields[index] = read_scalar(bits, &abbreviation->formats[index + 1]);
+        fields[index] = read_scalar(&bits, &abbreviation->formats[index + 1]);
     if (abbreviation->tail == ENCODING_ARRAY) {
-        FieldFormat element = abbreviation->formats[count + 2];
-        uint32_t total = count + read_length(bits, cursor->end, 6);
-        cursor->fields.count = count;
-        vector_reserve(cursor->arena, &cursor->fields, total);
-        cursor->fields.count = 0;
-        for (fields = cursor->fields.items; count < total; count++) fields[count] = read_scalar(bits, &element);
-    } else if (abbreviation->tail == ENCODING_BLOB) {
-        uint64_t length = read_length(bits, cursor->end, 6);
-        uint64_t start = align_up(bits->position, 32);
-        bits->position = align_up(start + length * 8, 32);
-        if (bits->position > cursor->end) fail_malformed("a blob is longer than its block");
-        record->blob = (String){bits->bytes + start / 8, length};
+        const FieldFormat *element = &abbreviation->formats[count + 2];
+        uint32_t total = count + read_length(&bits, cursor->end, 6);
+        for (fields = reserve_fields(cursor, count, total); count < total; count++)
+            fields[count] = read_scalar(&bits, element);
     }
-    record->count = count;
-    if (UNLIKELY(abbreviation->has_characters)) decode_characters(abbreviation, fields, count);
+    cursor->position = position_of(&bits);
+    *record = (Record){code, count, .fields = fields};
+    if (abbreviation->tail == ENCODING_BLOB) read_blob(cursor, record);
+    if (abbreviation->has_characters) decode_characters(abbreviation, fields, count);
 }
 
-static inline void read_unabbreviated(Cursor *cursor, Bits *bits, Record *record) {
-    record->code = (uint32_t)read_variable(bits, 6);
-    uint32_t count = record->count = read_length(bits, cursor->end, 6);
-    vector_reserve(cursor->arena, &cursor->fields, count);
-    uint64_t *fields = cursor->fields.items;
-    for (uint32_t index = 0; index < count; index++) fields[index] = read_variable(bits, 6);
+static ALWAYS_INLINE void read_plain(Cursor *cursor, Bits bits, const Abbreviation *abbreviation, Record *record) {
+    const FieldFormat *format = abbreviation->formats;
+    uint64_t *field = cursor->fields;
+    *record = (Record){(uint32_t)format->literal, abbreviation->scalar_count - 1, .fields = field};
+    for (const FieldFormat *end = format + abbreviation->scalar_count; ++format != end;)
+        *field++ = read_scalar(&bits, format);
+    cursor->position = position_of(&bits);
 }
 
-// Reads the width and the length that start a block. Returns where it ends.
-static uint64_t read_block_header(Bits *bits, unsigned *width) {
-    uint64_t number_width = read_variable(bits, 4);
-    if (number_width < 2 || number_width > 32) fail_malformed("a block has an impossible width");
-    *width = (unsigned)number_width;
-    bits->position = align_up(bits->position, 32);
-    uint64_t length = read_fixed(bits, 32) * 32;
-    if (bits->position + length > bits->size * 8) fail_cut_short();
-    return bits->position + length;
+static ALWAYS_INLINE void read_unabbreviated(Cursor *cursor, Bits bits, Record *record) {
+    uint32_t code = (uint32_t)read_variable(&bits, 6);
+    uint32_t count = read_length(&bits, cursor->end, 6);
+    uint64_t *field = reserve_fields(cursor, 0, count);
+    *record = (Record){code, count, .fields = field};
+    for (const uint64_t *end = field + count; field != end;) *field++ = read_variable(&bits, 6);
+    cursor->position = position_of(&bits);
 }
 
-__attribute__((noinline)) static void pass_block(Cursor *cursor, Record *record) {
-    Bits bits = bits_at(cursor->stream, cursor->position);
-    unsigned width;
-    record->code = (uint32_t)read_variable(&bits, 8);
-    record->block = bits.position;
-    cursor->position = read_block_header(&bits, &width);
+// Reads the width and the length that start a block, and enters it.
+static void read_block_header(Cursor *cursor, uint64_t block) {
+    Bits bits = bits_at(&cursor->bytes, block);
+    uint64_t width = read_variable(&bits, 4);
+    if (width < 2 || width > 32) fail_malformed("a block has an impossible width");
+    cursor->width = (unsigned)width;
+    bits = bits_at(&cursor->bytes, align_up(position_of(&bits), 32));
+    uint64_t length = read_fixed(&bits, 32) * 32;
+    cursor->position = position_of(&bits);
+    cursor->end = cursor->position + length;
+    if (cursor->end > cursor->bytes.length * 8) fail_cut_short();
+}
+
+static void pass_block(Cursor *cursor, Record *record) {
+    Bits bits = bits_at(&cursor->bytes, cursor->position);
+    uint32_t kind = (uint32_t)read_variable(&bits, 8);
+    *record = (Record){kind, .block = position_of(&bits)};
+    Cursor inner = {cursor->bytes};
+    read_block_header(&inner, record->block);
+    cursor->position = inner.end;
 }
 
 Cursor top_level_cursor(const Bitstream *stream, Arena *arena) {
-    return (Cursor){stream, arena, &current_activity()->position.column, 32, stream->bytes.length * 8, 2};
+    return (Cursor){stream->bytes,
+                    arena,
+                    &current_activity()->position.column,
+                    32,
+                    stream->bytes.length * 8,
+                    2,
+                    MOST_PLAIN_FIELDS,
+                    NEW_UNINITIALIZED(arena, uint64_t, MOST_PLAIN_FIELDS)};
 }
 
 Cursor enter_block(const Bitstream *stream, Arena *arena, BlockKind kind, uint64_t block) {
     Cursor cursor = top_level_cursor(stream, arena);
-    Bits bits = bits_at(stream, block);
-    cursor.end = read_block_header(&bits, &cursor.width);
-    cursor.position = bits.position;
+    read_block_header(&cursor, block);
     cursor.abbreviations = stream->shared[kind];
     cursor.abbreviations.capacity = cursor.abbreviations.count; // so that adding one makes a copy
     return cursor;
 }
 
 // Returns the number that starts the entry.
-static inline uint64_t read_entry(Cursor *cursor, Record *record) {
+static ALWAYS_INLINE uint64_t begin_entry(const Cursor *cursor, Bits *bits) {
     *cursor->reported_offset = (uint32_t)(cursor->position / 8);
     if (UNLIKELY(cursor->position >= cursor->end)) fail_malformed("a block runs past its length");
-    Bits bits = bits_at(cursor->stream, cursor->position);
-    uint64_t number = read_fixed(&bits, cursor->width);
-    *record = (Record){0};
-    if (number >= FIRST_ABBREVIATION) {
-        if (number - FIRST_ABBREVIATION >= cursor->abbreviations.count)
-            fail_malformed("an abbreviation is not defined");
-        read_abbreviated(cursor, &bits, cursor->abbreviations.items[number - FIRST_ABBREVIATION], record);
-    } else if (number == UNABBREVIATED_RECORD) {
-        read_unabbreviated(cursor, &bits, record);
-    }
-    cursor->position = bits.position;
-    record->fields = cursor->fields.items;
-    return number;
+    *bits = bits_at(&cursor->bytes, cursor->position);
+    return read_fixed(bits, cursor->width);
 }
 
-bool next_entry(Cursor *cursor, Record *record) {
-    uint64_t number;
-    while (UNLIKELY((number = read_entry(cursor, record)) == DEFINE_ABBREVIATION))
+// Goes on from an entry that is no record. A definition of an abbreviation gives way to the entry after it.
+static NEVER_INLINE bool read_structure(Cursor *cursor, uint64_t number, Record *record) {
+    for (Bits bits; number == DEFINE_ABBREVIATION; number = begin_entry(cursor, &bits)) {
+        cursor->position += cursor->width;
         vector_push(cursor->arena, &cursor->abbreviations, read_abbreviation(cursor));
-    if (UNLIKELY(number == ENTER_BLOCK)) pass_block(cursor, record);
+    }
+    if (number >= UNABBREVIATED_RECORD) return next_entry(cursor, record);
+    cursor->position += cursor->width;
+    if (number == ENTER_BLOCK) pass_block(cursor, record);
     return number != END_BLOCK;
 }
 
-bool next_record(Cursor *cursor, Record *record) {
-    while (next_entry(cursor, record))
-        if (!record->block) return true;
-    return false;
+bool next_entry(Cursor *cursor, Record *record) {
+    Bits bits;
+    uint64_t number = begin_entry(cursor, &bits);
+    if (number - FIRST_ABBREVIATION < cursor->abbreviations.count) {
+        const Abbreviation *abbreviation = cursor->abbreviations.items[number - FIRST_ABBREVIATION];
+        if (abbreviation->is_plain)
+            read_plain(cursor, bits, abbreviation, record);
+        else
+            read_abbreviated(cursor, abbreviation, record);
+        return true;
+    }
+    if (UNLIKELY(number >= FIRST_ABBREVIATION)) fail_malformed("an abbreviation is not defined");
+    if (UNLIKELY(number != UNABBREVIATED_RECORD)) return read_structure(cursor, number, record);
+    read_unabbreviated(cursor, bits, record);
+    return true;
 }
 
 // The abbreviations that come before each record, and before the end, belong to the kind of block selected last.
@@ -265,7 +309,9 @@ void read_block_info(Bitstream *stream, Arena *arena, uint64_t block) {
 String take_string(Record *record, uint64_t length, Arena *arena) {
     if (length > fields_left(record)) fail_malformed("a string is longer than its record");
     char *characters = arena_allocate(arena, length + 1);
-    for (uint64_t index = 0; index < length; index++) characters[index] = (char)record->fields[record->next++];
+    const uint64_t *fields = record->fields + record->next;
+    for (uint64_t index = 0; index < length; index++) characters[index] = (char)fields[index];
+    record->next += (uint32_t)length;
     characters[length] = '\0';
     return (String){characters, length};
 }

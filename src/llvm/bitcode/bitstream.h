@@ -12,13 +12,14 @@ typedef struct {
 
 // A place in one block. Its memory, and that of its current record, comes from `arena`.
 typedef struct {
-    const Bitstream *stream;
+    String bytes;
     Arena *arena;
     uint32_t *reported_offset; // the column of the activity's position
     uint64_t position, end;    // in bits
     unsigned width;            // of an abbreviation's number
+    uint32_t field_capacity;
+    uint64_t *fields;
     AbbreviationVector abbreviations;
-    VECTOR(uint64_t) fields;
 } Cursor;
 
 // A record, or an inner block, which the cursor has already passed.
@@ -38,7 +39,11 @@ Cursor enter_block(const Bitstream *stream, Arena *arena, BlockKind kind, uint64
 bool next_entry(Cursor *cursor, Record *record);
 
 // The same, but passes over inner blocks.
-bool next_record(Cursor *cursor, Record *record);
+static inline bool next_record(Cursor *cursor, Record *record) {
+    while (next_entry(cursor, record))
+        if (!record->block) return true;
+    return false;
+}
 
 // Reads the block that defines the shared abbreviations.
 void read_block_info(Bitstream *stream, Arena *arena, uint64_t block);

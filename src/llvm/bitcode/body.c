@@ -5,6 +5,14 @@
 #include "ir/debug_info.h"
 #include "llvm/bitcode/reader.h"
 
+enum { RECENT_CONSTANTS = 32 };
+
+// A value of the module, as the body has it.
+typedef struct {
+    uint32_t number;
+    Value value;
+} RecentConstant;
+
 typedef struct {
     Scope scope;
     Importer *importer;
@@ -16,11 +24,17 @@ typedef struct {
     Interned location;       // the last one given
     String bundle;           // for the next call
     bool is_named_elsewhere; // another function takes the address of some of the blocks
+    RecentConstant recent[RECENT_CONSTANTS];
 } Body;
 
 static Value value_or_forward(Body *body, uint32_t number, Type type) {
     Scope *scope = &body->scope;
-    if (number < next_value_number(scope)) return value_numbered(scope, number);
+    if (number < next_value_number(scope)) {
+        RecentConstant *recent = &body->recent[number % RECENT_CONSTANTS];
+        if (recent->number != number || !recent->value.index)
+            *recent = (RecentConstant){number, value_numbered(scope, number)};
+        return recent->value;
+    }
     uint32_t *slot = integer_map_slot(body->importer->scratch, &scope->forward_values, number);
     if (!*slot) *slot = forward_value(body->importer, type).index;
     return (Value){*slot};
@@ -34,21 +48,29 @@ static inline uint32_t take_value_number(Body *body) {
     return next_value_number(&body->scope) - (uint32_t)take_field(&body->record);
 }
 
-static inline Value take_value(Body *body) {
-    uint32_t number = take_value_number(body);
-    if (UNLIKELY(number >= next_value_number(&body->scope))) return value_or_forward(body, number, take_type(body));
-    return value_numbered(&body->scope, number);
+static Value take_distant_value(Body *body, uint32_t distance) {
+    uint32_t number = next_value_number(&body->scope) - distance;
+    return value_or_forward(body, number, number < next_value_number(&body->scope) ? TYPE_VOID : take_type(body));
 }
 
-static inline Value take_value_of_type(Body *body, Type type) {
-    return value_or_forward(body, take_value_number(body), type);
+static ALWAYS_INLINE Value take_value(Body *body) {
+    const ValueVector *values = &body->scope.values;
+    uint32_t distance = (uint32_t)take_field(&body->record);
+    return distance - 1 < values->count ? values->items[values->count - distance] : take_distant_value(body, distance);
+}
+
+static ALWAYS_INLINE Value take_value_of_type(Body *body, Type type) {
+    const ValueVector *values = &body->scope.values;
+    uint32_t distance = (uint32_t)take_field(&body->record);
+    return distance - 1 < values->count ? values->items[values->count - distance]
+                                        : value_or_forward(body, next_value_number(&body->scope) - distance, type);
 }
 
 static Value take_value_like(Body *body, Value model) {
     return take_value_of_type(body, type_of(body->importer->function, model));
 }
 
-static Label take_label(Body *body) {
+static inline Label take_label(Body *body) {
     uint64_t number = take_field(&body->record);
     if (number >= body->block_count) fail_malformed("a block is not defined");
     return (Label){(uint32_t)number};
@@ -81,7 +103,7 @@ static unsigned take_atomic_flags(Body *body) {
     return flags | (scope == SCOPE_SINGLE_THREAD ? FLAG_SINGLE_THREAD : 0);
 }
 
-static inline Value read_load_or_store(Body *body, Opcode opcode, bool is_atomic) {
+static ALWAYS_INLINE Value read_load_or_store(Body *body, Opcode opcode, bool is_atomic) {
     Instruction access = {(uint8_t)opcode, .operands = {take_value(body)}};
     if (opcode == OP_LOAD)
         access.type = take_type(body);
@@ -90,7 +112,7 @@ static inline Value read_load_or_store(Body *body, Opcode opcode, bool is_atomic
     uint64_t alignment = read_alignment(take_field(&body->record));
     if (take_field(&body->record)) access.flags = FLAG_VOLATILE;
     if (is_atomic) access.flags |= (uint16_t)take_atomic_flags(body);
-    return import_access(body->importer, access, alignment);
+    return import_load_or_store(body->importer, access, alignment);
 }
 
 static Value read_exchange(Body *body, Opcode opcode) {
@@ -227,14 +249,17 @@ static void read_switch(Body *body) {
     import_switch(body->importer, condition, body->operands.items, body->targets.items, body->targets.count);
 }
 
+static inline Value read_branch(Body *body) {
+    Label first = take_label(body);
+    if (!fields_left(&body->record)) return import_jump(body->importer, first);
+    Label targets[] = {first, take_label(body)};
+    Instruction branch = make_unary(OP_BRANCH, TYPE_VOID, take_value_of_type(body, TYPE_I1));
+    return import_terminator(body->importer, branch, targets, 2);
+}
+
 static Instruction read_terminator(Body *body) {
     Record *record = &body->record;
     switch (record->code) {
-    case CODE_BRANCH:
-        take_target(body);
-        if (!fields_left(record)) return (Instruction){OP_JUMP};
-        take_target(body);
-        return make_unary(OP_BRANCH, TYPE_VOID, take_value_of_type(body, TYPE_I1));
     case CODE_RETURN:
         if (fields_left(record)) add_operand(body, take_value(body));
         return make_list(body->importer->function, OP_RETURN, TYPE_VOID, body->operands.items, body->operands.count);
@@ -296,14 +321,14 @@ static Value read_operation(Body *body) {
     }
 }
 
-static Value read_instruction(Body *body) {
+static ALWAYS_INLINE Value read_instruction(Body *body) {
     Importer *importer = body->importer;
     uint32_t code = body->record.code;
     switch (code) {
-    case CODE_LOAD:
-    case CODE_ATOMIC_LOAD: return read_load_or_store(body, OP_LOAD, code == CODE_ATOMIC_LOAD);
-    case CODE_STORE:
-    case CODE_ATOMIC_STORE: return read_load_or_store(body, OP_STORE, code == CODE_ATOMIC_STORE);
+    case CODE_LOAD: return read_load_or_store(body, OP_LOAD, false);
+    case CODE_STORE: return read_load_or_store(body, OP_STORE, false);
+    case CODE_ATOMIC_LOAD:
+    case CODE_ATOMIC_STORE: return read_load_or_store(body, code == CODE_ATOMIC_LOAD ? OP_LOAD : OP_STORE, true);
     case CODE_CMPXCHG: return read_exchange(body, OP_CMPXCHG);
     case CODE_ATOMICRMW: return read_exchange(body, OP_ATOMICRMW);
     case CODE_FENCE:
@@ -320,7 +345,7 @@ static Value read_instruction(Body *body) {
         Value list = take_value_of_type(body, take_type(body));
         return import_instruction(importer, make_unary(OP_VA_ARG, take_type(body), list));
     }
-    case CODE_BRANCH:
+    case CODE_BRANCH: return read_branch(body);
     case CODE_RETURN:
     case CODE_INDIRECT_BRANCH:
     case CODE_RESUME:
@@ -340,7 +365,7 @@ static Value read_instruction(Body *body) {
     }
 }
 
-static void add_instruction(Body *body) {
+static ALWAYS_INLINE void add_instruction(Body *body) {
     Importer *importer = body->importer;
     Scope *scope = &body->scope;
     if (!importer->block.index) {

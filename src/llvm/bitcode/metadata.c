@@ -17,18 +17,11 @@ void read_metadata_kinds(Bitcode *file, Input *input, uint64_t block) {
     }
 }
 
-static const KindEntry *take_kind(const Bitcode *file, Record *record) {
+static inline const KindEntry *take_kind(const Bitcode *file, Record *record) {
     uint64_t number = take_field(record);
     if (number >= file->kinds.count || !file->kinds.items[number].name.length)
         fail_malformed("a kind of metadata is not defined");
     return &file->kinds.items[number];
-}
-
-const MetadataEntry *metadata_entry(const Scope *scope, uint64_t number) {
-    const MetadataEntries *outer = &scope->file->metadata;
-    if (number < outer->count) return &outer->items[number];
-    if (number - outer->count >= scope->metadata.count) fail_malformed("a metadata node is not defined");
-    return &scope->metadata.items[number - outer->count];
 }
 
 // The record holds their count and where their characters start; the blob has their lengths, then the characters.

@@ -73,7 +73,7 @@ static uint64_t read_top_level(ModuleReader *reader) {
         if (entry.code == BLOCK_MODULE && module) fail_input("bitcode that holds several modules is not supported");
         if (entry.code == BLOCK_MODULE) module = entry.block;
         if (entry.code != BLOCK_STRINGS) continue;
-        for (Cursor strings = enter_block(cursor.stream, scratch, BLOCK_STRINGS, entry.block);
+        for (Cursor strings = enter_block(&reader->file->stream, scratch, BLOCK_STRINGS, entry.block);
              next_record(&strings, &entry);)
             if (entry.code == STRINGS_BLOB) reader->names = entry.blob;
     }

@@ -101,7 +101,12 @@ void read_metadata_kinds(Bitcode *file, Input *input, uint64_t block);
 // `input` and `globals` are null in a body. Attachments are added to the models in `globals`.
 void read_metadata(Scope *scope, uint64_t block, Input *input, Symbol *globals);
 
-const MetadataEntry *metadata_entry(const Scope *scope, uint64_t number);
+static inline const MetadataEntry *metadata_entry(const Scope *scope, uint64_t number) {
+    const MetadataEntries *outer = &scope->file->metadata;
+    if (number < outer->count) return &outer->items[number];
+    if (number - outer->count >= scope->metadata.count) fail_malformed("a metadata node is not defined");
+    return &scope->metadata.items[number - outer->count];
+}
 
 static inline Metadata metadata_numbered(const Scope *scope, uint64_t number) {
     return metadata_entry(scope, number)->node;

@@ -1,4 +1,4 @@
-// Builds the control-flow graph, in time linear in the targets and phi entries that were written.
+// Begins blocks and ends them with terminators.
 //
 // Until connect_blocks, the targets of a block's successors and cases hold label indices. Repeated targets merge into
 // one edge. Where the graph cannot say what LLVM's does, blocks are added: a switch on more than 64 bits becomes a
@@ -12,10 +12,6 @@ Label new_labels(Importer *importer, uint32_t count) {
     vector_resize(importer->scratch, &importer->labels, (size_t)first + count);
     for (uint32_t index = first; index < first + count; index++) importer->labels.items[index].phi_label.index = index;
     return (Label){first};
-}
-
-static LabelState *state_of(const Importer *importer, Label label) {
-    return &importer->labels.items[label.index];
 }
 
 Block begin_block(Importer *importer, Label label) {
@@ -47,16 +43,17 @@ static bool is_successor(const Importer *importer, Label label) {
 }
 
 // Returns the edge's position. Room for it is reserved.
-static uint32_t add_successor(Importer *importer, Label label) {
+static inline uint32_t add_successor(Importer *importer, Label label) {
     LabelState *state = state_of(importer, label);
     if (is_successor(importer, label)) return state->slot;
     BasicBlock *block = block_at(importer->function, importer->block);
     block->successors.items[block->successors.count] = (Edge){{label.index}};
     state->stamp = importer->block.index;
+    state->edge_count++;
     return state->slot = block->successors.count++;
 }
 
-static void reserve_successors(Importer *importer, uint32_t count) {
+static inline void reserve_successors(Importer *importer, uint32_t count) {
     BasicBlock *block = block_at(importer->function, importer->block);
     block->successors.items = NEW_UNINITIALIZED(importer->function->arena, Edge, count);
     block->successors.capacity = count;
@@ -66,6 +63,14 @@ static Value close_block(Importer *importer, Instruction terminator) {
     Value value = import_instruction(importer, terminator);
     importer->block = NO_BLOCK;
     return value;
+}
+
+Value import_jump(Importer *importer, Label target) {
+    reserve_successors(importer, 1);
+    add_successor(importer, target);
+    Block block = importer->block;
+    importer->block = NO_BLOCK;
+    return append_fixed(importer->function, block, (Instruction){OP_JUMP}, 0);
 }
 
 static Value import_call_terminator(Importer *importer, Instruction call, const Label *targets, uint32_t count) {
@@ -78,7 +83,7 @@ static Value import_call_terminator(Importer *importer, Instruction call, const 
     for (uint32_t index = 0; index < count; index++) {
         if (!detours[index].index) continue;
         begin_block(importer, detours[index]);
-        import_terminator(importer, (Instruction){OP_JUMP}, &targets[index], 1);
+        import_jump(importer, targets[index]);
     }
     return value;
 }
@@ -99,7 +104,7 @@ static void import_wide_switch(Importer *importer, Value condition, const Value 
         import_terminator(importer, make_unary(OP_BRANCH, TYPE_VOID, is_equal), (Label[]){targets[index], next}, 2);
         begin_block(importer, next);
     }
-    import_terminator(importer, (Instruction){OP_JUMP}, targets, 1);
+    import_jump(importer, targets[0]);
 }
 
 // Sorts the cases, and drops those that go to the default.
@@ -141,70 +146,4 @@ void import_switch(Importer *importer, Value condition, const Value *values, con
     bool chooses = successor_count(function, importer->block) > 1;
     Value value = close_block(importer, chooses ? make_unary(OP_SWITCH, TYPE_VOID, condition) : (Instruction){OP_JUMP});
     *integer_map_slot(importer->scratch, &importer->switch_orders, value.index) = start + 1;
-}
-
-static void resolve_targets(Importer *importer, BasicBlock *block) {
-    FOR_EACH(edge, &block->successors) {
-        edge->target = importer->labels.items[edge->target.index].block;
-        if (!edge->target.index) fail_at_value(importer, block->last, "a branch names a block that does not exist");
-        block_at(importer->function, edge->target)->predecessors.capacity++;
-    }
-    FOR_EACH(item, &block->cases) item->target = importer->labels.items[item->target.index].block;
-}
-
-static void add_predecessors(Function *function) {
-    FOR_EACH(block, &function->blocks)
-        block->predecessors.items = NEW_UNINITIALIZED(function->arena, Block, block->predecessors.capacity);
-    FOR_EACH_BLOCK(block, function) {
-        FOR_EACH(edge, &block_at(function, block)->successors) {
-            BlockVector *predecessors = &block_at(function, edge->target)->predecessors;
-            predecessors->items[predecessors->count++] = block;
-            note_arrival(function->blocks.items, block_at(function, edge->target), predecessors->count - 1);
-        }
-    }
-}
-
-// Stamps here lie above all block indices, and differ for each phi.
-static void connect_phi(Importer *importer, const PhiEntry *entries, uint32_t count) {
-    Function *function = importer->function;
-    Value phi = entries->phi;
-    uint32_t stamp = function->blocks.count + phi.index;
-    uint32_t unmatched = 0;
-    for (uint32_t index = 0; index < count; index++) {
-        LabelState *state = state_of(importer, entries[index].from);
-        if (state->stamp != stamp) {
-            unmatched++;
-            state->stamp = stamp;
-            state->slot = index;
-        } else if (is_constant(function, entries[index].input) &&
-                   !SAME(entries[state->slot].input, entries[index].input) &&
-                   opcode_of(function, entries[index].input) != OP_AGGREGATE) {
-            fail_at_value(importer, phi, "a phi has different values for one block");
-        }
-    }
-    const BlockVector *predecessors = &block_at(function, block_of(function, phi))->predecessors;
-    Instruction connected = make_list(function, OP_PHI, type_of(function, phi), NULL, predecessors->count);
-    connected.flags = instruction_of(function, phi)->flags;
-    for (uint32_t position = 0; position < predecessors->count; position++) {
-        Label label = importer->block_labels.items[predecessors->items[position].index];
-        const LabelState *state = state_of(importer, state_of(importer, label)->phi_label);
-        if (state->stamp != stamp)
-            fail_at_value(importer, phi, "a phi has no value for one of its block's predecessors");
-        function->operand_pool.items[connected.low + position] = entries[state->slot].input;
-    }
-    if (unmatched > predecessors->count) fail_at_value(importer, phi, "a phi names a block that is not a predecessor");
-    rewrite_instruction(function, phi, connected);
-}
-
-void connect_blocks(Importer *importer) {
-    Function *function = importer->function;
-    if (!function->entry.index) fail_input("a function's body needs a block");
-    if (importer->block.index) fail_input("the last block has no terminator");
-    FOR_EACH(block, &function->blocks) resolve_targets(importer, block);
-    add_predecessors(function);
-    const PhiEntry *entries = importer->phi_entries.items;
-    for (uint32_t start = 0, end = 0; start < importer->phi_entries.count; start = end) {
-        while (end < importer->phi_entries.count && SAME(entries[end].phi, entries[start].phi)) end++;
-        connect_phi(importer, entries + start, end - start);
-    }
 }

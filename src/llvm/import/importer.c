@@ -1,7 +1,6 @@
 // Finishes a body: connects its blocks, verifies it, and clears away what only the importer needed.
 #include "llvm/import/importer.h"
 
-#include "ir/dominators.h"
 #include "ir/edges.h"
 #include "ir/verify.h"
 
@@ -70,6 +69,6 @@ void finish_body(Importer *importer) {
     if (fault.message) fail_at_value(importer, fault.value, fault.message);
     erase_unused_overflow_pairs(importer);
     if (importer->has_stray_lifetime) erase_lifetime_markers(function);
-    if (dominators_of(function)->order.count + 1 < function->blocks.count) remove_unreachable_blocks(function);
+    remove_unreachable_blocks(function);
     drop_lost_debug_records(function);
 }

@@ -18,10 +18,11 @@ typedef struct {
 typedef VECTOR(Label) LabelVector;
 
 typedef struct {
-    Block block;     // none until it begins
-    Label phi_label; // what the phis of its successors call it: itself, unless the importer made it
-    uint32_t stamp;  // the block whose terminator or phi last named it
-    uint32_t slot;   // then, its position among that block's successors, or the phi's entry for it
+    Block block;         // none until it begins
+    Label phi_label;     // what the phis of its successors call it: itself, unless the importer made it
+    uint32_t stamp;      // the block whose terminator or phi last named it
+    uint32_t edge_count; // of those that lead to it
+    uint32_t slot;       // then, its position among that block's successors, or the phi's entry for it
 } LabelState;
 
 typedef struct {
@@ -84,7 +85,12 @@ typedef struct {
 } AttributeList;
 
 // These check their arguments against LLVM's rules and Thimble's limits.
-uint64_t import_alignment(uint64_t bytes);
+static inline uint64_t import_alignment(uint64_t bytes) {
+    if (UNLIKELY(!is_power_of_two(bytes) || bytes > UINT64_C(1) << 32))
+        fail_input("an alignment must be a power of two, up to 2^32");
+    return bytes;
+}
+
 Type import_integer_type(uint64_t width);
 Type import_pointer_type(uint64_t address_space);
 Type import_vector_type(Type lane, uint64_t lanes, bool is_scalable);
@@ -99,6 +105,11 @@ Interned import_signature(Importer *importer, uint64_t convention, const Functio
 
 // Makes `count` labels, and returns the first. They count from 0.
 Label new_labels(Importer *importer, uint32_t count);
+
+static inline LabelState *state_of(const Importer *importer, Label label) {
+    return &importer->labels.items[label.index];
+}
+
 Block begin_block(Importer *importer, Label label);
 
 Value import_phi(Importer *importer, Type type, unsigned flags);
@@ -107,11 +118,15 @@ static inline void add_phi_entry(Importer *importer, Value phi, Value input, Lab
     vector_push(importer->scratch, &importer->phi_entries, (PhiEntry){phi, input, from});
 }
 
+Value import_jump(Importer *importer, Label target);
+
 // Any terminator but a switch, with its targets in the order of opcodes.def.
 Value import_terminator(Importer *importer, Instruction terminator, const Label *targets, uint32_t count);
 
 // `targets[0]` is the default, and `values[0]` is unused.
 void import_switch(Importer *importer, Value condition, const Value *values, const Label *targets, uint32_t count);
+
+// The graph: graph.c.
 
 // Makes the edges, and the operands of phis.
 void connect_blocks(Importer *importer);
@@ -159,6 +174,13 @@ Value import_alloca(Importer *importer, Type type, Value count, uint64_t alignme
 
 // A load, store, cmpxchg or atomicrmw, complete but for its alignment, and for the type of the last two.
 Value import_access(Importer *importer, Instruction access, uint64_t alignment);
+
+// The same for the two that make up most of a body.
+static ALWAYS_INLINE Value import_load_or_store(Importer *importer, Instruction access, uint64_t alignment) {
+    if (UNLIKELY(!alignment)) return import_access(importer, access, 0);
+    access.detail = (uint8_t)count_trailing_zeros(import_alignment(alignment));
+    return append_fixed(importer->function, importer->block, access, access.opcode == OP_LOAD ? 1 : 2);
+}
 
 // Constants: constants.c.
 

@@ -3,12 +3,6 @@
 
 enum { LARGEST_CONVENTION = 1023 };
 
-uint64_t import_alignment(uint64_t bytes) {
-    if (!is_power_of_two(bytes) || bytes > UINT64_C(1) << 32)
-        fail_input("an alignment must be a power of two, up to 2^32");
-    return bytes;
-}
-
 Type import_integer_type(uint64_t width) {
     if (!width || width > MAXIMUM_INTEGER_WIDTH)
         fail_input("an integer type must have from 1 to %d bits, not %llu", MAXIMUM_INTEGER_WIDTH,
