@@ -37,9 +37,10 @@ static bool is_candidate(const Function *function, Value value) {
 }
 
 static SiteHeat heat_of(Function *function, const Frequencies *frequencies, Block block) {
-    if (frequencies->is_cold[block.index] || block_frequency(frequencies, block) < 0.02F) return SITE_COLD;
-    bool repeats = loop_depth(loops_of(function), block) && block_frequency(frequencies, block) >= 1;
-    return repeats ? SITE_IN_LOOP : SITE_ORDINARY;
+    float frequency = block_frequency(frequencies, block);
+    if (frequencies->is_cold[block.index] || frequency < 0.02F) return SITE_COLD;
+    if (frequency < 0.3F) return SITE_UNUSUAL;
+    return frequency >= 1 && loop_depth(loops_of(function), block) ? SITE_IN_LOOP : SITE_ORDINARY;
 }
 
 // The first site comes last.

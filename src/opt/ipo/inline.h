@@ -45,7 +45,7 @@ uint32_t estimated_call_size(const Function *function, Value call);
 bool fits_with_constants(Function *caller, Value call, const Function *callee, uint32_t limit);
 
 // How much a call site matters.
-typedef enum { SITE_COLD, SITE_ORDINARY, SITE_IN_LOOP } SiteHeat;
+typedef enum { SITE_COLD, SITE_UNUSUAL, SITE_ORDINARY, SITE_IN_LOOP } SiteHeat;
 
 // The callee of `call`, if it is finished and may be inlined there; or else null.
 const Symbol *inlinable_callee(const Function *caller, Value call);

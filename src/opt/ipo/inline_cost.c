@@ -11,8 +11,9 @@
 enum {
     // What a call may grow by when optimizing for speed.
     ORDINARY_ALLOWANCE = 40,
-    LOOP_ALLOWANCE = 150,
-    LEAF_ALLOWANCE = 100,   // a call goes away for good, and the caller may keep its values in any register
+    LOOP_ALLOWANCE = 120,
+    LEAF_ALLOWANCE = 40, // a call goes away for good, and the caller may keep its values in any register
+    LOOP_LEAF_ALLOWANCE = 130,
     SHARED_ALLOWANCE = 600, // for a leaf or a call in a loop, divided among all calls of the callee
     HINT_ALLOWANCE = 60,
     // And at -Os and -Oz.
@@ -102,10 +103,10 @@ static uint32_t speed_allowance(const Function *caller, Value call, SiteHeat hea
     bool is_leaf = !callee->inline_summary->has_calls;
     if (optimizes_for_size(caller)) return is_leaf ? leaf_allowance_for_size(caller->goal, heat) : 0;
     uint32_t allowance = heat == SITE_IN_LOOP ? LOOP_ALLOWANCE : ORDINARY_ALLOWANCE;
-    if (is_leaf) allowance += LEAF_ALLOWANCE;
+    if (is_leaf) allowance += heat == SITE_IN_LOOP ? LOOP_LEAF_ALLOWANCE : LEAF_ALLOWANCE;
     if (is_leaf || heat == SITE_IN_LOOP) allowance += SHARED_ALLOWANCE / MAX(callee->call_count, 1U);
     if (flags & FUNCTION_INLINEHINT) allowance += HINT_ALLOWANCE;
-    return caller->level >= 3 ? allowance * 2 : allowance;
+    return caller->level >= 3 ? allowance * 2 : heat == SITE_UNUSUAL ? allowance / 2 : allowance;
 }
 
 bool will_be_absorbed(const Function *function) {
