@@ -24,7 +24,8 @@ static bool is_cold_block(const Function *function, const bool *is_cold, Block b
     uint32_t cold_count = 0;
     FOR_EACH(edge, &block_at(function, block)->successors) cold_count += is_cold[edge->target.index];
     if (cold_count && cold_count == successor_count(function, block)) return true;
-    FOR_EACH_INSTRUCTION(value, function, block) {
+    for (Value value = block_at(function, block)->first; value.index; value = next_instruction(function, value)) {
+        if (opcode_of(function, value) < OP_CALL) continue;
         if (opcode_of(function, value) == OP_LANDINGPAD) return true;
         if (is_call(function, value) && (call_effects(function, value).flags & FUNCTION_COLD)) return true;
     }
@@ -95,12 +96,16 @@ static void find_probabilities(const Function *function, const Loops *loops, Fre
     const Edge *edges = block_at(function, block)->successors.items;
     uint32_t count = successor_count(function, block);
     float *weights = frequencies->probabilities + frequencies->first_edges[block.index];
+    if (count == 1) {
+        weights[0] = 1;
+        return;
+    }
     bool is_known = false;
     for (uint32_t position = 0; position < count; position++) {
         weights[position] = (float)MAX(edges[position].weight, 1U);
         is_known |= edges[position].weight != 0;
     }
-    if (count > 1 && !is_known) guess_weights(function, loops, frequencies->is_cold, block, weights);
+    if (count && !is_known) guess_weights(function, loops, frequencies->is_cold, block, weights);
     float total = 0;
     for (uint32_t position = 0; position < count; position++) total += weights[position];
     for (uint32_t position = 0; position < count; position++) weights[position] /= total;

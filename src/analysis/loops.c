@@ -7,22 +7,8 @@ typedef struct {
     const Dominators *dominators;
     Loops *loops;
     uint32_t *outermost; // by loop: a link toward the outermost loop found so far that holds it
-    BlockVector pending;
+    Block *pending;      // the top of a stack of blocks whose predecessors are still to be added
 } Finder;
-
-// In reverse postorder. Also notes any retreating edge that is no back edge.
-static BlockVector find_headers(const Function *function, const Dominators *dominators, Loops *loops) {
-    BlockVector headers = {0};
-    FOR_EACH(block, &dominators->order) {
-        bool is_header = false;
-        FOR_EACH(from, &block_at(function, *block)->predecessors) {
-            if (dominators->nodes[from->index].order < dominators->nodes[block->index].order) continue;
-            *(dominates(dominators, *block, *from) ? &is_header : &loops->is_irreducible) = true;
-        }
-        if (is_header) vector_push(function->scratch, &headers, *block);
-    }
-    return headers;
-}
 
 static Loop *outermost_loop(Finder *finder, const Loop *loop) {
     uint32_t *links = finder->outermost;
@@ -31,59 +17,60 @@ static Loop *outermost_loop(Finder *finder, const Loop *loop) {
     return &finder->loops->all.items[index];
 }
 
-static void push_predecessors(Finder *finder, Block block, Block header) {
-    FOR_EACH(from, &block_at(finder->function, block)->predecessors)
-        if (dominates(finder->dominators, header, *from))
-            vector_push(finder->function->scratch, &finder->pending, *from);
+static inline void add_block(Finder *finder, Loop *loop, Block block) {
+    const Loop **innermost = &finder->loops->innermost[block.index];
+    if (*innermost == loop) return;
+    if (!*innermost) {
+        if (!is_reachable(finder->dominators, block)) return;
+        *innermost = loop;
+        loop->blocks.capacity++;
+        *finder->pending++ = block;
+        return;
+    }
+    Loop *inner = outermost_loop(finder, *innermost);
+    if (inner == loop) return;
+    inner->parent = loop;
+    finder->outermost[inner->index] = loop->index;
+    loop->height = MAX(loop->height, inner->height + 1);
+    loop->blocks.capacity += inner->blocks.capacity;
+    *finder->pending++ = inner->header;
 }
 
 static void find_loop_at(Finder *finder, Block header) {
-    push_predecessors(finder, header, header);
-
+    const BasicBlock *blocks = finder->function->blocks.items;
     Loops *loops = finder->loops;
     uint32_t index = loops->all.count++;
     Loop *loop = &loops->all.items[index];
     *loop = (Loop){.header = header, .index = index, .blocks.capacity = 1};
     finder->outermost[index] = index;
     loops->innermost[header.index] = loop;
-    while (finder->pending.count) {
-        Block block = vector_pop(&finder->pending);
-        if (loops->innermost[block.index]) {
-            Loop *inner = outermost_loop(finder, loops->innermost[block.index]);
-            if (inner == loop) continue;
-            inner->parent = loop;
-            finder->outermost[inner->index] = index;
-            loop->height = MAX(loop->height, inner->height + 1);
-            loop->blocks.capacity += inner->blocks.capacity;
-            block = inner->header;
-        } else {
-            loops->innermost[block.index] = loop;
-            loop->blocks.capacity++;
-        }
-        push_predecessors(finder, block, header);
+    const Block *bottom = finder->pending;
+    FOR_EACH(from, &blocks[header.index].predecessors)
+        if (dominates(finder->dominators, header, *from)) add_block(finder, loop, *from);
+    while (finder->pending != bottom) {
+        const BlockVector *sources = &blocks[(--finder->pending)->index].predecessors;
+        FOR_EACH(from, sources) add_block(finder, loop, *from);
     }
-}
-
-// Takes the next `count` places in the loop that holds them, or with a null loop in the function.
-static uint32_t take_places(Loops *loops, const Loop *holder, uint32_t count) {
-    BlockVector *blocks = holder ? &loops->all.items[holder->index].blocks : &loops->order;
-    blocks->count += count;
-    return (holder ? holder->start : 0) + blocks->count - count;
 }
 
 // A loop takes the room for all its blocks when reverse postorder reaches its header.
 static void order_blocks(Loops *loops, const Dominators *dominators) {
+    Block *order = loops->order.items;
+    uint32_t *positions = loops->positions;
+    uint32_t next_outside = 0;
     FOR_EACH(block, &dominators->order) {
-        const Loop *holder = loop_of(loops, *block);
-        if (is_loop_header(loops, *block)) {
-            Loop *loop = &loops->all.items[holder->index];
-            loop->depth = loop->parent ? loop->parent->depth + 1 : 1;
-            loop->start = take_places(loops, loop->parent, loop->blocks.capacity);
-            loop->blocks.items = loops->order.items + loop->start;
+        const Loop *holder = loops->innermost[block->index];
+        Loop *loop = holder ? &loops->all.items[holder->index] : NULL;
+        if (loop && !loop->blocks.count) {
+            Loop *parent = loop->parent ? &loops->all.items[loop->parent->index] : NULL;
+            loop->depth = parent ? parent->depth + 1 : 1;
+            loop->start = parent ? parent->start + parent->blocks.count : next_outside;
+            loop->blocks.items = order + loop->start;
+            *(parent ? &parent->blocks.count : &next_outside) += loop->blocks.capacity;
         }
-        uint32_t position = take_places(loops, holder, 1);
-        loops->positions[block->index] = position;
-        loops->order.items[position] = *block;
+        uint32_t position = loop ? loop->start + loop->blocks.count++ : next_outside++;
+        positions[block->index] = position;
+        order[position] = *block;
     }
 }
 
@@ -91,16 +78,18 @@ const Loops *loops_of(Function *function) {
     if (function->loops) return function->loops;
     const Dominators *dominators = dominators_of(function);
     Arena *arena = function->arena;
-    Loops *loops = NEW(arena, Loops);
-    BlockVector headers = find_headers(function, dominators, loops);
-    vector_reserve(arena, &loops->all, headers.count);
-    vector_reserve(arena, &loops->order, dominators->order.count);
-    loops->evolutions = NEW(arena, EvolutionCache);
-    loops->block_count = function->blocks.count;
-    loops->innermost = NEW_ARRAY(arena, const Loop *, loops->block_count);
-    loops->positions = NEW_UNINITIALIZED(arena, uint32_t, loops->block_count);
-    memset(loops->positions, 0xff, loops->block_count * sizeof *loops->positions);
-    Finder finder = {function, dominators, loops, NEW_UNINITIALIZED(function->scratch, uint32_t, headers.count)};
+    BlockVector headers = dominators->headers;
+    uint32_t count = function->blocks.count;
+    Loops *loops = NEW_UNINITIALIZED(arena, Loops, 1);
+    *loops = (Loops){.all = {NEW_UNINITIALIZED(arena, Loop, headers.count)},
+                     .order = {NEW_UNINITIALIZED(arena, Block, dominators->order.count), dominators->order.count},
+                     .block_count = count,
+                     .positions = memset(NEW_UNINITIALIZED(arena, uint32_t, count), 0xff, count * sizeof(uint32_t)),
+                     .innermost = NEW_ARRAY(arena, const Loop *, count),
+                     .is_irreducible = dominators->is_irreducible,
+                     .findings = NEW(arena, LoopFindings)};
+    Finder finder = {function, dominators, loops, NEW_UNINITIALIZED(function->scratch, uint32_t, headers.count),
+                     NEW_UNINITIALIZED(function->scratch, Block, count)};
     while (headers.count) find_loop_at(&finder, vector_pop(&headers));
     order_blocks(loops, dominators);
     return function->loops = loops;

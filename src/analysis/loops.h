@@ -13,11 +13,12 @@ typedef struct Loop {
     BlockVector blocks; // a slice of Loops.order: the header first, nested loops included
 } Loop;
 
-// See evolution/cache.h.
+// What passes add to the loops as they go, and lose with them.
 typedef struct {
-    struct KeptEvolution **by_loop;
-    uint32_t generation; // older entries are forgotten
-} EvolutionCache;
+    bool is_canonical;                 // see opt/loop/canonicalize.h
+    struct KeptEvolution **evolutions; // by loop; see evolution/cache.h
+    uint32_t generation;               // older evolutions are forgotten
+} LoopFindings;
 
 typedef struct Loops {
     VECTOR(Loop) all;       // each before the loop that holds it
@@ -26,7 +27,7 @@ typedef struct Loops {
     uint32_t *positions;    // by block, in `order`; UINT32_MAX if unreachable
     const Loop **innermost; // by block
     bool is_irreducible;    // some cycle is not a natural loop
-    EvolutionCache *evolutions;
+    LoopFindings *findings;
 } Loops;
 
 // Cached until the graph changes. An earlier result stays readable, and describes the graph as it was.

@@ -80,15 +80,12 @@ static bool has_loops(const Function *function) {
 
 // Returns whether any loop was copied.
 static bool restructure_loops(Worker *worker, Function *function) {
-    enum { DEEPEST_UNROLLING = 3 };
     run_pass(worker, function, PASS_ROTATE);
     if (function->goal != GOAL_MINIMUM_SIZE) run_pass(worker, function, PASS_HOIST);
     run_pass(worker, function, PASS_IDIOMS);
     run_pass(worker, function, PASS_INDUCTION);
     bool is_specialized = run_pass(worker, function, PASS_SPECIALIZE);
-    unsigned depth = 0;
-    while (depth < DEEPEST_UNROLLING && run_pass(worker, function, PASS_UNROLL_FULLY)) depth++;
-    if (!depth) return is_specialized;
+    if (!run_pass(worker, function, PASS_UNROLL_FULLY)) return is_specialized;
     split_any_allocas(worker, function);
     run_pass(worker, function, PASS_HOIST);
     return true;

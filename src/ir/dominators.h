@@ -6,15 +6,18 @@
 typedef struct {
     uint32_t order;    // the position in reverse postorder, from 1; 0 if unreachable
     Block parent;      // the immediate dominator
+    Block shortcut;    // a further ancestor, or none
     Block first_child; // children come in reverse postorder
     Block next_sibling;
-    uint32_t depth;        // 0 for the entry
-    uint32_t enter, leave; // the subtree is the blocks whose `enter` lies in [enter, leave)
+    uint32_t depth;       // 0 for the entry
+    uint32_t enter, size; // the subtree is the blocks whose `enter` lies in [enter, enter + size)
 } DominatorNode;
 
 typedef struct Dominators {
     BlockVector order;    // the reachable blocks in reverse postorder
     DominatorNode *nodes; // by block index
+    BlockVector headers;  // the blocks that dominate one of their predecessors, in that order too
+    bool is_irreducible;  // some cycle has several entries
 } Dominators;
 
 // The reachable blocks, each before its successors but for back edges. A branch's true side tends to come first.
@@ -34,7 +37,7 @@ static inline Block immediate_dominator(const Dominators *dominators, Block bloc
 // A reachable block dominates itself. Nothing dominates an unreachable one.
 static inline bool dominates(const Dominators *dominators, Block above, Block below) {
     const DominatorNode *node = &dominators->nodes[above.index];
-    return dominators->nodes[below.index].enter - node->enter < node->leave - node->enter;
+    return dominators->nodes[below.index].enter - node->enter < node->size;
 }
 
 Block common_dominator(const Dominators *dominators, Block a, Block b);

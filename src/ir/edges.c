@@ -1,7 +1,6 @@
 // Edits of the control-flow graph. Each costs time in proportion to the edges and phis of the blocks that it names.
 #include "ir/edges.h"
 
-#include "base/bitset.h"
 #include "ir/dominators.h"
 
 static void forget_graph_analyses(Function *function) {
@@ -240,23 +239,19 @@ void erase_block(Function *function, Block block) {
     forget_graph_analyses(function);
 }
 
+// The dominators of the other blocks stay as they are.
 bool remove_unreachable_blocks(Function *function) {
-    if (function->dominators && function->dominators->order.count + 1 == function->blocks.count) return false;
-    BitSet reached = bitset_create(function->scratch, function->blocks.count);
-    Block *pending = NEW_UNINITIALIZED(function->scratch, Block, function->blocks.count);
-    uint32_t pending_count = 0;
-    pending[pending_count++] = function->entry;
-    bitset_add(reached, function->entry.index);
-    while (pending_count) {
-        const BasicBlock *block = block_at(function, pending[--pending_count]);
-        FOR_EACH(edge, &block->successors)
-            if (bitset_add(reached, edge->target.index)) pending[pending_count++] = edge->target;
-    }
+    const Dominators *dominators = function->dominators;
+    if (dominators && dominators->order.count + 1 == function->blocks.count) return false;
+    BlockVector order = dominators ? dominators->order : reverse_postorder(function, function->scratch);
+    bool *is_reached = NEW_ARRAY(function->scratch, bool, function->blocks.count);
+    FOR_EACH(block, &order) is_reached[block->index] = true;
     bool changed = false;
     for (Block block = {function->blocks.count - 1}; block.index; block.index--) {
-        if (bitset_contains(reached, block.index) || block_at(function, block)->is_erased) continue;
+        if (is_reached[block.index] || block_at(function, block)->is_erased) continue;
         erase_block(function, block);
         changed = true;
     }
+    function->dominators = dominators;
     return changed;
 }

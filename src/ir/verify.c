@@ -131,7 +131,7 @@ static Fault block_fault(const Verifier *verifier, Block block) {
     const BasicBlock *record = block_at(function, block);
     if (!record->first.index) return (Fault){"a block is empty"};
     const DominatorNode *node = &verifier->dominators->nodes[block.index];
-    Reach reach = {node->enter, node->leave - node->enter};
+    Reach reach = {node->enter, node->size};
     for (Value value = record->first; value.index; value = next_instruction(function, value)) {
         Opcode opcode = opcode_of(function, value);
         bool stands_anywhere = !opcode_has(opcode, TRAIT_TERMINATOR | TRAIT_CALL) && opcode != OP_PHI &&

@@ -8,18 +8,18 @@ typedef struct KeptEvolution {
     uint32_t generation;
 } KeptEvolution;
 
-static Evolution *kept_evolution(const EvolutionCache *cache, const Loop *loop) {
-    KeptEvolution *kept = cache->by_loop ? cache->by_loop[loop->index] : NULL;
-    return kept && kept->generation == cache->generation ? &kept->evolution : NULL;
+static Evolution *kept_evolution(const LoopFindings *findings, const Loop *loop) {
+    KeptEvolution *kept = findings->evolutions ? findings->evolutions[loop->index] : NULL;
+    return kept && kept->generation == findings->generation ? &kept->evolution : NULL;
 }
 
 Evolution *evolution_for(Function *function, const Loops *loops, const Loop *loop) {
-    EvolutionCache *cache = loops->evolutions;
-    Evolution *evolution = kept_evolution(cache, loop);
+    LoopFindings *findings = loops->findings;
+    Evolution *evolution = kept_evolution(findings, loop);
     if (evolution) return evolution;
-    if (!cache->by_loop) cache->by_loop = NEW_ARRAY(function->arena, KeptEvolution *, loops->all.count);
-    KeptEvolution *kept = cache->by_loop[loop->index] = NEW(function->arena, KeptEvolution);
-    *kept = (KeptEvolution){start_evolution(function, loops, loop), cache->generation};
+    if (!findings->evolutions) findings->evolutions = NEW_ARRAY(function->arena, KeptEvolution *, loops->all.count);
+    KeptEvolution *kept = findings->evolutions[loop->index] = NEW(function->arena, KeptEvolution);
+    *kept = (KeptEvolution){start_evolution(function, loops, loop), findings->generation};
     return &kept->evolution;
 }
 
@@ -62,7 +62,7 @@ static void verify_evolution(Evolution *evolution) {
 void verify_evolutions(Function *function) {
     if (!function->loops) return;
     FOR_EACH(loop, &function->loops->all) {
-        Evolution *kept = kept_evolution(function->loops->evolutions, loop);
+        Evolution *kept = kept_evolution(function->loops->findings, loop);
         if (kept) verify_evolution(kept);
     }
 }

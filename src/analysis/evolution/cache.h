@@ -9,7 +9,7 @@ Evolution *evolution_for(Function *function, const Loops *loops, const Loop *loo
 
 // Those that have been handed out stay readable.
 static inline void forget_evolutions(const Function *function) {
-    if (function->loops) function->loops->evolutions->generation++;
+    if (function->loops) function->loops->findings->generation++;
 }
 
 // Finds again all that the kept evolutions hold, and fails if any of it has gone stale.

@@ -11,6 +11,9 @@ static inline Evolution start_evolution(Function *function, const Loops *loops, 
 // What `value` is where it is defined. Null only for a type that has no expressions.
 const Expression *evolution_of(Evolution *evolution, Value value);
 
+// The same if it is an affine recurrence of the focus, and otherwise null.
+const Expression *affine_evolution_of(Evolution *evolution, Value value);
+
 // What it is to a user in `block`: opaque once its loop has been left.
 const Expression *evolution_at(Evolution *evolution, Value value, Block block);
 

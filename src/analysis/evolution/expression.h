@@ -68,6 +68,7 @@ typedef struct {
     const struct Guards *guards; // of the loop last asked about
     IntegerMap trip_count_positions;
     VECTOR(struct TripCount *) trip_counts;
+    unsigned depth;   // of the search for a value
     unsigned nesting; // of trip counts asked for while another is being found
 } Evolution;
 

@@ -3,7 +3,7 @@
 
 #include "ir/constant.h"
 
-enum { MOST_BLOCKS = 10, MOST_GUARDS = 12, DEEPEST_CONDITION = 3 };
+enum { MOST_BLOCKS = 4, MOST_GUARDS = 12, DEEPEST_CONDITION = 3 };
 
 typedef struct {
     IntegerPredicate predicate;

@@ -1,5 +1,6 @@
-// Finds the expression of a value. An explicit stack visits operands first, down to a fixed depth. A header's phi is a
-// recurrence if the value that comes round the loop is the phi plus terms that do not depend on it.
+// Finds the expression of a value from those of its operands, down to a fixed depth. A header's phi is a recurrence if
+// the value that comes round the loop is the phi plus terms that do not depend on it. What is computed from a value
+// that changes in the focus in no known way is given up at once, with no algebra.
 #include "analysis/conditions.h"
 #include "analysis/evolution/evolution.h"
 #include "analysis/value_facts.h"
@@ -7,7 +8,8 @@
 
 enum { DEEPEST_SEARCH = 64, LONGEST_INCREMENT = 40, HIGHEST_DEGREE = 15 };
 
-static const uint32_t IN_PROGRESS = UINT32_MAX;
+// The position of a value that is not looked into, or whose search has not finished.
+static const uint32_t UNDESCRIBED = UINT32_MAX;
 
 static unsigned width_of(const Evolution *evolution, Value value) {
     return range_width(evolution->function, type_of(evolution->function, value));
@@ -24,13 +26,19 @@ static bool has_left_its_loop(const Evolution *evolution, Value value, Block use
     return loop && !loop_contains(evolution->loops, loop, user);
 }
 
-// A value that the search has not finished is opaque.
+// Null for a value of the focus.
+static const Expression *undescribed(Evolution *evolution, Value value) {
+    const Loop *focus = evolution->focus;
+    return focus && loop_contains(evolution->loops, focus, block_of(evolution->function, value))
+               ? NULL
+               : opaque(evolution, value);
+}
+
+static const Expression *search(Evolution *evolution, Value value);
+
 static const Expression *input_of(Evolution *evolution, Value user, Value input) {
-    uint32_t position = integer_map_get(&evolution->by_value, input.index);
-    if (!position || position == IN_PROGRESS ||
-        has_left_its_loop(evolution, input, block_of(evolution->function, user)))
-        return opaque(evolution, input);
-    return evolution->expressions.items[position - 1];
+    return has_left_its_loop(evolution, input, block_of(evolution->function, user)) ? undescribed(evolution, input)
+                                                                                    : search(evolution, input);
 }
 
 // The way from a header's phi to the value that comes round the loop.
@@ -114,10 +122,11 @@ static const Expression *phi_expression(Evolution *evolution, Value phi) {
         const Expression *term =
             resized(evolution, EXPRESSION_SIGN_EXTEND, input_of(evolution, phi, increment.terms[index]), width);
         if (!term) return NULL;
+        step = sum_of(evolution, step, increment.negated >> index & 1 ? times_number(evolution, term, -1) : term);
+        if (!(increment.flags & (FLAG_NUW | FLAG_NSW))) continue;
         Range range = expression_range(evolution, term);
         is_nonnegative &= signed_minimum(range) >= 0;
         magnitude |= (uint64_t)signed_maximum(range) | -(uint64_t)MIN(signed_minimum(range), 0);
-        step = sum_of(evolution, step, increment.negated >> index & 1 ? times_number(evolution, term, -1) : term);
     }
     const Expression *operands[HIGHEST_DEGREE + 1] = {input_of(evolution, phi, increment.start), step};
     if (!is_invariant(operands[0], increment.loop)) return NULL;
@@ -134,30 +143,30 @@ static const Expression *phi_expression(Evolution *evolution, Value phi) {
 // Adding an invariant to a recurrence that does not wrap, by an instruction that does not, gives another such.
 static const Expression *added(Evolution *evolution, const Instruction *instruction, const Expression *left,
                                const Expression *right) {
-    const Expression *sum = sum_of(evolution, left, right);
-    if (!sum || sum->kind != EXPRESSION_RECURRENCE) return sum;
-    const Loop *loop = recurrence_loop(evolution, sum);
-    const Expression *moving = is_invariant(right, loop) ? left : is_invariant(left, loop) ? right : NULL;
-    if (!is_affine(moving, loop)) return sum;
+    const Expression *moving = left->latest >= right->latest ? left : right, *other = moving == left ? right : left;
+    const Loop *loop = moving->kind == EXPRESSION_RECURRENCE ? recurrence_loop(evolution, moving) : NULL;
+    if (!loop || !is_affine(moving, loop) || !is_invariant(other, loop)) return sum_of(evolution, left, right);
+    bool is_pointer = left->is_pointer || right->is_pointer;
     unsigned flags = instruction->opcode == OP_OR ? FLAG_NUW | FLAG_NSW : instruction->flags;
-    unsigned promised = no_wrap_of(flags, sum->is_pointer, true);
-    unsigned no_wrap = promised & moving->no_wrap;
-    if (sum->is_pointer && moving == right)
+    unsigned no_wrap = no_wrap_of(flags, is_pointer, true) & moving->no_wrap;
+    if (is_pointer && moving == right)
         no_wrap = (flags & FLAG_NSW) && (moving->no_wrap & NO_SIGNED_WRAP) ? NO_UNSIGNED_WRAP : 0;
-    return recurrence_of(evolution, loop, sum->operands, 2, no_wrap);
+    const Expression *operands[] = {sum_of(evolution, moving->operands[0], other), moving->operands[1]};
+    return recurrence_of(evolution, loop, operands, 2, no_wrap);
 }
 
 static const Expression *scaled(Evolution *evolution, unsigned flags, const Expression *left, const Expression *right) {
-    const Expression *product = product_of(evolution, left, right);
-    if (!product || product->kind != EXPRESSION_RECURRENCE || product->count != 2 || !is_constant_expression(right) ||
+    if (left->kind != EXPRESSION_RECURRENCE || left->count != 2 || !is_constant_expression(right) ||
         signed_number(right) < 0)
-        return product;
-    const Expression *step = left->kind == EXPRESSION_RECURRENCE ? left->operands[1] : NULL;
-    if (!step ||
+        return product_of(evolution, left, right);
+    const Expression *step = left->operands[1];
+    unsigned no_wrap = no_wrap_of(flags, false, true) & left->no_wrap;
+    if (no_wrap &&
         range_may_overflow(OP_MUL, true, expression_range(evolution, step), expression_range(evolution, right)))
-        return product;
-    return recurrence_of(evolution, recurrence_loop(evolution, product), product->operands, 2,
-                         no_wrap_of(flags, false, true) & left->no_wrap);
+        no_wrap = 0;
+    const Expression *operands[] = {product_of(evolution, right, left->operands[0]),
+                                    product_of(evolution, right, step)};
+    return recurrence_of(evolution, recurrence_loop(evolution, left), operands, 2, no_wrap);
 }
 
 static const Expression *power_of_two(Evolution *evolution, const Expression *exponent) {
@@ -181,26 +190,21 @@ static const Expression *masked(Evolution *evolution, const Expression *value, c
     return rounded_down(evolution, value, constant_expression(evolution, mask->width, UINT64_C(1) << low));
 }
 
-// Passes, which have a focus, may compute an expression where a divisor could be zero.
-static bool is_safe_divisor(Evolution *evolution, const Expression *divisor) {
-    return is_constant_expression(divisor) || (!evolution->focus && divisor);
-}
-
 static const Expression *binary_expression(Evolution *evolution, const Instruction *instruction, const Expression *left,
                                            const Expression *right) {
-    if (!left || !right || left->width != right->width) return NULL;
+    if (!right || left->width != right->width) return NULL;
     switch (instruction->opcode) {
     case OP_OR:
     case OP_ADD:
-    case OP_PTRADD: return is_addition(instruction) ? added(evolution, instruction, left, right) : NULL;
+    case OP_PTRADD: return added(evolution, instruction, left, right);
     case OP_SUB: return difference_of(evolution, left, right);
     case OP_MUL: return scaled(evolution, instruction->flags, left, right);
     case OP_SHL: return scaled(evolution, instruction->flags, left, power_of_two(evolution, right));
     case OP_LSHR: return quotient_of(evolution, left, power_of_two(evolution, right));
-    case OP_UDIV: return is_safe_divisor(evolution, right) ? quotient_of(evolution, left, right) : NULL;
-    case OP_UREM: return evolution->focus ? NULL : difference_of(evolution, left, rounded_down(evolution, left, right));
+    case OP_UDIV: return quotient_of(evolution, left, right);
+    case OP_UREM: return difference_of(evolution, left, rounded_down(evolution, left, right));
     case OP_AND: return masked(evolution, left, right);
-    case OP_XOR: return is_number(right, -1) ? difference_of(evolution, right, left) : NULL;
+    case OP_XOR: return difference_of(evolution, right, left);
     case OP_UMAX: return extreme_of(evolution, EXPRESSION_UMAX, left, right);
     case OP_SMAX: return extreme_of(evolution, EXPRESSION_SMAX, left, right);
     case OP_UMIN: return extreme_of(evolution, EXPRESSION_UMIN, left, right);
@@ -233,80 +237,87 @@ static const Expression *global_expression(Evolution *evolution, Value global) {
                        offset);
 }
 
-static bool is_modelled(Opcode opcode) {
-    return (opcode >= OP_ADD && opcode <= OP_UMAX && opcode != OP_ICMP) || (opcode >= OP_TRUNC && opcode <= OP_SEXT) ||
-           opcode == OP_PTRTOINT || opcode == OP_SELECT;
+// Passes, which have a focus, may compute an expression where a divisor could be zero.
+static bool is_modelled(const Evolution *evolution, Value value) {
+    const Function *function = evolution->function;
+    const Instruction *instruction = instruction_of(function, value);
+    switch (instruction->opcode) {
+    case OP_GLOBAL:
+    case OP_PHI:
+    case OP_SELECT:
+    case OP_TRUNC:
+    case OP_ZEXT:
+    case OP_SEXT:
+    case OP_PTRTOINT:
+    case OP_SUB:
+    case OP_MUL:
+    case OP_UMAX:
+    case OP_SMAX:
+    case OP_UMIN:
+    case OP_SMIN: return true;
+    case OP_SHL:
+    case OP_LSHR:
+    case OP_AND: return is_integer_constant(function, operand(function, value, 1));
+    case OP_XOR:
+        return is_constant_equal_to(function, operand(function, value, 1), low_mask(width_of(evolution, value)));
+    case OP_UDIV: return !evolution->focus || is_integer_constant(function, operand(function, value, 1));
+    case OP_UREM: return !evolution->focus;
+    default: return is_addition(instruction);
+    }
 }
 
 static const Expression *describe(Evolution *evolution, Value value) {
     Function *function = evolution->function;
     Instruction instruction = *instruction_of(function, value);
-    unsigned width = width_of(evolution, value);
-    switch (instruction.opcode) {
-    case OP_CONSTANT:
-        return type_is_integer(instruction.type) ? constant_expression(evolution, width, constant_bits(function, value))
-                                                 : NULL;
-    case OP_GLOBAL: return global_expression(evolution, value);
-    case OP_PHI: return phi_expression(evolution, value);
-    case OP_SELECT: return select_expression(evolution, value);
-    default: break;
-    }
-    if (!is_modelled(instruction.opcode)) return NULL;
+    if (instruction.opcode == OP_GLOBAL) return global_expression(evolution, value);
+    if (instruction.opcode == OP_PHI) return phi_expression(evolution, value);
+    if (instruction.opcode == OP_SELECT) return select_expression(evolution, value);
     const Expression *first = input_of(evolution, value, operand(function, value, 0));
+    if (!first) return NULL;
     if (!opcode_has(instruction.opcode, TRAIT_CAST))
         return binary_expression(evolution, &instruction, first,
                                  input_of(evolution, value, operand(function, value, 1)));
     return resized(evolution, instruction.opcode == OP_SEXT ? EXPRESSION_SIGN_EXTEND : EXPRESSION_ZERO_EXTEND,
-                   as_integer(evolution, first), width);
+                   as_integer(evolution, first), width_of(evolution, value));
 }
 
-static bool is_unvisited(const Evolution *evolution, Value value) {
-    return width_of(evolution, value) && !integer_map_get(&evolution->by_value, value.index);
-}
-
-// An input that should be described before `value`, or none.
-static Value missing_input(const Evolution *evolution, Value value) {
-    const Function *function = evolution->function;
-    Increment increment;
-    if (opcode_of(function, value) == OP_PHI && operand_count(function, value) > 1) {
-        if (!find_increment(evolution, value, &increment)) return NO_VALUE;
-        for (uint32_t index = 0; index < increment.count; index++)
-            if (is_unvisited(evolution, increment.terms[index])) return increment.terms[index];
-        return is_unvisited(evolution, increment.start) ? increment.start : NO_VALUE;
-    }
-    if (opcode_of(function, value) != OP_PHI && !is_modelled(opcode_of(function, value))) return NO_VALUE;
-    FOR_EACH_OPERAND(input, function, value)
-        if (is_unvisited(evolution, input) && !SAME(type_of(function, input), TYPE_I1)) return input;
-    return NO_VALUE;
-}
-
-static void record(Evolution *evolution, Value value, uint32_t position) {
-    *integer_map_slot(evolution->function->arena, &evolution->by_value, value.index) = position;
-}
-
-static void finish(Evolution *evolution, Value value) {
+static const Expression *describe_and_record(Evolution *evolution, Value value) {
+    Function *function = evolution->function;
+    if (!evolution->depth) vector_push(function->arena, &evolution->questions, value);
+    evolution->depth++;
     const Expression *expression = describe(evolution, value);
-    if (!expression) expression = opaque(evolution, value);
-    record(evolution, value, expression->serial);
+    evolution->depth--;
+    if (!expression) return undescribed(evolution, value);
+    *integer_map_slot(function->arena, &evolution->by_value, value.index) = expression->serial;
     Expression *node = node_of(evolution, expression);
-    if (!node->value.index && node->count && node->is_pointer == type_is_pointer(type_of(evolution->function, value)))
+    if (!node->value.index && node->count && node->is_pointer == type_is_pointer(type_of(function, value)))
         node->value = value;
+    return expression;
+}
+
+// Null for a type that has no expressions, and for a value of the focus that has no description.
+static const Expression *search(Evolution *evolution, Value value) {
+    Function *function = evolution->function;
+    unsigned width = width_of(evolution, value);
+    if (!width) return NULL;
+    if (opcode_of(function, value) == OP_CONSTANT && type_is_integer(type_of(function, value)))
+        return constant_expression(evolution, width, constant_bits(function, value));
+    if (!is_modelled(evolution, value)) return undescribed(evolution, value);
+    uint32_t *position = integer_map_slot(function->arena, &evolution->by_value, value.index);
+    if (*position && *position != UNDESCRIBED) return evolution->expressions.items[*position - 1];
+    if (*position || evolution->depth == DEEPEST_SEARCH) return undescribed(evolution, value);
+    *position = UNDESCRIBED;
+    return describe_and_record(evolution, value);
 }
 
 const Expression *evolution_of(Evolution *evolution, Value value) {
-    if (!width_of(evolution, value)) return NULL;
-    if (!is_unvisited(evolution, value)) return input_of(evolution, value, value);
-    vector_push(evolution->function->arena, &evolution->questions, value);
-    Value stack[DEEPEST_SEARCH];
-    uint32_t depth = 0;
-    for (Value next = value; next.index || depth;) {
-        if (next.index)
-            record(evolution, stack[depth++] = next, IN_PROGRESS);
-        else
-            finish(evolution, stack[--depth]);
-        next = depth && depth < DEEPEST_SEARCH ? missing_input(evolution, stack[depth - 1]) : NO_VALUE;
-    }
-    return input_of(evolution, value, value);
+    const Expression *expression = search(evolution, value);
+    return expression ? expression : opaque(evolution, value);
+}
+
+const Expression *affine_evolution_of(Evolution *evolution, Value value) {
+    const Expression *expression = search(evolution, value);
+    return is_affine(expression, evolution->focus) ? expression : NULL;
 }
 
 const Expression *evolution_at(Evolution *evolution, Value value, Block block) {

@@ -14,7 +14,8 @@ typedef struct StandIn {
 typedef struct {
     Function *function;
     Variables variables;
-    StandIn *stand_ins;
+    UseVector uses;
+    StandIn *stand_ins;        // an original stands in for itself in its own block
     uint32_t *first_stand_ins; // by block, counted from 1
     RecordLists *records;      // null if there are none
 } Repairer;
@@ -42,19 +43,12 @@ static void rename_block(void *context, Block block) {
     Function *function = repairer->function;
     Variables *variables = &repairer->variables;
     if (repairer->records) rename_records(repairer, block);
-    for (Value value = block_at(function, block)->first; value.index; value = next_instruction(function, value)) {
-        uint32_t count = opcode_of(function, value) == OP_PHI ? 0 : operand_count(function, value);
-        for (uint32_t position = 0; position < count; position++) {
-            uint32_t number = variable_number(variables, operand(function, value, position));
-            if (number) set_operand(function, value, position, read_variable(variables, number));
-        }
-        if (variable_number(variables, value)) write_variable(variables, variable_number(variables, value), value);
-    }
     StandIn *stand_ins = repairer->stand_ins;
     for (uint32_t link = repairer->first_stand_ins[block.index]; link; link = stand_ins[link - 1].next) {
         Value *value = &stand_ins[link - 1].value;
         *value = resolve(function, *value);
-        if (variable_number(variables, *value)) *value = read_variable(variables, variable_number(variables, *value));
+        if (variable_number(variables, *value) && !SAME(block_of(function, *value), block))
+            *value = read_variable(variables, variable_number(variables, *value));
     }
     for (uint32_t link = repairer->first_stand_ins[block.index]; link; link = stand_ins[link - 1].next)
         write_variable(variables, variable_number(variables, stand_ins[link - 1].original), stand_ins[link - 1].value);
@@ -73,39 +67,62 @@ static void note_read_in(Repairer *repairer, Value value, Block block, bool is_a
 static void note_reads(void *context) {
     Repairer *repairer = context;
     const Function *function = repairer->function;
+    FOR_EACH(use, &repairer->uses)
+        note_read_in(repairer, used_value(function, *use), block_of_use(function, *use),
+                     opcode_of(function, use->user) == OP_PHI);
     FOR_EACH_BLOCK(block, function) {
-        FOR_EACH_INSTRUCTION(value, function, block) {
-            bool is_phi = opcode_of(function, value) == OP_PHI;
-            FOR_EACH_OPERAND(input, function, value)
-                note_read_in(repairer, input, is_phi ? predecessor(function, block, input_at.index) : block, is_phi);
-        }
         for (uint32_t link = repairer->first_stand_ins[block.index]; link; link = repairer->stand_ins[link - 1].next)
             note_read_in(repairer, resolve(function, repairer->stand_ins[link - 1].value), block, false);
     }
 }
 
-void repair_ssa(Function *function, SsaRepair *repair) {
-    Repairer repairer = {function, create_variables(function), repair->stand_ins.items,
-                         NEW_ARRAY(function->scratch, uint32_t, function->blocks.count)};
-    repairer.variables.note_reads = note_reads;
-    repairer.variables.earlier_dominators = repair->before;
-    repairer.variables.earlier_block_count = repair->block_count;
-    FOR_EACH(stand_in, &repair->stand_ins) {
-        Value original = stand_in->original;
-        uint32_t number = variable_number(&repairer.variables, original);
+// Makes each original a variable that its block and its stand-ins assign. Returns where the originals' own entries
+// start.
+static uint32_t add_originals(Repairer *repairer, SsaRepair *repair) {
+    Function *function = repairer->function;
+    Variables *variables = &repairer->variables;
+    uint32_t given = repair->stand_ins.count;
+    for (uint32_t index = 0; index < repair->stand_ins.count; index++) {
+        Value original = repair->stand_ins.items[index].original;
+        uint32_t number = variable_number(variables, original);
         if (!number) {
-            number = add_variable(&repairer.variables, original, type_of(function, original));
-            repairer.variables.table.items[number].needs_phis = true;
-            if (repair->before) repairer.variables.table.items[number].scope = block_of(function, original);
-            note_assignment(&repairer.variables, number, block_of(function, original));
+            number = add_variable(variables, original, type_of(function, original));
+            variables->table.items[number].needs_phis = true;
+            if (repair->before) variables->table.items[number].scope = block_of(function, original);
+            add_stand_in(function, repair, original, block_of(function, original), original);
         }
-        note_assignment(&repairer.variables, number, stand_in->block);
-        stand_in->next = repairer.first_stand_ins[stand_in->block.index];
-        repairer.first_stand_ins[stand_in->block.index] = (uint32_t)(stand_in - repairer.stand_ins) + 1;
+        StandIn *stand_in = &repair->stand_ins.items[index];
+        note_assignment(variables, number, stand_in->block);
+        stand_in->next = repairer->first_stand_ins[stand_in->block.index];
+        repairer->first_stand_ins[stand_in->block.index] = index + 1;
     }
+    repairer->stand_ins = repair->stand_ins.items;
+    return given;
+}
+
+static UseVector find_uses(const Function *function, const SsaRepair *repair, uint32_t first_original) {
+    UseSearch search = start_use_search(function);
+    for (uint32_t index = first_original; index < repair->stand_ins.count; index++)
+        choose_value(&search, repair->stand_ins.items[index].original, repair->stand_ins.items[index].block);
+    return find_distant_uses(&search, repair->before, repair->block_count);
+}
+
+void repair_ssa(Function *function, SsaRepair *repair) {
+    if (!repair->stand_ins.count) {
+        remove_unreachable_blocks(function);
+        return;
+    }
+    Repairer repairer = {function, create_variables(function),
+                         .first_stand_ins = NEW_ARRAY(function->scratch, uint32_t, function->blocks.count)};
+    Variables *variables = &repairer.variables;
+    variables->note_reads = note_reads;
+    variables->earlier_dominators = repair->before;
+    variables->earlier_block_count = repair->block_count;
+    uint32_t first_original = add_originals(&repairer, repair);
+    dominators_of(function); // renaming needs them, and they show what is unreachable
     remove_unreachable_blocks(function);
-    if (repair->stand_ins.count && function->debug_records.count) repairer.records = list_records(function);
-    repair->records = NULL;
-    if (repair->stand_ins.count) rename_variables(&repairer.variables, rename_block, &repairer);
-    repair->stand_ins.count = 0;
+    repairer.uses = repair->before ? find_uses(function, repair, first_original) : repair->uses;
+    FOR_EACH(use, &repairer.uses) add_reader(variables, variable_number(variables, used_value(function, *use)), *use);
+    if (function->debug_records.count) repairer.records = list_records(function);
+    rename_variables(variables, rename_block, &repairer);
 }

@@ -5,11 +5,12 @@
 // that reaches it.
 #pragma once
 
-#include "ir/dominators.h"
+#include "analysis/distant_uses.h"
 
 // A zeroed one is empty.
 typedef struct {
     VECTOR(struct StandIn) stand_ins;
+    UseVector uses;           // of the originals, by phis and from other blocks; a local repair finds them itself
     const Dominators *before; // see start_local_repair
     uint32_t block_count;
     struct RecordLists *records; // made when a block with debug records is first copied
@@ -25,6 +26,6 @@ static inline SsaRepair start_local_repair(Function *function) {
 // one block take effect together, so `value` may itself be an original.
 void add_stand_in(Function *function, SsaRepair *repair, Value original, Block block, Value value);
 
-// Rewrites the uses and empties `repair`, in one walk over the function. The originals must still be in their blocks,
+// Rewrites the uses, in one walk over the blocks. The originals must still be in their blocks,
 // which may have become unreachable; unreachable blocks are removed.
 void repair_ssa(Function *function, SsaRepair *repair);

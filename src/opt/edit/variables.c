@@ -14,6 +14,13 @@ typedef struct Assignment {
     uint32_t next;
 } BlockLink;
 
+// An item of a linked list of operands that read variables.
+typedef struct Reader {
+    Use use;
+    uint32_t number;
+    uint32_t next;
+} Reader;
+
 typedef struct SavedValue {
     uint32_t number;
     Value value;
@@ -37,6 +44,8 @@ typedef struct {
 Variables create_variables(Function *function) {
     Arena *scratch = function->scratch;
     Variables variables = {function, function->value_count, NEW_ARRAY(scratch, uint32_t, function->value_count)};
+    variables.first_readers = arena_allocate_zeroed(scratch, function->blocks.count * sizeof *variables.first_readers);
+    vector_push(scratch, &variables.readers, (Reader){0});
     vector_push(scratch, &variables.table, (Variable){0});
     vector_push(scratch, &variables.assignments, (BlockLink){0});
     return variables;
@@ -62,6 +71,18 @@ void note_read(Variables *variables, uint32_t number, Block block) {
     Variable *variable = &variables->table.items[number];
     vector_push(variables->function->scratch, &variables->assignments, (BlockLink){block, variable->last_read});
     variable->last_read = variables->assignments.count - 1;
+}
+
+static inline void link_reader(Variables *variables, uint32_t *head, uint32_t number, Use use) {
+    vector_push(variables->function->scratch, &variables->readers, (Reader){use, number, *head});
+    *head = variables->readers.count - 1;
+}
+
+void add_reader(Variables *variables, uint32_t number, Use use) {
+    const Function *function = variables->function;
+    Readers *readers = &variables->first_readers[block_of_use(function, use).index];
+    link_reader(variables, opcode_of(function, use.user) == OP_PHI ? &readers->at_end : &readers->at_start, number,
+                use);
 }
 
 void write_variable(Variables *variables, uint32_t number, Value value) {
@@ -145,7 +166,12 @@ static bool is_below_scope(const Renamer *renamer, Block scope, Block block) {
 
 static void add_phi(Renamer *renamer, uint32_t number, Block join) {
     renamer->has_phi[join.index] = number;
-    insert_phi(renamer->function, join, renamer->variables->table.items[number].type);
+    Variables *variables = renamer->variables;
+    Use use = {insert_phi(renamer->function, join, variables->table.items[number].type)};
+    FOR_EACH(from, &block_at(renamer->function, join)->predecessors) {
+        link_reader(variables, &variables->first_readers[from->index].at_end, number, use);
+        use.position++;
+    }
     vector_push(renamer->function->scratch, &renamer->phi_variables, number);
 }
 
@@ -195,19 +221,18 @@ static uint32_t phi_variable(const Renamer *renamer, Value value) {
     return position < renamer->phi_variables.count ? renamer->phi_variables.items[position] : 0;
 }
 
-static void fill_phis(Renamer *renamer, Arrival arrival) {
-    Function *function = renamer->function;
-    FOR_EACH_PHI(phi, function, arrival.target) {
-        uint32_t number = phi_variable(renamer, phi);
-        if (!number) number = variable_number(renamer->variables, operand(function, phi, arrival.position));
-        if (number) set_operand(function, phi, arrival.position, read_variable(renamer->variables, number));
+static inline void serve_readers(Variables *variables, uint32_t link) {
+    while (link) {
+        const Reader *reader = &variables->readers.items[link];
+        set_operand(variables->function, reader->use.user, reader->use.position,
+                    read_variable(variables, reader->number));
+        link = reader->next;
     }
 }
 
 static void walk_tree(Renamer *renamer, void (*visit)(void *, Block), void *context) {
     Function *function = renamer->function;
     Variables *variables = renamer->variables;
-    Arrivals arrivals = find_arrivals(function);
     uint32_t *marks = NEW_UNINITIALIZED(function->scratch, uint32_t, function->blocks.count); // by depth
     marks[0] = 0;
     FOR_EACH_BLOCK_IN_PREORDER(block, renamer->dominators) {
@@ -221,10 +246,10 @@ static void walk_tree(Renamer *renamer, void (*visit)(void *, Block), void *cont
             write_variable(variables, phi_variable(renamer, phi), phi);
             if (variables->note_phi) variables->note_phi(context, phi_variable(renamer, phi), phi);
         }
+        serve_readers(variables, variables->first_readers[block.index].at_start);
         visit(context, block);
         marks[depth + 1] = variables->saved.count;
-        ArrivalVector edges = arrivals_from(&arrivals, block);
-        FOR_EACH(arrival, &edges) fill_phis(renamer, *arrival);
+        serve_readers(variables, variables->first_readers[block.index].at_end);
     }
 }
 

@@ -4,8 +4,8 @@
 // client each block, with `read_variable` giving the value that reaches the block's start.
 #pragma once
 
+#include "analysis/distant_uses.h"
 #include "ir/constant.h"
-#include "ir/dominators.h"
 
 typedef struct {
     Type type;
@@ -16,12 +16,19 @@ typedef struct {
     Value current;
 } Variable;
 
+// The heads of a block's lists of readers. Those at its end are phis of its successors.
+typedef struct {
+    uint32_t at_start, at_end;
+} Readers;
+
 typedef struct {
     Function *function;
     uint32_t value_count;
-    uint32_t *numbers;      // by value: the variable that it names, or 0. Phi operands that name one read it.
+    uint32_t *numbers;      // by value: the variable that it names, or 0.
     VECTOR(Variable) table; // index 0 is unused
     VECTOR(struct Assignment) assignments;
+    VECTOR(struct Reader) readers;
+    Readers *first_readers; // by block
     VECTOR(struct SavedValue) saved;
     void (*note_phi)(void *context, uint32_t number, Value phi); // if set, told of each new phi
     // Called at most once, if liveness is needed. It calls note_read for all reads.
@@ -44,6 +51,10 @@ void note_assignment(Variables *variables, uint32_t number, Block block);
 
 // Says that the variable's value at the start of `block` is read.
 void note_read(Variables *variables, uint32_t number, Block block);
+
+// Has an operand set to the variable's value at the start of the user's block, or for a phi at the end of the
+// predecessor.
+void add_reader(Variables *variables, uint32_t number, Use use);
 
 // Whether the latest note for the variable was of `block`.
 bool was_last_assigned_in(const Variables *variables, uint32_t number, Block block);

@@ -1,7 +1,7 @@
 // Sums up a finished function for its callers: its size, what forbids inlining it, and what its arguments could save.
 // A function is walked once or twice, however many calls it has.
-#include "analysis/loops.h"
 #include "ir/constant.h"
+#include "ir/dominators.h"
 #include "ir/effects.h"
 #include "ir/intrinsics.h"
 #include "opt/ipo/inline.h"
@@ -109,7 +109,7 @@ void summarize_for_inlining(Function *compact, uint32_t chain_length) {
     Function view = *compact; // so that the analysis does not stay in memory
     view.arena = view.scratch;
     summary->may_loop_forever = has_cycle && !loops_must_end(compact);
-    summary->is_irreducible = has_cycle && loops_of(&view)->is_irreducible;
+    summary->is_irreducible = has_cycle && dominators_of(&view)->is_irreducible;
     symbol->inline_summary = summary;
 }
 

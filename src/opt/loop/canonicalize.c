@@ -4,7 +4,6 @@
 
 #include "ir/annotations.h"
 #include "opt/edit/duplicate.h"
-#include "opt/loop/loop.h"
 #include "opt/scalar/flow/flow.h"
 
 BlockVector movable_predecessors(const Function *function, const Loops *loops, const Loop *loop, Block block,
@@ -26,24 +25,21 @@ static const Loop *deepest_leaving_loop(const Function *function, const Loops *l
     const Loop *deepest = NULL;
     FOR_EACH(from, &block_at(function, block)->predecessors) {
         const Loop *loop = loop_of(loops, *from);
-        if (!loop || (home && loop_contains(loops, loop, home->header))) continue;
+        if (!loop || loop == home || (home && loop_contains(loops, loop, home->header))) continue;
         if (!deepest || loop->depth > deepest->depth) deepest = loop;
     }
     return deepest;
 }
 
-static bool dedicate_exits(Function *function, const Loops *loops, Block block, const Loop *home) {
-    if (predecessor_count(function, block) < 2 || is_wide(function, block)) return false;
-    bool changed = false;
-    for (const Loop *loop; (loop = deepest_leaving_loop(function, loops, block, home)); changed = true) {
+static void dedicate_exits(Function *function, const Loops *loops, Block block, const Loop *home) {
+    for (const Loop *loop; (loop = deepest_leaving_loop(function, loops, block, home)) && !is_wide(function, block);) {
         BlockVector sources = movable_predecessors(function, loops, loop, block, true);
         if (!sources.count || sources.count == predecessor_count(function, block)) break;
         gather_edges(function, block, sources);
     }
-    return changed;
 }
 
-static bool shape_header(Function *function, const Loops *loops, const Loop *loop) {
+static void shape_header(Function *function, const Loops *loops, const Loop *loop) {
     BlockVector entries = {0};
     BlockVector latches = {0};
     if (!loop_preheader(function, loops, loop).index)
@@ -60,14 +56,15 @@ static bool shape_header(Function *function, const Loops *loops, const Loop *loo
             if (annotations_of(function, old).loop.index) SWAP(*origin_of(function, jump), *origin_of(function, old));
         }
     }
-    return entries.count || latches.count;
 }
 
-bool canonicalize_loops(Function *function) {
+const Loops *canonical_loops_of(Function *function) {
     const Loops *loops = loops_of(function);
-    if (!loops->all.count) return false;
-    bool changed = false;
-    FOR_EACH(loop, &loops->all) changed |= shape_header(function, loops, loop);
-    FOR_EACH(block, &loops->order) changed |= dedicate_exits(function, loops, *block, loop_of(loops, *block));
-    return changed;
+    if (loops->findings->is_canonical || !loops->all.count) return loops;
+    FOR_EACH(loop, &loops->all) shape_header(function, loops, loop);
+    FOR_EACH(block, &loops->order)
+        if (predecessor_count(function, *block) > 1) dedicate_exits(function, loops, *block, loop_of(loops, *block));
+    loops = loops_of(function);
+    loops->findings->is_canonical = true;
+    return loops;
 }

@@ -35,8 +35,7 @@ unsigned loop_size(const LoopShape *shape, unsigned limit) {
             return CANNOT_COPY;
         FOR_EACH_INSTRUCTION(value, function, *block) {
             size += instruction_size(function, value) * registers_written(function, value);
-            if (size > limit || !can_duplicate(function, value) || opcode_of(function, value) == OP_ALLOCA)
-                return CANNOT_COPY;
+            if (size > limit || !can_duplicate(function, value)) return CANNOT_COPY;
         }
     }
     return size;
@@ -71,24 +70,28 @@ static Value phi_in_block(const Function *function, ValueVector phis, Block bloc
 Cloner start_copying(Function *function, const LoopShapeVector *shapes) {
     const Dominators *dominators = dominators_of(function);
     const Loops *loops = shapes->items[0].loops;
-    const LoopShape **owners = NEW_ARRAY(function->scratch, const LoopShape *, function->blocks.count);
-    FOR_EACH(shape, shapes)
-        FOR_EACH(block, &shape->loop->blocks) owners[block->index] = shape;
-    uint32_t count = function->value_count;
-    ValueVector *carriers = NEW_ARRAY(function->scratch, ValueVector, count);
+    const UseVector *leaving_uses = uses_leaving(function, shapes);
+    IntegerMap positions = {0}; // by value: in `carriers`, from 1
+    VECTOR(ValueVector) carriers = {0};
     SsaRepair repair = {0};
-    for (Value user = {1}; user.index < count; user.index++) {
-        FOR_EACH_OPERAND(input, function, user) {
-            const LoopShape *owner = input.index < count ? owners[block_of(function, input).index] : NULL;
-            if (!owner) continue;
-            Block place = block_of(function, user);
-            if (opcode_of(function, user) == OP_PHI) place = predecessor(function, place, input_at.index);
-            if (owners[place.index] == owner) continue;
-            if (!carriers[input.index].count) carriers[input.index] = carry_out(owner, dominators, &repair, input);
-            set_operand(function, user, input_at.index, phi_in_block(function, carriers[input.index], place));
+    FOR_EACH(shape, shapes) {
+        FOR_EACH(use, &leaving_uses[shape->loop->index]) {
+            Block place = block_of_use(function, *use);
+            if (is_in_loop(shape, place)) continue;
+            Value value = used_value(function, *use);
+            uint32_t *position = integer_map_slot(function->scratch, &positions, value.index);
+            if (!*position) {
+                vector_push(function->scratch, &carriers, carry_out(shape, dominators, &repair, value));
+                *position = carriers.count;
+            }
+            ValueVector phis = carriers.items[*position - 1];
+            Value phi = phi_in_block(function, phis, place);
+            set_operand(function, use->user, use->position, phi);
+            if (phis.count > 1 && !SAME(block_of(function, phi), place))
+                vector_push(function->scratch, &repair.uses, *use);
         }
     }
-    repair_ssa(function, &repair);
+    if (repair.stand_ins.count) repair_ssa(function, &repair);
     return (Cloner){
         {function}, function, loops->positions, loops->is_irreducible, .records = create_record_copier(function)};
 }
@@ -270,4 +273,5 @@ void count_remainder(const LoopShape *shape, Value passes, Value remaining) {
     Value zero = zero_constant(function, type_of(function, next));
     set_condition(function, shape->latch,
                   build_compare(&builder, staying_condition(shape, shape->latch) ? ICMP_NE : ICMP_EQ, next, zero));
+    erase_idle_variables(shape);
 }

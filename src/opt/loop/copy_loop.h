@@ -9,8 +9,6 @@ enum { CANNOT_COPY = UINT32_MAX };
 // Roughly the instructions in the loop, or CANNOT_COPY if that is above `limit` or some must stay unique.
 unsigned loop_size(const LoopShape *shape, unsigned limit);
 
-typedef VECTOR(LoopShape) LoopShapeVector;
-
 // Makes every use, outside one of these disjoint loops, of a value from it go through a phi in an exit block, and
 // returns a cloner for them. Copies then need to update those phis alone.
 Cloner start_copying(Function *function, const LoopShapeVector *shapes);

@@ -1,11 +1,13 @@
 // Loop-invariant code motion, inner loops first. An instruction moves to the preheader if its operands are invariant,
-// it is safe there, and it runs at least as often as the preheader does. Comparisons and constant offsets cost more in
-// a register than in the loop, so they move only with a user. A block is surveyed for the nearest few loops around it.
+// it is safe there, and it runs in every pass or as often as the preheader. Comparisons and constant offsets cost more
+// in a register than in the loop, so they move only with a user. A block is surveyed for the nearest few loops around
+// it.
 #include "analysis/frequencies.h"
 #include "ir/effects.h"
 #include "opt/edit/duplicate.h"
 #include "opt/edit/equality.h"
 #include "opt/edit/moved_records.h"
+#include "opt/loop/canonicalize.h"
 #include "opt/loop/loop.h"
 #include "opt/loop/loop_memory.h"
 #include "opt/scalar/scalar.h"
@@ -15,8 +17,8 @@ enum { TALLEST_LOOP = 8, LONGEST_CHAIN = 3 };
 typedef struct {
     Function *function;
     const Dominators *dominators;
-    Frequencies frequencies;
     LoopMemory memory;
+    Frequencies frequencies; // estimated on first need
     bool changed;
 } Hoister;
 
@@ -47,11 +49,21 @@ static void hoist(Hoister *hoister, Value value) {
     hoister->changed = true;
 }
 
+static bool is_invariant_work(const Hoister *hoister, Value value) {
+    Opcode opcode = opcode_of(hoister->function, value);
+    return (opcode_has(opcode, TRAIT_PURE) || opcode == OP_LOAD || opcode == OP_CALL) &&
+           has_invariant_operands(hoister, value, LONGEST_CHAIN) && !moves_only_with_user(hoister->function, value);
+}
+
+static bool is_as_frequent_as_preheader(Hoister *hoister, Block block) {
+    Frequencies *frequencies = &hoister->frequencies;
+    if (!frequencies->blocks) *frequencies = estimate_frequencies(hoister->function, hoister->function->scratch);
+    return block_frequency(frequencies, block) >= block_frequency(frequencies, hoister->memory.preheader);
+}
+
 static bool may_hoist(Hoister *hoister, Value value, bool is_sure) {
     Function *function = hoister->function;
     Opcode opcode = opcode_of(function, value);
-    if (!opcode_has(opcode, TRAIT_PURE) && opcode != OP_LOAD && opcode != OP_CALL) return false;
-    if (moves_only_with_user(function, value) || !has_invariant_operands(hoister, value, LONGEST_CHAIN)) return false;
     if (is_speculatable(function, value)) return true;
     if (has_side_effects(function, value)) return false;
     if (opcode == OP_CALL)
@@ -68,13 +80,12 @@ static bool may_hoist(Hoister *hoister, Value value, bool is_sure) {
 static void hoist_from_block(Hoister *hoister, Block block, bool is_on_every_path, bool *may_have_left) {
     Function *function = hoister->function;
     LoopMemory *memory = &hoister->memory;
-    bool is_frequent =
-        block_frequency(&hoister->frequencies, block) >= block_frequency(&hoister->frequencies, memory->preheader);
     bool is_own = loop_of(memory->loops, block) == memory->loop;
-    if (*may_have_left && !(is_own && is_frequent)) return;
+    if (*may_have_left && !is_own) return;
     FOR_EACH_INSTRUCTION(value, function, block) {
         bool is_sure = is_on_every_path && !*may_have_left;
-        if (is_own && is_frequent && may_hoist(hoister, value, is_sure)) {
+        if (is_own && is_invariant_work(hoister, value) && may_hoist(hoister, value, is_sure) &&
+            (is_on_every_path || is_as_frequent_as_preheader(hoister, block))) {
             if (!is_sure) prepare_to_speculate(function, value);
             hoist(hoister, value);
         } else if (!*may_have_left && touches_memory(opcode_of(function, value))) {
@@ -85,19 +96,14 @@ static void hoist_from_block(Hoister *hoister, Block block, bool is_on_every_pat
             *may_have_left = polls || !always_continues(function, value);
         }
     }
-    *may_have_left |= exits_loop(function, memory->loops, memory->loop, block);
+    *may_have_left = *may_have_left || exits_loop(function, memory->loops, memory->loop, block);
 }
 
 bool hoist_invariants(Function *function) {
-    bool changed = canonicalize_loops(function);
-    const Loops *loops = loops_of(function);
-    if (!loops->all.count) return changed;
+    const Loops *loops = canonical_loops_of(function);
+    if (!loops->all.count) return false;
     Aliasing aliasing = {function};
-    Hoister hoister = {function,
-                       dominators_of(function),
-                       estimate_frequencies(function, function->scratch),
-                       {function, &aliasing, loops, function->value_count},
-                       changed};
+    Hoister hoister = {function, dominators_of(function), {function, &aliasing, loops, function->value_count}};
     LoopMemory *memory = &hoister.memory;
     Placement *pinned = function->debug_records.count ? pin_records(function) : NULL;
     bool has_slots = false;

@@ -164,8 +164,7 @@ static bool may_call_memory_routines(const Function *function) {
 }
 
 bool recognize_idioms(Function *function) {
-    canonicalize_loops(function);
-    const Loops *loops = loops_of(function);
+    const Loops *loops = canonical_loops_of(function);
     bool changed = false;
     FOR_EACH(loop, &loops->all) {
         LoopShape shape;

@@ -1,6 +1,6 @@
 // Uses trip counts to simplify each loop. While loops are being looked at the graph stays as it is: a decided exit only
 // gets a constant condition, and dead loops are bypassed at the end.
-#include "analysis/users.h"
+#include "analysis/distant_uses.h"
 #include "ir/edges.h"
 #include "ir/effects.h"
 #include "opt/loop/expand.h"
@@ -8,7 +8,7 @@
 #include "opt/loop/shape.h"
 #include "opt/scalar/scalar.h"
 
-enum { TALLEST_LOOP = 3, COSTLIEST_EXIT_VALUE = 16 };
+enum { COSTLIEST_EXIT_VALUE = 16 };
 
 typedef struct {
     Block preheader, header, exiting, exit;
@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     LoopShape shape;
-    Users users;
+    const UseVector *leaving_uses; // by loop
     VECTOR(DeadLoop) dead_loops;
     bool changed;
 } Simplifier;
@@ -51,8 +51,8 @@ static void decide_comparison_by_range(Simplifier *simplifier, Value comparison,
     if (!is_integer_constant(function, operand(function, comparison, 1)) ||
         !SAME(type_of(function, comparison), TYPE_I1))
         return;
-    const Expression *left = evolution_of(shape->evolution, operand(function, comparison, 0));
-    if (!is_affine(left, shape->loop)) return;
+    const Expression *left = affine_evolution_of(shape->evolution, operand(function, comparison, 0));
+    if (!left) return;
     Range right = single_range(constant_bits(function, operand(function, comparison, 1)), left->width);
     Truth truth = compare_ranges(instruction_of(function, comparison)->detail,
                                  range_over_passes(shape->evolution, left, maximum), right);
@@ -61,27 +61,37 @@ static void decide_comparison_by_range(Simplifier *simplifier, Value comparison,
     note_change(simplifier);
 }
 
-// A use that is newer than the snapshot counts as one outside.
-static bool is_used_outside(const Simplifier *simplifier, Value value) {
-    uint32_t inside = 0;
-    FOR_EACH_USER(user, &simplifier->users, value) inside += is_defined_in_loop(&simplifier->shape, user);
-    return inside < use_count(simplifier->shape.function, value);
+// By the use counts, since there may be uses that are newer than the snapshot.
+static bool is_used_outside(const LoopShape *shape) {
+    uint32_t uses = 0;
+    FOR_EACH(block, &shape->loop->blocks) {
+        FOR_EACH_INSTRUCTION(value, shape->function, *block) {
+            uses += use_count(shape->function, value);
+            FOR_EACH_OPERAND(input, shape->function, value) uses -= is_defined_in_loop(shape, input);
+        }
+    }
+    return uses;
 }
 
 static const Expression *exit_value(LoopShape *shape, Value value) {
     return value_after(shape->evolution, evolution_of(shape->evolution, value), shape->loop, trip_count(shape)->exact);
 }
 
-static void replace_outside(Simplifier *simplifier, Value value, const Expression *expression) {
+// Gives the uses outside the loop its exit values: all that are known, or only those that cost no instruction.
+static void replace_results(Simplifier *simplifier, const UseVector *uses, bool may_cost) {
     LoopShape *shape = &simplifier->shape;
+    Function *function = shape->function;
     Builder builder = preheader_builder(shape);
-    Value replacement = expand_as(shape->evolution, &builder, expression, type_of(shape->function, value));
-    FOR_EACH_USER(user, &simplifier->users, value) {
-        if (is_defined_in_loop(shape, user)) continue;
-        FOR_EACH_OPERAND(input, shape->function, user)
-            if (SAME(input, value)) set_operand(shape->function, user, input_at.index, replacement);
+    IntegerMap replacements = {0};
+    FOR_EACH(use, uses) {
+        Value value = used_value(function, *use);
+        const Expression *last = is_defined_in_loop(shape, value) ? exit_value(shape, value) : NULL;
+        if (!last || (!may_cost && expansion_cost(shape->evolution, last))) continue;
+        uint32_t *replacement = integer_map_slot(function->scratch, &replacements, value.index);
+        if (!*replacement) *replacement = expand_as(shape->evolution, &builder, last, type_of(function, value)).index;
+        set_operand(function, use->user, use->position, (Value){*replacement});
+        note_change(simplifier);
     }
-    note_change(simplifier);
 }
 
 static bool must_end(LoopShape *shape) {
@@ -113,20 +123,19 @@ static bool is_removable(const Function *function, Value value) {
 }
 
 // An exit value that costs instructions is worth them only if the loop then goes.
-static void simplify_results(Simplifier *simplifier, const ValueVector *results, bool does_nothing_else) {
+static void simplify_results(Simplifier *simplifier, bool does_nothing_else) {
     LoopShape *shape = &simplifier->shape;
+    const UseVector *uses = &simplifier->leaving_uses[shape->loop->index];
     DeadLoop dead = {0};
     bool goes = does_nothing_else && must_end(shape) && has_one_way_out(shape, &dead);
-    FOR_EACH(value, results) {
-        const Expression *last = goes ? exit_value(shape, *value) : NULL;
+    FOR_EACH(use, uses) {
+        Value value = used_value(shape->function, *use);
+        if (!goes || !is_defined_in_loop(shape, value)) continue;
+        const Expression *last = exit_value(shape, value);
         goes = last && expansion_cost(shape->evolution, last) <= COSTLIEST_EXIT_VALUE;
     }
-    FOR_EACH(value, results) {
-        const Expression *last = trip_count(shape)->exact ? exit_value(shape, *value) : NULL;
-        if (last && (goes || !expansion_cost(shape->evolution, last))) replace_outside(simplifier, *value, last);
-        goes = goes && !is_used_outside(simplifier, *value);
-    }
-    if (goes) vector_push(shape->function->scratch, &simplifier->dead_loops, dead);
+    if (trip_count(shape)->exact) replace_results(simplifier, uses, goes);
+    if (goes && !is_used_outside(shape)) vector_push(shape->function->scratch, &simplifier->dead_loops, dead);
 }
 
 // Rotating a loop that tests i + 4, or a narrow i, leaves a variable that takes another's value in the next pass. It
@@ -158,33 +167,36 @@ static void simplify_loop(Simplifier *simplifier) {
     Function *function = shape->function;
     const TripCount *count = trip_count(shape);
     bool does_nothing_else = !shape->loop->height && !shape->loops->is_irreducible;
-    ValueVector results = {0};
     FOR_EACH(block, &shape->loop->blocks) {
         FOR_EACH_INSTRUCTION(value, function, *block) {
             does_nothing_else = does_nothing_else && is_removable(function, value);
-            if ((count->exact || does_nothing_else) && is_used_outside(simplifier, value))
-                vector_push(function->scratch, &results, value);
-            else if (opcode_of(function, value) == OP_ICMP && count->maximum != UNBOUNDED)
+            if (opcode_of(function, value) == OP_ICMP && count->maximum != UNBOUNDED)
                 decide_comparison_by_range(simplifier, value, count->maximum);
         }
     }
-    simplify_results(simplifier, &results, does_nothing_else);
+    simplify_results(simplifier, does_nothing_else);
     decide_exits(simplifier, count);
     step_lagging_variables(simplifier);
 }
 
 bool simplify_induction(Function *function) {
-    bool changed = canonicalize_loops(function);
-    const Loops *loops = loops_of(function);
-    if (!loops->all.count) return changed;
-    Simplifier simplifier = {.users = find_users(function)};
-    FOR_EACH(loop, &loops->all)
-        if (loop->height <= TALLEST_LOOP && find_loop_shape(function, loops, loop, &simplifier.shape))
-            simplify_loop(&simplifier);
+    const Loops *loops = canonical_loops_of(function);
+    LoopShapeVector shapes = {0};
+    FOR_EACH(loop, &loops->all) {
+        LoopShape shape;
+        if (loop->height <= tallest_tuned_loop(function) && find_loop_shape(function, loops, loop, &shape))
+            vector_push(function->scratch, &shapes, shape);
+    }
+    if (!shapes.count) return false;
+    Simplifier simplifier = {.leaving_uses = uses_leaving(function, &shapes)};
+    FOR_EACH(shape, &shapes) {
+        simplifier.shape = *shape;
+        simplify_loop(&simplifier);
+    }
     FOR_EACH(dead, &simplifier.dead_loops)
         redirect_edge(function, dead->preheader, dead->header, dead->exit, dead->exiting);
-    if (!simplifier.changed && !simplifier.dead_loops.count) return changed;
+    if (!simplifier.changed && !simplifier.dead_loops.count) return false;
     forget_evolutions(function);
-    simplify_control_flow(function);
+    tidy_graph(function);
     return true;
 }

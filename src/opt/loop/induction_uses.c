@@ -28,8 +28,8 @@ static void set_stamp(Sweep *sweep, Value value, unsigned stamp) {
 // Returns whether the value is an induction variable that can be rewritten.
 static bool classify(Sweep *sweep, Value value) {
     LoopShape *shape = sweep->reduction->shape;
-    const Expression *expression = evolution_of(shape->evolution, value);
-    if (!is_affine(expression, shape->loop)) return false;
+    const Expression *expression = affine_evolution_of(shape->evolution, value);
+    if (!expression) return false;
     bool is_word = expression->width == shape->function->target->word_bits &&
                    expression->is_pointer == type_is_pointer(type_of(shape->function, value));
     set_stamp(sweep, value, is_word ? INDUCTION : DERIVED);
@@ -147,20 +147,14 @@ static void sweep_block(Sweep *sweep, Block block) {
 }
 
 // A use that is newer than the snapshot is missed, and keeps the old variable alive.
-static void add_outside_uses(Sweep *sweep, Value variable) {
+static void add_outside_uses(Sweep *sweep) {
     const LoopShape *shape = sweep->reduction->shape;
     const Function *function = shape->function;
-    Value previous = NO_VALUE;
-    FOR_EACH_USER(user, &sweep->finder->users, variable) {
-        if (SAME(user, previous) || is_defined_in_loop(shape, user)) continue;
-        previous = user;
-        FOR_EACH_OPERAND(input, function, user) {
-            Value before = user;
-            if (opcode_of(function, user) == OP_PHI)
-                before = terminator_of(function, predecessor(function, block_of(function, user), input_at.index));
-            if (SAME(input, variable) && !is_defined_in_loop(shape, before))
-                add_use(sweep, user, input_at.index, before);
-        }
+    FOR_EACH(use, &sweep->finder->leaving_uses[shape->loop->index]) {
+        if (!has_stamp(sweep, used_value(function, *use), INDUCTION)) continue;
+        Value before = opcode_of(function, use->user) == OP_PHI ? terminator_of(function, block_of_use(function, *use))
+                                                                : use->user;
+        if (!is_defined_in_loop(shape, before)) add_use(sweep, use->user, use->position, before);
     }
 }
 
@@ -180,6 +174,6 @@ bool find_induction_uses(Reduction *reduction, UseFinder *finder) {
     }
     if (!reduction->candidates.count || reduction->candidates.count > MOST_CANDIDATES / 2) return false;
     FOR_EACH(block, &shape->loop->blocks) sweep_block(&sweep, *block);
-    FOR_EACH(variable, &reduction->variables) add_outside_uses(&sweep, *variable);
+    add_outside_uses(&sweep);
     return reduction->groups.count && reduction->groups.count <= MOST_GROUPS;
 }

@@ -2,7 +2,7 @@
 // them. strength_reduce.c explains the whole.
 #pragma once
 
-#include "analysis/users.h"
+#include "analysis/distant_uses.h"
 #include "opt/loop/shape.h"
 
 enum { MOST_GROUPS = 40, MOST_CANDIDATES = 32 };
@@ -58,8 +58,8 @@ typedef struct {
 
 // Marks that last for a whole function: each loop uses a new stamp.
 typedef struct {
-    Users users;
-    IndexVector stamps; // by value
+    const UseVector *leaving_uses; // by loop
+    IndexVector stamps;            // by value
     uint32_t stamp;
 } UseFinder;
 

@@ -4,11 +4,6 @@
 
 #include "ir/function.h"
 
-// Gives each loop a preheader, one latch, and exit blocks that only it reaches, but where an edge cannot be moved
-// or an exit has very many edges.
-// The other loop passes call it; simplify_control_flow removes the blocks that stay empty.
-bool canonicalize_loops(Function *function);
-
 // Moves the test at the top of a loop to its bottom, and leaves a copy as a guard.
 bool rotate_loops(Function *function);
 

@@ -38,18 +38,38 @@ static bool should_rotate(Function *function, const Loops *loops, const Loop *lo
            (!is_minimal || is_reversed(function, CHOICE_ROTATION));
 }
 
-// Returns the guard.
-static Block rotate(Function *function, const Loops *loops, const Loop *loop, SsaRepair *repair) {
+typedef struct {
+    Block header; // the old one
+    Block guard, body;
+} Rotation;
+
+static Rotation rotate(Function *function, const Loops *loops, const Loop *loop, SsaRepair *repair) {
     Block header = loop->header;
     // The next block will head this loop, so it must not head another.
-    Block next = successor(function, header, !loop_contains(loops, loop, successor(function, header, 0)));
-    if (is_loop_header(loops, next)) split_edge(function, header, next);
+    Block body = successor(function, header, !loop_contains(loops, loop, successor(function, header, 0)));
+    if (is_loop_header(loops, body)) body = split_edge(function, header, body);
     Block guard =
         duplicate_block(function, repair, header, movable_predecessors(function, loops, loop, header, false), NO_BLOCK);
     // The loop's metadata belongs to the branch that will close it.
     Value old_end = terminator_of(function, predecessor(function, header, 0));
     origin_of(function, terminator_of(function, header))->annotations = origin_of(function, old_end)->annotations;
-    return guard;
+    return (Rotation){header, guard, body};
+}
+
+// Returns false if the guard turns out never to enter the loop.
+static bool simplify_guard(Function *function, Rotation rotation) {
+    simplify_phis(function, NULL, rotation.guard);
+    FOR_EACH_INSTRUCTION(value, function, rotation.guard) simplify(&(Builder){function}, value);
+    Value condition = operand(function, terminator_of(function, rotation.guard), 0);
+    if (!is_integer_constant(function, condition)) return true;
+    Block taken = taken_successor(function, rotation.guard, constant_bits(function, condition));
+    if (SAME(taken, rotation.body)) keep_only_successor(function, rotation.guard, taken);
+    return SAME(taken, rotation.body);
+}
+
+static void merge_into_predecessor(Function *function, Block block) {
+    if (is_private_successor(function, block) && jump_target(function, predecessor(function, block, 0)).index)
+        merge_with_successor(function, predecessor(function, block, 0));
 }
 
 bool rotate_loops(Function *function) {
@@ -60,13 +80,16 @@ bool rotate_loops(Function *function) {
     if (!chosen.count) return false;
     // Earlier and outer loops go first, so each new edge into a header that is still to come is an entry.
     SsaRepair repair = start_local_repair(function);
-    BlockVector guards = {0};
-    while (chosen.count) vector_push(function->scratch, &guards, rotate(function, loops, vector_pop(&chosen), &repair));
+    VECTOR(Rotation) rotations = {0};
+    while (chosen.count)
+        vector_push(function->scratch, &rotations, rotate(function, loops, vector_pop(&chosen), &repair));
     repair_ssa(function, &repair);
-    FOR_EACH(guard, &guards) {
-        simplify_phis(function, NULL, *guard);
-        FOR_EACH_INSTRUCTION(value, function, *guard) simplify(&(Builder){function}, value);
+    bool has_dead_loop = false;
+    FOR_EACH(rotation, &rotations) has_dead_loop |= !simplify_guard(function, *rotation);
+    FOR_EACH(rotation, &rotations) {
+        merge_into_predecessor(function, rotation->header);
+        merge_into_predecessor(function, rotation->guard);
     }
-    tidy_graph(function);
+    if (has_dead_loop) tidy_graph(function);
     return true;
 }

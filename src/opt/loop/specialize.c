@@ -97,8 +97,7 @@ static void unswitch(Cloner *cloner, const LoopShape *shape, Value branch) {
 
 bool specialize_loops(Function *function) {
     if (function->goal != GOAL_SPEED || function->level < 2) return false;
-    canonicalize_loops(function);
-    const Loops *loops = loops_of(function);
+    const Loops *loops = canonical_loops_of(function);
     LoopShapeVector chosen = {0};
     VECTOR(Specialization) plans = {0};
     FOR_EACH(loop, &loops->all) {
@@ -118,6 +117,6 @@ bool specialize_loops(Function *function) {
             unswitch(&cloner, &chosen.items[index], plans.items[index].test);
         finish_copying(&cloner, &chosen.items[index]);
     }
-    simplify_control_flow(function);
+    tidy_graph(function);
     return true;
 }

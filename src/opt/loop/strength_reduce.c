@@ -17,8 +17,6 @@
 #include "opt/scalar/scalar.h"
 #include "target/target.h"
 
-enum { TALLEST_LOOP = 3 };
-
 typedef struct {
     Value phi, next;
     int64_t lag;    // the phi is this far behind the candidate
@@ -199,9 +197,9 @@ static void rewrite_uses(Rewriter *rewriter, const UseGroup *group, const Formul
 }
 
 // For a debugger: tells how an erased variable follows from a new one, if constants suffice for that.
-static void describe_old_variable(Rewriter *rewriter, Value value) {
+static void describe_old_variable(Rewriter *rewriter, Value value, const Expression *recurrence) {
     Evolution *evolution = rewriter->shape->evolution;
-    const Expression *const *old = evolution_of(evolution, value)->operands;
+    const Expression *const *old = recurrence->operands;
     for (uint32_t index = 0; index < rewriter->reduction->candidates.count; index++) {
         const Candidate *candidate = &rewriter->reduction->candidates.items[index];
         const Variable *variable = &rewriter->variables[index];
@@ -238,9 +236,13 @@ static void erase_old_variables(Rewriter *rewriter) {
         }
     }
     if (uses) return;
-    FOR_EACH(value, old) erase_instruction(function, *value);
+    VECTOR(const Expression *) recurrences = {0};
     if (function->debug_records.count)
-        FOR_EACH(value, old) describe_old_variable(rewriter, *value);
+        FOR_EACH(value, old)
+            vector_push(function->scratch, &recurrences, evolution_of(rewriter->shape->evolution, *value));
+    FOR_EACH(value, old) erase_instruction(function, *value);
+    for (uint32_t index = 0; index < recurrences.count; index++)
+        describe_old_variable(rewriter, old->items[index], recurrences.items[index]);
     FOR_EACH(input, &inputs) erase_if_dead(function, *input);
 }
 
@@ -259,6 +261,13 @@ static void rewrite_loop(Reduction *reduction) {
     erase_old_variables(&rewriter);
 }
 
+static bool takes_from_loop(const Function *function, const Loops *loops, const Loop *loop, Block exit,
+                            uint32_t position) {
+    FOR_EACH_PHI(phi, function, exit)
+        if (loop_contains(loops, loop, block_of(function, operand(function, phi, position)))) return true;
+    return false;
+}
+
 // What an exit's phi takes from the loop can then be computed on the way out, and not in every pass.
 static void give_exits_their_own_blocks(Function *function) {
     const Loops *loops = loops_of(function);
@@ -268,41 +277,49 @@ static void give_exits_their_own_blocks(Function *function) {
             Block from = predecessor(function, *block, position);
             const Loop *loop = loop_of(loops, from);
             if (loop && !loop->height && !loop_contains(loops, loop, *block) &&
-                opcode_of(function, terminator_of(function, from)) == OP_BRANCH)
+                opcode_of(function, terminator_of(function, from)) == OP_BRANCH &&
+                !instruction_of(function, terminator_of(function, from))->detail &&
+                takes_from_loop(function, loops, loop, *block, position))
                 split_edge(function, from, *block);
         }
     }
 }
 
-// Calls take most of such a loop's time, and leave few registers for more variables.
-static bool is_mostly_calls(const LoopShape *shape) {
-    unsigned calls = 0;
-    FOR_EACH(block, &shape->loop->blocks)
-        FOR_EACH_INSTRUCTION(value, shape->function, *block)
-            if (is_call(shape->function, value) && runs_once_a_pass(shape, *block) &&
-                !called_intrinsic(shape->function, value))
-                calls++;
-    return calls >= 2 && !optimizes_for_size(shape->function);
+static bool multiplies_a_variable(const LoopShape *shape) {
+    const Function *function = shape->function;
+    FOR_EACH_INSTRUCTION(value, function, shape->loop->header) {
+        if (opcode_of(function, value) != OP_MUL) continue;
+        FOR_EACH_OPERAND(factor, function, value)
+            if (opcode_of(function, factor) == OP_PHI && is_defined_in_loop(shape, factor)) return true;
+    }
+    return false;
+}
+
+// The remainder of a front loop makes so few passes that only saved products repay the setting up of new variables.
+static bool may_gain(const LoopShape *shape) {
+    if (latch_mark(shape)) return latch_mark(shape) == LATCH_OF_REMAINDER && multiplies_a_variable(shape);
+    return optimizes_for_size(shape->function) || !calls_in_every_pass(shape);
 }
 
 bool reduce_strength(Function *function) {
     if (!loops_of(function)->all.count) return false;
     if (!optimizes_for_size(function)) give_exits_their_own_blocks(function);
-    canonicalize_loops(function);
-    const Loops *loops = loops_of(function);
-    UseFinder finder = {find_users(function)};
-    // An outer loop's own instructions take a share of the bytes, but next to none of the time.
-    uint32_t tallest = optimizes_for_size(function) || function->level >= 3 ? TALLEST_LOOP : 0;
+    const Loops *loops = canonical_loops_of(function);
+    LoopShapeVector chosen = {0};
     FOR_EACH(loop, &loops->all) {
         LoopShape shape;
-        Reduction reduction = {&shape};
-        if (loop->height > tallest || !find_loop_shape(function, loops, loop, &shape) || is_mostly_calls(&shape))
-            continue;
-        if (latch_mark(&shape) == LATCH_OF_FINISHED_LOOP) continue;
-        if (!find_induction_uses(&reduction, &finder) || !choose_induction_variables(&reduction)) continue;
-        rewrite_loop(&reduction);
+        if (!find_loop_shape(function, loops, loop, &shape)) continue;
+        erase_idle_variables(&shape);
+        if (loop->height <= tallest_tuned_loop(function) && may_gain(&shape))
+            vector_push(function->scratch, &chosen, shape);
+    }
+    UseFinder finder = {chosen.count ? uses_leaving(function, &chosen) : NULL};
+    FOR_EACH(shape, &chosen) {
+        Reduction reduction = {shape};
+        if (find_induction_uses(&reduction, &finder) && choose_induction_variables(&reduction))
+            rewrite_loop(&reduction);
     }
     remove_dead_code(function);
-    simplify_control_flow(function);
+    tidy_graph(function);
     return true;
 }

@@ -13,6 +13,7 @@
 enum {
     LOOP_OVERHEAD = 3, // the step, the test and the branch, which each copy loses
     FULL_BUDGET = 160,
+    DEEPEST_NEST = 3,
     REQUESTED_BUDGET = 8192,
     MOST_UNCERTAIN_PASSES = 4, // of a loop whose count is only bounded
     PARTIAL_BUDGET = 48,
@@ -37,8 +38,7 @@ static uint32_t requested_factor(const LoopShape *shape) {
 
 static bool has_real_calls(const LoopShape *shape) {
     FOR_EACH(block, &shape->loop->blocks)
-        FOR_EACH_INSTRUCTION(value, shape->function, *block)
-            if (is_call(shape->function, value) && !called_intrinsic(shape->function, value)) return true;
+        if (has_real_call(shape->function, *block)) return true;
     return false;
 }
 
@@ -48,8 +48,8 @@ static unsigned folding_size(LoopShape *shape) {
     FOR_EACH(block, &shape->loop->blocks) {
         FOR_EACH_INSTRUCTION(value, shape->function, *block) {
             if (!opcode_has(opcode_of(shape->function, value), TRAIT_PURE)) continue;
-            const Expression *expression = evolution_of(shape->evolution, value);
-            size += is_affine(expression, shape->loop) && is_constant_expression(expression->operands[1]);
+            const Expression *expression = affine_evolution_of(shape->evolution, value);
+            size += expression && is_constant_expression(expression->operands[1]);
         }
     }
     return size + LOOP_OVERHEAD - 1;
@@ -78,6 +78,7 @@ static bool should_unroll_fully(LoopShape *shape) {
         budget = size + 1;
     else if (!requested && (!is_certain || has_real_calls(shape)))
         budget /= 4;
+    if (size && size * (maximum + 1) <= budget) return true;
     unsigned folding = is_certain ? folding_size(shape) : 0;
     return (size > folding ? size - folding : 1) * (maximum + 1) <= budget;
 }
@@ -94,21 +95,43 @@ static void copy_every_pass(Cloner *cloner, LoopShape *shape) {
     finish_copying(cloner, shape);
 }
 
-bool unroll_fully(Function *function) {
-    canonicalize_loops(function);
-    const Loops *loops = loops_of(function);
+// Unrolls those of the loops with these headers that are innermost and worth it. Returns whether there were any, and
+// leaves the headers of the loops that may have become innermost.
+static bool unroll_at(Function *function, BlockVector *headers) {
+    const Loops *loops = canonical_loops_of(function);
     LoopShapeVector chosen = {0};
-    FOR_EACH(loop, &loops->all) {
+    BlockVector parents = {0};
+    FOR_EACH(header, headers) {
+        const Loop *loop = loop_of(loops, *header);
         LoopShape shape;
-        if (find_innermost_shape(function, loops, loop, &shape) && should_unroll_fully(&shape) &&
-            (requested_factor(&shape) || !needs_vector_loop(&shape)))
-            vector_push(function->scratch, &chosen, shape);
+        if (!is_loop_header(loops, *header) || loop->height || !find_loop_shape(function, loops, loop, &shape) ||
+            !should_unroll_fully(&shape) || (!requested_factor(&shape) && needs_vector_loop(&shape)))
+            continue;
+        vector_push(function->scratch, &chosen, shape);
+        if (loop->parent && loop->parent->height == 1 &&
+            !(parents.count && SAME(vector_last(&parents), loop->parent->header)))
+            vector_push(function->scratch, &parents, loop->parent->header);
     }
+    *headers = parents;
     if (!chosen.count) return false;
     Cloner cloner = start_copying(function, &chosen);
     FOR_EACH(shape, &chosen) copy_every_pass(&cloner, shape);
-    simplify_control_flow(function);
+    tidy_graph(function);
     return true;
+}
+
+bool unroll_fully(Function *function) {
+    const Loops *loops = canonical_loops_of(function);
+    if (loops->is_irreducible) return false;
+    BlockVector headers = {0};
+    for (uint32_t position = loops->order.count; position--;) {
+        Block block = loops->order.items[position];
+        if (is_loop_header(loops, block) && !loop_of(loops, block)->height)
+            vector_push(function->scratch, &headers, block);
+    }
+    unsigned depth = 0;
+    while (depth < DEEPEST_NEST && headers.count && unroll_at(function, &headers)) depth++;
+    return depth;
 }
 
 typedef struct {
@@ -139,6 +162,7 @@ static unsigned choose_factor(LoopShape *shape) {
     if (!count || trip_count(shape)->maximum < FEWEST_PASSES - 1) return 1;
     if (count->width > function->target->word_bits || expansion_cost(shape->evolution, count) > COSTLIEST_COUNT)
         return 1;
+    if (size * LARGEST_FACTOR <= budget) return LARGEST_FACTOR;
     unsigned folding = folding_size(shape);
     unsigned kept = size - MIN(size, folding);
     unsigned factor = LARGEST_FACTOR;
@@ -217,8 +241,7 @@ static void repeat_body(Cloner *cloner, const LoopShape *shape, unsigned factor)
 }
 
 bool unroll_partially(Function *function) {
-    canonicalize_loops(function);
-    const Loops *loops = loops_of(function);
+    const Loops *loops = canonical_loops_of(function);
     LoopShapeVector chosen = {0};
     VECTOR(Unrolling) plans = {0};
     uint64_t growth = 0;
@@ -235,12 +258,16 @@ bool unroll_partially(Function *function) {
     }
     if (!chosen.count) return false;
     Cloner cloner = start_copying(function, &chosen);
+    uint32_t first_copy = function->value_count;
     for (uint32_t index = 0; index < chosen.count; index++) {
         if (plans.items[index].holder.index)
             add_unrolled_loop(&cloner, &chosen.items[index], plans.items[index]);
         else
             repeat_body(&cloner, &chosen.items[index], plans.items[index].factor);
     }
-    remove_unreachable_blocks(function); // strength reduction comes next, and tidies the rest
+    // Strength reduction comes next, and tidies the rest. It would take the copies' idle tests for uses.
+    remove_unreachable_blocks(function);
+    for (Value value = {first_copy}; value.index < function->value_count; value.index++)
+        if (!use_count(function, value)) erase_if_dead(function, value);
     return true;
 }

@@ -221,8 +221,7 @@ bool needs_vector_loop(LoopShape *shape) {
 
 bool vectorize_loops(Function *function) {
     if (!has_lanes(function) || function_has(function, FUNCTION_STRICTFP)) return false;
-    canonicalize_loops(function);
-    const Loops *loops = loops_of(function);
+    const Loops *loops = canonical_loops_of(function);
     VECTOR(LoopPlan *) plans = {0};
     FactCache facts = {0};
     bool has_joined_lines = false;
@@ -243,6 +242,6 @@ bool vectorize_loops(Function *function) {
     }
     if (!plans.count) return has_joined_lines;
     build_vector_loops(plans.items, plans.count);
-    simplify_control_flow(function);
+    tidy_graph(function);
     return true;
 }

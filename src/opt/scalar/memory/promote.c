@@ -126,8 +126,8 @@ static void rewrite_block(void *context, Block block) {
 }
 
 bool promote_allocas(Function *function) {
-    bool changed = remove_unreachable_blocks(function);
     Promoter promoter = {function, dominators_of(function), create_variables(function)};
+    bool changed = remove_unreachable_blocks(function);
     vector_push(function->scratch, &promoter.candidates, (Candidate){0});
     FOR_EACH_INSTRUCTION(value, function, function->entry) {
         if (!is_static_alloca(function, value)) continue;
