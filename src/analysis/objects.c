@@ -93,13 +93,22 @@ static bool use_escapes(Aliasing *aliasing, Value user, uint32_t position, Value
 // A quick test that passes over most instructions.
 static bool may_let_escape(const Function *function, Value user) {
     const Instruction *instruction = instruction_of(function, user);
+    if (instruction->opcode < OP_PTRADD) return false; // it is arithmetic, a constant or gone
     if (instruction->opcode == OP_LOAD) return instruction->flags & FLAG_VOLATILE;
     if (instruction->opcode == OP_STORE)
         return instruction->flags & FLAG_VOLATILE || type_is_pointer(type_of(function, operand(function, user, 1)));
     if (instruction->opcode == OP_PHI) return type_is_pointer(instruction->type);
     if (instruction->opcode == OP_PTRADD)
         return !type_is_pointer(instruction->type) || opcode_of(function, operand(function, user, 0)) == OP_PTRADD;
-    return instruction->opcode > OP_PTRADD; // those before it are arithmetic
+    return instruction->opcode != OP_JUMP && instruction->opcode != OP_BRANCH;
+}
+
+// Most pointers are loaded, or are arguments that others may hold too.
+static inline bool may_be_local(const Function *function, Value pointer) {
+    if (opcode_of(function, pointer) == OP_PTRADD) pointer = operand(function, pointer, 0);
+    Opcode opcode = opcode_of(function, pointer);
+    if (opcode == OP_ARGUMENT) return object_kind(function, pointer) == OBJECT_LOCAL;
+    return opcode == OP_ALLOCA || opcode == OP_PTRADD || is_merge(opcode) || opcode_has(opcode, TRAIT_CALL);
 }
 
 static void find_escapes(Aliasing *aliasing) {
@@ -107,13 +116,16 @@ static void find_escapes(Aliasing *aliasing) {
     uint32_t count = aliasing->escape_count = function->value_count;
     aliasing->escapes = NEW_ARRAY(function->scratch, uint8_t, count);
     for (Value user = {1}; user.index < count; user.index++) {
-        if (!block_of(function, user).index || !may_let_escape(function, user)) continue;
-        FOR_EACH_OPERAND(input, function, user) {
-            if (!type_is_pointer(type_of(function, input)) || is_constant(function, input)) continue;
+        if (!may_let_escape(function, user) || !block_of(function, user).index) continue;
+        OperandSlots inputs = operand_slots(function, instruction_of(function, user));
+        for (uint32_t position = 0; position < inputs.count; position++) {
+            Value input = resolve(function, inputs.slots[position]);
+            if (!type_is_pointer(type_of(function, input)) || !may_be_local(function, input)) continue;
             Value object = underlying_object(aliasing, input);
-            if (object.index >= count || aliasing->escapes[object.index]) continue;
-            aliasing->escapes[object.index] =
-                object_kind(function, object) != OBJECT_LOCAL || use_escapes(aliasing, user, input_at.index, object);
+            if (object.index < count && !aliasing->escapes[object.index])
+                aliasing->escapes[object.index] =
+                    object_kind(function, object) != OBJECT_LOCAL || use_escapes(aliasing, user, position, object);
+            inputs = operand_slots(function, instruction_of(function, user)); // a new constant may have moved them
         }
     }
 }

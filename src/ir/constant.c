@@ -1,21 +1,27 @@
 // Makes constants in their one canonical form, and uniques them in a hash set.
 #include "ir/constant.h"
 
-static uint64_t hash_constant(const Function *function, Instruction *constant) {
-    uint64_t hash = hash_mix(constant->opcode, (uint64_t)constant->extra << 32 | constant->type.index);
-    if (constant->opcode != OP_AGGREGATE) return hash_mix(hash, (uint64_t)constant->high << 32 | constant->low);
-    OperandSlots members = operand_slots(function, constant);
-    for (uint32_t index = 0; index < members.count; index++) hash = hash_mix(hash, members.slots[index].index);
+static uint64_t hash_members(const Function *function, const Instruction *aggregate) {
+    uint64_t hash = aggregate->type.index;
+    for (uint32_t index = 0; index < aggregate->high; index++)
+        hash = hash_mix(hash, function->operand_pool.items[aggregate->low + index].index);
     return hash;
 }
 
-static bool same_constant(const Function *function, Instruction *a, Instruction *b) {
-    if (a->opcode != OP_AGGREGATE) return memcmp(a, b, sizeof *a) == 0;
-    return b->opcode == OP_AGGREGATE && SAME(a->type, b->type) &&
-           !memcmp(operand_slots(function, a).slots, operand_slots(function, b).slots, a->high * sizeof(Value));
+static inline uint64_t hash_constant(const Function *function, const Instruction *constant) {
+    if (UNLIKELY(constant->opcode == OP_AGGREGATE)) return hash_members(function, constant);
+    return hash_mix(hash_mix(constant->opcode, pair_key(constant->extra, constant->type.index)),
+                    pair_key(constant->high, constant->low));
 }
 
-static Value *find_constant(const Function *function, Instruction *constant) {
+static inline bool same_constant(const Function *function, const Instruction *a, const Instruction *b) {
+    if (a->opcode != OP_AGGREGATE) return memcmp(a, b, sizeof *a) == 0;
+    const Value *pool = function->operand_pool.items;
+    return b->opcode == OP_AGGREGATE && SAME(a->type, b->type) &&
+           !memcmp(pool + a->low, pool + b->low, a->high * sizeof(Value));
+}
+
+static inline Value *find_constant(const Function *function, const Instruction *constant) {
     for (uint64_t index = hash_constant(function, constant);; index++) {
         Value *slot = &function->constant_table[index & (function->constant_capacity - 1)];
         if (!slot->index || same_constant(function, constant, instruction_of(function, *slot))) return slot;
@@ -24,13 +30,14 @@ static Value *find_constant(const Function *function, Instruction *constant) {
 
 // A compact copy has constants but no table, so they are found by a scan.
 static void rebuild_constant_table(Function *function) {
-    function->constant_count = 0;
+    Value room[64];
+    ValueVector constants = {room, 0, COUNT_OF(room)};
     for (Value value = {1}; value.index < function->value_count; value.index++)
-        function->constant_count += is_constant(function, value);
-    function->constant_capacity = 1U << bit_length(function->constant_count * 3 + 31);
+        if (is_constant(function, value)) vector_push(function->arena, &constants, value);
+    function->constant_count = constants.count;
+    function->constant_capacity = 1U << bit_length(constants.count * 3 + 63);
     function->constant_table = NEW_ARRAY(function->arena, Value, function->constant_capacity);
-    for (Value value = {1}; value.index < function->value_count; value.index++)
-        if (is_constant(function, value)) *find_constant(function, instruction_of(function, value)) = value;
+    FOR_EACH(value, &constants) *find_constant(function, instruction_of(function, *value)) = *value;
 }
 
 Value unique_constant(Function *function, Instruction constant) {

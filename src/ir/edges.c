@@ -192,10 +192,7 @@ Block split_edge(Function *function, Block from, Block to) {
 // Moves `first` and all after it, with the outgoing edges, to the end of a block that has no successors.
 static void move_tail(Function *function, Value first, Block to) {
     Block from = block_of(function, first);
-    for (Value value = first, next; value.index; value = next) {
-        next = next_instruction(function, value);
-        place_at_end(function, value, to);
-    }
+    place_tail_at_end(function, first, to);
     BasicBlock *destination = block_at(function, to);
     SWAP(destination->successors, block_at(function, from)->successors);
     SWAP(destination->cases, block_at(function, from)->cases);

@@ -119,6 +119,18 @@ void place_at_start(Function *function, Value value, Block block) {
     link_instruction(function, value, (Placement){block_at(function, block)->first, NO_VALUE, block});
 }
 
+void place_tail_at_end(Function *function, Value first, Block block) {
+    Placement *placements = function->placements;
+    BasicBlock *source = block_at(function, block_of(function, first)), *destination = block_at(function, block);
+    Value before = placements[first.index].previous, last = source->last;
+    *(before.index ? &placements[before.index].next : &source->first) = NO_VALUE;
+    source->last = before;
+    placements[first.index].previous = destination->last;
+    *(destination->last.index ? &placements[destination->last.index].next : &destination->first) = first;
+    destination->last = last;
+    for (Value value = first; value.index; value = placements[value.index].next) placements[value.index].block = block;
+}
+
 Value insert_instruction(Function *function, Value before, Instruction instruction) {
     Value value = create_value(function, instruction);
     origin_of(function, value)->location = origin_of(function, before)->location;
@@ -163,7 +175,14 @@ void replace_value(Function *function, Value value, Value replacement) {
 }
 
 Block create_block(Function *function) {
-    vector_push(function->arena, &function->blocks, (BasicBlock){0});
+    enum { USUAL_EDGES = 2 };
+    struct {
+        Block predecessors[USUAL_EDGES];
+        Edge successors[USUAL_EDGES];
+    } *room = arena_allocate(function->arena, sizeof *room);
+    vector_push(function->arena, &function->blocks,
+                (BasicBlock){.predecessors = {room->predecessors, 0, USUAL_EDGES},
+                             .successors = {room->successors, 0, USUAL_EDGES}});
     function->dominators = NULL;
     function->loops = NULL;
     return (Block){function->blocks.count - 1};

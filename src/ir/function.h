@@ -119,11 +119,12 @@ static inline bool optimizes_for_size(const Function *function) {
 }
 
 // Whether to take the steps that seldom gain, such as a second look at all of a function that has changed in places.
-// In a large function they take long and save hardly a cycle.
+// In a large function they take long and save hardly a cycle. One that was just read is about twice its size.
 static inline bool deserves_full_effort(const Function *function) {
     enum { LARGEST_ORDINARY = 300 };
+    const Function *kept = function->symbol ? function->symbol->body : NULL;
     return optimizes_for_size(function) || function->level >= 3 ||
-           function->symbol->body->value_count <= LARGEST_ORDINARY;
+           (kept ? kept->value_count <= LARGEST_ORDINARY : function->value_count <= 2 * LARGEST_ORDINARY);
 }
 
 // Reading values.
@@ -288,6 +289,9 @@ Instruction make_list(Function *function, Opcode opcode, Type type, const Value 
 void place_before(Function *function, Value value, Value before);
 void place_at_end(Function *function, Value value, Block block);
 void place_at_start(Function *function, Value value, Block block);
+
+// Moves `first` and all after it to the end of another block.
+void place_tail_at_end(Function *function, Value first, Block block);
 
 Value append_instruction(Function *function, Block block, Instruction instruction);
 

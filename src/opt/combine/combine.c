@@ -64,6 +64,7 @@ static void complete_splats(Function *function, Value value) {
 // that only code for size looks again.
 static Value known_constant(Builder *builder, Value value) {
     if (builder->function->is_legalized && !optimizes_for_size(builder->function)) return NO_VALUE;
+    if (!deserves_full_effort(builder->function)) return NO_VALUE;
     Value first = instruction_of(builder->function, value)->operands[0];
     unsigned width = rule_width(builder->function, type_of(builder->function, first));
     if (width > 64 || are_vacuous(cached_facts(builder->function, builder->facts, first), width)) return NO_VALUE;
