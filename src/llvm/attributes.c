@@ -2,6 +2,8 @@
 // partial captures) are dropped, and all others are kept as text.
 #include "llvm/attributes.h"
 
+#include <wchar.h>
+
 #include "base/bits.h"
 #include "llvm/spell.h"
 #include "llvm/words.h"
@@ -26,20 +28,18 @@ enum {
     ASYNCHRONOUS_UNWIND_TABLE = 2,
 };
 
-// Most words that are asked about are no attribute, so the search goes by length, which memchr does quickly.
+// Most words that are asked about are no attribute, so the search goes by keys, which wmemchr does quickly.
 AttributeKind attribute_named(String name) {
-    static const uint8_t LENGTHS[] = {
+    static const wchar_t KEYS[] = {
         0,
-#define ATTRIBUTE(identifier, name, argument, function_flag, parameter_flags) sizeof(name) - 1,
+#define ATTRIBUTE(identifier, name, argument, function_flag, parameter_flags) WORD_KEY(name, sizeof(name) - 1),
 #include "llvm/attributes.def"
 #undef ATTRIBUTE
     };
-    const uint8_t *end = LENGTHS + ATTRIBUTE_COUNT;
-    for (const uint8_t *at = LENGTHS + 1; (at = memchr(at, (uint8_t)name.length, (size_t)(end - at))); at++) {
-        const char *candidate = ATTRIBUTES[at - LENGTHS].name;
-        if (*candidate == *name.data && string_equals((String){candidate, *at}, name))
-            return (AttributeKind)(at - LENGTHS);
-    }
+    wchar_t key = WORD_KEY(name.data, name.length);
+    const wchar_t *end = KEYS + ATTRIBUTE_COUNT;
+    for (const wchar_t *at = KEYS + 1; (at = wmemchr(at, key, (size_t)(end - at))); at++)
+        if (string_is(name, ATTRIBUTES[at - KEYS].name)) return (AttributeKind)(at - KEYS);
     return ATTRIBUTE_STRING;
 }
 
@@ -144,6 +144,7 @@ void add_function_attributes(AttributeSet *set, const FunctionAttributes *attrib
 }
 
 void finish_attributes(AttributeSet *set) {
+    if (!set->strings.count && !set->other.count) return;
     set->function.strings = intern_string(set->module, buffer_string(&set->strings));
     set->function.other = set->parameter.other = intern_string(set->module, buffer_string(&set->other));
 }

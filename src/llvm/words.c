@@ -4,12 +4,12 @@
 
 typedef struct {
     const char *text;
-    uint32_t length;
+    uint32_t key; // its low byte is the length
     uint32_t number;
 } Word;
 
 // clang-format off
-#define WORD(text, number) {text, sizeof(text) - 1, number}
+#define WORD(text, number) {text, WORD_KEY(text, sizeof(text) - 1), number}
 
 static const Word LINKAGES[] = {
     WORD("external", LINKAGE_EXTERNAL), WORD("internal", LINKAGE_INTERNAL), WORD("private", LINKAGE_PRIVATE),
@@ -262,9 +262,10 @@ static const Word *const VOCABULARIES[] = {
 };
 
 bool look_up_word(Vocabulary vocabulary, String text, uint32_t *number) {
-    for (const Word *word = VOCABULARIES[vocabulary]; word->text; word++) {
-        if (word->length != text.length || word->text[text.length - 1] != text.data[text.length - 1]) continue;
-        if (memcmp(word->text, text.data, text.length) != 0) continue;
+    if (text.length - 1 >= UINT8_MAX) return false;
+    uint32_t key = WORD_KEY(text.data, text.length);
+    for (const Word *word = VOCABULARIES[vocabulary]; word->key; word++) {
+        if (word->key != key || memcmp(word->text, text.data, text.length) != 0) continue;
         *number = word->number;
         return true;
     }
@@ -282,7 +283,7 @@ uint64_t append_flag_words(Buffer *output, Vocabulary vocabulary, uint64_t bits,
     for (const Word *word = VOCABULARIES[vocabulary]; rest && word->text; word++) {
         if (!word->number || (rest & word->number) != word->number) continue;
         if (rest != bits) buffer_append_text(output, separator);
-        buffer_append(output, word->text, word->length);
+        buffer_append_text(output, word->text);
         rest &= ~(uint64_t)word->number;
     }
     return rest;

@@ -41,6 +41,9 @@ typedef enum {
 // Instructions stand for their opcodes: getelementptr for OP_PTRADD, and ptrtoaddr for this.
 enum { PSEUDO_POINTER_TO_ADDRESS = OPCODE_COUNT };
 
+// Tells nearly all words apart. The text must not be empty.
+#define WORD_KEY(text, length) ((uint8_t)(length) | (uint8_t)(text)[0] << 8 | (uint8_t)(text)[(length)-1] << 16)
+
 // Returns whether the vocabulary has `text`, and if so sets `number`.
 bool look_up_word(Vocabulary vocabulary, String text, uint32_t *number);
 

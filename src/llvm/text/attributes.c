@@ -159,8 +159,7 @@ uint64_t parse_convention(Parser *parser) {
 
 void parse_attribute_text(Module *module, String text, Arena *arena, AttributeVector *list) {
     Importer importer = {.module = module, .scratch = arena};
-    Parser parser = {
-        {.file_name = "attributes", .end = text.data + text.length}, NEW(arena, TextFile), &importer, arena};
+    Parser parser = {make_lexer("attributes", text), NEW(arena, TextFile), &importer, arena};
     return_to(&parser.lexer, (Mark){text.data, text.data, 1});
     for (Attribute attribute; parse_attribute(&parser, &attribute);) vector_push(arena, list, attribute);
 }

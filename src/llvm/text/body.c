@@ -2,6 +2,8 @@
 #include "llvm/spell.h"
 #include "llvm/text/parser.h"
 
+enum { SHORT_INSTRUCTION = 20 }; // in bytes
+
 static Value parse_local(Parser *parser, Type type) {
     Lexer *lexer = &parser->lexer;
     Importer *importer = parser->importer;
@@ -177,6 +179,9 @@ void read_text_body(Importer *importer, const BodySource *source) {
     Parser parser = make_parser(importer);
     Lexer *lexer = &parser.lexer;
     const TextBody *body = &parser.file->bodies.items[source->start];
+    uint32_t guess = (uint32_t)MIN(body->length / SHORT_INSTRUCTION + 16, 1U << 24);
+    function_reserve(importer->function, guess);
+    vector_reserve(parser.scratch, &importer->positions, guess);
     return_to(lexer, body->parameters);
     parse_parameters(&parser, TYPE_VOID, &(AttributeList){0});
     return_to(lexer, body->body);

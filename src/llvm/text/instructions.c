@@ -61,7 +61,9 @@ static Value parse_access(Parser *parser, Opcode opcode) {
     if (is_atomic) access.flags |= parse_atomic_flags(parser);
     if (opcode == OP_CMPXCHG)
         access.flags |= (uint16_t)(expect_listed(lexer, WORDS_ORDERING, "an ordering") << FAILURE_ORDERING_SHIFT);
-    return import_access(parser->importer, access, accept_operand_comma(parser) ? parse_alignment(parser) : 0);
+    uint64_t alignment = accept_operand_comma(parser) ? parse_alignment(parser) : 0;
+    return opcode > OP_STORE ? import_access(parser->importer, access, alignment)
+                             : import_load_or_store(parser->importer, access, alignment);
 }
 
 static Value parse_alloca(Parser *parser) {
@@ -321,6 +323,7 @@ Value parse_instruction(Parser *parser) {
     case OP_INDIRECT_BRANCH:
     case OP_RETURN ... OP_UNREACHABLE: {
         Instruction terminator = parse_terminator(parser, opcode);
+        if (terminator.opcode == OP_JUMP) return import_jump(importer, *parser->targets.items);
         return import_terminator(importer, terminator, parser->targets.items, parser->targets.count);
     }
     case PSEUDO_POINTER_TO_ADDRESS: {

@@ -3,19 +3,27 @@
 
 #include <stdio.h>
 
-enum { CLASS_NAME = 1, CLASS_DIGIT = 2, CLASS_STRUCTURE = 4 };
+enum { CLASS_NAME = 1, CLASS_DIGIT = 2, CLASS_LETTER = 4, CLASS_PUNCTUATION = 8, CLASS_SIGIL = 16 };
 
-// Structure is what skip_brackets must look at.
+// clang-format off
 static const uint8_t CLASSES[256] = {
-    ['a' ... 'z'] = CLASS_NAME, ['A' ... 'Z'] = CLASS_NAME, ['0' ... '9'] = CLASS_NAME | CLASS_DIGIT,
-    ['_'] = CLASS_NAME,         ['.'] = CLASS_NAME,         ['$'] = CLASS_NAME,
-    ['-'] = CLASS_NAME,         ['\n'] = CLASS_STRUCTURE,   ['"'] = CLASS_STRUCTURE,
-    [';'] = CLASS_STRUCTURE,    ['/'] = CLASS_STRUCTURE,    ['('] = CLASS_STRUCTURE,
-    [')'] = CLASS_STRUCTURE,    ['['] = CLASS_STRUCTURE,    [']'] = CLASS_STRUCTURE,
-    ['{'] = CLASS_STRUCTURE,    ['}'] = CLASS_STRUCTURE};
+    ['a' ... 'z'] = CLASS_NAME | CLASS_LETTER, ['A' ... 'Z'] = CLASS_NAME | CLASS_LETTER,
+    ['0' ... '9'] = CLASS_NAME | CLASS_DIGIT,
+    ['_'] = CLASS_NAME, ['.'] = CLASS_NAME, ['$'] = CLASS_NAME, ['-'] = CLASS_NAME,
+    [','] = CLASS_PUNCTUATION, ['='] = CLASS_PUNCTUATION, ['('] = CLASS_PUNCTUATION, [')'] = CLASS_PUNCTUATION,
+    ['['] = CLASS_PUNCTUATION, [']'] = CLASS_PUNCTUATION, ['{'] = CLASS_PUNCTUATION, ['}'] = CLASS_PUNCTUATION,
+    ['%'] = CLASS_SIGIL, ['@'] = CLASS_SIGIL, ['!'] = CLASS_SIGIL, ['#'] = CLASS_SIGIL, ['^'] = CLASS_SIGIL};
+// clang-format on
+
+static const uint8_t SIGIL_KINDS[] = {
+    ['%'] = TOKEN_LOCAL, ['@'] = TOKEN_GLOBAL, ['!'] = TOKEN_METADATA, ['#'] = TOKEN_HASH, ['^'] = TOKEN_SUMMARY};
+
+static inline unsigned class_of(const char *at) {
+    return CLASSES[(uint8_t)*at];
+}
 
 static inline bool has_class(const Lexer *lexer, const char *at, unsigned class) {
-    return at < lexer->end && (CLASSES[(uint8_t)*at] & class);
+    return at < lexer->end && (class_of(at) & class);
 }
 
 static inline const char *skip_class(const Lexer *lexer, const char *at, unsigned class) {
@@ -59,6 +67,7 @@ static const char *skip_string(Lexer *lexer, const char *open) {
 
 static inline const char *skip_space(Lexer *lexer, const char *at) {
     for (; at < lexer->end; at++) {
+        while (lexer->end - at > 8 && !memcmp(at, "        ", 8)) at += 8; // as before the comment on a label
         char character = *at;
         if (character == ' ') continue;
         if (character == '\n') {
@@ -154,55 +163,99 @@ static inline const char *read_bare(Lexer *lexer, const char *start) {
 
 static inline const char *read_token(Lexer *lexer, const char *at) {
     if (has_class(lexer, at, CLASS_NAME) || *at == '+') return read_bare(lexer, at);
-    switch (*at) {
-    case '%': return read_name(lexer, at + 1, TOKEN_LOCAL);
-    case '@': return read_name(lexer, at + 1, TOKEN_GLOBAL);
-    case '!': return read_name(lexer, at + 1, TOKEN_METADATA);
-    case '#': return read_name(lexer, at + 1, TOKEN_HASH);
-    case '^': return read_name(lexer, at + 1, TOKEN_SUMMARY);
-    case '"': return read_string(lexer, at, TOKEN_STRING);
-    default: lexer->token.kind = *at > ' ' && *at <= '~' ? (TokenKind)*at : TOKEN_INVALID; return at + 1;
-    }
+    if (class_of(at) & CLASS_SIGIL) return read_name(lexer, at + 1, SIGIL_KINDS[(uint8_t)*at]);
+    if (*at == '"') return read_string(lexer, at, TOKEN_STRING);
+    lexer->token.kind = *at > ' ' && *at <= '~' ? (TokenKind)*at : TOKEN_INVALID;
+    return at + 1;
 }
 
-void next_token(Lexer *lexer) {
+// Reads what nearly all tokens are: punctuation, and a plain name or short number with or without a sigil. Returns
+// false for any other. `start` must not lie beyond `safe_end`.
+static ALWAYS_INLINE bool read_common_token(Lexer *lexer, const char *start) {
+    enum { MOST_DIGITS = 18 };
+    unsigned class = class_of(start);
+    const char *text = start + !!(class & (CLASS_SIGIL | CLASS_PUNCTUATION)), *end = text;
+    TokenKind kind = TOKEN_WORD;
+    uint64_t number = 0;
+    bool is_number = false;
+    if (class & CLASS_PUNCTUATION) {
+        kind = (TokenKind)*start;
+    } else {
+        if (class_of(text) & CLASS_DIGIT) {
+            do number = number * 10 + (uint64_t)(*end - '0');
+            while (class_of(++end) & CLASS_DIGIT);
+            if (end - text > MOST_DIGITS || class_of(end) & CLASS_NAME) return false;
+            kind = TOKEN_INTEGER;
+            is_number = true;
+        } else {
+            if (!(class_of(text) & CLASS_LETTER)) return false;
+            while (class_of(++end) & CLASS_NAME) continue;
+        }
+        if (UNLIKELY(*end == ':' || *end == '\\')) return false;
+        if (class & CLASS_SIGIL) kind = SIGIL_KINDS[(uint8_t)*start];
+    }
+    lexer->token = (Token){kind,
+                           is_number,
+                           false,
+                           number,
+                           {text, (size_t)(end - text)},
+                           {start, lexer->next.line_start, lexer->next.line}};
+    lexer->next.at = end;
+    return true;
+}
+
+static NEVER_INLINE void read_any_token(Lexer *lexer) {
     const char *at = lexer->next.at = skip_space(lexer, lexer->next.at);
+    if (at < lexer->safe_end && read_common_token(lexer, at)) return;
     lexer->token = (Token){TOKEN_END, .start = lexer->next};
     if (at < lexer->end) lexer->next.at = read_token(lexer, at);
 }
 
-// Most of the text is passed over here, so it goes four characters at a time.
-static inline const char *find_structure(const char *start, const char *end) {
-    const uint8_t *at = (const uint8_t *)start;
-    size_t rest = (size_t)(end - start);
-    for (; rest >= 4 && !((CLASSES[at[0]] | CLASSES[at[1]] | CLASSES[at[2]] | CLASSES[at[3]]) & CLASS_STRUCTURE);
-         rest -= 4)
-        at += 4;
-    for (; rest && !(CLASSES[*at] & CLASS_STRUCTURE); rest--) at++;
-    return (const char *)at;
+void next_token(Lexer *lexer) {
+    const char *at = lexer->next.at;
+    if (at < lexer->safe_end && *at == '\n') {
+        begin_line(lexer, ++at);
+        while (*at == ' ') at++;
+        lexer->next.at = at;
+    }
+    if (at >= lexer->safe_end || !read_common_token(lexer, at + (*at == ' '))) read_any_token(lexer);
+}
+
+// Passes over the whole lines from `start` that have neither bracket, no string and no comment of several lines. They
+// are most of the text, so it goes sixteen characters at a time.
+static const char *skip_plain_lines(Lexer *lexer, const char *start, char open, char close) {
+    typedef char Characters __attribute__((vector_size(16)));
+    typedef uint64_t Halves __attribute__((vector_size(16)));
+    const uint64_t ones = UINT64_MAX / 255;
+    uint64_t lines = 0;
+    const char *at = start;
+    for (Characters next; (size_t)(lexer->end - at) >= sizeof next; at += sizeof next) {
+        memcpy(&next, at, sizeof next);
+        Halves stops = (Halves)((next == open) | (next == close) | (next == '"') | (next == '/'));
+        if (stops[0] | stops[1]) break;
+        Halves breaks = (Halves)(next == '\n') & ones;
+        lines += (breaks[0] + breaks[1]) * ones >> 56;
+    }
+    if (!lines) return start;
+    lexer->next.line += (uint32_t)lines;
+    return lexer->next.line_start = (const char *)memrchr(start, '\n', (size_t)(at - start)) + 1;
 }
 
 void skip_brackets(Lexer *lexer) {
+    char open = (char)lexer->token.kind, close = open == '(' ? ')' : open == '[' ? ']' : '}';
     const char *at = lexer->next.at;
-    for (size_t depth = 1; depth; at++) {
-        at = find_structure(at, lexer->end);
+    for (size_t depth = 1; depth;) {
         if (at == lexer->end || (*at == '"' && !(at = skip_string(lexer, at))))
-            FAIL_AT_TOKEN(lexer, "the input ends before this '%c' is closed", lexer->token.kind);
-        switch (*at) {
-        case '\n': begin_line(lexer, at + 1); break;
-        case '(':
-        case '[':
-        case '{': depth++; break;
-        case ')':
-        case ']':
-        case '}': depth--; break;
-        case ';':
-        case '/': {
+            FAIL_AT_TOKEN(lexer, "the input ends before this '%c' is closed", open);
+        if (*at == '\n') {
+            begin_line(lexer, at + 1);
+            at = skip_plain_lines(lexer, at + 1, open, close);
+        } else if (*at == ';' || *at == '/') {
             const char *after = skip_comment(lexer, at);
-            if (after != at) at = after - 1;
-            break;
-        }
-        default: break;
+            at = MAX(after, at + 1);
+        } else {
+            depth = depth + (*at == open) - (*at == close);
+            at++;
         }
     }
     lexer->next.at = at;
@@ -246,8 +299,7 @@ String token_text(const Token *token, Arena *arena) {
     return (String){bytes, length};
 }
 
-void expect_word(Lexer *lexer, const char *word) {
-    if (accept_word(lexer, word)) return;
+_Noreturn void fail_expected_word(const Lexer *lexer, const char *word) {
     char quoted[32];
     snprintf(quoted, sizeof quoted, "'%s'", word);
     fail_expected(lexer, quoted);

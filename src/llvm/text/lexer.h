@@ -41,9 +41,15 @@ typedef struct {
 typedef struct {
     const char *file_name;
     const char *end;
+    const char *safe_end; // a token that starts before it ends before `end`, and is read without checks
     Mark next;
     Token token;
 } Lexer;
+
+static inline Lexer make_lexer(const char *file_name, String text) {
+    bool ends_line = text.length && text.data[text.length - 1] == '\n';
+    return (Lexer){file_name, text.data + text.length, ends_line ? text.data + text.length - 1 : text.data};
+}
 
 void next_token(Lexer *lexer);
 
@@ -52,7 +58,8 @@ static inline void return_to(Lexer *lexer, Mark mark) {
     next_token(lexer);
 }
 
-// Passes from the current token, an opening bracket, to the token after its partner.
+// Passes from the current token, an opening bracket, to the token after its partner. Brackets of other kinds do not
+// count.
 void skip_brackets(Lexer *lexer);
 
 static inline Position position_of(const Lexer *lexer, Mark mark) {
@@ -77,17 +84,22 @@ static inline void expect(Lexer *lexer, char punctuation) {
     if (UNLIKELY(!accept(lexer, (TokenKind)punctuation))) fail_expected(lexer, (char[]){'\'', punctuation, '\'', '\0'});
 }
 
-static inline bool is_word(const Lexer *lexer, const char *word) {
+static ALWAYS_INLINE bool is_word(const Lexer *lexer, const char *word) {
     return lexer->token.kind == TOKEN_WORD && string_is(lexer->token.text, word);
 }
 
-static inline bool accept_word(Lexer *lexer, const char *word) {
+static ALWAYS_INLINE bool accept_word(Lexer *lexer, const char *word) {
     if (!is_word(lexer, word)) return false;
     next_token(lexer);
     return true;
 }
 
-void expect_word(Lexer *lexer, const char *word);
+_Noreturn void fail_expected_word(const Lexer *lexer, const char *word);
+
+static ALWAYS_INLINE void expect_word(Lexer *lexer, const char *word) {
+    if (!accept_word(lexer, word)) fail_expected_word(lexer, word);
+}
+
 String expect_string(Lexer *lexer, Arena *arena);
 uint64_t expect_unsigned(Lexer *lexer);
 

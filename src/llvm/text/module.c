@@ -224,6 +224,7 @@ static void define_symbols(ModuleReader *reader) {
         current_activity()->position = global->model.position;
         bool has_body = global->model.kind == SYMBOL_FUNCTION && global->model.is_definition;
         parse_global_rest(&reader->parser, reader->input, global++);
+        if (has_body) vector_last(&reader->parser.file->bodies).length = (size_t)(entity->end - lexer->token.start.at);
         if (has_body && lexer->token.start.at == entity->last_bracket) continue;
         if (has_body) skip_brackets(lexer);
         expect_end(lexer, entity);

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "llvm/import/importer.h"
-#include "llvm/text/lexer.h"
+#include "llvm/text/names.h"
 #include "llvm/words.h"
 
 void read_text_module(Input *input);
@@ -13,37 +13,6 @@ void read_text_module(Input *input);
 void parse_attribute_text(Module *module, String text, Arena *arena, AttributeVector *list);
 
 // The rest is shared among the reader's files.
-
-// From a name or number to something that is not 0.
-typedef struct {
-    StringMap names;
-    IndexVector numbers;     // most rise from 0 with few gaps
-    IntegerMap high_numbers; // those that were far above the rest when they were added
-} NameTable;
-
-static inline uint32_t find_number(const NameTable *table, uint64_t number) {
-    uint32_t found = number < table->numbers.count ? table->numbers.items[number] : 0;
-    return found ? found : integer_map_get(&table->high_numbers, number);
-}
-
-static inline uint32_t *number_slot(NameTable *table, uint64_t number, Arena *arena) {
-    enum { LONGEST_GAP = 1024, STEP = 64 };
-    if (number < table->numbers.count && table->numbers.items[number]) return &table->numbers.items[number];
-    if (number > (uint64_t)table->numbers.count + LONGEST_GAP || integer_map_get(&table->high_numbers, number))
-        return integer_map_slot(arena, &table->high_numbers, number);
-    if (number >= table->numbers.count) vector_resize(arena, &table->numbers, number + STEP);
-    return &table->numbers.items[number];
-}
-
-static inline uint32_t *name_slot(NameTable *table, const Token *name, Arena *arena) {
-    if (name->is_number) return number_slot(table, name->number, arena);
-    return string_map_slot(arena, &table->names, token_text(name, arena));
-}
-
-static inline uint32_t find_name(const NameTable *table, const Token *name, Arena *scratch) {
-    return name->is_number ? find_number(table, name->number)
-                           : string_map_get(&table->names, token_text(name, scratch));
-}
 
 typedef struct {
     Token name;
@@ -54,6 +23,7 @@ typedef struct {
 
 typedef struct {
     Mark parameters, body;
+    size_t length; // in bytes
 } TextBody;
 
 typedef struct {
@@ -97,8 +67,7 @@ typedef struct {
 
 static inline Parser make_parser(Importer *importer) {
     const Input *input = importer->input;
-    Lexer lexer = {input->file_name, input->contents.data + input->contents.length};
-    return (Parser){lexer, input->reader, importer, importer->scratch};
+    return (Parser){make_lexer(input->file_name, input->contents), input->reader, importer, importer->scratch};
 }
 
 // Makes the current token the place of errors that the importer finds.

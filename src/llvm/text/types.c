@@ -162,7 +162,7 @@ static AnyType parse_suffixes(Parser *parser, AnyType type) {
     }
 }
 
-AnyType parse_any_type(Parser *parser) {
+static NEVER_INLINE AnyType parse_nested_type(Parser *parser) {
     AnyType type = {0};
     if (parser->defines_types && skip_typed_pointer(parser, &type.type)) return type;
     if (++parser->level > MAXIMUM_NESTING)
@@ -170,6 +170,24 @@ AnyType parse_any_type(Parser *parser) {
     type = parse_suffixes(parser, parse_base_type(parser));
     parser->level--;
     return type;
+}
+
+// Nearly all types that are written are `ptr` or `i32`, before a comma or a value. Returns void for any other.
+static ALWAYS_INLINE Type accept_common_type(Lexer *lexer) {
+    Type type = is_word(lexer, "ptr") ? TYPE_POINTER : is_word(lexer, "i32") ? TYPE_I32 : TYPE_VOID;
+    const char *after = lexer->next.at;
+    if (type_is_void(type) || after >= lexer->safe_end) return TYPE_VOID;
+    if (*after == ' ') after++;
+    bool is_whole =
+        *after == ',' || *after == '%' || *after == '@' || *after == 'n' || (*after >= '0' && *after <= '9');
+    if (!is_whole) return TYPE_VOID;
+    next_token(lexer);
+    return type;
+}
+
+AnyType parse_any_type(Parser *parser) {
+    Type common = accept_common_type(&parser->lexer);
+    return type_is_void(common) ? parse_nested_type(parser) : (AnyType){common};
 }
 
 Type parse_type(Parser *parser) {
@@ -180,8 +198,10 @@ Type parse_type(Parser *parser) {
 }
 
 Type parse_value_type(Parser *parser) {
+    Type type = accept_common_type(&parser->lexer);
+    if (!type_is_void(type)) return type;
     Mark start = parser->lexer.token.start;
-    Type type = parse_type(parser);
+    type = parse_type(parser);
     if (type_is_void(type)) fail_at(position_of(&parser->lexer, start), "a value cannot have the type void");
     return type;
 }
