@@ -119,12 +119,11 @@ static inline bool optimizes_for_size(const Function *function) {
 }
 
 // Whether to take the steps that seldom gain, such as a second look at all of a function that has changed in places.
-// In a large function they take long and save hardly a cycle. One that was just read is about twice its size.
+// In a large function they take long and save hardly a cycle. One that is just being read will get another chance.
 static inline bool deserves_full_effort(const Function *function) {
     enum { LARGEST_ORDINARY = 300 };
-    const Function *kept = function->symbol ? function->symbol->body : NULL;
-    return optimizes_for_size(function) || function->level >= 3 ||
-           (kept ? kept->value_count <= LARGEST_ORDINARY : function->value_count <= 2 * LARGEST_ORDINARY);
+    if (optimizes_for_size(function) || function->level >= 3 || !function->symbol) return true;
+    return function->symbol->body && function->symbol->body->value_count <= LARGEST_ORDINARY;
 }
 
 // Reading values.
