@@ -111,7 +111,20 @@ static NEVER_INLINE const char *place_fault(const Function *function, Value valu
                : "it needs one value for each predecessor";
 }
 
-// Most operands lie within their reach, and need no closer look.
+static inline bool reaches(const Verifier *verifier, Value value, uint32_t enter) {
+    return enter - verifier->reaches[value.index].start < verifier->reaches[value.index].length;
+}
+
+// Settles the loads and stores that are most of a front end's code. Others get a closer look.
+static inline bool is_plainly_right(const Verifier *verifier, const Instruction *access, uint32_t enter) {
+    const Function *function = verifier->function;
+    if (access->opcode != OP_LOAD && access->opcode != OP_STORE) return false;
+    Value address = access->operands[0], last = access->operands[access->opcode == OP_STORE];
+    Type type = access->opcode == OP_LOAD ? access->type : type_of(function, last);
+    return !access->flags && SAME(type_of(function, address), TYPE_POINTER) && !type_is_void(type) &&
+           type_kind(type) < KIND_TOKEN && reaches(verifier, address, enter) && reaches(verifier, last, enter);
+}
+
 static inline const char *operands_fault(const Verifier *verifier, Value user, Block block, uint32_t enter) {
     const Function *function = verifier->function;
     OperandSlots operands = operand_slots(function, instruction_of(function, user));
@@ -119,7 +132,7 @@ static inline const char *operands_fault(const Verifier *verifier, Value user, B
     for (uint32_t position = 0; position < operands.count; position++) {
         Value input = operands.slots[position];
         if (is_phi) enter = verifier->dominators->nodes[predecessor(function, block, position).index].enter;
-        if (enter - verifier->reaches[input.index].start < verifier->reaches[input.index].length) continue;
+        if (reaches(verifier, input, enter)) continue;
         const char *message = operand_fault(verifier, user, position, resolve(function, input), block);
         if (message) return message;
     }
@@ -133,6 +146,10 @@ static Fault block_fault(const Verifier *verifier, Block block) {
     const DominatorNode *node = &verifier->dominators->nodes[block.index];
     Reach reach = {node->enter, node->size};
     for (Value value = record->first; value.index; value = next_instruction(function, value)) {
+        if (is_plainly_right(verifier, instruction_of(function, value), reach.start) && !SAME(value, record->last)) {
+            verifier->reaches[value.index] = reach;
+            continue;
+        }
         Opcode opcode = opcode_of(function, value);
         bool stands_anywhere = !opcode_has(opcode, TRAIT_TERMINATOR | TRAIT_CALL) && opcode != OP_PHI &&
                                opcode != OP_LANDINGPAD && !SAME(value, record->last);

@@ -27,3 +27,18 @@ define void @code(ptr %0) {
 }
 declare void @llvm.prefetch.p0(ptr, i32, i32, i32)
 declare void @data() addrspace(0)
+
+; Names that differ only in their last digits, and braces that close nothing.
+; CHECK-LABEL: define i32 @alike(
+; CHECK-SAME: i32 [[A:%.*]], i32 [[B:%.*]], i32 [[C:%.*]], i32 [[D:%[a-z0-9]+]])
+; CHECK-NEXT: [[FIRST:%.*]] = sub i32 [[B]], [[A]]
+; CHECK-NEXT: [[SECOND:%.*]] = sub i32 [[D]], [[C]]
+; CHECK-NEXT: xor i32 [[FIRST]], [[SECOND]]
+define i32 @alike(i32 %x, i32 %x1, i32 %x01, i32 %x10) {
+  %"1" = sub i32 %"x1", %x                       ; a comment with a quote " and then, on a line of its own, a brace
+;}
+  %"}
+" = sub i32 %x10, %x01
+  %x0 = xor i32 %"1", %"}\0A"
+  ret i32 %x0
+}

@@ -15,7 +15,7 @@ typedef struct {
 static void read_and_write(void *argument) {
     Trial *trial = argument;
     module_initialize(&trial->module);
-    read_module(&trial->module, "in", trial->input, &(ReadOptions){0});
+    read_module(&trial->module, "in", trial->input, &(ReadOptions){.joins_blocks = true});
     FOR_EACH_SYMBOL(symbol, &trial->module) {
         if (!symbol->source) continue;
         symbol->body = read_body(symbol, &trial->arena, &trial->scratch);
@@ -56,6 +56,12 @@ TEST(errors_name_place_and_cause) {
         {BODY("%x = add i32 %y, 1\n%y = add i32 %a, 1\nret i32 %x"), "in:2:1:", "does not dominate"},
         {BODY("br i1 %c, label %l, label %j\nl: %x = add i32 1, 1\nbr label %j\nj: ret i32 %x"),
          "in:5:4:", "does not dominate"},
+        {BODY("%x = load ptr, ptr %y\n%y = load ptr, ptr %p\nret i32 0"), "in:2:1:", "does not dominate"},
+        {BODY(
+             "br i1 %c, label %l, label %j\nl: %x = load i32, ptr %p\nbr label %j\nj: store i32 %x, ptr %p\nret i32 0"),
+         "in:5:4:", "does not dominate"},
+        {BODY("; so long that it is\n; skipped in\n\n; several strides\nret i32 0") "\n@g = i32\n",
+         "in:8:6:", "expected"},
         {BODY("e: br label %e"), "in:2:4:", "the entry block"},
         {BODY("e: br i1 %c, label %l, label %j\nl: br label %j\nj: %x = phi i32 [0, %e]\nret i32 %x"),
          "in:4:4:", "no value for one"},
@@ -121,9 +127,10 @@ static const char SAMPLE[] =
     "e: %s = alloca i32\n"
     "  store i32 %a, ptr %s, !tbaa !2\n"
     "  switch i32 %a, label %l [i32 1, label %j]\n"
-    "l: %i = phi i32 [0, %e], [%n, %l]\n"
+    "l: %i = phi i32 [0, %e], [%n, %m]\n"
     "  %n = call i32 (ptr, ...) @h(ptr @g, i32 %i)\n"
-    "  %w = shufflevector <2 x i8> %v, <2 x i8> poison, <2 x i32> <i32 1, i32 0>\n"
+    "  br label %m\n"
+    "m: %w = shufflevector <2 x i8> %v, <2 x i8> poison, <2 x i32> <i32 1, i32 0>\n"
     "  %c = icmp slt i32 %n, ptrtoint (ptr @g to i32)\n"
     "  br i1 %c, label %l, label %j\n"
     "j: ret i32 %a\n"

@@ -40,6 +40,7 @@ typedef struct {
     const String *bytes;
     uint64_t window;
     uint64_t available, window_end; // in bits
+    bool is_fixed;                  // the window does not move, and `available` wraps around if too much is read
 } Bits;
 
 _Noreturn void fail_malformed(const char *what) {
@@ -50,11 +51,11 @@ static _Noreturn void fail_cut_short(void) {
     fail_input("the bitcode is cut short");
 }
 
-__attribute__((cold, noinline)) static uint64_t load_last_bytes(const String *bytes, uint64_t offset) {
+static inline uint64_t load_last_bytes(const String *bytes, uint64_t offset) {
     if (offset >= bytes->length) fail_cut_short();
     uint64_t word = 0;
-    memcpy(&word, bytes->data + offset, bytes->length - offset);
-    return word;
+    for (uint64_t index = bytes->length; index > offset; index--) word = word << 8 | (uint8_t)bytes->data[index - 1];
+    return htole64(word);
 }
 
 static ALWAYS_INLINE Bits bits_at(const String *bytes, uint64_t position) {
@@ -73,7 +74,7 @@ static inline uint64_t position_of(const Bits *bits) {
 
 // The bits above the first `width` are left for the caller to clear.
 static ALWAYS_INLINE uint64_t read_chunk(Bits *bits, unsigned width) {
-    if (UNLIKELY(bits->available < width)) *bits = bits_at(bits->bytes, position_of(bits));
+    if (!bits->is_fixed && UNLIKELY(bits->available < width)) *bits = bits_at(bits->bytes, position_of(bits));
     uint64_t chunk = bits->window;
     bits->window >>= width;
     bits->available -= width;
@@ -90,7 +91,7 @@ static ALWAYS_INLINE uint64_t read_scalar(Bits *bits, const FieldFormat *format)
     uint64_t value = (chunk & format->mask) | format->literal;
     for (unsigned shift = 0; chunk & format->more;) {
         shift += format->width - 1;
-        if (UNLIKELY(shift >= 64)) fail_malformed("a number has more than 64 bits");
+        if (!bits->is_fixed && UNLIKELY(shift >= 64)) fail_malformed("a number has more than 64 bits");
         chunk = read_chunk(bits, format->width);
         value |= (chunk & format->mask) << shift;
     }
@@ -177,7 +178,7 @@ static void read_blob(Cursor *cursor, Record *record) {
     record->blob = (String){cursor->bytes.data + start / 8, length};
 }
 
-static NEVER_INLINE void read_abbreviated(Cursor *cursor, const Abbreviation *abbreviation, Record *record) {
+static NEVER_INLINE bool read_abbreviated(Cursor *cursor, const Abbreviation *abbreviation, Record *record) {
     Bits bits = bits_at(&cursor->bytes, cursor->position + cursor->width);
     uint32_t code = (uint32_t)read_scalar(&bits, abbreviation->formats);
     uint32_t count = abbreviation->scalar_count - 1;
@@ -194,24 +195,30 @@ static NEVER_INLINE void read_abbreviated(Cursor *cursor, const Abbreviation *ab
     *record = (Record){code, count, .fields = fields};
     if (abbreviation->tail == ENCODING_BLOB) read_blob(cursor, record);
     if (abbreviation->has_characters) decode_characters(abbreviation, fields, count);
+    return true;
 }
 
-static ALWAYS_INLINE void read_plain(Cursor *cursor, Bits bits, const Abbreviation *abbreviation, Record *record) {
+// Most such records lie within the window. Past its end are zeros, which end every number.
+static ALWAYS_INLINE bool read_plain(Cursor *cursor, Bits bits, const Abbreviation *abbreviation, Record *record) {
     const FieldFormat *format = abbreviation->formats;
     uint64_t *field = cursor->fields;
     *record = (Record){(uint32_t)format->literal, abbreviation->scalar_count - 1, .fields = field};
     for (const FieldFormat *end = format + abbreviation->scalar_count; ++format != end;)
         *field++ = read_scalar(&bits, format);
+    if (UNLIKELY(bits.available > WINDOW_BITS)) return read_abbreviated(cursor, abbreviation, record);
     cursor->position = position_of(&bits);
+    return true;
 }
 
-static ALWAYS_INLINE void read_unabbreviated(Cursor *cursor, Bits bits, Record *record) {
+static NEVER_INLINE bool read_unabbreviated(Cursor *cursor, Record *record) {
+    Bits bits = bits_at(&cursor->bytes, cursor->position + cursor->width);
     uint32_t code = (uint32_t)read_variable(&bits, 6);
     uint32_t count = read_length(&bits, cursor->end, 6);
     uint64_t *field = reserve_fields(cursor, 0, count);
     *record = (Record){code, count, .fields = field};
     for (const uint64_t *end = field + count; field != end;) *field++ = read_variable(&bits, 6);
     cursor->position = position_of(&bits);
+    return true;
 }
 
 // Reads the width and the length that start a block, and enters it.
@@ -260,6 +267,7 @@ static ALWAYS_INLINE uint64_t begin_entry(const Cursor *cursor, Bits *bits) {
     *cursor->reported_offset = (uint32_t)(cursor->position / 8);
     if (UNLIKELY(cursor->position >= cursor->end)) fail_malformed("a block runs past its length");
     *bits = bits_at(&cursor->bytes, cursor->position);
+    bits->is_fixed = true;
     return read_fixed(bits, cursor->width);
 }
 
@@ -280,16 +288,11 @@ bool next_entry(Cursor *cursor, Record *record) {
     uint64_t number = begin_entry(cursor, &bits);
     if (number - FIRST_ABBREVIATION < cursor->abbreviations.count) {
         const Abbreviation *abbreviation = cursor->abbreviations.items[number - FIRST_ABBREVIATION];
-        if (abbreviation->is_plain)
-            read_plain(cursor, bits, abbreviation, record);
-        else
-            read_abbreviated(cursor, abbreviation, record);
-        return true;
+        return abbreviation->is_plain ? read_plain(cursor, bits, abbreviation, record)
+                                      : read_abbreviated(cursor, abbreviation, record);
     }
     if (UNLIKELY(number >= FIRST_ABBREVIATION)) fail_malformed("an abbreviation is not defined");
-    if (UNLIKELY(number != UNABBREVIATED_RECORD)) return read_structure(cursor, number, record);
-    read_unabbreviated(cursor, bits, record);
-    return true;
+    return number == UNABBREVIATED_RECORD ? read_unabbreviated(cursor, record) : read_structure(cursor, number, record);
 }
 
 // The abbreviations that come before each record, and before the end, belong to the kind of block selected last.

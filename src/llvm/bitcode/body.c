@@ -27,17 +27,18 @@ typedef struct {
     RecentConstant recent[RECENT_CONSTANTS];
 } Body;
 
-static Value value_or_forward(Body *body, uint32_t number, Type type) {
-    Scope *scope = &body->scope;
-    if (number < next_value_number(scope)) {
-        RecentConstant *recent = &body->recent[number % RECENT_CONSTANTS];
-        if (recent->number != number || !recent->value.index)
-            *recent = (RecentConstant){number, value_numbered(scope, number)};
-        return recent->value;
-    }
-    uint32_t *slot = integer_map_slot(body->importer->scratch, &scope->forward_values, number);
+static NEVER_INLINE Value value_ahead(Body *body, uint32_t number, Type type) {
+    uint32_t *slot = integer_map_slot(body->importer->scratch, &body->scope.forward_values, number);
     if (!*slot) *slot = forward_value(body->importer, type).index;
     return (Value){*slot};
+}
+
+static Value value_or_forward(Body *body, uint32_t number, Type type) {
+    if (number >= next_value_number(&body->scope)) return value_ahead(body, number, type);
+    RecentConstant *recent = &body->recent[number % RECENT_CONSTANTS];
+    if (recent->number != number || !recent->value.index)
+        *recent = (RecentConstant){number, value_numbered(&body->scope, number)};
+    return recent->value;
 }
 
 static inline Type take_type(Body *body) {
@@ -48,7 +49,7 @@ static inline uint32_t take_value_number(Body *body) {
     return next_value_number(&body->scope) - (uint32_t)take_field(&body->record);
 }
 
-static Value take_distant_value(Body *body, uint32_t distance) {
+static NEVER_INLINE Value take_distant_value(Body *body, uint32_t distance) {
     uint32_t number = next_value_number(&body->scope) - distance;
     return value_or_forward(body, number, number < next_value_number(&body->scope) ? TYPE_VOID : take_type(body));
 }

@@ -101,7 +101,7 @@ static void annotate(Importer *importer, Value value, AttachmentKind kind, Metad
     set_annotations(function, value, annotations);
 }
 
-void import_attachment(Importer *importer, Value instruction, AttachmentKind kind, Metadata node) {
+void import_any_attachment(Importer *importer, Value instruction, AttachmentKind kind, Metadata node) {
     if (!instruction.index || kind <= ATTACHMENT_DBG) return;
     Function *function = importer->function;
     MetadataNode *tuple = shared_table_get(&importer->module->metadata->nodes, node.index);
@@ -109,8 +109,6 @@ void import_attachment(Importer *importer, Value instruction, AttachmentKind kin
     Opcode opcode = opcode_of(function, instruction);
     Interned *annotations = &origin_of(function, instruction)->annotations;
     if (kind == ATTACHMENT_TBAA && !annotations->index && (opcode == OP_LOAD || opcode == OP_STORE)) {
-        annotations->index = tuple->imported;
-        if (annotations->index) return;
         annotate(importer, instruction, kind, node);
         tuple->imported = annotations->index;
     } else if (kind == ATTACHMENT_PROF) {

@@ -42,7 +42,7 @@ static Value import_lifetime(Importer *importer, const Call *call, const Symbol 
     if (count != 1 && count != 2) reject_arguments(callee);
     Value pointer = call->operands[count];
     if (opcode_of(importer->function, pointer) == OP_ALLOCA)
-        return import_instruction(importer, make_unary(opcode, TYPE_VOID, pointer));
+        return import_fixed(importer, make_unary(opcode, TYPE_VOID, pointer), 1);
     importer->has_stray_lifetime = true;
     return NO_VALUE;
 }
@@ -71,8 +71,6 @@ static Value import_overflow(Importer *importer, const Call *call, const Symbol 
 
 static Value import_operation(Importer *importer, const Call *call, const Symbol *callee, Opcode opcode) {
     if (opcode_is_transfer(opcode)) return import_transfer(importer, call, callee, opcode);
-    if (opcode == OP_LIFETIME_START || opcode == OP_LIFETIME_END)
-        return import_lifetime(importer, call, callee, opcode);
     if (opcode >= OP_SADD_OVERFLOW && opcode <= OP_UMUL_OVERFLOW)
         return import_overflow(importer, call, callee, opcode);
     const Signature *signature = signature_of(importer, call);
@@ -193,11 +191,10 @@ static Value import_sign_bit_count(Importer *importer, const Call *call, const S
     return SAME(type, TYPE_I32) ? count : import_cast(importer, OP_TRUNC, 0, count, TYPE_I32);
 }
 
-Value import_call(Importer *importer, const Call *written) {
+static NEVER_INLINE Value import_any_call(Importer *importer, const Call *written, const Symbol *callee) {
     Function *function = importer->function;
     Call call = *written;
     Opcode callee_opcode = opcode_of(function, call.operands[0]);
-    const Symbol *callee = callee_opcode == OP_GLOBAL ? global_symbol(function, call.operands[0]) : NULL;
     uint32_t intrinsic = callee ? callee->intrinsic : INTRINSIC_NONE;
     // The bundles of an assumption are only more to assume.
     if (call.bundle.data && intrinsic != INTRINSIC_FIRST_OPCODE + OP_ASSUME)
@@ -221,4 +218,15 @@ Value import_call(Importer *importer, const Call *written) {
         (uint16_t)(type_has_floats(instruction.type) ? call.flags : call.flags & ~(unsigned)PROMISE_FLAGS);
     if (call.opcode == OP_CALL) return import_instruction(importer, instruction);
     return import_terminator(importer, instruction, call.targets, call.target_count);
+}
+
+// Lifetime markers are half of a front end's calls.
+Value import_call(Importer *importer, const Call *call) {
+    const Function *function = importer->function;
+    Value target = call->operands[0];
+    const Symbol *callee = opcode_of(function, target) == OP_GLOBAL ? global_symbol(function, target) : NULL;
+    uint32_t opcode = callee ? callee->intrinsic - INTRINSIC_FIRST_OPCODE : OP_ERASED;
+    if ((opcode == OP_LIFETIME_START || opcode == OP_LIFETIME_END) && call->opcode == OP_CALL && !call->bundle.data)
+        return import_lifetime(importer, call, callee, opcode);
+    return import_any_call(importer, call, callee);
 }

@@ -55,7 +55,8 @@ struct Importer {
     uint32_t forward_count;         // of values that were used and are not defined yet
     bool has_expressions;
     bool has_stray_lifetime;
-    IntegerMap loops; // from a loop's node to the one without locations
+    Value pointer_size, word_size; // once an alloca has needed them
+    IntegerMap loops;              // from a loop's node to the one without locations
 };
 
 static inline Importer make_importer(const Input *input, Function *function, Arena *scratch) {
@@ -152,6 +153,12 @@ static inline Value import_instruction(Importer *importer, Instruction instructi
     return append_instruction(importer->function, importer->block, instruction);
 }
 
+// The same for one whose operands are known to number `count`.
+static ALWAYS_INLINE Value import_fixed(Importer *importer, Instruction instruction, unsigned count) {
+    if (UNLIKELY(importer->makes_constant)) return import_expression(importer, instruction);
+    return append_fixed(importer->function, importer->block, instruction, count);
+}
+
 // Stands for a value that is defined further on, until resolve_forward_value.
 Value forward_value(Importer *importer, Type type);
 void resolve_forward_value(Importer *importer, Value forward, Value definition);
@@ -211,7 +218,7 @@ typedef struct {
 } Call;
 
 // The argument of a debug intrinsic that wraps a value is that value.
-Value import_call(Importer *importer, const Call *written);
+Value import_call(Importer *importer, const Call *call);
 
 static inline Value metadata_argument(Importer *importer, Metadata node) {
     return unique_constant(importer->function,
@@ -220,8 +227,19 @@ static inline Value metadata_argument(Importer *importer, Metadata node) {
 
 // Metadata: attachments.c.
 
-// Any kind but ATTACHMENT_DBG. `instruction` may be none.
-void import_attachment(Importer *importer, Value instruction, AttachmentKind kind, Metadata node);
+void import_any_attachment(Importer *importer, Value instruction, AttachmentKind kind, Metadata node);
+
+// Any kind but ATTACHMENT_DBG. `instruction` may be none. Most give a load or store an access tag that was met before.
+static inline void import_attachment(Importer *importer, Value instruction, AttachmentKind kind, Metadata node) {
+    Opcode opcode = opcode_of(importer->function, instruction);
+    Interned *annotations = &origin_of(importer->function, instruction)->annotations;
+    if (kind == ATTACHMENT_TBAA && (opcode == OP_LOAD || opcode == OP_STORE) && !annotations->index) {
+        const MetadataNode *tag = metadata_at(importer->module, node);
+        if (tag->kind == METADATA_TUPLE) annotations->index = tag->imported;
+        if (annotations->index) return;
+    }
+    import_any_attachment(importer, instruction, kind, node);
+}
 
 // The node for a constant. One that needs a pool gives the null node if `function` is a body.
 MetadataNode constant_metadata(Function *function, Value constant);

@@ -28,9 +28,9 @@ void resolve_forward_value(Importer *importer, Value forward, Value definition) 
     replace_value(function, forward, is_circular ? poison_constant(function, type) : definition);
 }
 
-static Value import_flagged(Importer *importer, Instruction instruction, unsigned flags) {
+static ALWAYS_INLINE Value import_flagged(Importer *importer, Instruction instruction, unsigned count, unsigned flags) {
     instruction.flags = (uint16_t)flags;
-    return import_instruction(importer, instruction);
+    return import_fixed(importer, instruction, count);
 }
 
 Value import_binary(Importer *importer, Opcode opcode, unsigned flags, Value left, Value right) {
@@ -46,7 +46,7 @@ Value import_binary(Importer *importer, Opcode opcode, unsigned flags, Value lef
                                 : opcode == OP_SUB ? one - other
                                                    : one ^ other);
     }
-    return import_flagged(importer, make_binary(opcode, type, left, right), flags);
+    return import_flagged(importer, make_binary(opcode, type, left, right), 2, flags);
 }
 
 Value import_compare(Importer *importer, Opcode opcode, unsigned predicate, unsigned flags, Value left, Value right) {
@@ -54,12 +54,12 @@ Value import_compare(Importer *importer, Opcode opcode, unsigned predicate, unsi
     Instruction compare =
         make_binary(opcode, type_is_vector(compared) ? type_with_lane(compared, TYPE_I1) : TYPE_I1, left, right);
     compare.detail = (uint8_t)predicate;
-    return import_flagged(importer, compare, flags);
+    return import_flagged(importer, compare, 2, flags);
 }
 
 Value import_select(Importer *importer, unsigned flags, Value condition, Value if_true, Value if_false) {
     Type type = type_of(importer->function, if_true);
-    return import_flagged(importer, make_ternary(OP_SELECT, type, condition, if_true, if_false),
+    return import_flagged(importer, make_ternary(OP_SELECT, type, condition, if_true, if_false), 3,
                           type_has_floats(type) ? flags : 0);
 }
 
@@ -79,7 +79,7 @@ Value import_cast(Importer *importer, Opcode opcode, unsigned flags, Value value
         ((opcode == OP_INTTOPTR && type_is_integer(source) && type_is_pointer(type)) ||
          (opcode == OP_PTRTOINT && type_is_pointer(source) && type_is_integer(type))))
         return integer_constant(function, type, constant_bits(function, value));
-    return import_flagged(importer, make_unary(opcode, type, value), flags);
+    return import_flagged(importer, make_unary(opcode, type, value), 1, flags);
 }
 
 // Truncates or extends to the width of `type`.
@@ -308,27 +308,34 @@ static uint64_t preferred_alignment(const Module *module, Type type) {
     return MAX(rule ? rule->preferred_alignment : 1, type_alignment(module, type));
 }
 
-Value import_alloca(Importer *importer, Type type, Value count, uint64_t alignment, uint64_t address_space) {
+static Value alloca_size(Importer *importer, Type type, Value count, Type pointer) {
     Function *function = importer->function;
-    Module *module = importer->module;
-    Type pointer = import_pointer_type(address_space);
-    Type size_type = offset_type(module, pointer);
-    uint64_t size = known_size(module, type);
+    Type size_type = offset_type(importer->module, pointer);
+    uint64_t size = known_size(importer->module, type);
     if (count.index && !type_is_integer(type_of(function, count)))
         fail_input("the count of an alloca must be an integer");
-    Value bytes;
     if (!count.index || is_integer_constant(function, count)) {
         // A size that wrapped around would pass for a small one.
         uint64_t most = low_mask(type_width(size_type));
         if (count.index && __builtin_mul_overflow(size, constant_bits(function, count), &size)) size = most;
-        bytes = integer_constant(function, size_type, MIN(size, most));
-    } else {
-        bytes = resized(importer, count, size_type, OP_ZEXT);
-        if (size != 1) bytes = import_binary(importer, OP_MUL, 0, bytes, integer_constant(function, size_type, size));
+        return integer_constant(function, size_type, MIN(size, most));
     }
-    Instruction allocation = make_unary(OP_ALLOCA, pointer, bytes);
-    allocation.detail = alignment_detail(alignment ? alignment : preferred_alignment(module, type));
-    return import_instruction(importer, allocation);
+    Value bytes = resized(importer, count, size_type, OP_ZEXT);
+    return size == 1 ? bytes : import_binary(importer, OP_MUL, 0, bytes, integer_constant(function, size_type, size));
+}
+
+// Most allocas hold one pointer or one i32, whose sizes are found once.
+Value import_alloca(Importer *importer, Type type, Value count, uint64_t alignment, uint64_t address_space) {
+    Type pointer = import_pointer_type(address_space);
+    bool is_single = !count.index || (SAME(type_of(importer->function, count), TYPE_I32) &&
+                                      is_constant_equal_to(importer->function, count, 1));
+    bool is_common = is_single && !address_space && (SAME(type, TYPE_POINTER) || SAME(type, TYPE_I32));
+    Value *known = SAME(type, TYPE_POINTER) ? &importer->pointer_size : &importer->word_size;
+    Value size = is_common && known->index ? *known : alloca_size(importer, type, count, pointer);
+    if (is_common) *known = size;
+    Instruction allocation = make_unary(OP_ALLOCA, pointer, size);
+    allocation.detail = alignment_detail(alignment ? alignment : preferred_alignment(importer->module, type));
+    return import_fixed(importer, allocation, 1);
 }
 
 static uint64_t default_alignment(const Importer *importer, const Instruction *access) {

@@ -1,6 +1,6 @@
 // Promotes allocas that are only loaded and stored whole, with one type, to SSA values. This is the first pass, and
-// most of a front end's output is its work, so it takes just two walks: one that counts each alloca's harmless uses
-// and finds its scope, and one that rewrites.
+// most of a front end's output is its work, so it takes just one walk, which counts each alloca's harmless uses,
+// finds its scope, and lists the accesses to be rewritten.
 #include "ir/edges.h"
 #include "ir/effects.h"
 #include "opt/edit/variables.h"
@@ -11,14 +11,21 @@ typedef struct {
     Value alloca;
     uint32_t harmless_uses;
     Block inner_scope; // the last to assign it before the first read, while that dominates all reads
-    bool is_seen;
+    bool is_seen, is_promoted;
 } Candidate;
+
+typedef struct {
+    Value instruction;
+    uint32_t number; // of its variable
+} Access;
 
 typedef struct {
     Function *function;
     const Dominators *dominators;
     Variables variables;
     VECTOR(Candidate) candidates; // by variable number
+    Access *accesses;             // those of each block end with an empty one
+    uint32_t *first_accesses;     // by block
     Declarations declarations;
 } Promoter;
 
@@ -36,7 +43,7 @@ static bool adopt_type(const Function *function, Variable *variable, Value acces
 
 // Accesses arrive in reverse postorder, so the first one's block may be the scope. Where a variable is declared long
 // before it is used, as the counter of an inner loop may be, a later one is narrower.
-static void survey_access(Promoter *promoter, uint32_t number, Value access, Block block) {
+static inline void survey_access(Promoter *promoter, uint32_t number, Value access, Block block) {
     Variable *variable = &promoter->variables.table.items[number];
     Candidate *candidate = &promoter->candidates.items[number];
     Opcode opcode = opcode_of(promoter->function, access);
@@ -66,18 +73,29 @@ static inline uint32_t accessed_variable(const Promoter *promoter, Value value) 
 // Returns whether any alloca can be promoted, and takes the others' names away.
 static bool survey(Promoter *promoter) {
     Function *function = promoter->function;
+    size_t bound = 0;
+    FOR_EACH(candidate, &promoter->candidates)
+        bound += candidate->alloca.index ? use_count(function, candidate->alloca) : 0;
+    promoter->first_accesses = NEW_UNINITIALIZED(function->scratch, uint32_t, function->blocks.count);
+    Access *accesses = promoter->accesses =
+        NEW_UNINITIALIZED(function->scratch, Access, bound + promoter->dominators->order.count);
+    uint32_t count = 0;
     FOR_EACH(block, &promoter->dominators->order) {
+        promoter->first_accesses[block->index] = count;
         for (Value value = block_at(function, *block)->first; value.index; value = next_instruction(function, value)) {
             uint32_t number = accessed_variable(promoter, value);
-            if (number) survey_access(promoter, number, value, *block);
+            if (!number) continue;
+            survey_access(promoter, number, value, *block);
+            accesses[count++] = (Access){value, number};
         }
+        accesses[count++] = (Access){0};
     }
     bool found = false;
     for (uint32_t number = 1; number < promoter->candidates.count; number++) {
         Candidate *candidate = &promoter->candidates.items[number];
         if (candidate->harmless_uses == use_count(function, candidate->alloca)) {
             if (candidate->inner_scope.index) promoter->variables.table.items[number].scope = candidate->inner_scope;
-            found = true;
+            found = candidate->is_promoted = true;
         } else {
             promoter->variables.numbers[candidate->alloca.index] = 0;
             promoter->variables.table.items[number].needs_phis = false;
@@ -108,9 +126,10 @@ static void declare_phi(void *context, uint32_t number, Value phi) {
 static void rewrite_block(void *context, Block block) {
     Promoter *promoter = context;
     Function *function = promoter->function;
-    for (Value value = block_at(function, block)->first; value.index; value = next_instruction(function, value)) {
-        uint32_t number = accessed_variable(promoter, value);
-        if (!number) continue;
+    for (const Access *access = promoter->accesses + promoter->first_accesses[block.index]; access->number; access++) {
+        Value value = access->instruction;
+        uint32_t number = access->number;
+        if (!promoter->candidates.items[number].is_promoted) continue;
         Opcode opcode = opcode_of(function, value);
         if (opcode == OP_LOAD) {
             replace_value(function, value, read_variable(&promoter->variables, number));
@@ -140,7 +159,7 @@ bool promote_allocas(Function *function) {
     promoter.variables.note_reads = note_reads;
     rename_variables(&promoter.variables, rewrite_block, &promoter);
     FOR_EACH(candidate, &promoter.candidates)
-        if (variable_number(&promoter.variables, candidate->alloca)) erase_instruction(function, candidate->alloca);
+        if (candidate->is_promoted) erase_instruction(function, candidate->alloca);
     drop_erased_declarations(&promoter.declarations);
     return true;
 }
