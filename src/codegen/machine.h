@@ -135,6 +135,13 @@ struct MachineBlock {
 };
 
 typedef struct {
+    MachineBlock *block;
+    MachineInstruction *instruction;
+} InstructionSite;
+
+typedef VECTOR(InstructionSite) SiteVector;
+
+typedef struct {
     uint8_t register_class;
 } VirtualRegister;
 
@@ -290,6 +297,10 @@ MachineInstruction *create_machine_instruction(MachineFunction *function, unsign
 
 #define MACHINE_INSTRUCTION(function, opcode, ...)                                                                     \
     create_machine_instruction(function, opcode, (Operand[]){__VA_ARGS__}, COUNT_OF(((Operand[]){__VA_ARGS__})))
+
+static inline bool is_lifetime_marker(const McInstruction *mc) {
+    return mc->opcode == MACHINE_LIFETIME_START || mc->opcode == MACHINE_LIFETIME_END;
+}
 
 // With a null `before`, at the end of the block. Returns `instruction`.
 static inline MachineInstruction *insert_machine_instruction(MachineBlock *block, MachineInstruction *before,

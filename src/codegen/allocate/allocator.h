@@ -20,6 +20,7 @@ typedef struct Variable Variable;
 typedef struct Tenancy Tenancy;
 typedef struct FlowEdge FlowEdge;
 typedef struct BlockSpan BlockSpan;
+typedef struct Circuit Circuit;
 
 #define UNAFFORDABLE 1e30f
 
@@ -42,6 +43,7 @@ struct BlockSpan {
     uint32_t in_count;
     FlowEdge *in; // one for each predecessor
     FlowEdge *out;
+    Circuit *circuit; // the innermost around it, or null; see live_ranges.c
     RegisterMask open_units;       // if not 0, the piece being split needs no fragment for the block's end alone
     Point level_first, level_last; // of the run of neighbouring blocks that have its loop depth
     uint32_t last_fragment;        // of the piece being split
@@ -166,11 +168,6 @@ typedef struct {
 } Move;
 
 typedef struct {
-    MachineBlock *block;
-    MachineInstruction *instruction;
-} Obsolete;
-
-typedef struct {
     uint16_t length_bias;      // added to a piece's length before its price is divided by that
     bool shuns_long_saved;     // saves no register outside the short class, unless an instruction needs it
     bool opens_freely;         // saves a register even for a piece that would be cheaper in memory
@@ -195,7 +192,7 @@ typedef struct {
     VECTOR(Transfer *) transfers;
     VECTOR(Tie) ties;
     VECTOR(Tuple) tuples;
-    VECTOR(Obsolete) obsolete; // instructions that go when the checker has seen them
+    SiteVector obsolete; // instructions that go when the checker has seen them
     Variable *physical[FIRST_VIRTUAL_REGISTER];
     VECTOR(Piece *) pieces;
     VECTOR(Mention *) partners; // of one piece after another

@@ -1,6 +1,15 @@
 // Finds where each virtual register is live, by walking back from its uses to its definition. The work is in
-// proportion to the blocks that it is live in, and a register that stays within one block needs no walk.
+// proportion to the blocks that it is live in, but a loop that it lives through takes one step, and a register that
+// stays within one block needs no walk.
 #include "codegen/allocate/allocator.h"
+
+// The blocks from one that a later block leads to, up to the last that leads back among them.
+struct Circuit {
+    BlockSpan *header;
+    Point last;
+    Point first_source; // of the edges into its blocks, other than the header
+    const Circuit *outer;
+};
 
 typedef struct {
     Allocator *allocator;
@@ -19,6 +28,43 @@ typedef struct {
     Point defined_at;
     uint32_t stamp; // of the blocks that it is live into
 } Walk;
+
+static void add_sources(Circuit *circuit, const BlockSpan *span) {
+    for (const FlowEdge *edge = span->in; edge < span->in + span->in_count; edge++) {
+        if (span != circuit->header) circuit->first_source = MIN(circuit->first_source, edge->from->first);
+        circuit->last = MAX(circuit->last, edge->from->last);
+    }
+}
+
+// Those that start at later blocks have been found.
+static void find_circuit(Allocator *allocator, BlockSpan *header) {
+    Circuit found = {header, .first_source = header->first};
+    add_sources(&found, header);
+    if (found.last < header->last) return;
+    Circuit *circuit = header->circuit = arena_copy(allocator->arena, &found, sizeof found);
+    for (Point next = header->last + 1; next < circuit->last;) {
+        BlockSpan *span = span_at(allocator, next);
+        Circuit *inner = span->circuit;
+        add_sources(circuit, span);
+        next = (inner ? inner->last : span->last) + 1;
+        if (inner) {
+            inner->outer = circuit;
+            circuit->first_source = MIN(circuit->first_source, inner->first_source);
+            circuit->last = MAX(circuit->last, inner->last);
+        } else {
+            span->circuit = circuit;
+        }
+    }
+}
+
+// The outermost circuit around `span` that starts after `point` and is entered only at its header, or null.
+static inline const Circuit *loop_after(const BlockSpan *span, Point point) {
+    const Circuit *loop = NULL;
+    for (const Circuit *next = span->circuit;
+         next && next->first_source > point && next->first_source == next->header->first; next = next->outer)
+        loop = next;
+    return loop;
+}
 
 static void start_word(RangeBuilder *builder, uint32_t word) {
     builder->word_count++;
@@ -41,6 +87,11 @@ static inline void mark(RangeBuilder *builder, uint64_t *words, Point first, Poi
 static inline void mark_use(RangeBuilder *builder, Walk *walk, BlockSpan *span, Point point) {
     if (walk->words[point / 64] >> point % 64 & 1) return;
     bool is_defined = span == walk->home && walk->defined_at <= point;
+    const Circuit *loop = loop_after(span, walk->defined_at);
+    if (loop) {
+        span = loop->header;
+        point = loop->last;
+    }
     mark(builder, walk->words, is_defined ? walk->defined_at : span->first, point);
     if (is_defined || span->stamp == walk->stamp) return;
     span->stamp = walk->stamp;
@@ -100,6 +151,9 @@ void find_live_ranges(Allocator *allocator) {
         allocator, NEW_ARRAY(allocator->arena, uint64_t, word_count),
         NEW_ARRAY(allocator->arena, uint64_t, word_count / 64 + 1),
         .live_in = NEW_UNINITIALIZED(allocator->arena, const BlockSpan *, allocator->function->blocks.count)};
+    const MachineBlockVector *blocks = &allocator->function->blocks;
+    for (uint32_t position = blocks->count; position--;)
+        find_circuit(allocator, &allocator->spans[blocks->items[position]->index]);
     for (uint32_t index = 0; index < allocator->function->registers.count; index++) {
         Variable *variable = &allocator->variables[index];
         if (!variable->mentions) continue;

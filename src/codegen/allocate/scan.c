@@ -253,7 +253,7 @@ static bool is_better_recomputed(const Scanner *scanner, const Variable *variabl
 
 static void make_obsolete(Scanner *scanner, MachineInstruction *instruction) {
     Allocator *allocator = scanner->allocator;
-    vector_push(allocator->arena, &allocator->obsolete, (Obsolete){scanner->span->block, instruction});
+    vector_push(allocator->arena, &allocator->obsolete, (InstructionSite){scanner->span->block, instruction});
 }
 
 static void scan_physical_copy(Scanner *scanner, MachineInstruction *copy, RunKind run, RegisterMask units) {

@@ -143,7 +143,7 @@ static bool needs_frame(const MachineBlock *block, Register stack_pointer) {
     FOR_EACH_MACHINE_INSTRUCTION(instruction, block) {
         const McInstruction *mc = &instruction->mc;
         if (instruction->call && instruction != block->last) return true;
-        if (mc->opcode == MACHINE_LIFETIME_START || mc->opcode == MACHINE_LIFETIME_END) continue;
+        if (is_lifetime_marker(mc)) continue;
         for (const Operand *operand = mc->operands; operand < mc->operands + mc->operand_count; operand++)
             if (operand->kind == OPERAND_FRAME_SLOT ||
                 (operand->kind == OPERAND_REGISTER && (Register)operand->value == stack_pointer))
@@ -156,8 +156,13 @@ static bool needs_frame(const MachineBlock *block, Register stack_pointer) {
 MachineBlock *prepare_shrink_wrapping(MachineFunction *function, const RegisterFile *file, Register stack_pointer,
                                       unsigned return_opcode) {
     if (needs_frame(function->blocks.items[0], stack_pointer)) return function->blocks.items[0];
-    FOR_EACH(block, &function->blocks) (*block)->is_frameless = !needs_frame(*block, stack_pointer);
-    MachineBlock *entrance = find_region(&(Region){function, return_opcode});
+    Region region = {function, return_opcode};
+    FOR_EACH(block, &function->blocks) (*block)->is_frameless = true;
+    // A frame would spread to most blocks anyway, so those need no look.
+    FOR_EACH(block, &function->blocks)
+        (*block)->is_frameless = (has_only_frameless_predecessors(*block) || can_be_copied(&region, *block)) &&
+                                 !needs_frame(*block, stack_pointer);
+    MachineBlock *entrance = find_region(&region);
     uint32_t count = function->blocks.count;
     MachineBlock **replacements = NEW_ARRAY(function->scratch, MachineBlock *, 2 * function->blocks_by_index.count);
     for (uint32_t position = 0; position < count; position++) {

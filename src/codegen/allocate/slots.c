@@ -46,17 +46,17 @@ static void add_marker(SlotLayout *layout, const MachineBlock *block, const McIn
 }
 
 // A slot near the stack pointer saves bytes at each use, and only in a huge frame cycles too.
-static void find_uses(SlotLayout *layout) {
+static void find_uses(SlotLayout *layout, SiteVector sites) {
     Point point = 0;
+    uint32_t next = 0;
     FOR_EACH(item, &layout->function->blocks) {
         MachineBlock *block = *item;
         float weight = layout->function->goal >= GOAL_SIZE ? 1 : 1 + MIN(block->frequency, 64);
         layout->blocks[block->index].first = point;
-        FOR_EACH_MACHINE_INSTRUCTION(instruction, block) {
-            const McInstruction *mc = &instruction->mc;
-            if (mc->opcode == MACHINE_LIFETIME_START || mc->opcode == MACHINE_LIFETIME_END) {
+        for (; next < sites.count && sites.items[next].block == block; next++) {
+            const McInstruction *mc = &sites.items[next].instruction->mc;
+            if (is_lifetime_marker(mc)) {
                 add_marker(layout, block, mc, ++point);
-                remove_machine_instruction(block, instruction);
                 continue;
             }
             for (unsigned position = 0; position < mc->operand_count; position++)
@@ -164,7 +164,7 @@ static uint64_t place_slots(SlotLayout *layout, uint64_t *order, uint64_t end) {
     return end;
 }
 
-uint64_t lay_out_slots(MachineFunction *function, uint32_t start) {
+uint64_t lay_out_slots(MachineFunction *function, SiteVector sites, uint32_t start) {
     uint32_t count = function->frame.slots.count;
     if (!count) return start;
     Arena *arena = function->scratch;
@@ -172,7 +172,7 @@ uint64_t lay_out_slots(MachineFunction *function, uint32_t start) {
                          NEW_ARRAY(arena, BlockPoints, function->blocks_by_index.count)};
     for (uint32_t slot = 0; slot < count; slot++) layout.uses[slot].host = slot;
     uint64_t *order = NEW_UNINITIALIZED(arena, uint64_t, count);
-    find_uses(&layout);
+    find_uses(&layout, sites);
     if (function->goal != GOAL_NONE && !function->frame.calls_returns_twice) share_locals(&layout, order);
     uint64_t end = place_slots(&layout, order, start);
     for (uint32_t slot = 0; slot < count; slot++)

@@ -69,28 +69,18 @@ Register add_recipe(Selector *selector, uint64_t key, unsigned register_class, R
     return reg;
 }
 
-static UseKind use_kind(Opcode user) {
-    switch (user) {
-    case OP_ADD:
-    case OP_SUB:
-    case OP_AND:
-    case OP_OR:
-    case OP_XOR:
-    case OP_ICMP: return USE_ARITHMETIC;
-    case OP_PHI: return USE_PHI;
-    default: return USE_OTHER;
-    }
-}
-
 static void classify_uses(Selector *selector, Block block) {
+    static const uint8_t SPECIAL_USES[OPCODE_COUNT] = {
+        [OP_ADD] = USE_ARITHMETIC, [OP_SUB] = USE_ARITHMETIC,  [OP_AND] = USE_ARITHMETIC, [OP_OR] = USE_ARITHMETIC,
+        [OP_XOR] = USE_ARITHMETIC, [OP_ICMP] = USE_ARITHMETIC, [OP_PHI] = USE_PHI, [OP_LOAD] = USE_ADDRESS, [OP_STORE] = USE_ADDRESS};
     const Function *function = selector->function;
     FOR_EACH_INSTRUCTION(user, function, block) {
-        Opcode opcode = opcode_of(function, user);
         OperandSlots inputs = operand_slots(function, instruction_of(function, user));
-        UseKind kind = use_kind(opcode);
-        UseKind first_kind = opcode == OP_LOAD || opcode == OP_STORE ? USE_ADDRESS : kind;
-        for (uint32_t position = 0; position < inputs.count; position++)
-            selector->values[resolve(function, inputs.slots[position]).index].uses |= position ? kind : first_kind;
+        uint8_t special = SPECIAL_USES[opcode_of(function, user)], kind = special ? special : USE_OTHER;
+        for (uint32_t position = 0; position < inputs.count; position++) {
+            selector->values[resolve(function, inputs.slots[position]).index].uses |= kind;
+            kind = kind == USE_ADDRESS ? USE_OTHER : kind;
+        }
     }
 }
 

@@ -32,6 +32,10 @@ void arm_keep_effects(const MachineFunction *function, MachineInstruction *instr
     const OpcodeInfo *info = arm_info(instruction);
     KeptEffects effects = {info->implicit_reads, info->implicit_writes, arm_form_of(mc), (uint8_t)arm_flags_read(mc),
                            (uint8_t)arm_flags_written(mc)};
+    if (mc->opcode == ARM_B) {
+        instruction->effects = effects;
+        return;
+    }
     for (const Operand *operand = mc->operands, *end = operand + mc->operand_count; operand < end; operand++) {
         RegisterMask units = arm_register_units[operand->value & -(operand->kind == OPERAND_REGISTER)];
         bool is_written = operand->flags & OPERAND_DEFINED;

@@ -48,6 +48,13 @@ static inline ResourceEffects arm_effects(const MachineFunction *function, const
     return (ResourceEffects){{kept->reads, kept->flags_read}, {kept->writes, kept->flags_written}};
 }
 
+// For a computation whose effects are kept, and stay so.
+static inline void arm_set_flag_mode(MachineInstruction *instruction, FlagMode mode) {
+    instruction->mc.flag_mode = (uint8_t)mode;
+    instruction->effects.form = arm_form_of(&instruction->mc);
+    instruction->effects.flags_written = (uint8_t)arm_flags_written(&instruction->mc);
+}
+
 static inline Resources arm_live_in(const MachineBlock *block) {
     return (Resources){block->live_in, block->live_flags};
 }

@@ -40,11 +40,12 @@ static void fuse_zero_compare(MachineFunction *function, MachineBlock *block) {
 }
 
 // Within an IT block the short encodings keep the flags, and outside one they set them.
-static void relax_flag_mode(McInstruction *mc, unsigned live_flags) {
+static void relax_flag_mode(MachineInstruction *instruction, unsigned live_flags) {
+    const McInstruction *mc = &instruction->mc;
     McInstruction setting = *mc;
     setting.flag_mode = FLAGS_SET;
     if (arm_flags_written(&setting) & live_flags || mc->operands[0].value == ARM_PC) return;
-    mc->flag_mode = mc->condition ? FLAGS_PRESERVE : FLAGS_ANY;
+    arm_set_flag_mode(instruction, mc->condition ? FLAGS_PRESERVE : FLAGS_ANY);
 }
 
 // Returns whether the block has a conditional instruction other than a branch.
@@ -57,7 +58,7 @@ static bool narrow_block(MachineFunction *function, MachineBlock *block, unsigne
         if (mc->opcode == ARM_LOAD_CONSTANT || mc->opcode == ARM_LOAD_RELATIVE)
             arm_expand_constant(function, block, instruction, !(live_flags & FLAG_NZCV));
         else if (is_thumb && arm_info(instruction)->flags_settable)
-            relax_flag_mode(mc, live_flags);
+            relax_flag_mode(instruction, live_flags);
         if (!mc->condition) live_flags &= instruction->call ? 0 : ~effects.writes.flags;
         live_flags |= effects.reads.flags;
     }

@@ -57,6 +57,31 @@ static bool is_dead(const Selector *selector, const MachineInstruction *instruct
            !info->flags_written;
 }
 
+static bool is_in_block(const MachineBlock *block, const MachineInstruction *instruction) {
+    return (instruction->previous ? instruction->previous->next : block->first) == instruction;
+}
+
+static bool is_unread(const SelectedRegister *reg) {
+    return !reg->read_count & (reg->definition != NULL);
+}
+
+static void erase_dead_instructions(Selector *selector) {
+    Arena *scratch = selector->function->scratch;
+    VECTOR(const SelectedRegister *) unread = {0};
+    FOR_EACH(reg, &selector->registers)
+        if (is_unread(reg)) vector_push(scratch, &unread, reg);
+    while (unread.count) {
+        const SelectedRegister *reg = vector_pop(&unread);
+        MachineInstruction *instruction = reg->definition;
+        if (!is_in_block(reg->block, instruction) || !is_dead(selector, instruction)) continue;
+        erase_selected(selector, reg->block, instruction);
+        for (unsigned position = 1; position < instruction->mc.operand_count; position++) {
+            const SelectedRegister *input = register_at(selector, instruction->mc.operands[position]);
+            if (input && is_unread(input)) vector_push(scratch, &unread, input);
+        }
+    }
+}
+
 // Conditional moves.
 
 // The instruction that makes `operand` and could as well run under a condition at the end of its block, or null.
@@ -321,11 +346,7 @@ void run_peepholes(Selector *selector) {
     MachineBlockVector *blocks = &selector->machine->blocks;
     if (selector->function->goal == GOAL_NONE) return;
     FOR_EACH(block, blocks) improve_block(selector, *block);
-    for (uint32_t position = blocks->count; position--;) {
-        MachineBlock *block = blocks->items[position];
-        FOR_EACH_MACHINE_INSTRUCTION_REVERSE(instruction, block)
-            if (is_dead(selector, instruction)) erase_selected(selector, block, instruction);
-    }
+    erase_dead_instructions(selector);
     shorten_chains(selector);
     hoist_machine_invariants(selector);
     if (!is_thumb1(selector)) form_indexed_accesses(selector);

@@ -168,9 +168,9 @@ static inline Operand *stack_base_of(const McInstruction *mc) {
 }
 
 // Spills, reloads and rematerialized values may be in a high register, which Thumb-1 reaches only by a move.
-static bool needs_low_carrier(const AccessLowering *lowering, const McInstruction *mc) {
+static bool needs_low_carrier(const FramePlan *plan, const McInstruction *mc) {
     const OpcodeInfo *info = &arm_opcode_info[mc->opcode];
-    if (!arm_is_thumb1(lowering->plan->subtarget) || !info->operand_count || mc->operands[0].kind != OPERAND_REGISTER)
+    if (!arm_is_thumb1(plan->subtarget) || !info->operand_count || mc->operands[0].kind != OPERAND_REGISTER)
         return false;
     Register reg = (Register)mc->operands[0].value;
     return !arm_is_low_register(reg) && reg != ARM_SP &&
@@ -180,7 +180,7 @@ static bool needs_low_carrier(const AccessLowering *lowering, const McInstructio
 static void lower_instruction(AccessLowering *lowering, MachineInstruction *instruction) {
     McInstruction *mc = &instruction->mc;
     Operand *base = stack_base_of(mc);
-    if (!needs_low_carrier(lowering, mc)) {
+    if (!needs_low_carrier(lowering->plan, mc)) {
         if (base) lower_address(lowering, instruction, base);
         return;
     }
@@ -272,22 +272,29 @@ static void fold_resident_operand(MachineInstruction *call) {
         call->call->reads |= arm_register_units[arm_operand(call, --call->mc.operand_count)];
 }
 
+bool needs_frame_lowering(const FramePlan *plan, const McInstruction *mc) {
+    if (mc->opcode < FIRST_TARGET_OPCODE) return true;
+    const OpcodeInfo *info = &arm_opcode_info[mc->opcode];
+    if (info->properties & PROPERTY_CALL) return mc->operand_count > info->operand_count;
+    return stack_base_of(mc) || needs_low_carrier(plan, mc);
+}
+
 void lower_frame_accesses(FramePlan *plan) {
     AccessLowering lowering = {plan};
-    bool is_thumb1 = arm_is_thumb1(plan->subtarget);
-    FOR_EACH(block, &plan->function->blocks) {
-        lowering.block = *block;
-        FOR_EACH_MACHINE_INSTRUCTION(instruction, *block) {
-            if (instruction->mc.opcode == MACHINE_COPY) {
-                lower_copy(&lowering, instruction);
-            } else if (instruction->mc.opcode == MACHINE_UNDEFINED) {
-                plan->function->undefined |= arm_register_units[arm_operand(instruction, 0)];
-                remove_machine_instruction(*block, instruction);
-            } else if (arm_has_property(instruction, PROPERTY_CALL)) {
-                fold_resident_operand(instruction);
-            } else if (is_thumb1 || stack_base_of(&instruction->mc)) {
-                lower_instruction(&lowering, instruction);
-            }
+    FOR_EACH(site, &plan->unlowered)
+        if (is_lifetime_marker(&site->instruction->mc)) remove_machine_instruction(site->block, site->instruction);
+    FOR_EACH(site, &plan->unlowered) {
+        MachineInstruction *instruction = site->instruction;
+        lowering.block = site->block;
+        if (instruction->mc.opcode == MACHINE_COPY) {
+            lower_copy(&lowering, instruction);
+        } else if (instruction->mc.opcode == MACHINE_UNDEFINED) {
+            plan->function->undefined |= arm_register_units[arm_operand(instruction, 0)];
+            remove_machine_instruction(site->block, instruction);
+        } else if (arm_has_property(instruction, PROPERTY_CALL)) {
+            fold_resident_operand(instruction);
+        } else {
+            lower_instruction(&lowering, instruction);
         }
     }
 }

@@ -18,23 +18,34 @@ RegisterMask preserved_units(const MachineFunction *function) {
     return units & ~arm_target(function->target)->reserved;
 }
 
-// Finds the exits and the registers that change. A tail call leaves lr as it is.
+static RegisterMask copied_units(Operand destination) {
+    return destination.kind == OPERAND_REGISTER ? arm_register_units[destination.value] : 0;
+}
+
+static void survey_instruction(FramePlan *plan, InstructionSite site) {
+    MachineFunction *function = plan->function;
+    const McInstruction *mc = &site.instruction->mc;
+    const CallInfo *call = site.instruction->call;
+    if (needs_frame_lowering(plan, mc)) vector_push(function->scratch, &plan->unlowered, site);
+    RegisterMask written = mc->opcode == MACHINE_COPY ? copied_units(mc->operands[0]) : arm_effects(function, site.instruction).writes.registers;
+    if (arm_has_property(site.instruction, PROPERTY_RETURN)) {
+        vector_push(function->scratch, &plan->exits, site);
+        written = call->clobbers & ~(RegisterMask)LINK_REGISTER; // a tail call leaves lr as it is
+    }
+    plan->written |= written;
+    plan->holds_values |= call ? (written & ~call->clobbers) | call->reads | call->results : written;
+}
+
+// The one walk over the code. It finds the exits, the registers that change, and what is to be lowered.
 static void survey(FramePlan *plan) {
     MachineFunction *function = plan->function;
     uint32_t length = 0;
     plan->holds_values = plan->arguments = function->blocks.items[0]->live_in;
+    vector_reserve(function->scratch, &plan->unlowered, function->instruction_bound / 4);
     FOR_EACH(block, &function->blocks) {
         FOR_EACH_MACHINE_INSTRUCTION(instruction, *block) {
-            length++;
-            if (instruction->mc.opcode == ARM_B) continue;
-            RegisterMask written = arm_effects(function, instruction).writes.registers;
-            const CallInfo *call = instruction->call;
-            if (arm_has_property(instruction, PROPERTY_RETURN)) {
-                vector_push(function->scratch, &plan->exits, (FrameExit){*block, instruction});
-                written = call->clobbers & ~(RegisterMask)LINK_REGISTER;
-            }
-            plan->written |= written;
-            plan->holds_values |= call ? (written & ~call->clobbers) | call->reads | call->results : written;
+            length += !is_lifetime_marker(&instruction->mc);
+            if (instruction->mc.opcode != ARM_B) survey_instruction(plan, (InstructionSite){*block, instruction});
         }
     }
     plan->may_branch_by_call = arm_is_thumb1(plan->subtarget) && length > THUMB1_NEAR_INSTRUCTIONS;
@@ -168,8 +179,8 @@ static void find_clobbers(const FramePlan *plan) {
 
 void arm_lower_frame(MachineFunction *function) {
     FramePlan plan = {function, arm_subtarget_of(function->target), .is_handler = is_handler(function)};
-    uint64_t locals_size = lay_out_slots(function, function->frame.outgoing_size);
     survey(&plan);
+    uint64_t locals_size = lay_out_slots(function, plan.unlowered, function->frame.outgoing_size);
     bool is_naked = function_has(function->source, FUNCTION_NAKED);
     if (is_naked && locals_size) fail_input("a naked function has no frame, but this one needs memory on the stack");
     if (!is_naked) {

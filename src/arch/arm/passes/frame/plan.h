@@ -23,20 +23,16 @@ enum {
     LINK_REGISTER = ARM_CORE_BIT(ARM_LR),
 };
 
-typedef struct {
-    MachineBlock *block;
-    MachineInstruction *instruction; // a return or tail call
-} FrameExit;
-
 // The argument registers that an exit does not hand over.
-static inline uint32_t dead_at_exit(FrameExit exit) {
+static inline uint32_t dead_at_exit(InstructionSite exit) {
     return ARGUMENT_REGISTERS & (uint32_t)~exit.instruction->call->reads;
 }
 
 typedef struct {
     MachineFunction *function;
     const ArmSubtarget *subtarget;
-    VECTOR(FrameExit) exits;
+    SiteVector exits; // returns and tail calls
+    SiteVector unlowered; // the instructions that lower_frame_accesses has work for, in order
     RegisterMask written;      // by the function's own code and by its callees
     RegisterMask holds_values; // the registers that are operands or that calls take or give
     RegisterMask arguments;    // the registers that hold a value on entry
@@ -78,7 +74,10 @@ RegisterMask preserved_units(const MachineFunction *function);
 bool may_shrink_wrap(const MachineFunction *function);
 
 void insert_prologue(FramePlan *plan, MachineBlock *block);
-void insert_epilogue(FramePlan *plan, FrameExit exit);
+void insert_epilogue(FramePlan *plan, InstructionSite exit);
+
+// Whether the instruction is a marker or a copy, or may need rewriting to reach the frame.
+bool needs_frame_lowering(const FramePlan *plan, const McInstruction *mc);
 
 // Rewrites copies, frame slots and far offsets from the stack pointer.
 void lower_frame_accesses(FramePlan *plan);

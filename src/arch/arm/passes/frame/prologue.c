@@ -206,7 +206,7 @@ static int32_t exception_return_offset(const MachineFunction *function) {
     return kind == ARM_INTERRUPT_SWI || kind == ARM_INTERRUPT_UNDEF ? 0 : 4;
 }
 
-void insert_epilogue(FramePlan *plan, FrameExit exit) {
+void insert_epilogue(FramePlan *plan, InstructionSite exit) {
     const Frame *frame = &plan->function->frame;
     Insertion insertion = {plan->function, exit.block, exit.instruction, ATTRIBUTE_FRAME_TEARDOWN};
     uint32_t dead = dead_at_exit(exit);
