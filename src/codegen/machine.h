@@ -317,6 +317,11 @@ static inline void remove_machine_instruction(MachineBlock *block, MachineInstru
     *(instruction->next ? &instruction->next->previous : &block->last) = instruction->previous;
 }
 
+// For an instruction that has been in the block, and in no other since.
+static inline bool is_still_in_block(const MachineBlock *block, const MachineInstruction *instruction) {
+    return (instruction->previous ? instruction->previous->next : block->first) == instruction;
+}
+
 // The body may remove or move the current instruction.
 #define FOR_EACH_MACHINE_INSTRUCTION(instruction, block)                                                               \
     for (MachineInstruction *instruction = (block)->first, *instruction##_next;                                        \

@@ -43,7 +43,7 @@ struct BlockSpan {
     uint32_t in_count;
     FlowEdge *in; // one for each predecessor
     FlowEdge *out;
-    Circuit *circuit; // the innermost around it, or null; see live_ranges.c
+    Circuit *circuit;              // the innermost around it, or null; see live_ranges.c
     RegisterMask open_units;       // if not 0, the piece being split needs no fragment for the block's end alone
     Point level_first, level_last; // of the run of neighbouring blocks that have its loop depth
     uint32_t last_fragment;        // of the piece being split

@@ -11,7 +11,7 @@ enum { MAX_EVICTED = 10, MAX_EVICTIONS_OF_A_PIECE = 8 };
 enum { MOVES_PER_SPILL = 3 }; // the time of a store and a load
 
 // Splitting the tenants has costs that are not foreseen, so what is foreseen may be only this share of the gain.
-static const float TAKEOVER_SHARE = 0.3F;
+static const float TAKEOVER_SHARE = 0.2F;
 
 typedef struct {
     Allocator *allocator;

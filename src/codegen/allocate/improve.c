@@ -8,6 +8,8 @@
 
 enum { MAX_DISPLACED = 4, MAX_CHAIN = 24, MAX_WORDS = 64 };
 
+static const float NEGLIGIBLE_PRICE = 0.1F; // for speed
+
 #define ANY_WEIGHT __builtin_inff()
 
 typedef struct {
@@ -113,6 +115,12 @@ static RegisterMask wanted_units(const Allocator *allocator, const Piece *piece)
     return wanted & ~own & piece->allowed & piece->unfixed;
 }
 
+static bool is_worth_improving(const Allocator *allocator, const Piece *piece) {
+    if (allocator->function->goal != GOAL_SPEED) return true;
+    bool may_pay = piece->partners.count || piece->long_price + piece->saved_price > 0;
+    return may_pay && assignment_price(allocator, piece) >= NEGLIGIBLE_PRICE;
+}
+
 // Code for speed spends no time on bytes alone, and displaces no other piece, which gains it next to nothing.
 static bool improve_piece(Improver *improver, Piece *piece) {
     Allocator *allocator = improver->allocator;
@@ -136,6 +144,6 @@ void improve_assignment(Allocator *allocator) {
     for (bool has_changed = true; has_changed && rounds--;) {
         has_changed = false;
         FOR_EACH(piece, &allocator->pieces)
-            if ((*piece)->reg) has_changed |= improve_piece(&improver, *piece);
+            if ((*piece)->reg && is_worth_improving(allocator, *piece)) has_changed |= improve_piece(&improver, *piece);
     }
 }

@@ -19,7 +19,8 @@ static void rewrite_operands(Allocator *allocator) {
         Operand *operand = mention->operand;
         Register reg = mention->piece->reg;
         if (!reg) {
-            InstructionSite definition = {span_at(allocator, mention->point)->block, mention->piece->variable->definition};
+            InstructionSite definition = {span_at(allocator, mention->point)->block,
+                                          mention->piece->variable->definition};
             vector_push(allocator->arena, &allocator->obsolete, definition);
             continue;
         }

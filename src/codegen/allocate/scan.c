@@ -138,9 +138,10 @@ static Mention *add_operand(Scanner *scanner, Operand *operand, unsigned positio
                          .register_class = traits.needs_short & bit
                                                ? scanner->file->short_class
                                                : virtual_register(scanner->allocator->function, reg)->register_class,
-                         .reads = !writes || (operand->detail && !(operand->flags & OPERAND_UNDEFINED)),
+                         .reads = !writes,
                          .writes = writes,
                          .prefers_short = traits.prefers_short & bit};
+    if (UNLIKELY(operand->detail)) mention->reads |= !(operand->flags & OPERAND_UNDEFINED);
     add_mention(scanner, mention, variable_of(scanner, reg));
     return mention;
 }

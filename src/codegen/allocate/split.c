@@ -15,6 +15,9 @@ enum { LAST_GENERATION = 6, FIRST_REACH = 48, NO_FRAGMENT = INT32_MAX };
 // Frequencies are guesses, and a reload on an edge runs whether or not a use follows.
 static const float EARLY_RELOAD_DOUBT = 1.3F;
 
+// A piece that would cost this much in memory repays a wider search.
+static const float HOT_PRICE = 8;
+
 static bool is_instruction(const Fragment *fragment) {
     return fragment->kind == FRAGMENT_OPERAND || fragment->kind == FRAGMENT_COPY;
 }
@@ -32,6 +35,11 @@ static RegisterMask open_units(const FragmentGraph *graph, const BlockSpan *span
     return units_free_between(graph->allocator->taken, span->first, point, usable);
 }
 
+static uint32_t spare_blocks(const FragmentGraph *graph) {
+    if (graph->allocator->function->goal != GOAL_SPEED) return 2;
+    return graph->piece->spill_price >= HOT_PRICE ? 12 : 0;
+}
+
 static void choose_blocks(FragmentGraph *graph, RegisterMask usable) {
     Allocator *allocator = graph->allocator;
     VECTOR(const BlockSpan *) open = {0};
@@ -42,7 +50,7 @@ static void choose_blocks(FragmentGraph *graph, RegisterMask usable) {
             vector_push(graph->arena, &open, span);
     }
     // Far from every use a register gains little, so the search is breadth first and bounded.
-    uint32_t limit = (allocator->function->goal == GOAL_SPEED ? 12 : 2) + 2 * graph->blocks.count;
+    uint32_t limit = 2 * graph->blocks.count + spare_blocks(graph);
     for (uint32_t next = 0; next < open.count && graph->blocks.count < limit; next++) {
         const BlockSpan *span = open.items[next];
         for (const FlowEdge *edge = span->in; edge < span->in + span->in_count; edge++) {

@@ -2,7 +2,7 @@
 //  - What reads a counter after the loop, as it was before the last step, steps back from the new value. The two then
 //    never live at once, and need no copy.
 //  - A narrow value that goes round a loop is extended where it enters, and not where it is used.
-// One snapshot of the users, and bounded work for each phi of a loop header.
+// One look at what follows loops, and bounded work for each phi of a loop header.
 #include "analysis/loops.h"
 #include "analysis/users.h"
 #include "analysis/value_facts.h"
@@ -33,35 +33,53 @@ static Value stepped_value(const Shaper *shaper, const Loop *loop, Value phi) {
     return is_step ? next : NO_VALUE;
 }
 
-// Where the operand at `position` is read, if that is outside the loop and after the step; or none.
-static Block late_reader(const Shaper *shaper, const Loop *loop, Value user, uint32_t position, Value next) {
+// Where the operand at `position` is read, if that is after the step; or none.
+static Block late_reader(const Shaper *shaper, Value user, uint32_t position, Value next) {
     const Function *function = shaper->function;
     Block block = block_of(function, user);
-    if (!block.index || loop_contains(shaper->loops, loop, block)) return NO_BLOCK;
     Block from = opcode_of(function, user) == OP_PHI ? predecessor(function, block, position) : block;
     if (from.index >= shaper->block_count) from = predecessor(function, from, 0);
     return dominates(shaper->dominators, block_of(function, next), from) ? from : NO_BLOCK;
 }
 
-static void step_back_after_loop(Shaper *shaper, const Loop *loop, Value phi) {
+static void step_back(const Shaper *shaper, Value user, uint32_t position, Value phi) {
     Function *function = shaper->function;
-    Value next = stepped_value(shaper, loop, phi);
-    if (!next.index) return;
-    Value back =
-        integer_constant(function, type_of(function, phi), -constant_bits(function, operand(function, next, 1)));
-    FOR_EACH_USER(user, &shaper->users, phi) {
-        if (operand_count(function, user) > MOST_USERS) continue;
-        FOR_EACH_OPERAND(input, function, user) {
-            if (!SAME(input, phi) || !late_reader(shaper, loop, user, input_at.index, next).index) continue;
-            Value before = user;
-            if (opcode_of(function, user) == OP_PHI) {
-                Block block = block_of(function, user), from = predecessor(function, block, input_at.index);
-                if (!can_split_edge(function, from, block)) continue;
-                if (loop_contains(shaper->loops, loop, from)) from = split_edge(function, from, block);
-                before = terminator_of(function, from);
-            }
-            set_operand(function, user, input_at.index,
-                        insert_instruction(function, before, make_binary(OP_ADD, type_of(function, phi), next, back)));
+    Block block = block_of(function, user);
+    const Loop *loop = loop_of(shaper->loops, block_of(function, phi));
+    if (loop_contains(shaper->loops, loop, block)) return;
+    Value next = stepped_value(shaper, loop, phi), before = user;
+    if (!next.index || !late_reader(shaper, user, position, next).index) return;
+    if (opcode_of(function, user) == OP_PHI) {
+        Block from = predecessor(function, block, position);
+        if (!can_split_edge(function, from, block)) return;
+        if (loop_contains(shaper->loops, loop, from)) from = split_edge(function, from, block);
+        before = terminator_of(function, from);
+    }
+    Value back = integer_constant(function, TYPE_I32, -constant_bits(function, operand(function, next, 1)));
+    set_operand(function, user, position,
+                insert_instruction(function, before, make_binary(OP_ADD, TYPE_I32, next, back)));
+}
+
+// Only what comes after the end of some loop can read a counter late.
+static void step_back_after_loops(const Shaper *shaper) {
+    Function *function = shaper->function;
+    const Loops *loops = shaper->loops;
+    bool *is_counter = NEW_ARRAY(function->scratch, bool, function->value_count);
+    uint32_t value_count = function->value_count, first = loops->order.count;
+    FOR_EACH(loop, &loops->all) {
+        FOR_EACH_PHI(phi, function, loop->header) {
+            is_counter[phi.index] = SAME(type_of(function, phi), TYPE_I32) && use_count(function, phi) > 1 &&
+                                    operand_count(function, phi) <= MOST_USERS &&
+                                    stepped_value(shaper, loop, phi).index;
+            if (is_counter[phi.index]) first = MIN(first, loop->start + loop->blocks.count);
+        }
+    }
+    for (uint32_t position = first; position < loops->order.count; position++) {
+        FOR_EACH_INSTRUCTION(user, function, loops->order.items[position]) {
+            if (operand_count(function, user) > MOST_USERS) continue;
+            FOR_EACH_OPERAND(input, function, user)
+                if (input.index < value_count && is_counter[input.index])
+                    step_back(shaper, user, input_at.index, input);
         }
     }
 }
@@ -161,15 +179,33 @@ static void extend_on_entry(Shaper *shaper, const Loop *loop, Value first) {
                 replace_value(function, user, *phi);
 }
 
+// Whether a byte or half is taken from a phi in a loop. A counter is no such phi, since its step reads all of it.
+static bool masks_carried_value(const Shaper *shaper, Value value) {
+    const Function *function = shaper->function;
+    if (opcode_of(function, value) != OP_AND) return false;
+    Value phi = operand(function, value, 0), mask = operand(function, value, 1);
+    if (opcode_of(function, phi) != OP_PHI ||
+        !(is_constant_equal_to(function, mask, UINT8_MAX) || is_constant_equal_to(function, mask, UINT16_MAX)))
+        return false;
+    const Loop *loop = loop_of(shaper->loops, block_of(function, phi));
+    return loop && operand_count(function, phi) <= MOST_USERS && !stepped_value(shaper, loop, phi).index;
+}
+
+static void extend_on_entries(Shaper *shaper) {
+    Function *function = shaper->function;
+    Value value = {function->value_count - 1};
+    while (value.index && !masks_carried_value(shaper, value)) value.index--;
+    if (!value.index) return;
+    shaper->users = find_users(function);
+    FOR_EACH(loop, &shaper->loops->all)
+        FOR_EACH_PHI(phi, function, loop->header)
+            if (SAME(type_of(function, phi), TYPE_I32)) extend_on_entry(shaper, loop, phi);
+}
+
 void shape_loop_values(Function *function) {
     const Loops *loops = loops_of(function);
     if (!loops->all.count) return;
-    Shaper shaper = {function, loops, dominators_of(function), find_users(function), function->blocks.count};
-    FOR_EACH(loop, &loops->all) {
-        FOR_EACH_PHI(phi, function, loop->header) {
-            if (!SAME(type_of(function, phi), TYPE_I32)) continue;
-            extend_on_entry(&shaper, loop, phi);
-            if (function->goal == GOAL_SPEED) step_back_after_loop(&shaper, loop, phi);
-        }
-    }
+    Shaper shaper = {function, loops, dominators_of(function), .block_count = function->blocks.count};
+    extend_on_entries(&shaper);
+    if (function->goal == GOAL_SPEED) step_back_after_loops(&shaper);
 }

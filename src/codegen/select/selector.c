@@ -71,8 +71,9 @@ Register add_recipe(Selector *selector, uint64_t key, unsigned register_class, R
 
 static void classify_uses(Selector *selector, Block block) {
     static const uint8_t SPECIAL_USES[OPCODE_COUNT] = {
-        [OP_ADD] = USE_ARITHMETIC, [OP_SUB] = USE_ARITHMETIC,  [OP_AND] = USE_ARITHMETIC, [OP_OR] = USE_ARITHMETIC,
-        [OP_XOR] = USE_ARITHMETIC, [OP_ICMP] = USE_ARITHMETIC, [OP_PHI] = USE_PHI, [OP_LOAD] = USE_ADDRESS, [OP_STORE] = USE_ADDRESS};
+        [OP_ADD] = USE_ARITHMETIC, [OP_SUB] = USE_ARITHMETIC, [OP_AND] = USE_ARITHMETIC,
+        [OP_OR] = USE_ARITHMETIC,  [OP_XOR] = USE_ARITHMETIC, [OP_ICMP] = USE_ARITHMETIC,
+        [OP_PHI] = USE_PHI,        [OP_LOAD] = USE_ADDRESS,   [OP_STORE] = USE_ADDRESS};
     const Function *function = selector->function;
     FOR_EACH_INSTRUCTION(user, function, block) {
         OperandSlots inputs = operand_slots(function, instruction_of(function, user));

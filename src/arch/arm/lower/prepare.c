@@ -162,7 +162,6 @@ static uint32_t most_table_entries(const ArmTarget *target) {
 }
 
 void prepare_for_selection(Function *function) {
-    if (function->goal != GOAL_NONE) shape_loop_values(function);
     protect_stack(function);
     spell_out_operations(function);
     if (function->goal != GOAL_NONE) split_branch_conditions(function);
@@ -170,4 +169,5 @@ void prepare_for_selection(Function *function) {
     choose_tail_calls(function, is_possible_tail_call);
     remove_unreachable_blocks(function);
     shape_constant_edges(function);
+    if (function->goal != GOAL_NONE) shape_loop_values(function); // last, so that its analyses serve selection too
 }

@@ -1,6 +1,6 @@
 // Value numbering on allocated code. It tracks what each core register, a few spill slots and the flags hold, and
 // removes the moves, constants, reloads and compares that would change nothing. A long constant is made from a near
-// one, and a high register gives way to a low one with the same value, for shorter encodings.
+// one, and for size a high register gives way to a low one with the same value, for shorter encodings.
 //
 // A block starts from what its predecessors agree on if all come before it, and else from nothing, so one forward walk
 // is enough. Lives grow longer here, so liveness must be found afterwards.
@@ -29,6 +29,7 @@ typedef struct {
     MachineFunction *function;
     const ArmSubtarget *subtarget;
     Knowledge **at_ends; // by block index; null until the block is done
+    bool minds_size;     // or is Thumb-1 code, where encodings decide what can be done
     Knowledge *known;
     uint32_t unknown_count;
 } Numbering;
@@ -206,10 +207,11 @@ static void visit(Numbering *numbering, MachineBlock *block, MachineInstruction 
     Knowledge *known = numbering->known;
     if (mc->opcode == ARM_B) return;
     // Keeping the flags over this would cost what the compare does.
-    if (known->has_comparison && (mc->flag_mode == FLAGS_ANY || arm_needs_dead_flags(numbering->function, instruction)))
+    if (mc->flag_mode == FLAGS_ANY ||
+        (numbering->minds_size && known->has_comparison && arm_needs_dead_flags(numbering->function, instruction)))
         known->has_comparison = false;
     ResourceEffects effects = arm_effects(numbering->function, instruction);
-    if (effects.reads.registers & HIGH_UNITS && arm_is_thumb2(numbering->subtarget))
+    if (numbering->minds_size && effects.reads.registers & HIGH_UNITS && arm_is_thumb2(numbering->subtarget))
         prefer_low_registers(numbering, instruction);
     if (!mc->condition && mc->flag_mode != FLAGS_SET &&
         !(mc->attributes & (ATTRIBUTE_FRAME_SETUP | ATTRIBUTE_FRAME_TEARDOWN))) {
@@ -275,6 +277,7 @@ static void enter_block(Numbering *numbering, const MachineBlock *block) {
 void arm_reuse_values(MachineFunction *function) {
     Numbering numbering = {function, arm_subtarget_of(function->target),
                            NEW_ARRAY(function->scratch, Knowledge *, function->blocks_by_index.count)};
+    numbering.minds_size = function->goal != GOAL_SPEED || arm_is_thumb1(numbering.subtarget);
     FOR_EACH(place, &function->blocks) {
         MachineBlock *block = *place;
         bool may_leave_early = false;

@@ -10,6 +10,7 @@ typedef struct {
     const Loop *loop;
     uint32_t *stamps;          // by register: one more than the index of the latest loop that has counted it
     int spare_registers[2];    // core and floating-point
+    bool has_counted;          // those, which most loops never need
     MachineBlock *preheader;   // the nearest block that dominates the loop
     MachineInstruction *place; // where in it instructions go
 } Hoister;
@@ -55,6 +56,7 @@ static void count_inputs(Hoister *hoister, const MachineInstruction *instruction
 static void count_spare_registers(Hoister *hoister) {
     Selector *selector = hoister->selector;
     const Target *target = selector->function->target;
+    hoister->has_counted = true;
     hoister->spare_registers[0] = target->register_count - TEMPORARIES;
     hoister->spare_registers[1] = target->float_register_count / 2 - TEMPORARIES;
     FOR_EACH(phi, &selector->blocks[hoister->loop->header.index]->phis) --*spare_for(hoister, use_of(phi->result));
@@ -100,6 +102,7 @@ static bool is_invariant(const Hoister *hoister, const MachineInstruction *instr
 static void try_hoisting(Hoister *hoister, MachineBlock *block, MachineInstruction *instruction) {
     const McInstruction *mc = &instruction->mc;
     if (!is_invariant(hoister, instruction) || !is_pure(hoister->selector, instruction)) return;
+    if (!hoister->has_counted) count_spare_registers(hoister);
     int *spare = spare_for(hoister, mc->operands[0]), needed = 1;
     for (unsigned position = 1; position < mc->operand_count; position++) {
         const SelectedRegister *input = register_at(hoister->selector, mc->operands[position]);
@@ -136,7 +139,7 @@ void hoist_machine_invariants(Selector *selector) {
         hoister.preheader = selector->blocks[immediate_dominator(dominators_of(function), loop->header).index];
         hoister.place = find_place(hoister.preheader);
         if (!hoister.place) continue;
-        count_spare_registers(&hoister);
+        hoister.has_counted = false;
         hoist_classes(&hoister, ARM_SCHEDULE_MULTIPLY);
         hoist_classes(&hoister, ARM_SCHEDULE_ALU);
     }

@@ -57,10 +57,6 @@ static bool is_dead(const Selector *selector, const MachineInstruction *instruct
            !info->flags_written;
 }
 
-static bool is_in_block(const MachineBlock *block, const MachineInstruction *instruction) {
-    return (instruction->previous ? instruction->previous->next : block->first) == instruction;
-}
-
 static bool is_unread(const SelectedRegister *reg) {
     return !reg->read_count & (reg->definition != NULL);
 }
@@ -73,7 +69,7 @@ static void erase_dead_instructions(Selector *selector) {
     while (unread.count) {
         const SelectedRegister *reg = vector_pop(&unread);
         MachineInstruction *instruction = reg->definition;
-        if (!is_in_block(reg->block, instruction) || !is_dead(selector, instruction)) continue;
+        if (!is_still_in_block(reg->block, instruction) || !is_dead(selector, instruction)) continue;
         erase_selected(selector, reg->block, instruction);
         for (unsigned position = 1; position < instruction->mc.operand_count; position++) {
             const SelectedRegister *input = register_at(selector, instruction->mc.operands[position]);

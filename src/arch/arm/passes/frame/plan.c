@@ -27,7 +27,8 @@ static void survey_instruction(FramePlan *plan, InstructionSite site) {
     const McInstruction *mc = &site.instruction->mc;
     const CallInfo *call = site.instruction->call;
     if (needs_frame_lowering(plan, mc)) vector_push(function->scratch, &plan->unlowered, site);
-    RegisterMask written = mc->opcode == MACHINE_COPY ? copied_units(mc->operands[0]) : arm_effects(function, site.instruction).writes.registers;
+    RegisterMask written = mc->opcode == MACHINE_COPY ? copied_units(mc->operands[0])
+                                                      : arm_effects(function, site.instruction).writes.registers;
     if (arm_has_property(site.instruction, PROPERTY_RETURN)) {
         vector_push(function->scratch, &plan->exits, site);
         written = call->clobbers & ~(RegisterMask)LINK_REGISTER; // a tail call leaves lr as it is

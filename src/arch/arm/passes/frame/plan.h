@@ -31,8 +31,8 @@ static inline uint32_t dead_at_exit(InstructionSite exit) {
 typedef struct {
     MachineFunction *function;
     const ArmSubtarget *subtarget;
-    SiteVector exits; // returns and tail calls
-    SiteVector unlowered; // the instructions that lower_frame_accesses has work for, in order
+    SiteVector exits;          // returns and tail calls
+    SiteVector unlowered;      // the instructions that lower_frame_accesses has work for, in order
     RegisterMask written;      // by the function's own code and by its callees
     RegisterMask holds_values; // the registers that are operands or that calls take or give
     RegisterMask arguments;    // the registers that hold a value on entry
