@@ -9,6 +9,7 @@
 #include "ir/techniques.h"
 #include "opt/edit/phi_records.h"
 #include "opt/ipo/ipo.h"
+#include "opt/loop/effort.h"
 #include "target/target.h"
 
 void clean_up_function(Worker *worker, Function *function) {
@@ -113,13 +114,13 @@ static void combine_again(Worker *worker, Function *function) {
 // Code for size gains from a second look at all of a function; code for speed only where its loops have changed.
 static void simplify_again(Worker *worker, Function *function, bool had_loops, bool has_copies) {
     bool is_thorough = optimizes_for_size(function);
-    bool may_vectorize = had_loops && function->target->vector_bits;
+    bool may_vectorize = had_loops && function->target->vector_bits && deserves_full_effort(function);
     if (is_thorough || had_loops)
         run_pass(worker, function, is_thorough ? PASS_NUMBER_VALUES : PASS_NUMBER_LOOP_VALUES);
     if (is_thorough || (has_copies && deserves_full_effort(function))) run_pass(worker, function, PASS_CONDITIONS);
     if (is_thorough || has_copies || may_vectorize) run_pass(worker, function, PASS_DEAD_CODE);
-    run_pass(worker, function, PASS_SINK);
-    run_pass(worker, function, PASS_MERGE_BLOCKS);
+    if (deserves_full_effort(function)) run_pass(worker, function, PASS_SINK);
+    if (is_thorough) run_pass(worker, function, PASS_MERGE_BLOCKS);
     if (is_thorough || may_vectorize) run_pass(worker, function, PASS_FLATTEN);
     if (is_thorough || has_copies || may_vectorize) combine_again(worker, function);
 }
@@ -132,13 +133,15 @@ static void finish_tuning(Worker *worker, Function *function, bool had_loops) {
     if (had_loops) run_pass(worker, function, PASS_UNROLL_PARTIALLY);
     if (function->debug_records.count && function->goal != GOAL_NONE) add_phi_records(function);
     if (had_loops) run_pass(worker, function, PASS_REDUCE_STRENGTH);
+    // Any earlier, this would undo the canonical form of loops.
+    if (!optimizes_for_size(function)) run_pass(worker, function, PASS_MERGE_BLOCKS);
     run_pass(worker, function, PASS_STRAIGHT_LINE);
 }
 
 void tune_function(Worker *worker, Function *function) {
     bool had_loops = has_loops(function);
     start_tuning(worker, function);
-    finish_tuning(worker, function, had_loops);
+    finish_tuning(worker, function, had_loops && deserves_loop_passes(function));
 }
 
 static MachineFunction *lower(Worker *worker, Function *function) {

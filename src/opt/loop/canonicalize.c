@@ -4,6 +4,7 @@
 
 #include "ir/annotations.h"
 #include "opt/edit/duplicate.h"
+#include "opt/loop/effort.h"
 #include "opt/scalar/flow/flow.h"
 
 BlockVector movable_predecessors(const Function *function, const Loops *loops, const Loop *loop, Block block,
@@ -20,13 +21,13 @@ BlockVector movable_predecessors(const Function *function, const Loops *loops, c
     return sources;
 }
 
-// The deepest loop that leaves to `block`, or null. `home` is the innermost loop that holds the block.
+// The deepest tuned loop that leaves to `block`, or null. `home` is the innermost loop that holds the block.
 static const Loop *deepest_leaving_loop(const Function *function, const Loops *loops, Block block, const Loop *home) {
     const Loop *deepest = NULL;
     FOR_EACH(from, &block_at(function, block)->predecessors) {
         const Loop *loop = loop_of(loops, *from);
         if (!loop || loop == home || (home && loop_contains(loops, loop, home->header))) continue;
-        if (!deepest || loop->depth > deepest->depth) deepest = loop;
+        if ((!deepest || loop->depth > deepest->depth) && is_tuned_loop(function, loop)) deepest = loop;
     }
     return deepest;
 }
@@ -61,7 +62,8 @@ static void shape_header(Function *function, const Loops *loops, const Loop *loo
 const Loops *canonical_loops_of(Function *function) {
     const Loops *loops = loops_of(function);
     if (loops->findings->is_canonical || !loops->all.count) return loops;
-    FOR_EACH(loop, &loops->all) shape_header(function, loops, loop);
+    FOR_EACH(loop, &loops->all)
+        if (is_tuned_loop(function, loop)) shape_header(function, loops, loop);
     FOR_EACH(block, &loops->order)
         if (predecessor_count(function, *block) > 1) dedicate_exits(function, loops, *block, loop_of(loops, *block));
     loops = loops_of(function);

@@ -5,6 +5,7 @@
 #include "opt/loop/copy_records.h"
 
 #include "ir/edges.h"
+#include "ir/metadata.h"
 #include "opt/edit/duplicate.h"
 #include "target/target.h"
 
@@ -24,6 +25,16 @@ static unsigned registers_written(const Function *function, Value value) {
     return (unsigned)(type_bits(function->module, type) - 1) /
                MAX(function->target->vector_bits, function->target->word_bits) +
            1;
+}
+
+uint32_t requested_factor(const LoopShape *shape) {
+    const Module *module = shape->function->module;
+    if (latch_mark(shape) || shape_property(shape, STRING("llvm.loop.unroll.disable")).index) return 1;
+    if (shape_property(shape, STRING("llvm.loop.unroll.full")).index ||
+        shape_property(shape, STRING("llvm.loop.unroll.enable")).index)
+        return UINT32_MAX;
+    return (uint32_t)metadata_integer(
+        module, metadata_operand(module, shape_property(shape, STRING("llvm.loop.unroll.count")), 1), 0);
 }
 
 unsigned loop_size(const LoopShape *shape, unsigned limit) {

@@ -6,6 +6,9 @@
 
 enum { CANNOT_COPY = UINT32_MAX };
 
+// What the source asks for: 1 for no unrolling, UINT32_MAX for all, or 0 if it says nothing.
+uint32_t requested_factor(const LoopShape *shape);
+
 // Roughly the instructions in the loop, or CANNOT_COPY if that is above `limit` or some must stay unique.
 unsigned loop_size(const LoopShape *shape, unsigned limit);
 

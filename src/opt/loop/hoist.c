@@ -8,6 +8,7 @@
 #include "opt/edit/equality.h"
 #include "opt/edit/moved_records.h"
 #include "opt/loop/canonicalize.h"
+#include "opt/loop/effort.h"
 #include "opt/loop/loop.h"
 #include "opt/loop/loop_memory.h"
 #include "opt/scalar/scalar.h"
@@ -108,10 +109,11 @@ bool hoist_invariants(Function *function) {
     Placement *pinned = function->debug_records.count ? pin_records(function) : NULL;
     bool has_slots = false;
     FOR_EACH(loop, &loops->all) {
+        if (loop->height > TALLEST_LOOP || !is_tuned_loop(function, loop)) continue;
         memory->loop = loop;
         memory->preheader = loop_preheader(function, loops, loop);
         Block latch = loop_latch(function, loops, loop);
-        if (!memory->preheader.index || !latch.index || loop->height > TALLEST_LOOP) continue;
+        if (!memory->preheader.index || !latch.index) continue;
         survey_loop_memory(memory);
         memory->sure_stores.count = 0;
         bool may_have_left = loops->is_irreducible && loop->blocks.count > 1;

@@ -3,6 +3,7 @@
 #include "analysis/distant_uses.h"
 #include "ir/edges.h"
 #include "ir/effects.h"
+#include "opt/loop/effort.h"
 #include "opt/loop/expand.h"
 #include "opt/loop/loop.h"
 #include "opt/loop/shape.h"
@@ -184,7 +185,8 @@ bool simplify_induction(Function *function) {
     LoopShapeVector shapes = {0};
     FOR_EACH(loop, &loops->all) {
         LoopShape shape;
-        if (loop->height <= tallest_tuned_loop(function) && find_loop_shape(function, loops, loop, &shape))
+        if (loop->height <= tallest_counted_loop(function) && find_loop_shape(function, loops, loop, &shape) &&
+            (deserves_full_effort(function) || !calls_in_every_pass(&shape)))
             vector_push(function->scratch, &shapes, shape);
     }
     if (!shapes.count) return false;

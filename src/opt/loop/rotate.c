@@ -22,6 +22,7 @@ static bool guard_folds(Function *function, Block header, Block preheader) {
 }
 
 static bool should_rotate(Function *function, const Loops *loops, const Loop *loop) {
+    if (loop->height && !deserves_full_effort(function)) return false;
     Block header = loop->header;
     if (opcode_of(function, terminator_of(function, header)) != OP_BRANCH || !exits_loop(function, loops, loop, header))
         return false;

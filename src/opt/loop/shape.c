@@ -29,15 +29,23 @@ Metadata shape_property(const LoopShape *shape, String name) {
     return loop_property(shape->function->module, node, name);
 }
 
-bool has_real_call(const Function *function, Block block) {
-    for (Value value = block_at(function, block)->first; value.index; value = next_instruction(function, value))
-        if (is_call(function, value) && !called_intrinsic(function, value)) return true;
+static bool is_real_call(const Function *function, Value value) {
+    return is_call(function, value) && !called_intrinsic(function, value);
+}
+
+bool has_real_calls(const LoopShape *shape) {
+    FOR_EACH(block, &shape->loop->blocks)
+        FOR_EACH_INSTRUCTION(value, shape->function, *block)
+            if (is_real_call(shape->function, value)) return true;
     return false;
 }
 
 bool calls_in_every_pass(const LoopShape *shape) {
-    FOR_EACH(block, &shape->loop->blocks)
-        if (runs_once_a_pass(shape, *block) && has_real_call(shape->function, *block)) return true;
+    FOR_EACH(block, &shape->loop->blocks) {
+        if (!runs_once_a_pass(shape, *block)) continue;
+        FOR_EACH_INSTRUCTION(value, shape->function, *block)
+            if (is_real_call(shape->function, value) && may_write_memory(shape->function, value)) return true;
+    }
     return false;
 }
 

@@ -16,12 +16,6 @@ typedef struct {
 
 typedef VECTOR(LoopShape) LoopShapeVector;
 
-// The greatest height of a loop whose induction variables are worked on. An outer loop's own instructions take a share
-// of the bytes, but next to none of the time.
-static inline uint32_t tallest_tuned_loop(const Function *function) {
-    return optimizes_for_size(function) || function->level >= 3 ? 3 : 0;
-}
-
 // Returns false unless the loop has a preheader and one latch.
 bool find_loop_shape(Function *function, const Loops *loops, const Loop *loop, LoopShape *shape);
 
@@ -69,11 +63,12 @@ const UseVector *uses_leaving(Function *function, const LoopShapeVector *shapes)
 // Erases the header's phis that only step themselves.
 void erase_idle_variables(const LoopShape *shape);
 
-// Whether the loop makes a call in every pass. That takes most of its time, and leaves it few registers.
+// Whether the loop makes a call that writes memory in every pass. That takes most of its time, and leaves it few
+// registers.
 bool calls_in_every_pass(const LoopShape *shape);
 
-// Whether the block has a call that is no intrinsic.
-bool has_real_call(const Function *function, Block block);
+// Whether the loop has a call that is no intrinsic.
+bool has_real_calls(const LoopShape *shape);
 
 // Whether nothing in the loop may unwind, end the program or run for ever, nested loops aside.
 bool loop_always_continues(const LoopShape *shape);

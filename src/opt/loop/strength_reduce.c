@@ -11,6 +11,7 @@
 #include "ir/salvage.h"
 #include "opt/combine/combine.h"
 #include "opt/loop/copy_loop.h"
+#include "opt/loop/effort.h"
 #include "opt/loop/expand.h"
 #include "opt/loop/induction_uses.h"
 #include "opt/loop/loop.h"
@@ -310,7 +311,7 @@ bool reduce_strength(Function *function) {
         LoopShape shape;
         if (!find_loop_shape(function, loops, loop, &shape)) continue;
         erase_idle_variables(&shape);
-        if (loop->height <= tallest_tuned_loop(function) && may_gain(&shape))
+        if (loop->height <= tallest_counted_loop(function) && may_gain(&shape))
             vector_push(function->scratch, &chosen, shape);
     }
     UseFinder finder = {chosen.count ? uses_leaving(function, &chosen) : NULL};
@@ -319,7 +320,7 @@ bool reduce_strength(Function *function) {
         if (find_induction_uses(&reduction, &finder) && choose_induction_variables(&reduction))
             rewrite_loop(&reduction);
     }
-    remove_dead_code(function);
+    if (deserves_full_effort(function)) remove_dead_code(function);
     tidy_graph(function);
     return true;
 }

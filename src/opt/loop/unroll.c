@@ -2,7 +2,6 @@
 // gets a new loop in front of it that makes several passes at a time with one test; the original makes the rest.
 #include "ir/edges.h"
 #include "ir/effects.h"
-#include "ir/metadata.h"
 #include "opt/loop/copy_loop.h"
 #include "opt/loop/expand.h"
 #include "opt/loop/loop.h"
@@ -21,26 +20,10 @@ enum {
     COSTLIEST_COUNT = 6,
     FEWEST_PASSES = 8,
     MOST_BLOCKS = 4,
-    FUNCTION_BUDGET = 400, // for all partial unrolling: a function with more such loops can spend little time in each
+    LARGEST_FUNCTION = 150, // at -O2: in a larger one the copies take long to compile, and lack registers
+    FUNCTION_BUDGET = 400,  // for all partial unrolling: a function with more such loops can spend little time in each
     UNCOUNTED_BUDGET = 16,
 };
-
-// What the source asks for: 1 for no unrolling, UINT32_MAX for all, or 0 if it says nothing.
-static uint32_t requested_factor(const LoopShape *shape) {
-    const Module *module = shape->function->module;
-    if (latch_mark(shape) || shape_property(shape, STRING("llvm.loop.unroll.disable")).index) return 1;
-    if (shape_property(shape, STRING("llvm.loop.unroll.full")).index ||
-        shape_property(shape, STRING("llvm.loop.unroll.enable")).index)
-        return UINT32_MAX;
-    return (uint32_t)metadata_integer(
-        module, metadata_operand(module, shape_property(shape, STRING("llvm.loop.unroll.count")), 1), 0);
-}
-
-static bool has_real_calls(const LoopShape *shape) {
-    FOR_EACH(block, &shape->loop->blocks)
-        if (has_real_call(shape->function, *block)) return true;
-    return false;
-}
 
 // The instructions that become constants, or offsets from an invariant, once the pass is known.
 static unsigned folding_size(LoopShape *shape) {
@@ -240,6 +223,13 @@ static void repeat_body(Cloner *cloner, const LoopShape *shape, unsigned factor)
     finish_copying(cloner, shape);
 }
 
+// For loops that the source says nothing of.
+static uint64_t growth_budget(const Function *function) {
+    if (function->goal != GOAL_SPEED || function->level < 2) return 0;
+    if (function->level >= 3) return (uint64_t)4 * FUNCTION_BUDGET;
+    return function->symbol->body->value_count <= LARGEST_FUNCTION ? FUNCTION_BUDGET : 0;
+}
+
 bool unroll_partially(Function *function) {
     const Loops *loops = canonical_loops_of(function);
     LoopShapeVector chosen = {0};
@@ -248,7 +238,7 @@ bool unroll_partially(Function *function) {
     FOR_EACH(loop, &loops->all) {
         LoopShape shape;
         if (!find_innermost_shape(function, loops, loop, &shape)) continue;
-        if (growth > (uint64_t)FUNCTION_BUDGET * (function->level >= 3 ? 4 : 1) && !requested_factor(&shape)) continue;
+        if (growth >= growth_budget(function) && !requested_factor(&shape)) continue;
         unsigned factor = choose_factor(&shape);
         Unrolling plan = factor > 1 ? prepare_unrolling(&shape, factor) : (Unrolling){choose_uncounted_factor(&shape)};
         if (plan.factor == 1) continue;

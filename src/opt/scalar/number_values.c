@@ -5,6 +5,7 @@
 #include "opt/combine/builder.h"
 #include "opt/edit/equality.h"
 #include "opt/edit/phis.h"
+#include "opt/loop/effort.h"
 #include "opt/scalar/memory/forward_loads.h"
 #include "opt/scalar/scalar.h"
 
@@ -66,8 +67,13 @@ static bool number_instruction(Numberer *numberer, Value value) {
     }
 }
 
+static bool is_in_tuned_loop(const Function *function, const Loops *loops, Block block) {
+    return loop_of(loops, block) && is_tuned_loop(function, loop_of(loops, block));
+}
+
 static bool is_in_or_before_loop(const Function *function, const Loops *loops, Block block) {
-    return loop_of(loops, block) || (successor_count(function, block) && loop_of(loops, successor(function, block, 0)));
+    return is_in_tuned_loop(function, loops, block) ||
+           (successor_count(function, block) && is_in_tuned_loop(function, loops, successor(function, block, 0)));
 }
 
 // With `loops`, the values below `first_new` are passed over where they lie away from those.

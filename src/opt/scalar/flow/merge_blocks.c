@@ -10,7 +10,8 @@ enum { LONGEST_BLOCK = 64 };
 
 typedef struct {
     Function *function;
-    uint8_t *ranks; // by value: its position in its block, for blocks that were hashed
+    uint8_t *ranks;  // by value: its position in its block, for blocks that were hashed
+    bool *is_hashed; // by block
     IntegerMap blocks;
 } Merger;
 
@@ -20,11 +21,19 @@ static uint64_t operand_key(const Merger *merger, Block block, Value value) {
                                                           : value.index;
 }
 
+// Equal blocks share their successors, or will once those are merged.
+static bool may_have_twin(const Merger *merger, Block block) {
+    FOR_EACH(edge, &block_at(merger->function, block)->successors)
+        if (predecessor_count(merger->function, edge->target) == 1 && !merger->is_hashed[edge->target.index])
+            return false;
+    return true;
+}
+
 // 0 if the block cannot be merged: its values may be used only in it, and in its successors' phis.
 static uint64_t hash_block(Merger *merger, Block block) {
     const Function *function = merger->function;
     if (block_at(function, block)->address_label || successor_count(function, block) > 2 ||
-        is_beside_wide_block(function, block))
+        !may_have_twin(merger, block) || is_beside_wide_block(function, block))
         return 0;
     uint64_t hash = 1;
     uint32_t rank = 0;
@@ -93,12 +102,14 @@ static void merge_into(Function *function, Block kept, Block block) {
 
 bool merge_identical_blocks(Function *function) {
     BlockVector order = dominators_of(function)->order;
-    Merger merger = {function, NEW_UNINITIALIZED(function->scratch, uint8_t, function->value_count)};
+    Merger merger = {function, NEW_UNINITIALIZED(function->scratch, uint8_t, function->value_count),
+                     NEW_ARRAY(function->scratch, bool, function->blocks.count)};
     bool changed = false;
     for (uint32_t position = order.count; position--;) {
         Block block = order.items[position];
         uint64_t hash = hash_block(&merger, block);
         if (!hash) continue;
+        merger.is_hashed[block.index] = true;
         uint32_t *slot = integer_map_slot(function->scratch, &merger.blocks, hash);
         if (*slot && are_identical(&merger, (Block){*slot}, block) && can_move_edges(function, block)) {
             merge_into(function, (Block){*slot}, block);
