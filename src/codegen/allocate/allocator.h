@@ -147,6 +147,7 @@ struct Variable {
     Cost recomputation;
     uint8_t register_class; // the widest
     uint8_t pin;            // the register that tuples have set aside for all of its range
+    bool is_listed; // for its first piece
     bool is_global;         // mentioned outside the block of its definition, or before it
 };
 
@@ -189,6 +190,7 @@ typedef struct {
     Variable *variables;            // by virtual register
     VECTOR(Mention *) mentions;     // in the order of the code
     VECTOR(Mention *) tie_mentions; // likewise, those of the copies that ties need
+    VECTOR(Mention *) hints; // their sources
     VECTOR(Transfer *) transfers;
     VECTOR(Tie) ties;
     VECTOR(Tuple) tuples;
@@ -266,8 +268,11 @@ static inline Cost reload_cost(const Allocator *allocator, const Variable *varia
     return variable->definition ? variable->recomputation : allocator->file->classes[variable->register_class].load;
 }
 
+// Paths are short, and the first step takes no branch.
 static inline Variable *leader_of(Variable *variable) {
-    while (variable->leader) {
+    Variable *const steps[] = {variable, variable->leader};
+    variable = steps[variable->leader != NULL];
+    while (UNLIKELY(variable->leader)) {
         if (variable->leader->leader) variable->leader = variable->leader->leader;
         variable = variable->leader;
     }

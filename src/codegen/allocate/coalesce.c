@@ -66,16 +66,18 @@ static void coalesce_phis(Allocator *allocator) {
     }
 }
 
-// Drops a hint whose ends cannot share a register or must, and a copy whose result nothing reads. The source is
-// the end that the scan has met first.
-static void drop_if_pointless(Mention *mention) {
-    if (mention->kind == MENTION_OPERAND || mention->kind == MENTION_DROPPED || !mention->reads) return;
-    const Variable *from = leader_of(mention->variable);
-    const Variable *to = leader_of(mention->other->variable);
-    if (mention->kind == MENTION_HINT) {
-        if (from == to || range_contains(&from->range, mention->point + 1)) drop(mention);
-    } else if (is_fixed(from) && !from->memory && !range_contains(&to->range, mention->other->point + 1)) {
-        drop(mention);
+// Drops the hints whose ends cannot share a register or must, and the copies whose result nothing reads.
+static void drop_pointless_mentions(const Allocator *allocator) {
+    FOR_EACH(hint, &allocator->hints) {
+        const Variable *from = leader_of((*hint)->variable);
+        if (from == leader_of((*hint)->other->variable) || range_contains(&from->range, (*hint)->point + 1)) drop(*hint);
+    }
+    FOR_EACH(item, &allocator->transfers) {
+        Transfer *transfer = *item;
+        const Variable *from = transfer->from.variable;
+        if (is_fixed(from) && !from->memory &&
+            !range_contains(&leader_of(transfer->to.variable)->range, transfer->to.point + 1))
+            drop(&transfer->from);
     }
 }
 
@@ -84,7 +86,9 @@ static inline void give_to_piece(Mention *mention, const Variable *variable) {
     mention->piece = variable->pieces;
     if (!variable->range.count) return;
     Mention **place = &mention->piece->mentions;
-    while (*place && (*place)->point < mention->point) place = &(*place)->next;
+    const Mention *const rivals[] = {mention, *place};
+    if (UNLIKELY(rivals[*place != NULL]->point < mention->point))
+        while (*place && (*place)->point < mention->point) place = &(*place)->next;
     mention->next = *place;
     *place = mention;
 }
@@ -99,15 +103,22 @@ static Point give_tie_mentions(const Allocator *allocator, uint32_t *count, Poin
     return 0;
 }
 
+// Makes them in the order of their first mentions, and points each mention at its leader.
 static void create_first_pieces(Allocator *allocator) {
-    vector_reserve(allocator->arena, &allocator->pieces, allocator->function->registers.count);
-    vector_reserve(allocator->arena, &allocator->partners, allocator->function->registers.count + 1);
+    Variable **listed = NEW_UNINITIALIZED(allocator->arena, Variable *, allocator->function->registers.count + allocator->ties.count + 1);
+    uint32_t count = 0;
     FOR_EACH(mention, &allocator->mentions) {
-        drop_if_pointless(*mention);
-        if ((*mention)->kind == MENTION_DROPPED) continue;
-        Variable *variable = (*mention)->variable = leader_of((*mention)->variable);
-        if (!variable->pieces) create_piece(allocator, variable)->range = variable->range;
+        Variable *variable = listed[count] = (*mention)->variable = leader_of((*mention)->variable);
+        bool is_new = ((*mention)->kind != MENTION_DROPPED) & !variable->pieces & !variable->is_listed;
+        variable->is_listed |= is_new;
+        count += is_new;
     }
+    vector_reserve(allocator->arena, &allocator->pieces, count + count / 4);
+    vector_reserve(allocator->arena, &allocator->partners, 2 * allocator->transfers.count + 1);
+    for (uint32_t index = 0; index < count; index++) create_piece(allocator, listed[index])->range = listed[index]->range;
+}
+
+static void hand_out_mentions(const Allocator *allocator) {
     uint32_t ties_left = allocator->tie_mentions.count;
     Point next_tie = UINT32_MAX;
     for (Mention **first = allocator->mentions.items, **item = first + allocator->mentions.count; item != first;) {
@@ -116,11 +127,13 @@ static void create_first_pieces(Allocator *allocator) {
         if (mention->kind != MENTION_DROPPED) give_to_piece(mention, mention->variable);
     }
     give_tie_mentions(allocator, &ties_left, 0);
-    FOR_EACH(piece, &allocator->pieces) measure_piece(allocator, *piece);
 }
 
 void coalesce(Allocator *allocator) {
     FOR_EACH(tie, &allocator->ties) resolve_tie(allocator, tie);
     coalesce_phis(allocator);
+    drop_pointless_mentions(allocator);
     create_first_pieces(allocator);
+    hand_out_mentions(allocator);
+    FOR_EACH(piece, &allocator->pieces) measure_piece(allocator, *piece);
 }

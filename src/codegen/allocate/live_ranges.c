@@ -145,6 +145,11 @@ static void recompute_sole_use(Allocator *allocator, Variable *variable) {
     variable->mentions = use->next;
 }
 
+static void find_local_range(Allocator *allocator, Variable *variable) {
+    recompute_sole_use(allocator, variable);
+    range_append(allocator->arena, &variable->range, variable->defined_at, end_of(variable->mentions));
+}
+
 void find_live_ranges(Allocator *allocator) {
     uint32_t word_count = allocator->steps.count / 32 + 1;
     RangeBuilder builder = {
@@ -154,14 +159,15 @@ void find_live_ranges(Allocator *allocator) {
     const MachineBlockVector *blocks = &allocator->function->blocks;
     for (uint32_t position = blocks->count; position--;)
         find_circuit(allocator, &allocator->spans[blocks->items[position]->index]);
-    for (uint32_t index = 0; index < allocator->function->registers.count; index++) {
-        Variable *variable = &allocator->variables[index];
-        if (!variable->mentions) continue;
-        if (variable->is_global) {
-            variable->range = find_global_range(&builder, variable);
-            continue;
-        }
-        recompute_sole_use(allocator, variable);
-        range_append(allocator->arena, &variable->range, variable->defined_at, end_of(variable->mentions));
+    // Sorting them first, with no branch, is quicker than deciding on each.
+    uint32_t count = allocator->function->registers.count, local_count = 0, first_global = count + 1;
+    Variable **sorted = NEW_UNINITIALIZED(allocator->arena, Variable *, count + 1);
+    for (Variable *variable = allocator->variables; variable < allocator->variables + count; variable++) {
+        sorted[local_count] = sorted[first_global - 1] = variable;
+        local_count += (variable->mentions != NULL) & !variable->is_global;
+        first_global -= variable->is_global;
     }
+    for (uint32_t index = 0; index < local_count; index++) find_local_range(allocator, sorted[index]);
+    for (uint32_t index = first_global; index <= count; index++)
+        sorted[index]->range = find_global_range(&builder, sorted[index]);
 }

@@ -123,6 +123,7 @@ static void add_hint(Scanner *scanner, Operand input, Operand output, Cost cost)
     float weight = price_of(scanner->allocator, cost, scanner->span->cycle_price);
     ends[0] = (Mention){.other = &ends[1], scanner->point, MENTION_HINT, .reads = true, .weight = weight, input.detail};
     ends[1] = (Mention){.other = ends, scanner->point + 1, MENTION_HINT, .weight = weight, output.detail};
+    vector_push(scanner->allocator->arena, &scanner->allocator->hints, ends);
     add_mention(scanner, &ends[0], variable_of(scanner, (Register)input.value));
     add_mention(scanner, &ends[1], variable_of(scanner, (Register)output.value));
 }

@@ -122,12 +122,25 @@ static bool is_carried(const Chains *chains, const MachinePhi *phi) {
     return false;
 }
 
+// Whether two links of a chain follow each other in the block. Most blocks have none.
+static bool has_chain(const Selector *selector, const MachineBlock *block) {
+    for (const MachineInstruction *root = block->first; root; root = root->next) {
+        unsigned operation = operation_of(root);
+        for (unsigned position = FIRST; operation && position <= SECOND; position++) {
+            const MachineInstruction *source = sole_source(selector, root->mc.operands[position]);
+            if (source && operation_of(source) == operation) return true;
+        }
+    }
+    return false;
+}
+
 void shorten_chains(Selector *selector) {
     if (selector->function->goal != GOAL_SPEED || is_thumb1(selector) ||
         arm_pipeline(selector->machine)->issue_width < 2)
         return;
     Chains chains = {selector};
     FOR_EACH(block, &selector->machine->blocks) {
+        if (!has_chain(selector, *block)) continue;
         chains.block = *block;
         FOR_EACH(phi, &chains.block->phis)
             *arrival_of(&chains, use_of(phi->result)) = (Arrival){is_carried(&chains, phi) ? CARRIED_DELAY : 0};

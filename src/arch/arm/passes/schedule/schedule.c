@@ -222,6 +222,7 @@ static Choice choose(const Scheduler *scheduler) {
         if (arm_resources_overlap(node->effects.reads, passed.writes) ||
             writes.flags & (passed.reads.flags | passed.writes.flags))
             continue;
+        if (best.cycle == scheduler->cycle && node->height <= best.node->height) continue; // none can issue sooner
         Choice choice = {node, issue_cycle(scheduler, node)};
         if (choice.cycle > best.cycle || (choice.cycle == best.cycle && node->height <= best.node->height) ||
             waits_for_memory(scheduler, node))
