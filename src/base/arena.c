@@ -67,6 +67,31 @@ void arena_release(Arena *arena, ArenaMark mark) {
     arena->end = mark.chunk ? mark.chunk->bytes + mark.chunk->size : NULL;
 }
 
+// One for each chunk.
+struct ArenaImage {
+    ArenaImage *next;
+    char *origin;
+    size_t size;
+    char bytes[];
+};
+
+ArenaImage *arena_save(Arena *arena, ArenaMark start, ArenaMark end) {
+    ArenaImage *images = NULL;
+    for (ArenaChunk *chunk = end.chunk; chunk; chunk = chunk == start.chunk ? NULL : chunk->next) {
+        char *origin = chunk == start.chunk ? start.next : chunk->bytes;
+        size_t size = (size_t)((chunk == end.chunk ? end.next : chunk->bytes + chunk->size) - origin);
+        ArenaImage *image = arena_allocate(arena, sizeof *image + size);
+        *image = (ArenaImage){images, origin, size};
+        memcpy(image->bytes, origin, size);
+        images = image;
+    }
+    return images;
+}
+
+void arena_restore(const ArenaImage *image) {
+    for (; image; image = image->next) memcpy(image->origin, image->bytes, image->size);
+}
+
 void arena_destroy(Arena *arena) {
     arena_reset(arena);
     while (arena->spare) {

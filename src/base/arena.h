@@ -49,6 +49,14 @@ static inline ArenaMark arena_mark(const Arena *arena) {
 // Releases all that was allocated since `mark`.
 void arena_release(Arena *arena, ArenaMark mark);
 
+typedef struct ArenaImage ArenaImage;
+
+// Copies, into the arena itself, all that was allocated from `start` to `end`. Null stands for nothing.
+ArenaImage *arena_save(Arena *arena, ArenaMark start, ArenaMark end);
+
+// Puts the saved bytes back where they were, which must not have been released.
+void arena_restore(const ArenaImage *image);
+
 // Releases everything, and keeps the memory for reuse.
 static inline void arena_reset(Arena *arena) {
     arena_release(arena, (ArenaMark){0});

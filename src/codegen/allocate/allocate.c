@@ -26,24 +26,30 @@ static RegisterMask long_units(const RegisterFile *file) {
     return file->classes[class->widest].units & ~class->units;
 }
 
-static Allocator *plan_allocation(MachineFunction *function, const RegisterFile *file, Strategy strategy) {
+// The phases that no strategy affects.
+static Allocator *analyze(MachineFunction *function, const RegisterFile *file) {
     Allocator *allocator = NEW(function->scratch, Allocator);
     allocator->function = function;
     allocator->file = file;
     allocator->arena = function->scratch;
-    allocator->strategy = strategy;
     allocator->byte_price = byte_price(function->goal);
     allocator->given = file->always_saved | file->holds_argument;
     allocator->long_units = long_units(file);
     scan_function(allocator);
     find_live_ranges(allocator);
     coalesce(allocator);
+    return allocator;
+}
+
+static void make_plan(Allocator *allocator, Strategy strategy) {
+    const MachineFunction *function = allocator->function;
+    allocator->strategy = strategy;
+    FOR_EACH(piece, &allocator->pieces) measure_piece(allocator, *piece);
     place_tuples(allocator);
     assign_registers(allocator);
     if (function->goal != GOAL_NONE && uses_technique(function->module, TECHNIQUE_EXCHANGE_REGISTERS))
         improve_assignment(allocator);
     plan_moves(allocator);
-    return allocator;
 }
 
 static bool could_differ(const Allocator *first, Strategy strategy) {
@@ -51,30 +57,42 @@ static bool could_differ(const Allocator *first, Strategy strategy) {
     return first->has_split || (strategy.takes_heaviest_first && first->saved & ~first->given);
 }
 
-static Allocator *plan_for_size(MachineFunction *function, const RegisterFile *file) {
-    Allocator *first = plan_allocation(function, file, FOR_SIZE[0]);
-    if (!uses_technique(function->module, TECHNIQUE_ALLOCATION_PLANS) || first->steps.count > MOST_STEPS_REPLANNED)
-        return first;
-    Allocator *best = first;
-    float lowest = price_of_plan(first);
-    for (unsigned index = 1; index < COUNT_OF(FOR_SIZE); index++) {
-        if (!could_differ(first, FOR_SIZE[index])) continue;
-        ArenaMark mark = arena_mark(function->scratch);
-        Allocator *other = plan_allocation(function, file, FOR_SIZE[index]);
-        float price = price_of_plan(other);
+// Each plan changes the analysis in place, which is all that the arena holds from `start` on, and adds to it.
+static void make_best_plan(Allocator *allocator, ArenaMark start) {
+    Arena *arena = allocator->arena;
+    ArenaMark end = arena_mark(arena);
+    const ArenaImage *unplanned = arena_save(arena, start, end), *best = NULL; // null while it is the one in place
+    make_plan(allocator, FOR_SIZE[0]);
+    const Allocator first = *allocator;
+    float lowest = 0;
+    for (unsigned index = 1, plan_count = 1; index < COUNT_OF(FOR_SIZE); index++) {
+        if (!could_differ(&first, FOR_SIZE[index])) continue;
+        if (plan_count++ == 1) lowest = price_of_plan(allocator);
+        if (!best) best = arena_save(arena, start, end);
+        ArenaMark mark = arena_mark(arena);
+        arena_restore(unplanned);
+        make_plan(allocator, FOR_SIZE[index]);
+        float price = price_of_plan(allocator);
         if (price < lowest) {
-            best = other;
+            best = NULL;
             lowest = price;
         } else {
-            arena_release(function->scratch, mark);
+            arena_release(arena, mark);
         }
     }
-    return best;
+    arena_restore(best);
 }
 
 Allocator *run_allocation(MachineFunction *function, const RegisterFile *file) {
-    Allocator *allocator =
-        function->goal >= GOAL_SIZE ? plan_for_size(function, file) : plan_allocation(function, file, FOR_SPEED);
+    ArenaMark start = arena_mark(function->scratch);
+    Allocator *allocator = analyze(function, file);
+    if (function->goal < GOAL_SIZE)
+        make_plan(allocator, FOR_SPEED);
+    else if (uses_technique(function->module, TECHNIQUE_ALLOCATION_PLANS) &&
+             allocator->steps.count <= MOST_STEPS_REPLANNED)
+        make_best_plan(allocator, start);
+    else
+        make_plan(allocator, FOR_SIZE[0]);
     assign_slots(allocator);
     if (function->debug) place_debug_bindings(allocator);
     rewrite_function(allocator);

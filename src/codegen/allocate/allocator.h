@@ -147,7 +147,7 @@ struct Variable {
     Cost recomputation;
     uint8_t register_class; // the widest
     uint8_t pin;            // the register that tuples have set aside for all of its range
-    bool is_listed; // for its first piece
+    bool is_listed;         // for its first piece
     bool is_global;         // mentioned outside the block of its definition, or before it
 };
 
@@ -190,7 +190,7 @@ typedef struct {
     Variable *variables;            // by virtual register
     VECTOR(Mention *) mentions;     // in the order of the code
     VECTOR(Mention *) tie_mentions; // likewise, those of the copies that ties need
-    VECTOR(Mention *) hints; // their sources
+    VECTOR(Mention *) hints;        // their sources
     VECTOR(Transfer *) transfers;
     VECTOR(Tie) ties;
     VECTOR(Tuple) tuples;

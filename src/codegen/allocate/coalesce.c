@@ -70,7 +70,8 @@ static void coalesce_phis(Allocator *allocator) {
 static void drop_pointless_mentions(const Allocator *allocator) {
     FOR_EACH(hint, &allocator->hints) {
         const Variable *from = leader_of((*hint)->variable);
-        if (from == leader_of((*hint)->other->variable) || range_contains(&from->range, (*hint)->point + 1)) drop(*hint);
+        if (from == leader_of((*hint)->other->variable) || range_contains(&from->range, (*hint)->point + 1))
+            drop(*hint);
     }
     FOR_EACH(item, &allocator->transfers) {
         Transfer *transfer = *item;
@@ -105,7 +106,8 @@ static Point give_tie_mentions(const Allocator *allocator, uint32_t *count, Poin
 
 // Makes them in the order of their first mentions, and points each mention at its leader.
 static void create_first_pieces(Allocator *allocator) {
-    Variable **listed = NEW_UNINITIALIZED(allocator->arena, Variable *, allocator->function->registers.count + allocator->ties.count + 1);
+    Variable **listed = NEW_UNINITIALIZED(allocator->arena, Variable *,
+                                          allocator->function->registers.count + allocator->ties.count + 1);
     uint32_t count = 0;
     FOR_EACH(mention, &allocator->mentions) {
         Variable *variable = listed[count] = (*mention)->variable = leader_of((*mention)->variable);
@@ -115,7 +117,8 @@ static void create_first_pieces(Allocator *allocator) {
     }
     vector_reserve(allocator->arena, &allocator->pieces, count + count / 4);
     vector_reserve(allocator->arena, &allocator->partners, 2 * allocator->transfers.count + 1);
-    for (uint32_t index = 0; index < count; index++) create_piece(allocator, listed[index])->range = listed[index]->range;
+    for (uint32_t index = 0; index < count; index++)
+        create_piece(allocator, listed[index])->range = listed[index]->range;
 }
 
 static void hand_out_mentions(const Allocator *allocator) {
@@ -135,5 +138,4 @@ void coalesce(Allocator *allocator) {
     drop_pointless_mentions(allocator);
     create_first_pieces(allocator);
     hand_out_mentions(allocator);
-    FOR_EACH(piece, &allocator->pieces) measure_piece(allocator, *piece);
 }

@@ -140,7 +140,7 @@ static bool improve_piece(Improver *improver, Piece *piece) {
 
 void improve_assignment(Allocator *allocator) {
     Improver improver = {allocator, .margin = allocator->byte_price / 1024};
-    unsigned rounds = allocator->function->goal == GOAL_SPEED ? 1 : 3;
+    unsigned rounds = allocator->function->goal == GOAL_SPEED ? 1 : 2;
     for (bool has_changed = true; has_changed && rounds--;) {
         has_changed = false;
         FOR_EACH(piece, &allocator->pieces)
