@@ -1,7 +1,7 @@
 // Open addressing with linear probing, at most half full. A stored hash is never 0, which marks a free entry.
 #include "base/map.h"
 
-#include "base/bits.h"
+#include "base/probing.h"
 
 enum { SMALLEST_CAPACITY = 16 };
 
@@ -22,7 +22,7 @@ static uint32_t stored_hash(uint64_t hash) {
 }
 
 static IntegerMapEntry *find_integer(const IntegerMap *map, uint64_t key, uint32_t hash) {
-    for (uint32_t index = hash;; index++) {
+    for (uint32_t index = hash;; index += NEIGHBOUR_STEP) {
         IntegerMapEntry *entry = &map->entries[index & (map->capacity - 1)];
         if (!entry->hash || entry->key == key) return entry;
     }
@@ -39,12 +39,12 @@ static void grow_integer_map(Arena *arena, IntegerMap *map) {
 }
 
 uint32_t integer_map_get(const IntegerMap *map, uint64_t key) {
-    return map->count ? find_integer(map, key, stored_hash(hash_mix(0, key)))->value : 0;
+    return map->count ? find_integer(map, key, stored_hash(hash_among_neighbours(0, key)))->value : 0;
 }
 
 uint32_t *integer_map_slot(Arena *arena, IntegerMap *map, uint64_t key) {
     if (map->count >= map->capacity / 2) grow_integer_map(arena, map);
-    uint32_t hash = stored_hash(hash_mix(0, key));
+    uint32_t hash = stored_hash(hash_among_neighbours(0, key));
     IntegerMapEntry *entry = find_integer(map, key, hash);
     if (!entry->hash) {
         *entry = (IntegerMapEntry){key, hash, 0};

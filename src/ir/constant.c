@@ -1,6 +1,8 @@
 // Makes constants in their one canonical form, and uniques them in a hash set.
 #include "ir/constant.h"
 
+#include "base/probing.h"
+
 static uint64_t hash_members(const Function *function, const Instruction *aggregate) {
     uint64_t hash = aggregate->type.index;
     for (uint32_t index = 0; index < aggregate->high; index++)
@@ -10,8 +12,8 @@ static uint64_t hash_members(const Function *function, const Instruction *aggreg
 
 static inline uint64_t hash_constant(const Function *function, const Instruction *constant) {
     if (UNLIKELY(constant->opcode == OP_AGGREGATE)) return hash_members(function, constant);
-    return hash_mix(hash_mix(constant->opcode, pair_key(constant->extra, constant->type.index)),
-                    pair_key(constant->high, constant->low));
+    return hash_among_neighbours(hash_mix(constant->opcode, pair_key(constant->extra, constant->type.index)),
+                                 pair_key(constant->high, constant->low));
 }
 
 static inline bool same_constant(const Function *function, const Instruction *a, const Instruction *b) {
@@ -22,7 +24,7 @@ static inline bool same_constant(const Function *function, const Instruction *a,
 }
 
 static inline Value *find_constant(const Function *function, const Instruction *constant) {
-    for (uint64_t index = hash_constant(function, constant);; index++) {
+    for (uint64_t index = hash_constant(function, constant);; index += NEIGHBOUR_STEP) {
         Value *slot = &function->constant_table[index & (function->constant_capacity - 1)];
         if (!slot->index || same_constant(function, constant, instruction_of(function, *slot))) return slot;
     }
