@@ -88,7 +88,7 @@ static bool restructure_loops(Worker *worker, Function *function) {
     bool is_specialized = run_pass(worker, function, PASS_SPECIALIZE);
     if (!run_pass(worker, function, PASS_UNROLL_FULLY)) return is_specialized;
     split_any_allocas(worker, function);
-    run_pass(worker, function, PASS_HOIST);
+    if (deserves_full_effort(function)) run_pass(worker, function, PASS_HOIST);
     return true;
 }
 
@@ -114,15 +114,19 @@ static void combine_again(Worker *worker, Function *function) {
 // Code for size gains from a second look at all of a function; code for speed only where its loops have changed.
 static void simplify_again(Worker *worker, Function *function, bool had_loops, bool has_copies) {
     bool is_thorough = optimizes_for_size(function);
-    bool may_vectorize = had_loops && function->target->vector_bits && deserves_full_effort(function);
     if (is_thorough || had_loops)
         run_pass(worker, function, is_thorough ? PASS_NUMBER_VALUES : PASS_NUMBER_LOOP_VALUES);
-    if (is_thorough || (has_copies && deserves_full_effort(function))) run_pass(worker, function, PASS_CONDITIONS);
+    if (!deserves_full_effort(function)) {
+        if (has_copies) run_pass(worker, function, PASS_DEAD_CODE);
+        return;
+    }
+    bool may_vectorize = had_loops && function->target->vector_bits;
+    if (is_thorough || has_copies) run_pass(worker, function, PASS_CONDITIONS);
     if (is_thorough || has_copies || may_vectorize) run_pass(worker, function, PASS_DEAD_CODE);
-    if (deserves_full_effort(function)) run_pass(worker, function, PASS_SINK);
+    run_pass(worker, function, PASS_SINK);
     if (is_thorough) run_pass(worker, function, PASS_MERGE_BLOCKS);
     if (is_thorough || may_vectorize) run_pass(worker, function, PASS_FLATTEN);
-    if (is_thorough || has_copies || may_vectorize) combine_again(worker, function);
+    if (is_thorough || has_copies || may_vectorize) run_pass(worker, function, PASS_COMBINE);
 }
 
 static void finish_tuning(Worker *worker, Function *function, bool had_loops) {
@@ -134,7 +138,8 @@ static void finish_tuning(Worker *worker, Function *function, bool had_loops) {
     if (function->debug_records.count && function->goal != GOAL_NONE) add_phi_records(function);
     if (had_loops) run_pass(worker, function, PASS_REDUCE_STRENGTH);
     // Any earlier, this would undo the canonical form of loops.
-    if (!optimizes_for_size(function)) run_pass(worker, function, PASS_MERGE_BLOCKS);
+    if (!optimizes_for_size(function) && (had_loops || deserves_full_effort(function)))
+        run_pass(worker, function, PASS_MERGE_BLOCKS);
     run_pass(worker, function, PASS_STRAIGHT_LINE);
 }
 

@@ -203,6 +203,7 @@ static void extend_on_entries(Shaper *shaper) {
 }
 
 void shape_loop_values(Function *function) {
+    if (!deserves_full_effort(function)) return;
     const Loops *loops = loops_of(function);
     if (!loops->all.count) return;
     Shaper shaper = {function, loops, dominators_of(function), .block_count = function->blocks.count};

@@ -119,7 +119,7 @@ bool hoist_invariants(Function *function) {
         bool may_have_left = loops->is_irreducible && loop->blocks.count > 1;
         FOR_EACH(block, &loop->blocks)
             hoist_from_block(&hoister, *block, dominates(hoister.dominators, *block, latch), &may_have_left);
-        has_slots |= promote_loop_memory(memory);
+        if (!loop->height || deserves_full_effort(function)) has_slots |= promote_loop_memory(memory);
     }
     if (pinned) restore_records(function, pinned);
     if (has_slots) promote_allocas(function);

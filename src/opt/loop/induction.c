@@ -123,12 +123,20 @@ static bool is_removable(const Function *function, Value value) {
            opcode == OP_ASSUME;
 }
 
+static bool only_computes(const LoopShape *shape) {
+    if (shape->loop->height || shape->loops->is_irreducible) return false;
+    FOR_EACH(block, &shape->loop->blocks)
+        FOR_EACH_INSTRUCTION(value, shape->function, *block)
+            if (!is_removable(shape->function, value)) return false;
+    return true;
+}
+
 // An exit value that costs instructions is worth them only if the loop then goes.
-static void simplify_results(Simplifier *simplifier, bool does_nothing_else) {
+static void simplify_results(Simplifier *simplifier) {
     LoopShape *shape = &simplifier->shape;
     const UseVector *uses = &simplifier->leaving_uses[shape->loop->index];
     DeadLoop dead = {0};
-    bool goes = does_nothing_else && must_end(shape) && has_one_way_out(shape, &dead);
+    bool goes = only_computes(shape) && must_end(shape) && has_one_way_out(shape, &dead);
     FOR_EACH(use, uses) {
         Value value = used_value(shape->function, *use);
         if (!goes || !is_defined_in_loop(shape, value)) continue;
@@ -167,15 +175,15 @@ static void simplify_loop(Simplifier *simplifier) {
     LoopShape *shape = &simplifier->shape;
     Function *function = shape->function;
     const TripCount *count = trip_count(shape);
-    bool does_nothing_else = !shape->loop->height && !shape->loops->is_irreducible;
+
     FOR_EACH(block, &shape->loop->blocks) {
         FOR_EACH_INSTRUCTION(value, function, *block) {
-            does_nothing_else = does_nothing_else && is_removable(function, value);
+
             if (opcode_of(function, value) == OP_ICMP && count->maximum != UNBOUNDED)
                 decide_comparison_by_range(simplifier, value, count->maximum);
         }
     }
-    simplify_results(simplifier, does_nothing_else);
+    simplify_results(simplifier);
     decide_exits(simplifier, count);
     step_lagging_variables(simplifier);
 }
@@ -186,7 +194,7 @@ bool simplify_induction(Function *function) {
     FOR_EACH(loop, &loops->all) {
         LoopShape shape;
         if (loop->height <= tallest_counted_loop(function) && find_loop_shape(function, loops, loop, &shape) &&
-            (deserves_full_effort(function) || !calls_in_every_pass(&shape)))
+            (deserves_full_effort(function) || only_computes(&shape)))
             vector_push(function->scratch, &shapes, shape);
     }
     if (!shapes.count) return false;

@@ -48,9 +48,19 @@ static Block bounding_exit(LoopShape *shape) {
     return NO_BLOCK;
 }
 
+// A quick test that most loops with no small bound fail.
+static bool starts_at_known_value(const LoopShape *shape) {
+    FOR_EACH_PHI(phi, shape->function, shape->loop->header) {
+        Value start = phi_input(shape->function, phi, shape->preheader);
+        if (is_constant(shape->function, start) || opcode_of(shape->function, start) == OP_ALLOCA) return true;
+    }
+    return false;
+}
+
 static bool should_unroll_fully(LoopShape *shape) {
     const Function *function = shape->function;
     uint32_t requested = requested_factor(shape);
+    if (!requested && !deserves_full_effort(function) && !starts_at_known_value(shape)) return false;
     unsigned budget = requested ? REQUESTED_BUDGET : function->level >= 3 ? 2 * FULL_BUDGET : FULL_BUDGET;
     unsigned size = requested == 1 ? CANNOT_COPY : loop_size(shape, requested ? budget : budget / 2);
     uint64_t maximum = size == CANNOT_COPY ? UNBOUNDED : trip_count(shape)->maximum;

@@ -6,7 +6,7 @@
 #include "opt/scalar/flow/flow.h"
 #include "opt/scalar/scalar.h"
 
-enum { LONGEST_BLOCK = 64 };
+enum { LONGEST_BLOCK = 64, LONGEST_IN_HASTE = 6 };
 
 typedef struct {
     Function *function;
@@ -36,10 +36,10 @@ static uint64_t hash_block(Merger *merger, Block block) {
         !may_have_twin(merger, block) || is_beside_wide_block(function, block))
         return 0;
     uint64_t hash = 1;
-    uint32_t rank = 0;
+    uint32_t rank = 0, longest = deserves_full_effort(function) ? LONGEST_BLOCK : LONGEST_IN_HASTE;
     uint32_t uses = 0;
     FOR_EACH_INSTRUCTION(value, function, block) {
-        if (opcode_of(function, value) == OP_PHI || rank == LONGEST_BLOCK) return 0;
+        if (opcode_of(function, value) == OP_PHI || rank == longest) return 0;
         merger->ranks[value.index] = (uint8_t)rank++;
         uses += use_count(function, value);
         hash = hash_mix(hash, opcode_of(function, value));
