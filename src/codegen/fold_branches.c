@@ -7,7 +7,7 @@ static void pin_assembly_targets(const MachineFunction *function, const MachineB
     if (block->successors.count < 2 ||
         (branch_target(function, block->last) && branch_target(function, block->last->previous)))
         return;
-    for (const MachineInstruction *instruction = block->last; instruction; instruction = instruction->previous) {
+    for (const MachineInstruction *instruction = block->last; instruction; instruction = step_backward(instruction)) {
         if (instruction->mc.opcode != MACHINE_INLINE_ASSEMBLY) continue;
         FOR_EACH(edge, &block->successors) is_pinned[edge->target->index] = true;
         return;

@@ -322,11 +322,34 @@ static inline bool is_still_in_block(const MachineBlock *block, const MachineIns
     return (instruction->previous ? instruction->previous->next : block->first) == instruction;
 }
 
-// The body may remove or move the current instruction.
+// Selection leaves instructions in memory nearly in reverse order, and passes take the blocks first to last. A walk
+// asks for the instructions that come later, since in a function that has outgrown the caches it would wait at each
+// link.
+enum { FETCH_DISTANCE = 4096 };
+
+static inline void fetch_near(const MachineInstruction *instruction, intptr_t distance) {
+    enum { CACHE_LINE = 64 };
+    const char *place = (const char *)((intptr_t)instruction + distance);
+    __builtin_prefetch(place);
+    __builtin_prefetch(place + CACHE_LINE);
+}
+
+static inline MachineInstruction *step_forward(const MachineInstruction *instruction) {
+    fetch_near(instruction, -FETCH_DISTANCE);
+    return instruction->next;
+}
+
+// What comes later is more of this block, or else the blocks after it.
+static inline MachineInstruction *step_backward(const MachineInstruction *instruction) {
+    fetch_near(instruction, FETCH_DISTANCE);
+    fetch_near(instruction, -FETCH_DISTANCE);
+    return instruction->previous;
+}
+
 #define FOR_EACH_MACHINE_INSTRUCTION(instruction, block)                                                               \
     for (MachineInstruction *instruction = (block)->first, *instruction##_next;                                        \
-         instruction && (instruction##_next = instruction->next, true); instruction = instruction##_next)
+         instruction && (instruction##_next = step_forward(instruction), true); instruction = instruction##_next)
 
 #define FOR_EACH_MACHINE_INSTRUCTION_REVERSE(instruction, block)                                                       \
     for (MachineInstruction *instruction = (block)->last, *instruction##_next;                                         \
-         instruction && (instruction##_next = instruction->previous, true); instruction = instruction##_next)
+         instruction && (instruction##_next = step_backward(instruction), true); instruction = instruction##_next)

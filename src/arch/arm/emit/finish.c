@@ -298,7 +298,7 @@ static void add_block(Finisher *finisher, const MachineBlock *block, const Machi
     finisher->block_traits = is_fixed ? ITEM_IS_FIXED : 0;
     if (finisher->function->goal >= GOAL_SIZE)
         arm_find_sharing_traits(finisher->function, block, finisher->block_traits);
-    for (const MachineInstruction *instruction = block->first; instruction; instruction = instruction->next) {
+    for (const MachineInstruction *instruction = block->first; instruction; instruction = step_forward(instruction)) {
         unsigned opcode = instruction->mc.opcode;
         const MachineInstruction *last = instruction;
         if (opcode == ARM_B || opcode == ARM_CBZ || opcode == ARM_CBNZ)

@@ -25,7 +25,7 @@ static unsigned own_traits(const MachineFunction *function, const MachineInstruc
 
 void arm_find_sharing_traits(const MachineFunction *function, const MachineBlock *block, unsigned block_traits) {
     Resources live = arm_live_out(block);
-    for (MachineInstruction *instruction = block->last; instruction; instruction = instruction->previous) {
+    for (MachineInstruction *instruction = block->last; instruction; instruction = step_backward(instruction)) {
         ResourceEffects effects = arm_effects(function, instruction);
         live = arm_live_before(instruction, effects, live);
         instruction->number = block_traits | own_traits(function, instruction, effects) |
@@ -41,7 +41,8 @@ bool arm_saves_only_lr(const MachineFunction *function) {
         return false;
     RegisterMask padding = arm_operand(push, 0) & ~ARM_LR_UNIT;
     FOR_EACH(block, &function->blocks)
-        for (const MachineInstruction *instruction = (*block)->first; instruction; instruction = instruction->next)
+        for (const MachineInstruction *instruction = (*block)->first; instruction;
+             instruction = step_forward(instruction))
             if (instruction->mc.opcode != ARM_POP_RETURN &&
                 arm_effects(function, instruction).writes.registers & padding)
                 return false;

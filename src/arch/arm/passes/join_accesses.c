@@ -277,7 +277,7 @@ void arm_join_accesses(MachineFunction *function) {
             if (is_joinable(instruction) && join_from(function, block, instruction))
                 instruction = previous ? previous->next : block->first;
             else
-                instruction = instruction->next;
+                instruction = step_forward(instruction);
         }
     }
 }

@@ -73,14 +73,14 @@ Resources arm_live_after(const MachineFunction *function, const MachineBlock *bl
 
 void arm_update_live_in(const MachineFunction *function, MachineBlock *block) {
     Resources live = arm_live_out(block);
-    for (const MachineInstruction *instruction = block->last; instruction; instruction = instruction->previous)
+    for (const MachineInstruction *instruction = block->last; instruction; instruction = step_backward(instruction))
         live = arm_live_before(instruction, arm_effects(function, instruction), live);
     arm_set_live_in(block, live);
 }
 
 static BlockSummary sum_up(const MachineFunction *function, const MachineBlock *block) {
     BlockSummary summary = {0};
-    for (const MachineInstruction *instruction = block->last; instruction; instruction = instruction->previous) {
+    for (const MachineInstruction *instruction = block->last; instruction; instruction = step_backward(instruction)) {
         ResourceEffects effects = arm_effects(function, instruction);
         if (UNLIKELY(instruction->call)) {
             if (instruction->call->landing_pad) summary.killed = (Resources){0};

@@ -186,7 +186,7 @@ static void check_exit(const MachineFunction *function, const MachineBlock *bloc
 static void follow_block(Verifier *verifier, const MachineBlock *block) {
     const MachineFunction *function = verifier->function;
     State state = verifier->states[block->index];
-    for (const MachineInstruction *instruction = block->first; instruction; instruction = instruction->next) {
+    for (const MachineInstruction *instruction = block->first; instruction; instruction = step_forward(instruction)) {
         ResourceEffects effects = arm_effects(function, instruction);
         REQUIRE(!instruction->mc.condition || !arm_has_property(instruction, PROPERTY_UNPREDICABLE),
                 "this cannot be conditional");

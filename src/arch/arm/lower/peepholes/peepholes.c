@@ -321,7 +321,7 @@ static void improve_block(Selector *selector, MachineBlock *block) {
     // Most blocks use the flags only to branch, which leaves nothing to reuse or to chain.
     unsigned flag_setters = 0, flag_readers = 0;
     // A replaced instruction still leads to its successor.
-    for (MachineInstruction *instruction = block->first; instruction; instruction = instruction->next) {
+    for (MachineInstruction *instruction = block->first; instruction; instruction = step_forward(instruction)) {
         if (instruction->mc.opcode == ARM_B) continue;
         flag_setters += (info_of(instruction)->flags_written | instruction->mc.flag_mode) != 0;
         flag_readers |= info_of(instruction)->flags_read | instruction->mc.condition;
