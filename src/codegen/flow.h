@@ -57,6 +57,9 @@ float successor_chance(const MachineBlock *block, const MachineBlock *target);
 // What is live at the start of the remaining blocks stays the same.
 void fold_branches(MachineFunction *function);
 
+// The same, for a graph that has been edited and awaits refresh_machine_graph.
+void fold_and_refresh(MachineFunction *function);
+
 // Orders the blocks so that branches can be left out. The branches themselves stay until the code is finished.
 void place_blocks(MachineFunction *function);
 

@@ -65,10 +65,10 @@ static void redirect_block(const MachineFunction *function, MachineBlock *block,
 }
 
 // Returns whether the block has taken in any other.
-static bool absorb_successors(MachineFunction *function, MachineBlock *block, const bool *is_pinned) {
+static bool absorb_successors(MachineFunction *function, MachineBlock *block, const bool *is_pinned, const uint32_t *entries) {
     bool has_absorbed = false;
     for (MachineBlock *next; (next = jump_target(function, block)); has_absorbed = true) {
-        if (next == block || next->predecessors.count != 1 || is_pinned[next->index] ||
+        if (next == block || entries[next->index] != 1 || is_pinned[next->index] ||
             is_entered_otherwise(function, next) || branch_target(function, block->last->previous))
             break;
         remove_machine_instruction(block, block->last);
@@ -79,8 +79,16 @@ static bool absorb_successors(MachineFunction *function, MachineBlock *block, co
     return has_absorbed;
 }
 
-void fold_branches(MachineFunction *function) {
-    if (function->blocks.count == 1) return;
+// By block index, how many edges lead there from the blocks that are not bypassed.
+static uint32_t *count_entries(const MachineFunction *function, MachineBlock *const *destinations) {
+    uint32_t *entries = NEW_ARRAY(function->scratch, uint32_t, function->blocks_by_index.count);
+    FOR_EACH(block, &function->blocks)
+        FOR_EACH(edge, &(*block)->successors) entries[edge->target->index] += destinations[(*block)->index] == *block;
+    return entries;
+}
+
+// Neither needs nor keeps the predecessor lists. Returns whether it has changed the graph.
+static bool fold(MachineFunction *function) {
     uint32_t bound = function->blocks_by_index.count;
     bool *is_pinned = NEW_ARRAY(function->scratch, bool, bound), has_changed = false;
     if (function->has_assembly)
@@ -93,9 +101,19 @@ void fold_branches(MachineFunction *function) {
         FOR_EACH(table, &function->jump_tables)
             FOR_EACH(target, &table->targets)
                 if (destinations[(*target)->index]) *target = destinations[(*target)->index];
-        refresh_machine_graph(function);
     }
-    has_changed = false;
-    FOR_EACH(block, &function->blocks) has_changed |= absorb_successors(function, *block, is_pinned);
-    if (has_changed) refresh_machine_graph(function);
+    const uint32_t *entries = count_entries(function, destinations);
+    FOR_EACH(block, &function->blocks)
+        if (destinations[(*block)->index] == *block)
+            has_changed |= absorb_successors(function, *block, is_pinned, entries);
+    return has_changed;
+}
+
+void fold_branches(MachineFunction *function) {
+    if (function->blocks.count > 1 && fold(function)) refresh_machine_graph(function);
+}
+
+void fold_and_refresh(MachineFunction *function) {
+    fold(function);
+    refresh_machine_graph(function);
 }

@@ -274,6 +274,10 @@ static void legalize_instruction(Walk *walk, Value value) {
         replace_value(function, value, lowered);
 }
 
+static bool is_aligned_word(const Legalizer *legalizer, const Instruction *access, Type type) {
+    return SAME(type, legalizer->word) && access_alignment(access) * 8 >= legalizer->word_bits;
+}
+
 // What most code consists of, and every target has.
 static bool is_plainly_legal(const Legalizer *legalizer, Value value) {
     const Function *function = legalizer->function;
@@ -289,14 +293,14 @@ static bool is_plainly_legal(const Legalizer *legalizer, Value value) {
     case OP_LSHR:
     case OP_ASHR: return SAME(instruction->type, legalizer->word);
     case OP_ICMP: return SAME(type_of(function, instruction->operands[0]), legalizer->word);
+    case OP_ZEXT: return SAME(instruction->type, legalizer->word) && opcode_of(function, instruction->operands[0]) == OP_LOAD;
     case OP_LOAD:
+        return !access_ordering(instruction) && (SAME(instruction->type, TYPE_I8) || is_aligned_word(legalizer, instruction, instruction->type));
     case OP_STORE:
-        return SAME(type_of(function, instruction->opcode == OP_LOAD ? value : instruction->operands[1]),
-                    legalizer->word) &&
-               access_alignment(instruction) * 8 >= legalizer->word_bits && !access_ordering(instruction);
+        return !access_ordering(instruction) && is_aligned_word(legalizer, instruction, type_of(function, instruction->operands[1]));
     case OP_JUMP:
     case OP_BRANCH: return true;
-    default: return false;
+    default: return opcode_has(instruction->opcode, TRAIT_MARKER) && instruction->opcode != OP_ASSUME;
     }
 }
 

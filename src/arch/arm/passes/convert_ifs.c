@@ -124,7 +124,5 @@ void arm_convert_ifs(MachineFunction *function) {
     if (arm_is_thumb1(arm_subtarget_of(function->target))) return;
     bool has_converted = false;
     FOR_EACH(block, &function->blocks) has_converted |= convert(function, *block);
-    if (!has_converted) return;
-    refresh_machine_graph(function);
-    fold_branches(function);
+    if (has_converted) fold_and_refresh(function);
 }

@@ -193,7 +193,7 @@ static bool merge_once(MachineFunction *function) {
     while (merger.pending.count) merge_group(&merger, vector_pop(&merger.pending));
     if (!merger.has_merged) return false;
     order_new_blocks(function, merger.sources);
-    refresh_machine_graph(function);
+    fold_and_refresh(function);
     return true;
 }
 
@@ -230,7 +230,7 @@ static void hoist_common_starts(const MachineFunction *function, MachineBlock *b
 void arm_merge_tails(MachineFunction *function) {
     if (function->blocks.count < 3) return;
     unsigned rounds = function->goal == GOAL_SPEED ? 1 : MOST_ROUNDS;
-    for (unsigned round = 0; round < rounds && merge_once(function); round++) fold_branches(function);
+    for (unsigned round = 0; round < rounds && merge_once(function); round++) continue;
     for (uint32_t position = function->blocks.count; position--;)
         hoist_common_starts(function, function->blocks.items[position]);
 }
