@@ -65,7 +65,8 @@ static void redirect_block(const MachineFunction *function, MachineBlock *block,
 }
 
 // Returns whether the block has taken in any other.
-static bool absorb_successors(MachineFunction *function, MachineBlock *block, const bool *is_pinned, const uint32_t *entries) {
+static bool absorb_successors(MachineFunction *function, MachineBlock *block, const bool *is_pinned,
+                              const uint32_t *entries) {
     bool has_absorbed = false;
     for (MachineBlock *next; (next = jump_target(function, block)); has_absorbed = true) {
         if (next == block || entries[next->index] != 1 || is_pinned[next->index] ||

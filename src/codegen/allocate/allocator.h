@@ -348,7 +348,7 @@ static inline Operand create_spill_slot(MachineFunction *function, uint32_t size
 
 void split_around_others(Allocator *allocator, Piece *piece);
 
-// Returns false, and changes nothing, if no loop uses the piece that is much shorter than it.
+// Returns false, and changes nothing, unless a loop that is much shorter than the piece has enough use for it.
 bool split_off_loops(Allocator *allocator, Piece *piece);
 
 // Splits off the part before the prologue, if the rest needs a callee-saved register.

@@ -5,6 +5,9 @@
 // A loop of up to this many points is split off even if it is nearly all of the piece.
 enum { SHORT_LOOP = 256 };
 
+// For speed, a piece that would cost less than this in memory has no loop that is worth a part of its own.
+static const float LEAST_PRICE = 16;
+
 // A search for a loop's extent crosses at most this many changes of depth.
 enum { MOST_LEVELS = 200 };
 
@@ -61,6 +64,7 @@ static Point choose_loop(FragmentGraph *graph, Point point, uint32_t outer_depth
 
 bool split_off_loops(Allocator *allocator, Piece *piece) {
     if (piece->generation || piece->is_outside_loops) return false;
+    if (allocator->function->goal == GOAL_SPEED && piece->spill_price < LEAST_PRICE) return false;
     ArenaMark mark = arena_mark(allocator->function->arena);
     FragmentGraph graph = start_fragments(allocator, allocator->function->arena, piece);
     uint32_t outer_depth =

@@ -15,8 +15,8 @@ enum { LAST_GENERATION = 6, FIRST_REACH = 48, NO_FRAGMENT = INT32_MAX };
 // Frequencies are guesses, and a reload on an edge runs whether or not a use follows.
 static const float EARLY_RELOAD_DOUBT = 1.3F;
 
-// A piece that would cost this much in memory repays a wider search.
-static const float HOT_PRICE = 8;
+// For speed, the more a piece would cost in memory, the further from its uses a register is sought.
+static const float WARM_PRICE = 2, HOT_PRICE = 64;
 
 static bool is_instruction(const Fragment *fragment) {
     return fragment->kind == FRAGMENT_OPERAND || fragment->kind == FRAGMENT_COPY;
@@ -35,9 +35,12 @@ static RegisterMask open_units(const FragmentGraph *graph, const BlockSpan *span
     return units_free_between(graph->allocator->taken, span->first, point, usable);
 }
 
-static uint32_t spare_blocks(const FragmentGraph *graph) {
-    if (graph->allocator->function->goal != GOAL_SPEED) return 2;
-    return graph->piece->spill_price >= HOT_PRICE ? 12 : 0;
+// How many blocks may be chosen in all, once those with mentions are.
+static uint32_t block_limit(const FragmentGraph *graph) {
+    uint32_t count = graph->blocks.count;
+    if (graph->allocator->function->goal != GOAL_SPEED) return 2 * count + 2;
+    float price = graph->piece->spill_price;
+    return price >= HOT_PRICE ? 2 * count + 12 : price >= WARM_PRICE ? 2 * count : count;
 }
 
 static void choose_blocks(FragmentGraph *graph, RegisterMask usable) {
@@ -50,7 +53,7 @@ static void choose_blocks(FragmentGraph *graph, RegisterMask usable) {
             vector_push(graph->arena, &open, span);
     }
     // Far from every use a register gains little, so the search is breadth first and bounded.
-    uint32_t limit = 2 * graph->blocks.count + spare_blocks(graph);
+    uint32_t limit = block_limit(graph);
     for (uint32_t next = 0; next < open.count && graph->blocks.count < limit; next++) {
         const BlockSpan *span = open.items[next];
         for (const FlowEdge *edge = span->in; edge < span->in + span->in_count; edge++) {

@@ -293,11 +293,14 @@ static bool is_plainly_legal(const Legalizer *legalizer, Value value) {
     case OP_LSHR:
     case OP_ASHR: return SAME(instruction->type, legalizer->word);
     case OP_ICMP: return SAME(type_of(function, instruction->operands[0]), legalizer->word);
-    case OP_ZEXT: return SAME(instruction->type, legalizer->word) && opcode_of(function, instruction->operands[0]) == OP_LOAD;
+    case OP_ZEXT:
+        return SAME(instruction->type, legalizer->word) && opcode_of(function, instruction->operands[0]) == OP_LOAD;
     case OP_LOAD:
-        return !access_ordering(instruction) && (SAME(instruction->type, TYPE_I8) || is_aligned_word(legalizer, instruction, instruction->type));
+        return !access_ordering(instruction) &&
+               (SAME(instruction->type, TYPE_I8) || is_aligned_word(legalizer, instruction, instruction->type));
     case OP_STORE:
-        return !access_ordering(instruction) && is_aligned_word(legalizer, instruction, type_of(function, instruction->operands[1]));
+        return !access_ordering(instruction) &&
+               is_aligned_word(legalizer, instruction, type_of(function, instruction->operands[1]));
     case OP_JUMP:
     case OP_BRANCH: return true;
     default: return opcode_has(instruction->opcode, TRAIT_MARKER) && instruction->opcode != OP_ASSUME;
