@@ -98,11 +98,13 @@ static void plant_each_fault(MachineFunction *function, MachineInstruction *inst
         instruction->mc.operands = arena_copy(function->arena, sound.operands, sound.operand_count * sizeof(Operand));
         Failure failure;
         if (FAULTS[index](instruction)) {
+            forget_effects(instruction);
             if (attempt(verify, function, &failure)) fail_msg("fault %zu passes after '%s'", index, stage);
             assert_int_equal(failure.kind, FAILURE_INTERNAL);
             planted[index]++;
         }
         instruction->mc = sound;
+        forget_effects(instruction);
     }
 }
 
