@@ -50,6 +50,17 @@ def early_exits(size: int) -> Lines:
 
 
 @_function
+def ladder(size: int) -> Lines:
+    """A chain that runs both ways and is entered at both ends, so every cycle has several entries."""
+    count = size // 3
+    yield f"%c = icmp eq i32 %v0, 0\nbr i1 %c, label %rung1, label %rung{count}"
+    for i in range(1, count + 1):
+        yield f"rung{i}:\n%x{i} = call i32 @get(i32 {i})\n%c{i} = icmp eq i32 %x{i}, 0"
+        yield f"br i1 %c{i}, label %rung{i + 1}, label %rung{i - 1}"
+    yield f"rung0:\nret i32 0\nrung{count + 1}:\nret i32 1"
+
+
+@_function
 def switch_cases(size: int) -> Lines:
     cases = range(size // 4)
     yield "switch i32 %v0, label %end [" + " ".join(f"i32 {i + i // 50 * 1000}, label %case{i}" for i in cases) + "]"
@@ -118,6 +129,7 @@ SHAPES = {
     "block_length": block_length,
     "branches": branches,
     "early_exits": early_exits,
+    "ladder": ladder,
     "switch_cases": switch_cases,
     "live_values": live_values,
     "loop_depth": loop_depth,

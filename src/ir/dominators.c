@@ -1,128 +1,156 @@
-// Dominators in the manner of Cooper, Harvey and Kennedy: in reverse postorder, a block's parent is the nearest common
-// ancestor of its earlier predecessors. One sweep settles a reducible graph. Where a cycle has several entries, the
-// edges that go back may lift their targets, and the sweep is repeated. A climb leaves a shortcut, so that many edges
-// out of one long chain do not each climb all of it.
+// Dominators by the semi-NCA algorithm of Georgiadis and Tarjan: semidominators as in Lengauer and Tarjan, with path
+// compression, then each immediate dominator as a nearest common ancestor. Close to linear, with no recursion.
 #include "ir/dominators.h"
 
-BlockVector reverse_postorder(const Function *function, Arena *arena) {
+// A depth-first search. Preorder numbers start at 1.
+typedef struct {
+    BlockVector reverse_postorder;
+    BlockVector targets; // of the edges that go back, in postorder
+    uint32_t *numbers;   // by block
+    Block *blocks;       // by number
+    uint32_t *parents;   // by number
+} Search;
+
+static ALWAYS_INLINE Search search_depth_first(const Function *function, Arena *arena, bool finds_tree) {
     typedef struct {
         const Edge *edges;
         uint32_t edges_left;
         Block block;
     } Frame;
-    uint32_t bound = function->blocks.count;
+    Arena *scratch = function->scratch;
+    uint32_t bound = function->blocks.count, count = 1;
     Block *end = NEW_UNINITIALIZED(arena, Block, bound) + bound, *start = end;
-    bool *is_seen = NEW_ARRAY(function->scratch, bool, bound);
-    Frame *bottom = NEW_UNINITIALIZED(function->scratch, Frame, bound), *stack = bottom;
+    Search search = {.numbers = NEW_ARRAY(scratch, uint32_t, bound),
+                     .blocks = NEW_UNINITIALIZED(scratch, Block, bound),
+                     .parents = NEW_UNINITIALIZED(scratch, uint32_t, bound)};
+    bool *is_met_again = finds_tree ? NEW_ARRAY(scratch, bool, bound) : NULL;
+    Frame *bottom = NEW_UNINITIALIZED(scratch, Frame, bound), *stack = bottom;
     const BasicBlock *blocks = function->blocks.items, *entry = block_at(function, function->entry);
     Frame top = {entry->successors.items, entry->successors.count, function->entry};
-    is_seen[top.block.index] = true;
-    for (;;) {
+    search.numbers[top.block.index] = 1;
+    search.blocks[1] = top.block;
+    for (;; top = *--stack) {
         while (top.edges_left) {
             Block next = top.edges[--top.edges_left].target;
-            if (is_seen[next.index]) continue;
-            is_seen[next.index] = true;
+            if (search.numbers[next.index]) {
+                if (finds_tree) is_met_again[next.index] = true;
+                continue;
+            }
+            search.numbers[next.index] = ++count;
+            if (finds_tree) {
+                search.blocks[count] = next;
+                search.parents[count] = search.numbers[top.block.index];
+            }
             *stack++ = top;
             top = (Frame){blocks[next.index].successors.items, blocks[next.index].successors.count, next};
         }
         *--start = top.block;
-        if (stack == bottom) return (BlockVector){start, (uint32_t)(end - start), (uint32_t)(end - start)};
-        top = *--stack;
+        if (finds_tree && is_met_again[top.block.index]) vector_push(scratch, &search.targets, top.block);
+        if (stack == bottom) break;
     }
+    search.reverse_postorder = (BlockVector){start, count, count};
+    return search;
 }
 
-static inline Block nearest_common_ancestor(DominatorNode *nodes, Block a, Block b) {
-    if (nodes[a.index].order < nodes[b.index].order) SWAP(a, b);
-    Block *shortcut = &nodes[a.index].shortcut;
-    if (SAME(a, b)) return a;
-    do {
-        const DominatorNode *node = &nodes[a.index];
-        uint32_t goal = nodes[b.index].order;
-        a = nodes[node->shortcut.index].order >= goal ? node->shortcut : node->parent;
-        if (nodes[a.index].order < goal) SWAP(a, b);
-    } while (!SAME(a, b));
-    return *shortcut = a;
+BlockVector reverse_postorder(const Function *function, Arena *arena) {
+    return search_depth_first(function, arena, false).reverse_postorder;
 }
 
-// The parent from an earlier sweep counts as one more predecessor. Returns the blocks that have later predecessors, or
-// unreachable ones.
-static BlockVector find_parents(const Function *function, Dominators *dominators) {
-    DominatorNode *nodes = dominators->nodes;
-    const BasicBlock *blocks = function->blocks.items;
-    BlockVector order = dominators->order, targets = {0};
-    nodes[function->entry.index] = (DominatorNode){.order = 1, .enter = 1, .size = 1};
-    for (uint32_t position = 1; position < order.count; position++) {
-        Block block = order.items[position], parent = nodes[block.index].parent;
-        const BlockVector *sources = &blocks[block.index].predecessors;
-        if (sources->count == 1) {
-            parent = sources->items[0];
-        } else {
-            bool is_target = false;
+// The blocks numbered above `current` are linked into a forest.
+typedef struct {
+    uint32_t *ancestors;
+    uint32_t *lowest; // the lowest semidominator on the path up to the ancestor
+    uint32_t *path;
+} Forest;
+
+static uint32_t lowest_semidominator(Forest *forest, uint32_t number, uint32_t current) {
+    if (number <= current) return number;
+    uint32_t length = 0;
+    uint32_t top = number;
+    for (; forest->ancestors[top] > current; top = forest->ancestors[top]) forest->path[length++] = top;
+    while (length--) {
+        uint32_t below = forest->path[length];
+        forest->lowest[below] = MIN(forest->lowest[below], forest->lowest[top]);
+        forest->ancestors[below] = forest->ancestors[top];
+        top = below;
+    }
+    return forest->lowest[number];
+}
+
+// Turns the search's parents into immediate dominators. Only a join's can differ.
+static void find_immediate_dominators(const Function *function, Search *search) {
+    typedef struct {
+        uint32_t number, semidominator;
+    } Join;
+    Arena *scratch = function->scratch;
+    uint32_t count = search->reverse_postorder.count, *parents = search->parents;
+    Join *first = NEW_UNINITIALIZED(scratch, Join, count), *join = first;
+    Forest forest = {NEW_UNINITIALIZED(scratch, uint32_t, count + 1), NEW_UNINITIALIZED(scratch, uint32_t, count + 1),
+                     NEW_UNINITIALIZED(scratch, uint32_t, count + 1)};
+    for (uint32_t number = count; number > 1; number--) {
+        uint32_t lowest = forest.ancestors[number] = parents[number];
+        const BlockVector *sources = &block_at(function, search->blocks[number])->predecessors;
+        if (sources->count > 1) {
             FOR_EACH(from, sources) {
-                if (nodes[from->index].order - 1 >= position)
-                    is_target = true;
-                else
-                    parent = parent.index ? nearest_common_ancestor(nodes, parent, *from) : *from;
+                if (!search->numbers[from->index]) continue;
+                uint32_t candidate = lowest_semidominator(&forest, search->numbers[from->index], number);
+                lowest = MIN(lowest, candidate);
             }
-            if (is_target) vector_push(function->arena, &targets, block);
+            *join++ = (Join){number, lowest};
         }
-        nodes[block.index] = (DominatorNode){position + 1, parent, .size = 1};
+        forest.lowest[number] = lowest;
     }
-    return targets;
+    while (join != first) {
+        uint32_t *parent = &parents[(--join)->number];
+        while (*parent > join->semidominator) *parent = parents[*parent];
+    }
 }
 
 // A dominator precedes the blocks below it, so one sweep backward sizes the subtrees, and one forward places them.
-static void number_subtrees(Dominators *dominators) {
+static void build_tree(Dominators *dominators, const Search *search) {
     DominatorNode *nodes = dominators->nodes;
-    const Block *entry = dominators->order.items, *end = entry + dominators->order.count;
-    for (const Block *block = end; --block != entry;) {
-        DominatorNode *node = &nodes[block->index], *parent = &nodes[node->parent.index];
+    const Block *order = dominators->order.items;
+    for (uint32_t position = dominators->order.count - 1; position; position--) {
+        Block block = order[position];
+        DominatorNode *node = &nodes[block.index];
+        node->order = position + 1;
+        node->parent = search->blocks[search->parents[search->numbers[block.index]]];
+        DominatorNode *parent = &nodes[node->parent.index];
         node->next_sibling = parent->first_child;
-        parent->first_child = *block;
-        node->enter = parent->size;
-        parent->size += node->size;
+        parent->first_child = block;
+        node->enter = parent->size + 1;
+        parent->size += ++node->size;
     }
-    for (const Block *block = entry; ++block != end;) {
-        DominatorNode *node = &nodes[block->index], *parent = &nodes[node->parent.index];
+    DominatorNode *root = &nodes[order[0].index];
+    root->order = root->enter = 1;
+    root->size++;
+    for (uint32_t position = 1; position < dominators->order.count; position++) {
+        DominatorNode *node = &nodes[order[position].index], *parent = &nodes[node->parent.index];
         node->enter += parent->enter;
         node->depth = parent->depth + 1;
     }
 }
 
-// Keeps the targets that head loops, and lifts the others above the edges that go back to them. Returns whether any
-// rose.
-static bool check_back_edges(const Function *function, Dominators *dominators, BlockVector targets) {
-    DominatorNode *nodes = dominators->nodes;
-    bool has_risen = false;
-    Block *end = targets.items + targets.count, *headers = end;
+static void find_headers(const Function *function, Dominators *dominators, BlockVector targets) {
     while (targets.count) {
         Block target = vector_pop(&targets);
-        DominatorNode *node = &nodes[target.index];
         bool is_header = false;
-        FOR_EACH(from, &block_at(function, target)->predecessors) {
-            if (nodes[from->index].order < node->order) continue;
-            Block above = dominates(dominators, target, *from) ? target : common_dominator(dominators, *from, target);
-            *(SAME(above, target) ? &is_header : &dominators->is_irreducible) = true;
-            if (nodes[above.index].order >= nodes[node->parent.index].order) continue;
-            node->parent = above;
-            has_risen = true;
-        }
-        if (is_header) *--headers = target;
+        FOR_EACH(from, &block_at(function, target)->predecessors)
+            if (dominators->nodes[from->index].order >= dominators->nodes[target.index].order)
+                *(dominates(dominators, target, *from) ? &is_header : &dominators->is_irreducible) = true;
+        if (is_header) vector_push(function->arena, &dominators->headers, target);
     }
-    dominators->headers = (BlockVector){headers, (uint32_t)(end - headers)};
-    return has_risen;
 }
 
 const Dominators *dominators_of(Function *function) {
     if (function->dominators) return function->dominators;
     Dominators *dominators = NEW(function->arena, Dominators);
     dominators->nodes = NEW_ARRAY(function->arena, DominatorNode, function->blocks.count);
-    dominators->order = reverse_postorder(function, function->arena);
-    BlockVector targets;
-    do {
-        targets = find_parents(function, dominators);
-        number_subtrees(dominators);
-    } while (targets.count && check_back_edges(function, dominators, targets));
+    Search search = search_depth_first(function, function->arena, true);
+    dominators->order = search.reverse_postorder;
+    find_immediate_dominators(function, &search);
+    build_tree(dominators, &search);
+    find_headers(function, dominators, search.targets);
     return function->dominators = dominators;
 }
 

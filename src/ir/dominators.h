@@ -6,7 +6,6 @@
 typedef struct {
     uint32_t order;    // the position in reverse postorder, from 1; 0 if unreachable
     Block parent;      // the immediate dominator
-    Block shortcut;    // a further ancestor, or none
     Block first_child; // children come in reverse postorder
     Block next_sibling;
     uint32_t depth;       // 0 for the entry
