@@ -15,6 +15,8 @@
 
 enum {
     EXACT_ROUNDS = 8,
+    HUGE_FUNCTION = 1 << 18, // in items
+    AVALANCHE = 128,         // so many items growing in a late round
     LARGEST_MARGIN = 1 << 24,
     // Assembly may be shorter than its bound. That can only lengthen a distance by way of padding.
     ASSEMBLY_MARGIN = 4,
@@ -266,15 +268,16 @@ static void place_everything(Relaxation *relaxation) {
     }
 }
 
-static bool relax_everything(const Relaxation *relaxation) {
-    bool has_grown = false;
+// Returns how many items have grown.
+static uint32_t relax_everything(const Relaxation *relaxation) {
+    uint32_t grown = 0;
     FOR_EACH(index, &relaxation->variable_items) {
         unsigned kind = relaxation->layout->items.items[*index].kind;
-        has_grown |= kind == ITEM_BRANCH  ? relax_branch(relaxation, *index)
-                     : kind == ITEM_TABLE ? relax_table(relaxation, *index)
-                                          : relax_load(relaxation, *index);
+        grown += kind == ITEM_BRANCH  ? relax_branch(relaxation, *index)
+                 : kind == ITEM_TABLE ? relax_table(relaxation, *index)
+                                      : relax_load(relaxation, *index);
     }
-    return has_grown;
+    return grown;
 }
 
 // Strings the functions' items together, with labels that are distinct.
@@ -355,14 +358,27 @@ static void index_items(Relaxation *relaxation) {
     }
 }
 
+static bool has_huge_function(const Layout *layout) {
+    for (uint32_t member = 0; member < layout->member_count; member++)
+        if (layout->members[member]->code->items.count > HUGE_FUNCTION) return true;
+    return false;
+}
+
+// In a huge function, growth that hardly abates is stopped only by a wide margin, so the narrow ones are not tried.
 static void settle(Relaxation *relaxation) {
     uint32_t least_margin = relaxation->margin;
-    for (unsigned round = 1;; round++) {
+    bool is_hasty = false;
+    for (uint32_t round = 1, margin = 0, last_grown = 0;; round++) {
         relaxation->margin = least_margin;
         place_everything(relaxation);
-        if (!relax_everything(relaxation)) return;
-        if (round < EXACT_ROUNDS) continue;
-        relaxation->margin = round - EXACT_ROUNDS < 22 ? 4U << (round - EXACT_ROUNDS) : LARGEST_MARGIN;
+        uint32_t grown = relax_everything(relaxation);
+        if (!grown) return;
+        is_hasty |= round >= EXACT_ROUNDS / 2 && grown >= AVALANCHE && grown > last_grown / 2 &&
+                    has_huge_function(relaxation->layout);
+        last_grown = grown;
+        if (!is_hasty && round < EXACT_ROUNDS) continue;
+        margin = is_hasty ? MAX(margin * 8, 256U) : MAX(margin * 2, 4U);
+        relaxation->margin = margin = MIN(margin, (uint32_t)LARGEST_MARGIN);
         relax_everything(relaxation);
     }
 }
