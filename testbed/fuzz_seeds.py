@@ -5,22 +5,32 @@ import subprocess
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 
 from testbed.paths import ROOT, THIMBLE
 from testbed.process import Command
 
 LONGEST = 8192
+_LONGEST_OUTPUT = 1 << 24
 
 _TARGET = ["--target=thumbv7a-none-linux-gnueabihf", "-mcpu=cortex-a9"]
 _ENTITY = re.compile(r"^define .*?\}$(?<!\{\})|^(?:declare|attributes|[@%!$])[^\n]*", re.MULTILINE | re.DOTALL)
 _NAME = re.compile(r"[@%!$#][\w.]+")
 
 
+def _output(command: Command, contents: bytes) -> bytes | None:
+    """None if the command fails or writes a great deal. A fuzzer would inherit this script's peak of memory."""
+    with TemporaryFile() as file:
+        status = subprocess.run(command, input=contents, stdout=file, stderr=subprocess.DEVNULL).returncode
+        if status or file.tell() > _LONGEST_OUTPUT:
+            return None
+        file.seek(0)
+        return file.read()
+
+
 def _filtered(command: Command, inputs: Iterable[bytes]) -> list[bytes]:
     """The command's output for each input that it accepts."""
-    results = (subprocess.run(command, input=contents, capture_output=True) for contents in inputs)
-    return [result.stdout for result in results if not result.returncode]
+    return [output for contents in inputs if (output := _output(command, contents)) is not None]
 
 
 def _short(seeds: Iterable[bytes]) -> list[bytes]:

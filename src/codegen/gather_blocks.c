@@ -80,7 +80,8 @@ static void find_branches(Gathering *gathering) {
 // How many of the branches are long.
 static uint64_t cost_of(const Gathering *gathering, const Branch *branches, uint32_t count) {
     uint64_t cost = 0;
-    for (const Branch *branch = branches; branch < branches + count; branch++) {
+    for (uint32_t index = 0; index < count; index++) {
+        const Branch *branch = &branches[index];
         uint32_t from = run_of(gathering, branch->from)->offset + gathering->ends[branch->from->index];
         uint32_t to = run_of(gathering, branch->to)->offset + gathering->starts[branch->to->index];
         uint32_t distance = from > to ? from - to : to - from;
