@@ -346,6 +346,7 @@ static inline MachineInstruction *step_backward(const MachineInstruction *instru
     return instruction->previous;
 }
 
+// The body may remove or move the current instruction.
 #define FOR_EACH_MACHINE_INSTRUCTION(instruction, block)                                                               \
     for (MachineInstruction *instruction = (block)->first, *instruction##_next;                                        \
          instruction && (instruction##_next = step_forward(instruction), true); instruction = instruction##_next)

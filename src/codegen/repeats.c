@@ -8,6 +8,7 @@ typedef struct {
     uint32_t *starts;
     uint32_t count, length;
     int32_t saving;
+    uint32_t first; // a copy of the first start, which spares the queue a cache miss for each tie
 } Repeat;
 
 typedef VECTOR(Repeat) RepeatVector;
@@ -24,7 +25,7 @@ typedef struct {
 
 static bool is_better(const Repeat *left, const Repeat *right) {
     if (left->saving != right->saving) return left->saving > right->saving;
-    return left->length != right->length ? left->length > right->length : left->starts[0] < right->starts[0];
+    return left->length != right->length ? left->length > right->length : left->first < right->first;
 }
 
 static void enqueue(Finder *finder, Repeat repeat) {
@@ -87,6 +88,7 @@ static void find_repeats(Finder *finder) {
     extend(finder, everywhere);
     while (finder->pending.count) {
         Repeat repeat = vector_pop(&finder->pending);
+        repeat.first = repeat.starts[0];
         repeat.saving = present_saving(finder, repeat, false, &(uint32_t){0});
         if (repeat.saving > 0) enqueue(finder, repeat);
         if (repeat.length < finder->search->longest) extend(finder, repeat);

@@ -115,7 +115,9 @@ class Expressions:
         return self.tame(to, self.emit(f"{sign}itofp {middle} {self.resize(value, source, middle)} to {to}"))
 
     def change_lanes(self, value: str, source: Type, to: Type) -> str:
-        if not to.is_float and source.total_bits == to.total_bits:
+        # LLVM, the reference, casts a constant wrongly if neither lane width divides the other.
+        is_misfolded = not value.startswith("%") and source.bits % to.bits and to.bits % source.bits
+        if not to.is_float and source.total_bits == to.total_bits and not is_misfolded:
             return self.emit(f"bitcast {source} {value} to {to}")
         if not source.lanes:
             lane, index = self.convert(value, source, to.scalar), self.index(to.lanes)

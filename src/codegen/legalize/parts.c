@@ -1,9 +1,10 @@
 // Takes values apart into registers and puts them together again. Recursion is on the nesting of a type, which the
 // readers limit.
+#include "base/fuzzing.h"
 #include "codegen/legalize/vectors.h"
 #include "ir/effects.h"
 
-enum { MOST_PARTS = 1 << 16 };
+enum { MOST_PARTS = IS_FUZZED ? 1 << 11 : 1 << 16 };
 
 Type without_pointers(const Function *function, Type type) {
     return type_has_pointers(type) ? type_with_width(type, type_lane_bits(function->module, type)) : type;

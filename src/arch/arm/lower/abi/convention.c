@@ -22,6 +22,7 @@ typedef struct {
     bool uses_vfp, is_result;
     uint32_t taken_singles;
     uint32_t taken_words; // the core registers of a result
+    bool has_static_chain;
 } Assigner;
 
 enum { CONVENTION_SWIFT = 16, CONVENTION_FAST_TLS = 17, CONVENTION_SWIFT_TAIL = 20 };
@@ -240,6 +241,14 @@ static void place_scalars(Assigner *assigner, const Parameter *parameter) {
     }
 }
 
+static void place_static_chain(Assigner *assigner, const Parameter *parameter) {
+    if (assigner->has_static_chain) fail_input("more than one parameter is 'nest'");
+    if (!SAME(parameter->type, TYPE_I32) && !type_is_pointer(parameter->type))
+        fail_input("a 'nest' parameter must be a pointer or an i32");
+    assigner->has_static_chain = true;
+    add_piece(assigner, TYPE_I32, (ArmPiece){.reg = ARM_R12});
+}
+
 // Most parameters are of this kind, and need none of the general rules.
 static bool is_plain_word(const Parameter *parameter) {
     return (SAME(parameter->type, TYPE_I32) || type_is_pointer(parameter->type)) &&
@@ -265,7 +274,7 @@ static void place_parameter(Assigner *assigner, const Parameter *parameter) {
     if (parameter->flags & PARAMETER_BYVAL)
         place_byval(assigner, parameter);
     else if (parameter->flags & PARAMETER_NEST)
-        add_piece(assigner, TYPE_I32, (ArmPiece){.reg = ARM_R12});
+        place_static_chain(assigner, parameter);
     else if (parameter->flags & PARAMETER_RESIDENT)
         add_piece(assigner, TYPE_I32, (ArmPiece){.reg = ARM_RESIDENT_REGISTER});
     else if (is_homogeneous(assigner))
