@@ -36,7 +36,7 @@ _LOWERED = re.compile(
 
 def _outline(text: str) -> Counter[str]:
     """Counts the globals, and the instructions of each function, in a form that does not depend on names."""
-    types = dict(re.findall(rf"^(%(?!\d){_NAME}) = type ((?!opaque).*)", text, re.MULTILINE))
+    types = dict(re.findall(rf"^(%{_NAME}) = type ((?!opaque).*)", text, re.MULTILINE))
 
     def replace_name(match: re.Match[str]) -> str:
         return re.sub(f"%{_NAME}", replace_name, types[match[0]]) if match[0] in types else "%"

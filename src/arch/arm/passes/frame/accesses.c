@@ -136,7 +136,10 @@ static void lower_address(AccessLowering *lowering, MachineInstruction *instruct
     McInstruction *mc = &instruction->mc;
     resolve_base(lowering, base);
     forget_effects(instruction);
-    if (arm_instruction_size(lowering->plan->subtarget, mc)) return;
+    // An access far outside its object may lie below sp. That is the program's fault, and the verifier must not take it
+    // for ours.
+    bool is_below_stack = base->value == ARM_SP && base[1].value < 0 && mc->opcode != ARM_ADD_IMMEDIATE;
+    if (!is_below_stack && arm_instruction_size(lowering->plan->subtarget, mc)) return;
     Operand result = mc->operands[0];
     if (mc->opcode == ARM_ADD_IMMEDIATE) {
         ASSERT(mc->flag_mode != FLAGS_SET);
