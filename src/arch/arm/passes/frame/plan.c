@@ -178,13 +178,21 @@ static void find_clobbers(const FramePlan *plan) {
     if (plan->is_handler) function->clobbers = LINK_REGISTER | ARM_FLAGS_UNIT;
 }
 
+static void refuse_naked_frame(const FramePlan *plan, uint64_t locals_size) {
+    if (locals_size) fail_input("a naked function has no frame, but this one needs memory on the stack");
+    RegisterMask owed = (~ARM_CALLER_SAVED | LINK_REGISTER) & preserved_units(plan->function) & ~ARM_SP_UNIT;
+    if (plan->exits.count && plan->written & owed)
+        fail_input("a naked function has no frame, but this one must save registers before it can return");
+}
+
 void arm_lower_frame(MachineFunction *function) {
     FramePlan plan = {function, arm_subtarget_of(function->target), .is_handler = is_handler(function)};
     survey(&plan);
     uint64_t locals_size = lay_out_slots(function, plan.unlowered, function->frame.outgoing_size);
     bool is_naked = function_has(function->source, FUNCTION_NAKED);
-    if (is_naked && locals_size) fail_input("a naked function has no frame, but this one needs memory on the stack");
-    if (!is_naked) {
+    if (is_naked) {
+        refuse_naked_frame(&plan, locals_size);
+    } else {
         plan_pushes(&plan, locals_size);
         plan_size(&plan, locals_size);
     }
