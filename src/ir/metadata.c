@@ -66,25 +66,34 @@ static bool has_identity(const MetadataNode *node, Metadata name) {
     return node->kind != METADATA_STRING && node->kind != METADATA_CONSTANT;
 }
 
-static Metadata find_canonical(Module *module, Metadata name, unsigned depth) {
-    MetadataNode *node = shared_table_get(&module->metadata->nodes, name.index);
-    if (has_identity(node, name)) return name;
-    if (node->canonical) return (Metadata){node->canonical};
-    if (depth > DEEPEST_CANONICAL_NODE || node->count > WIDEST_CANONICAL_NODE) return NO_METADATA;
+static Metadata find_canonical(Module *module, Metadata name, unsigned depth);
+
+// For a node whose operands have their canonical forms. The large key stays out of the frames that recurse.
+__attribute__((noinline)) static Metadata make_canonical(Module *module, MetadataNode *node) {
     MetadataNode model = {.kind = node->kind, .count = node->count, .constant = node->constant};
     uint64_t key[WIDEST_CANONICAL_NODE + 1];
     size_t size = node->count * sizeof *key;
     key[0] = node->kind;
     if (node->kind == METADATA_STRING) key[0] |= (uint64_t)intern_string(module, node->string).index << 8;
     if (node->kind == METADATA_CONSTANT) memcpy(key + 1, &node->constant, size = sizeof node->constant);
-    for (uint32_t position = 0; position < node->count; position++) {
-        key[position + 1] = find_canonical(module, (Metadata){(uint32_t)node->fields[position]}, depth + 1).index;
-        if (node->fields[position] && !key[position + 1]) return NO_METADATA;
-    }
+    for (uint32_t position = 0; position < node->count; position++)
+        key[position + 1] = find_canonical(module, (Metadata){(uint32_t)node->fields[position]}, 0).index;
     Request request = {module, NO_METADATA, 1, &model, key + 1, {(const char *)key, sizeof *key + size}};
     with_lock(&module->lock, find_canonical_locked, &request);
     node->canonical = request.node.index;
     return request.node;
+}
+
+static Metadata find_canonical(Module *module, Metadata name, unsigned depth) {
+    MetadataNode *node = shared_table_get(&module->metadata->nodes, name.index);
+    if (has_identity(node, name)) return name;
+    if (node->canonical) return (Metadata){node->canonical};
+    if (depth > DEEPEST_CANONICAL_NODE || node->count > WIDEST_CANONICAL_NODE) return NO_METADATA;
+    for (uint32_t position = 0; position < node->count; position++) {
+        Metadata field = {(uint32_t)node->fields[position]};
+        if (field.index && !find_canonical(module, field, depth + 1).index) return NO_METADATA;
+    }
+    return make_canonical(module, node);
 }
 
 Metadata canonical_metadata(Module *module, Metadata node) {
