@@ -1,6 +1,7 @@
 // Makes each allocation of a compilation fail in turn. The build wraps the functions that Thimble gets its memory from.
 #include "unit.h"
 
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -52,6 +53,7 @@ static void fail_each_allocation(unsigned threads) {
         assert_int_equal(held_blocks, status == THIMBLE_SUCCESS);
         free(output.bytes);
     }
+    allocations_left = INT_MAX; // a build that counts lines allocates as it exits
     assert_int_equal(status, THIMBLE_SUCCESS);
     assert_true(allowed > 5);
 }
