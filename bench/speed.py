@@ -17,8 +17,8 @@ from testbed.process import Command, Failure, run
 from testbed.targets import Target
 from testbed.toolchain import module_frame
 
-# Thimble's runs are short enough for noise to matter, so the fastest of several counts.
-THIMBLE_RUNS = 3
+# Noise only ever adds time, so the fastest of several runs counts, for Thimble and for LLVM alike.
+RUNS = 3
 SECONDS_FOR_A_SHAPE = 30
 
 
@@ -35,13 +35,13 @@ def cpu_seconds(commands: Sequence[Command], folder: Path | None = None) -> floa
 
 
 def least_seconds(commands: Sequence[Command]) -> float:
-    return min(cpu_seconds(commands) for _ in range(THIMBLE_RUNS))
+    return min(cpu_seconds(commands) for _ in range(RUNS))
 
 
 def cached_seconds(commands: Sequence[Command]) -> float:
     """The time of LLVM's tools is taken once for each content of the paths that they are given."""
     key = digest(word for tool, *rest in commands for word in (tool_identity(str(tool)), *rest))
-    return float(cached_text(f"times/{key}", [], lambda: str(cpu_seconds(commands))))
+    return float(cached_text(f"times/{key}", [], lambda: str(least_seconds(commands))))
 
 
 def as_text(bitcode: Path) -> Path:
@@ -86,10 +86,10 @@ def print_speed(programs: list[Program], settings: Settings, reuses_llvm_times: 
         if reuses_llvm_times:
             key = f"times/{name.replace(' ', '')}/{program.name}{program.variant}"
             llvm = float(
-                cached_text(key, [tool_identity("clang-22"), *bitcode], lambda: str(cpu_seconds(llvm_commands)))
+                cached_text(key, [tool_identity("clang-22"), *bitcode], lambda: str(least_seconds(llvm_commands)))
             )
         else:
-            llvm = cpu_seconds(llvm_commands)
+            llvm = least_seconds(llvm_commands)
         rows.append((least_seconds(thimble_commands), llvm, least_seconds(text_commands)))
         print_times(program.name, *rows[-1])
     print_times("All", *map(sum, zip(*rows)))
@@ -115,7 +115,7 @@ def print_threads(program: Program, settings: Settings) -> None:
         run([*command, f"-j{threads}"])
         return time.perf_counter() - start
 
-    one, two = (min(wall_seconds(threads) for _ in range(THIMBLE_RUNS)) for threads in (1, 2))
+    one, two = (min(wall_seconds(threads) for _ in range(RUNS)) for threads in (1, 2))
     print_heading(
         f"Wall seconds, {settings.target.name} -{settings.level}", "Program", ["1 thread", "2 threads", "times"]
     )
@@ -133,7 +133,7 @@ def _cost_of_shape(shape: str, size: int, settings: Settings) -> tuple[float, fl
         memory = _peak_mebibytes(command)
         return _children_seconds() - start, memory
 
-    return min(cost() for _ in range(THIMBLE_RUNS))
+    return min(cost() for _ in range(RUNS))
 
 
 def print_scaling(names: list[str], size: int, settings: Settings) -> bool:

@@ -31,3 +31,8 @@ const char *reduction_name(Opcode join);
 
 // Adds to a declaration's attributes those that the intrinsic always has.
 void add_intrinsic_attributes(Intrinsic intrinsic, FunctionAttributes *attributes);
+
+// Whether it works on each lane of its first argument apart.
+static inline bool intrinsic_is_lanewise(Intrinsic intrinsic) {
+    return intrinsic >= INTRINSIC_SMUL_FIX && intrinsic <= INTRINSIC_CONVERT_FROM_FP16;
+}

@@ -177,6 +177,17 @@ static bool fits_shape(const Function *function, Value call, char letter, Value 
     }
 }
 
+// An exponent or a scale may be one scalar for all lanes.
+static const char *lane_count_fault(const Function *function, Value call) {
+    uint32_t lanes = type_lanes(type_of(function, call_argument(function, call, 0)));
+    REQUIRE(type_is_aggregate(type_of(function, call)) || type_lanes(type_of(function, call)) == lanes,
+            "the intrinsic's result has the wrong number of lanes");
+    FOR_EACH_OPERAND(input, function, call)
+        REQUIRE(!type_is_vector(type_of(function, input)) || type_lanes(type_of(function, input)) == lanes,
+                "the intrinsic's arguments differ in their numbers of lanes");
+    return NULL;
+}
+
 static const char *intrinsic_fault(const Function *function, Value call, Intrinsic intrinsic) {
     const char *shape = intrinsic_shape(intrinsic);
     REQUIRE(fits_shape(function, call, shape[0], call), "the intrinsic's result has the wrong type");
@@ -188,7 +199,7 @@ static const char *intrinsic_fault(const Function *function, Value call, Intrins
         letter += *letter != '*';
     }
     REQUIRE(!*letter || *letter == '*', "the intrinsic has too few arguments");
-    return NULL;
+    return intrinsic_is_lanewise(intrinsic) ? lane_count_fault(function, call) : NULL;
 }
 
 static NEVER_INLINE const char *call_fault(const Function *function, Value call) {

@@ -189,7 +189,10 @@ class Campaign:
         if in_full:
             print(failure.details)
         if self.options.reduce:
-            print(f"       {case.label} {self.explain(case, failure)}")
+            try:
+                print(f"       {case.label} {self.explain(case, failure)}")
+            except Failure as obstacle:
+                print(f"       {case.label} could not be narrowed down: {obstacle.summary}")
 
     def run(self, cases: list[Case]) -> int:
         settings = {"front_end": self.options.front_end, "interrupts": self.options.interrupts}

@@ -37,8 +37,8 @@ def switches(target: Target) -> list[str]:
 class CorpusCase(campaign.Case):
     def program(self) -> Program:
         studied = [program for program in programs(self.target, must_align=True) if program.group == STUDIED]
-        # Linked whole, newlib's mathematics needs newlib's errno.
-        studied = [program for program in studied if self.target.is_bare_metal or program.name != "math"]
+        if not self.target.is_bare_metal:  # linked whole, the parts of newlib need the rest of it
+            studied = [program for program in studied if program.name not in ("math", "string")]
         return random.Random(f"program {self.name}").choice(studied)
 
     def reference(self) -> Build:

@@ -272,8 +272,7 @@ Value lower_intrinsic(Legalizer *legalizer, Value value) {
     call.count = MIN(call_argument_count(function, value), (uint32_t)COUNT_OF(call.arguments));
     for (uint32_t position = 0; position < call.count; position++)
         call.arguments[position] = call_argument(function, value, position);
-    if (call.intrinsic >= INTRINSIC_SMUL_FIX && call.intrinsic <= INTRINSIC_CONVERT_FROM_FP16)
-        return lower_by_lanes(legalizer, &call);
+    if (intrinsic_is_lanewise(call.intrinsic)) return lower_by_lanes(legalizer, &call);
     if (call.intrinsic >= INTRINSIC_MASKED_LOAD && call.intrinsic <= INTRINSIC_MASKED_COMPRESSSTORE)
         return lower_masked_access(legalizer, &call);
     return lower_other(legalizer, &call, value);
