@@ -268,7 +268,7 @@ static uint32_t reserve_facts(Function *function, FactCache *cache, Value value,
     return cache->positions[value.index] = cache->items.count;
 }
 
-__attribute__((noinline)) static Facts derive_and_remember(const FactQuery *asker, Value value, unsigned width) {
+static NEVER_INLINE Facts derive_and_remember(const FactQuery *asker, Value value, unsigned width) {
     FactCache *cache = asker->cache;
     uint32_t position = cache ? reserve_facts(asker->function, cache, value, width) : 0;
     FactQuery query;

@@ -24,7 +24,7 @@ static size_t regular_chunk_size(const Arena *arena) {
     return arena->chunks->size < LAST_SMALL ? arena->chunks->size * 5 / 4 : HUGE_PAGE_SIZE - sizeof(ArenaChunk);
 }
 
-// Spare huge pages that no longer suffice go back to the system, which would otherwise have to find fresh ones.
+// Spare huge pages that are too small go back to the system, which would otherwise have to find fresh ones.
 static void drop_huge_spares(Arena *arena) {
     for (ArenaChunk **link = &arena->spare; *link;) {
         ArenaChunk *chunk = *link;
@@ -39,8 +39,10 @@ static void drop_huge_spares(Arena *arena) {
 
 void *arena_allocate_in_new_chunk(Arena *arena, size_t size) {
     ArenaChunk *chunk = take_spare_chunk(arena, size);
-    if (!chunk) drop_huge_spares(arena);
-    if (!chunk) chunk = create_chunk(arena->pool, MAX(size, regular_chunk_size(arena) & ~(size_t)7));
+    if (!chunk) {
+        drop_huge_spares(arena);
+        chunk = create_chunk(arena->pool, MAX(size, regular_chunk_size(arena) & ~(size_t)7));
+    }
     chunk->next = arena->chunks;
     arena->chunks = chunk;
     arena->next = chunk->bytes + size;

@@ -8,7 +8,7 @@
 #include "base/fuzzing.h"
 #include "base/system.h"
 
-enum { LARGEST_SMALL_CHUNK = HUGE_PAGE_SIZE / 2, SMALLEST_REMAINDER = 4096, CACHE_LINE = 64 };
+enum { LARGEST_SMALL_CHUNK = HUGE_PAGE_SIZE / 2, SMALLEST_REMAINDER = 4096 };
 
 static ArenaChunk *make_chunk(void *memory, size_t size, ArenaChunk *next, bool is_pooled) {
     if (!memory) fail_memory();

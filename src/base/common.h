@@ -15,6 +15,8 @@
 #define NEVER_INLINE __attribute__((noinline))
 #define PRINTF_LIKE(format_index, first_argument) __attribute__((format(printf, format_index, first_argument)))
 
+enum { CACHE_LINE = 64 }; // the host's, in bytes
+
 #define SWAP(a, b)                                                                                                     \
     do {                                                                                                               \
         __typeof__(a) swapped_ = (a);                                                                                  \

@@ -1,4 +1,4 @@
-// Open addressing with linear probing, at most half full. A stored hash is never 0, which marks a free entry.
+// Open addressing, at most half full. A stored hash is never 0, which marks a free entry.
 #include "base/map.h"
 
 #include "base/probing.h"

@@ -182,7 +182,7 @@ static Function *copy_header(const Function *source, Arena *arena, Arena *scratc
 Function *copy_function(const Function *source, Arena *arena, Arena *scratch) {
     Copier copier = {.source = source,
                      .copy = copy_header(source, arena, scratch),
-                     .order = source->dominators ? source->dominators->order : reverse_postorder(source, scratch),
+                     .order = reverse_postorder(source, scratch),
                      .values = NEW_ARRAY(scratch, Value, source->value_count),
                      .blocks = NEW_ARRAY(scratch, Block, source->blocks.count)};
     number_values(&copier);

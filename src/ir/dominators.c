@@ -53,6 +53,7 @@ static ALWAYS_INLINE Search search_depth_first(const Function *function, Arena *
 }
 
 BlockVector reverse_postorder(const Function *function, Arena *arena) {
+    if (function->dominators) return function->dominators->order;
     return search_depth_first(function, arena, false).reverse_postorder;
 }
 

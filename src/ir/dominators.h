@@ -20,6 +20,7 @@ typedef struct Dominators {
 } Dominators;
 
 // The reachable blocks, each before its successors but for back edges. A branch's true side tends to come first.
+// The order is shared with the dominators while those are cached, so it must not be changed.
 BlockVector reverse_postorder(const Function *function, Arena *arena);
 
 // Cached until the graph changes. An earlier result stays readable, and describes the graph as it was.

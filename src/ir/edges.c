@@ -240,7 +240,7 @@ void erase_block(Function *function, Block block) {
 bool remove_unreachable_blocks(Function *function) {
     const Dominators *dominators = function->dominators;
     if (dominators && dominators->order.count + 1 == function->blocks.count) return false;
-    BlockVector order = dominators ? dominators->order : reverse_postorder(function, function->scratch);
+    BlockVector order = reverse_postorder(function, function->scratch);
     bool *is_reached = NEW_ARRAY(function->scratch, bool, function->blocks.count);
     FOR_EACH(block, &order) is_reached[block->index] = true;
     bool changed = false;

@@ -36,6 +36,11 @@ static inline uint32_t called_intrinsic(const Function *function, Value value) {
     return callee ? callee->intrinsic : 0;
 }
 
+// A call of anything but an intrinsic.
+static inline bool is_real_call(const Function *function, Value value) {
+    return is_call(function, value) && !called_intrinsic(function, value);
+}
+
 // An OP_CALL, ready for create_value.
 Instruction make_call(Function *function, Value callee, Interned signature, const Value *arguments);
 

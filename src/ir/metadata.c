@@ -69,7 +69,7 @@ static bool has_identity(const MetadataNode *node, Metadata name) {
 static Metadata find_canonical(Module *module, Metadata name, unsigned depth);
 
 // For a node whose operands have their canonical forms. The large key stays out of the frames that recurse.
-__attribute__((noinline)) static Metadata make_canonical(Module *module, MetadataNode *node) {
+static NEVER_INLINE Metadata make_canonical(Module *module, MetadataNode *node) {
     MetadataNode model = {.kind = node->kind, .count = node->count, .constant = node->constant};
     uint64_t key[WIDEST_CANONICAL_NODE + 1];
     size_t size = node->count * sizeof *key;

@@ -47,14 +47,13 @@ static bool returns_result_of(const Function *function, Exit exit, Value call) {
     return true;
 }
 
-static bool is_real_call(const Function *function, Value value) {
-    return is_call(function, value) && !called_intrinsic(function, value) &&
-           opcode_of(function, operand(function, value, 0)) != OP_INLINE_ASSEMBLY;
+static bool calls_function(const Function *function, Value value) {
+    return is_real_call(function, value) && opcode_of(function, operand(function, value, 0)) != OP_INLINE_ASSEMBLY;
 }
 
 static void note_final_call(const Function *function, Exit exit, ValueVector *calls) {
     Value call = last_effect(function, exit.block);
-    if (!call.index || opcode_of(function, call) != OP_CALL || !is_real_call(function, call)) return;
+    if (!call.index || opcode_of(function, call) != OP_CALL || !calls_function(function, call)) return;
     if (instruction_of(function, call)->flags & FLAG_NO_TAIL) return;
     if (returns_result_of(function, exit, call)) vector_push(function->scratch, calls, call);
 }
@@ -93,7 +92,7 @@ static Census take_census(const Function *function) {
             if (!is_call(function, value)) continue;
             census.must_keep_frame |= called_intrinsic(function, value) == INTRINSIC_FRAMEADDRESS ||
                                       call_effects(function, value).flags & FUNCTION_RETURNS_TWICE;
-            census.call_count += is_real_call(function, value);
+            census.call_count += calls_function(function, value);
         }
     }
     return census;

@@ -21,8 +21,8 @@ typedef struct {
     Block block;         // none until it begins
     Label phi_label;     // what the phis of its successors call it: itself, unless the importer made it
     uint32_t stamp;      // the block whose terminator or phi last named it
-    uint32_t edge_count; // of those that lead to it
     uint32_t slot;       // then, its position among that block's successors, or the phi's entry for it
+    uint32_t edge_count; // of those that lead to it
 } LabelState;
 
 typedef struct {

@@ -214,8 +214,7 @@ static bool sweep_from(Function *function, uint32_t first) {
     FactCache facts = {0};
     Builder builder = {function, .facts = &facts};
     if (function->is_legalized) builder.may_create = is_legal;
-    BlockVector order =
-        function->dominators ? function->dominators->order : reverse_postorder(function, function->scratch);
+    BlockVector order = reverse_postorder(function, function->scratch);
     bool changed = false;
     FOR_EACH(block, &order) changed |= sweep_block(&builder, *block, first);
     return changed;

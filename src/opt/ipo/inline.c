@@ -68,7 +68,7 @@ static bool has_room(const Function *caller, const InlineSummary *callee, bool h
 static bool makes_several_calls(const Function *function) {
     uint32_t count = 0;
     FOR_EACH(call, &function->calls)
-        if (is_call(function, *call) && !called_intrinsic(function, *call) && ++count == 2) return true;
+        if (is_real_call(function, *call) && ++count == 2) return true;
     return false;
 }
 

@@ -178,7 +178,6 @@ static void simplify_loop(Simplifier *simplifier) {
 
     FOR_EACH(block, &shape->loop->blocks) {
         FOR_EACH_INSTRUCTION(value, function, *block) {
-
             if (opcode_of(function, value) == OP_ICMP && count->maximum != UNBOUNDED)
                 decide_comparison_by_range(simplifier, value, count->maximum);
         }

@@ -29,10 +29,6 @@ Metadata shape_property(const LoopShape *shape, String name) {
     return loop_property(shape->function->module, node, name);
 }
 
-static bool is_real_call(const Function *function, Value value) {
-    return is_call(function, value) && !called_intrinsic(function, value);
-}
-
 bool has_real_calls(const LoopShape *shape) {
     FOR_EACH(block, &shape->loop->blocks)
         FOR_EACH_INSTRUCTION(value, shape->function, *block)

@@ -134,8 +134,7 @@ static bool reshape_block(Simplifier *simplifier, Block block) {
 
 // In reverse postorder. Any others are erased.
 static BlockVector reachable_blocks(Function *function, bool *changed) {
-    BlockVector order =
-        function->dominators ? function->dominators->order : reverse_postorder(function, function->scratch);
+    BlockVector order = reverse_postorder(function, function->scratch);
     uint32_t count = 0;
     FOR_EACH_BLOCK(block, function) count++;
     if (count > order.count) *changed |= remove_unreachable_blocks(function);
