@@ -56,11 +56,23 @@ static bool append_special(Buffer *out, const Function *function, Value call, St
     return true;
 }
 
+static bool print_number(Buffer *out, int64_t number, char modifier) {
+    if (modifier && !strchr("acnBLPq", modifier)) return false;
+    if (!modifier || strchr("Pq", modifier)) buffer_append_byte(out, '#');
+    buffer_append_signed(out, modifier == 'n'   ? (int64_t)(0 - (uint64_t)number)
+                              : modifier == 'B' ? ~number
+                              : modifier == 'L' ? number & 0xffff
+                                                : number);
+    return true;
+}
+
 static bool append_resolved(Buffer *out, AssemblyArgument argument, String modifier) {
     char letter = modifier.length ? modifier.data[0] : 0;
     uint32_t position = argument.position;
     if (modifier.length > 1) return false;
+    if (argument.is_number) return print_number(out, argument.number, letter);
     if (argument.is_memory) {
+        if (letter && !strchr("mAPq", letter)) return false;
         buffer_format(out, letter == 'm' ? "${%u}" : "[${%u}]", position);
     } else if (letter == 'M') {
         buffer_format(out, argument.is_pair ? "{${%u}, ${%u}}" : "{${%u}}", position, position + 1);
@@ -111,16 +123,6 @@ static bool print_register(Buffer *out, uint32_t reg, char modifier) {
     return true;
 }
 
-static bool print_number(Buffer *out, int32_t number, char modifier) {
-    if (modifier && !strchr("acnBL", modifier)) return false;
-    if (!modifier) buffer_append_byte(out, '#');
-    buffer_append_signed(out, modifier == 'n'   ? -(int64_t)number
-                              : modifier == 'B' ? ~number
-                              : modifier == 'L' ? number & 0xffff
-                                                : number);
-    return true;
-}
-
 void arm_expand_inline_assembly(const MachineFunction *function, const MachineInstruction *assembly,
                                 const OperandPrinter *owner, Buffer *out) {
     const InlineAssembly *source = interned_data(function->module, assembly->call->assembly);
@@ -134,10 +136,10 @@ void arm_expand_inline_assembly(const MachineFunction *function, const MachineIn
         Reference reference = read_reference(&text);
         Operand operand = assembly->mc.operands[reference.number];
         char modifier = reference.modifier.length ? reference.modifier.data[0] : 0;
-        if (operand.kind != OPERAND_REGISTER && operand.kind != OPERAND_IMMEDIATE)
-            owner->print(owner->context, out, operand);
-        else if (!(operand.kind == OPERAND_REGISTER ? print_register(out, (uint32_t)operand.value, modifier)
-                                                    : print_number(out, operand.value, modifier)))
+        bool is_register = operand.kind == OPERAND_REGISTER;
+        if (!is_register) owner->print(owner->context, out, operand);
+        if (is_register ? !print_register(out, (uint32_t)operand.value, modifier)
+                        : modifier && !strchr("aclPq", modifier))
             fail_input("the inline assembly modifier '%c' does not apply to its operand", modifier);
     }
 }

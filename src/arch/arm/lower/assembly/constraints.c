@@ -42,11 +42,11 @@ static void match_output(ConstraintVector *earlier, Constraint *input, String di
         earlier->items[position].kind != CONSTRAINT_OUTPUT || earlier->items[position].is_matched)
         refuse(input);
     input->matched = (int)position;
-    earlier->items[position].is_matched = true;
+    earlier->items[position].is_matched = !input->is_indirect;
 }
 
 // A clobber that names no register, such as "memory" or "cc", needs nothing: all assembly is taken to clobber those.
-static Constraint parse_constraint(ConstraintVector *earlier, String text) {
+static Constraint parse_constraint(ConstraintVector *earlier, String text, unsigned alternative) {
     Constraint constraint = {.text = text, .matched = -1};
     constraint.kind = skip(&text, '=')   ? CONSTRAINT_OUTPUT
                       : skip(&text, '~') ? CONSTRAINT_CLOBBER
@@ -58,7 +58,10 @@ static Constraint parse_constraint(ConstraintVector *earlier, String text) {
         constraint.is_indirect |= skip(&text, '*');
         skip(&text, '%');
     }
-    text = string_split(&text, '|');
+    String rest = text;
+    for (unsigned index = 0; index <= alternative && rest.length; index++) text = string_split(&rest, '|');
+    constraint.has_more = rest.length;
+    constraint.is_early |= skip(&text, '&');
     if (skip(&text, '{')) {
         constraint.reg = find_register(string_split(&text, '}'));
         if (!constraint.reg && constraint.kind != CONSTRAINT_CLOBBER) refuse(&constraint);
@@ -70,9 +73,10 @@ static Constraint parse_constraint(ConstraintVector *earlier, String text) {
     return constraint;
 }
 
-ConstraintVector parse_constraints(Arena *arena, String text) {
+ConstraintVector parse_constraints(Arena *arena, String text, unsigned alternative) {
     ConstraintVector constraints = {0};
-    while (text.length) vector_push(arena, &constraints, parse_constraint(&constraints, string_split(&text, ',')));
+    while (text.length)
+        vector_push(arena, &constraints, parse_constraint(&constraints, string_split(&text, ','), alternative));
     return constraints;
 }
 
@@ -108,7 +112,9 @@ static bool thumb1_accepts(const Constraint *constraint, int64_t number) {
 
 bool constraint_accepts_number(const Constraint *constraint, const ArmSubtarget *subtarget, int64_t number) {
     uint32_t word = (uint32_t)number;
-    if (has_letter(constraint, "ingX") || (has_letter(constraint, "j") && word <= UINT16_MAX)) return true;
+    if (has_letter(constraint, "ingX")) return true;
+    if (number != word && number != (int32_t)word) return false;
+    if (has_letter(constraint, "j") && word <= UINT16_MAX) return true;
     if (arm_is_thumb1(subtarget)) return thumb1_accepts(constraint, number);
     return (has_letter(constraint, "I") && arm_is_modified_immediate(subtarget, word)) ||
            (has_letter(constraint, "J") && number >= -4095 && number <= 4095) ||
@@ -129,14 +135,18 @@ ArmRegisterClass constraint_class(const Constraint *constraint, const ArmSubtarg
                                          : ARM_CLASS_DOUBLE_LOW8;
 }
 
-uint64_t constraint_fixed_choices(const Constraint *constraint, const ArmSubtarget *subtarget, unsigned word_count) {
+uint64_t constraint_fixed_choices(const Constraint *constraint, const ArmSubtarget *subtarget, ArmRegisterClass whole,
+                                  unsigned word_count) {
     enum { LOW = 0x00ff, HIGH = 0x5f00, EVEN = 0x5555, ODD = 0xaaaa, PAIR_STARTS = 0x0555 }; // never sp or pc
-    enum { LOW8_QUADS = 0xff, LOW4_QUADS = 0xf };
-    if (word_count > 2) return has_letter(constraint, "w") ? 0 : has_letter(constraint, "t") ? LOW8_QUADS : LOW4_QUADS;
+    enum { LOW8_QUADS = 0xff, LOW4_QUADS = 0xf, LOW16_SINGLES = 0xffff };
+    if (whole == ARM_CLASS_QUAD)
+        return has_letter(constraint, "w") ? 0 : has_letter(constraint, "t") ? LOW8_QUADS : LOW4_QUADS;
+    if (whole > ARM_CLASS_LOW) return whole == ARM_CLASS_SINGLE && !has_letter(constraint, "wt") ? LOW16_SINGLES : 0;
+    bool is_high = string_is(constraint->letters, "h");
     bool needs_low = arm_is_thumb1(subtarget) || (has_letter(constraint, "l") && arm_is_thumb(subtarget));
-    uint64_t usable = needs_low ? LOW : LOW | HIGH;
+    uint64_t usable = is_high ? HIGH : needs_low ? LOW : LOW | HIGH;
     if (word_count > 1) return usable & PAIR_STARTS;
     if (string_is(constraint->letters, "^Te")) return usable & EVEN;
     if (string_is(constraint->letters, "^To")) return usable & ODD;
-    return string_is(constraint->letters, "h") ? HIGH : 0;
+    return is_high ? HIGH : 0;
 }

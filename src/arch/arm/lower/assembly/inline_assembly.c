@@ -7,7 +7,7 @@
 #include "arch/arm/lower/selection.h"
 #include "codegen/legalize/legalize.h"
 
-enum { MOST_TIED_POSITION = 15, MOST_OPERANDS = 100 };
+enum { MOST_TIED_POSITION = 15, MOST_OPERANDS = 100, MOST_ALTERNATIVES = 35 };
 
 // A value in one register, or in two core registers.
 typedef struct {
@@ -21,17 +21,24 @@ typedef struct {
     uint32_t part; // of the call's result otherwise
 } Output;
 
+// What a constraint is about.
+typedef struct {
+    Type type;   // of what an indirect one points to
+    Value value; // the call's argument, if it takes one
+} Subject;
+
 typedef struct {
     Selector *selector;
     Value call;
     bool has_text;
     ConstraintVector constraints;
+    Subject *subjects;           // by constraint
     AssemblyArgument *arguments; // by constraint
     VECTOR(Operand) operands;
     VECTOR(Output) outputs;
     Moves inputs_moved, outputs_moved;
     RegisterMask taken; // by clobbers and operands in fixed registers
-    uint32_t next_argument, next_result, next_part, next_label;
+    uint32_t next_part, next_label;
 } Lowering;
 
 static _Noreturn void refuse(const Constraint *constraint) {
@@ -89,17 +96,21 @@ static void add_operand(Lowering *lowering, Operand operand) {
     vector_push(lowering->selector->function->scratch, &lowering->operands, operand);
 }
 
+static RegisterMask held_units(Register first, bool is_wide) {
+    return arm_register_units[first] | (is_wide && arm_is_core_register(first) ? arm_register_units[first + 1] : 0);
+}
+
 // The physical register, or first of two, that the operand must be in; or 0 if the allocator may choose.
 static Register fixed_register(Lowering *lowering, const Constraint *constraint, unsigned register_class,
                                unsigned words) {
-    bool is_quad = register_class == ARM_CLASS_QUAD;
-    if (constraint->reg || (register_class > ARM_CLASS_LOW && !is_quad) || !lowering->has_text) return constraint->reg;
-    uint64_t choices = constraint_fixed_choices(constraint, subtarget_of(lowering->selector), words);
+    if (constraint->reg || !lowering->has_text) return constraint->reg;
+    uint64_t choices = constraint_fixed_choices(constraint, subtarget_of(lowering->selector), register_class, words);
     FOR_EACH_BIT(number, choices) {
-        RegisterMask units = is_quad ? arm_register_units[ARM_Q0 + number] : low_mask(words) << number;
+        Register reg = arm_first_register(register_class) + (Register)number;
+        RegisterMask units = held_units(reg, words > 1);
         if (lowering->taken & units) continue;
         lowering->taken |= units;
-        return (is_quad ? ARM_Q0 : ARM_R0) + (Register)number;
+        return reg;
     }
     if (choices) fail_input("inline assembly needs more registers than there are");
     return 0;
@@ -129,6 +140,9 @@ static unsigned checked_class(Lowering *lowering, const Constraint *constraint, 
 static void add_register_output(Lowering *lowering, const Constraint *constraint, Output output) {
     unsigned words = word_count(lowering, constraint, output.type),
              register_class = checked_class(lowering, constraint, words);
+    uint64_t size = type_store_size(lowering->selector->function->module, output.type);
+    bool has_store = is_power_of_two(size) && (size >= 4 || register_class != ARM_CLASS_SINGLE);
+    if (output.address.index && !has_store) refuse(constraint);
     Register fixed = fixed_register(lowering, constraint, register_class, words);
     output.holder = new_holder(lowering, register_class, words);
     Operand model = {OPERAND_REGISTER, OPERAND_DEFINED | (constraint->is_early ? OPERAND_EARLY : 0)};
@@ -182,9 +196,25 @@ static void store_holder(Lowering *lowering, Holder holder, Type type, Place pla
     if (holder.second) emit_store(lowering->selector, TYPE_I32, holder.second, place_at(place, 4));
 }
 
-static bool add_immediate(Lowering *lowering, const Constraint *constraint, Value value) {
-    Selector *selector = lowering->selector;
-    const Function *function = selector->function;
+// Numbers are signed, but for a boolean.
+static bool find_number(const Lowering *lowering, const Constraint *constraint, Subject subject, int64_t *number) {
+    const Function *function = lowering->selector->function;
+    if (!type_is_pointer(subject.type) && (!type_is_integer(subject.type) || type_width(subject.type) > 64))
+        return false;
+    bool is_bundle = opcode_of(function, subject.value) == OP_BUNDLE;
+    uint64_t bits = 0;
+    for (uint32_t word = 0; word < (is_bundle ? operand_count(function, subject.value) : 1); word++) {
+        Value part = is_bundle ? operand(function, subject.value, word) : subject.value;
+        if (!is_integer_constant(function, part)) return false;
+        bits |= constant_bits(function, part) << 32 * word;
+    }
+    unsigned width = type_is_pointer(subject.type) ? 32 : type_width(subject.type);
+    *number = width == 1 ? (int64_t)(bits & 1) : sign_extend(bits, width);
+    return constraint_accepts_number(constraint, subtarget_of(lowering->selector), *number);
+}
+
+static bool find_address(const Function *function, const Constraint *constraint, Value value,
+                         MachineConstant *address) {
     if (opcode_of(function, value) == OP_BUNDLE) value = operand(function, value, 0);
     // An offset that instructions would have to add is still a constant to the assembler.
     int64_t offset = 0;
@@ -194,43 +224,53 @@ static bool add_immediate(Lowering *lowering, const Constraint *constraint, Valu
         value = operand(function, value, 0);
     }
     Opcode opcode = opcode_of(function, value);
-    if (opcode == OP_CONSTANT && !type_is_vector(type_of(function, value)) &&
-        constraint_accepts_number(constraint, subtarget_of(selector), constant_signed(function, value))) {
-        add_operand(lowering, immediate_operand((int32_t)constant_bits(function, value)));
-    } else if ((opcode == OP_GLOBAL || opcode == OP_BLOCK_ADDRESS) && constraint_accepts_address(constraint)) {
-        MachineConstant address = {global_symbol(function, value),
-                                   opcode == OP_GLOBAL ? global_offset(function, value) + offset : 0,
-                                   instruction_of(function, value)->extra};
-        add_operand(lowering, constant_operand(selector->machine, OPERAND_EXPRESSION, address));
-    } else {
-        return false;
-    }
+    if ((opcode != OP_GLOBAL && opcode != OP_BLOCK_ADDRESS) || !constraint_accepts_address(constraint)) return false;
+    *address = (MachineConstant){global_symbol(function, value),
+                                 opcode == OP_GLOBAL ? global_offset(function, value) + offset : 0,
+                                 instruction_of(function, value)->extra};
     return true;
+}
+
+static bool takes_register(const Lowering *lowering, const Constraint *constraint, Type type) {
+    uint64_t words = (type_store_size(lowering->selector->function->module, type) + 3) / 4;
+    unsigned register_class = constraint_class(constraint, subtarget_of(lowering->selector), (unsigned)words);
+    return register_class && words <= most_words(register_class);
+}
+
+static void add_direct_input(Lowering *lowering, const Constraint *constraint, Subject subject,
+                             AssemblyArgument *argument) {
+    Selector *selector = lowering->selector;
+    unsigned words = word_count(lowering, constraint, subject.type);
+    bool has_register = constraint->matched >= 0 || takes_register(lowering, constraint, subject.type);
+    bool may_be_constant = words == 1 || !has_register;
+    const Constraint *owner = constraint->matched >= 0 ? &lowering->constraints.items[constraint->matched] : constraint;
+    MachineConstant address;
+    if (may_be_constant && find_number(lowering, constraint, subject, &argument->number)) {
+        argument->is_number = true;
+    } else if (may_be_constant && find_address(selector->function, constraint, subject.value, &address)) {
+        add_operand(lowering, constant_operand(selector->machine, OPERAND_EXPRESSION, address));
+    } else if (owner->reg == ARM_SP && is_undefined(selector->function, subject.value)) {
+        add_operand(lowering, use_of(ARM_SP)); // a register variable that was never assigned must not move the stack
+    } else if (has_register || !constraint_accepts_memory(constraint)) {
+        add_register_input(lowering, constraint, holder_of(lowering, subject.value, subject.type), words);
+    } else {
+        Operand slot = create_frame_slot(selector->machine, (FrameSlot){SLOT_LOCAL, 4 * words, 4 * words});
+        store_holder(lowering, holder_of(lowering, subject.value, subject.type), subject.type, (Place){slot, 0, 4});
+        add_address(lowering, frame_address_register(selector, slot, 0));
+        argument->is_memory = true;
+    }
 }
 
 // Returns whether the operand is in memory.
-static bool add_direct_input(Lowering *lowering, const Constraint *constraint, Value value, Type type) {
-    Selector *selector = lowering->selector;
-    unsigned words = word_count(lowering, constraint, type);
-    bool has_register = constraint->matched >= 0 || constraint_class(constraint, subtarget_of(selector), words);
-    if ((words == 1 || !has_register) && add_immediate(lowering, constraint, value)) return false;
-    if (has_register || !constraint_accepts_memory(constraint)) {
-        add_register_input(lowering, constraint, holder_of(lowering, value, type), words);
-        return false;
-    }
-    Operand slot = create_frame_slot(selector->machine, (FrameSlot){SLOT_LOCAL, 4 * words, 4 * words});
-    store_holder(lowering, holder_of(lowering, value, type), type, (Place){slot, 0, 4});
-    add_address(lowering, frame_address_register(selector, slot, 0));
-    return true;
-}
-
 static bool add_indirect_operand(Lowering *lowering, const Constraint *constraint, Value address, Type pointee) {
     Selector *selector = lowering->selector;
-    bool has_register = constraint_class(constraint, subtarget_of(selector), 1);
+    bool has_register = takes_register(lowering, constraint, pointee);
     // Text that takes any operand for a word most likely computes it, which needs a register.
     bool is_any_word = string_is(constraint->letters, "X") && SAME(pointee, TYPE_I32);
     bool prefers_register = constraint->is_matched || (is_any_word && constraint->kind == CONSTRAINT_OUTPUT);
-    if (constraint_accepts_memory(constraint) && !(prefers_register && has_register)) {
+    bool shares_memory = constraint->matched >= 0 && lowering->arguments[constraint->matched].is_memory &&
+                         SAME(lowering->subjects[constraint->matched].value, address);
+    if (shares_memory || (constraint_accepts_memory(constraint) && !(prefers_register && has_register))) {
         add_address(lowering, value_register(selector, address));
         return true;
     }
@@ -239,20 +279,11 @@ static bool add_indirect_operand(Lowering *lowering, const Constraint *constrain
     return false;
 }
 
-static void add_direct_output(Lowering *lowering, const Constraint *constraint) {
+static void add_constraint(Lowering *lowering, uint32_t index) {
     const Function *function = lowering->selector->function;
-    Type type = call_signature(function, lowering->call)->result.type;
-    bool is_struct = type_kind(type) == KIND_STRUCT;
-    if (lowering->next_result >= (is_struct ? type_member_count(function->module, type) : !type_is_void(type)))
-        refuse(constraint);
-    if (is_struct) type = type_member(function->module, type, lowering->next_result).type;
-    add_register_output(lowering, constraint, (Output){.type = type, .part = lowering->next_part});
-    lowering->next_result++;
-    lowering->next_part += type_part_count(function, type);
-}
-
-static void add_constraint(Lowering *lowering, const Constraint *constraint, AssemblyArgument *argument) {
-    const Function *function = lowering->selector->function;
+    const Constraint *constraint = &lowering->constraints.items[index];
+    AssemblyArgument *argument = &lowering->arguments[index];
+    Subject subject = lowering->subjects[index];
     Value call = lowering->call;
     argument->position = lowering->operands.count;
     if (constraint->kind == CONSTRAINT_LABEL) {
@@ -260,15 +291,13 @@ static void add_constraint(Lowering *lowering, const Constraint *constraint, Ass
             opcode_of(function, call) == OP_CALLBR ? successor_count(function, block_of(function, call)) : 0;
         if (++lowering->next_label >= count) refuse(constraint);
         add_operand(lowering, block_operand(successor_block(lowering->selector, call, lowering->next_label)));
-    } else if (constraint->kind == CONSTRAINT_OUTPUT && !constraint->is_indirect) {
-        add_direct_output(lowering, constraint);
+    } else if (constraint->is_indirect) {
+        argument->is_memory = add_indirect_operand(lowering, constraint, subject.value, subject.type);
+    } else if (constraint->kind == CONSTRAINT_OUTPUT) {
+        add_register_output(lowering, constraint, (Output){.type = subject.type, .part = lowering->next_part});
+        lowering->next_part += type_part_count(function, subject.type);
     } else {
-        if (lowering->next_argument == call_argument_count(function, call)) refuse(constraint);
-        const Parameter *parameter = &call_signature(function, call)->parameters[lowering->next_argument];
-        Value value = call_argument(function, call, lowering->next_argument++);
-        argument->is_memory = constraint->is_indirect
-                                  ? add_indirect_operand(lowering, constraint, value, parameter->pointee)
-                                  : add_direct_input(lowering, constraint, value, parameter->type);
+        add_direct_input(lowering, constraint, subject, argument);
     }
     argument->is_pair = lowering->operands.count - argument->position == 2;
 }
@@ -307,6 +336,58 @@ void emit_compiler_barrier(Selector *selector) {
     emit_assembly(selector, NULL, 0, STRING(""), 0);
 }
 
+static Subject *find_subjects(const Function *function, Value call, const ConstraintVector *constraints) {
+    const Signature *signature = call_signature(function, call);
+    Type result = signature->result.type;
+    bool is_struct = type_kind(result) == KIND_STRUCT;
+    Subject *subjects = NEW_ARRAY(function->scratch, Subject, constraints->count);
+    uint32_t results = 0, arguments = 0;
+    FOR_EACH(constraint, constraints) {
+        Subject *subject = &subjects[constraint - constraints->items];
+        if (constraint->kind == CONSTRAINT_OUTPUT && !constraint->is_indirect) {
+            if (results >= (is_struct ? type_member_count(function->module, result) : !type_is_void(result)))
+                refuse(constraint);
+            subject->type = is_struct ? type_member(function->module, result, results).type : result;
+            results++;
+        } else if (constraint->kind <= CONSTRAINT_OUTPUT) {
+            if (arguments == call_argument_count(function, call)) refuse(constraint);
+            const Parameter *parameter = &signature->parameters[arguments];
+            *subject = (Subject){constraint->is_indirect ? parameter->pointee : parameter->type,
+                                 call_argument(function, call, arguments++)};
+        }
+    }
+    return subjects;
+}
+
+// An input that matches an output is judged by that output's constraint.
+static bool suits_subject(const Lowering *lowering, uint32_t index) {
+    const Constraint *own = &lowering->constraints.items[index];
+    const Constraint *constraint = own->matched >= 0 ? &lowering->constraints.items[own->matched] : own;
+    Subject subject = lowering->subjects[index];
+    if (own->kind > CONSTRAINT_OUTPUT) return true;
+    bool is_input = own->kind == CONSTRAINT_INPUT;
+    if (!(is_input && own->is_indirect) && takes_register(lowering, constraint, subject.type)) return true;
+    if (own->is_indirect) return constraint_accepts_memory(constraint);
+    int64_t number;
+    MachineConstant address;
+    return is_input && (constraint_accepts_memory(own) || find_number(lowering, own, subject, &number) ||
+                        find_address(lowering->selector->function, own, subject.value, &address));
+}
+
+// Takes the first alternative that suits all operands, or else the last.
+static void read_constraints(Lowering *lowering, String text) {
+    const Function *function = lowering->selector->function;
+    for (unsigned alternative = 0;; alternative++) {
+        lowering->constraints = parse_constraints(function->scratch, text, alternative);
+        if (!alternative) lowering->subjects = find_subjects(function, lowering->call, &lowering->constraints);
+        bool has_more = false, suits = true;
+        FOR_EACH(constraint, &lowering->constraints) has_more |= constraint->has_more;
+        for (uint32_t index = 0; has_more && index < lowering->constraints.count; index++)
+            suits &= suits_subject(lowering, index);
+        if (suits || alternative == MOST_ALTERNATIVES) return;
+    }
+}
+
 // Also notes the registers that operands name, and the frame pointer, so that no pair is put there.
 static RegisterMask find_clobbers(Lowering *lowering) {
     ArmSelector *own = arm_selector(lowering->selector);
@@ -315,8 +396,12 @@ static RegisterMask find_clobbers(Lowering *lowering) {
     RegisterMask clobbers = 0;
     lowering->taken = target->reserved | arm_register_units[frame_pointer];
     FOR_EACH(constraint, &lowering->constraints) {
-        own->names_frame_pointer |= constraint->reg == frame_pointer;
-        lowering->taken |= arm_register_units[constraint->reg];
+        Type type = lowering->subjects[constraint - lowering->constraints.items].type;
+        bool is_wide =
+            constraint->reg && !type_is_void(type) && type_store_size(lowering->selector->function->module, type) > 4;
+        RegisterMask units = held_units(constraint->reg, is_wide);
+        own->names_frame_pointer |= (units & arm_register_units[frame_pointer]) != 0;
+        lowering->taken |= units;
         if (constraint->kind == CONSTRAINT_CLOBBER) clobbers |= arm_register_units[constraint->reg];
     }
     return clobbers & ~target->reserved;
@@ -326,14 +411,13 @@ void select_inline_assembly(Selector *selector, Value call) {
     const Function *function = selector->function;
     const InlineAssembly *source = extra_data(function, operand(function, call, 0));
     String text = interned_string(function->module, source->text);
-    Lowering lowering = {
-        selector, call, .has_text = text.length,
-        .constraints = parse_constraints(function->scratch, interned_string(function->module, source->constraints))};
+    Lowering lowering = {selector, call, .has_text = text.length};
+    read_constraints(&lowering, interned_string(function->module, source->constraints));
     lowering.arguments = NEW_ARRAY(function->scratch, AssemblyArgument, lowering.constraints.count);
     RegisterMask clobbers = find_clobbers(&lowering);
     uint32_t count = 0;
     for (; count < lowering.constraints.count && lowering.constraints.items[count].kind != CONSTRAINT_CLOBBER; count++)
-        add_constraint(&lowering, &lowering.constraints.items[count], &lowering.arguments[count]);
+        add_constraint(&lowering, count);
     for (uint32_t index = count; index < lowering.constraints.count; index++)
         if (lowering.constraints.items[index].kind != CONSTRAINT_CLOBBER) refuse(&lowering.constraints.items[index]);
 

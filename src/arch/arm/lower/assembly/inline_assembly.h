@@ -9,6 +9,8 @@ typedef struct {
     uint32_t position;
     bool is_pair;   // the next operand is its upper word
     bool is_memory; // the operand is its address
+    bool is_number; // there is no operand, since one could not hold all 64 bits
+    int64_t number;
 } AssemblyArgument;
 
 // The text of `call` with each reference to one of `arguments` turned into one to a single operand.
