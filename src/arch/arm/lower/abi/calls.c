@@ -302,10 +302,10 @@ static void forward_unnamed_arguments(Selector *selector, Moves *moves, const Ar
     }
 }
 
+// A call of an exported function may go elsewhere, even beside its definition: lld's --wrap redirects it.
 static RegisterMask callee_clobbers(const Function *function, const Symbol *callee) {
     bool is_known = callee && callee->kind == SYMBOL_FUNCTION && function->goal != GOAL_NONE &&
-                    symbol_is_exact(callee) && !arm_needs_table_entry(arm_target(function->target), callee) &&
-                    await_symbol(function, callee) && callee->machine_code &&
+                    symbol_is_local(callee) && await_symbol(function, callee) && callee->machine_code &&
                     uses_technique(function->module, TECHNIQUE_EXACT_CLOBBERS);
     return is_known ? (callee->machine_code->clobbers & ARM_CALLER_SAVED) | VENEER_CLOBBERS : ARM_CALLER_SAVED;
 }
