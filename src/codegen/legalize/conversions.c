@@ -142,9 +142,21 @@ static Value lower_saturating_conversion(Legalizer *legalizer, Instruction cast)
     return build_select(builder, build_compare(builder, FCMP_UNO, value, value), zero, result);
 }
 
+// By way of a float, without rounding twice: the bits that a float lacks only set its lowest, far below a half's.
+static Value double_to_half(Legalizer *legalizer, Instruction cast) {
+    Builder *builder = legalizer->builder;
+    int64_t lost = (int64_t)low_mask(fraction_bits(TYPE_DOUBLE) - fraction_bits(TYPE_FLOAT));
+    Value bits = build_bits(legalizer, cast.operands[0]);
+    Value sticky = build_with_constant(builder, OP_ADD, build_with_constant(builder, OP_AND, bits, lost), lost);
+    bits = build_with_constant(builder, OP_AND, build_binary(builder, OP_OR, bits, sticky), ~lost);
+    cast.operands[0] = build_cast(builder, OP_BITCAST, TYPE_DOUBLE, bits);
+    return convert_twice(legalizer, OP_FPTRUNC, TYPE_FLOAT, OP_FPTRUNC, cast);
+}
+
 Value lower_conversion(Legalizer *legalizer, Instruction instruction) {
-    bool is_from_half = SAME(type_of(legalizer->function, instruction.operands[0]), TYPE_HALF);
-    if (is_from_half && !SAME(instruction.type, TYPE_FLOAT))
+    Type source = type_of(legalizer->function, instruction.operands[0]);
+    if (SAME(source, TYPE_DOUBLE) && SAME(instruction.type, TYPE_HALF)) return double_to_half(legalizer, instruction);
+    if (SAME(source, TYPE_HALF) && !SAME(instruction.type, TYPE_FLOAT))
         return convert_twice(legalizer, OP_FPEXT, TYPE_FLOAT, instruction.opcode, instruction);
     switch (instruction.opcode) {
     case OP_UITOFP:

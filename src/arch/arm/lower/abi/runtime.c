@@ -76,10 +76,9 @@ static const struct {
 
     {OP_FPEXT, F32, F64, "__aeabi_f2d"},
     {OP_FPTRUNC, F64, F32, "__aeabi_d2f"},
-    // libgcc has only these names for halves.
+    // libgcc has only these names for halves, and shares none with compiler-rt for that from a double.
     {OP_FPEXT, F16, F32, "__gnu_h2f_ieee"},
     {OP_FPTRUNC, F32, F16, "__gnu_f2h_ieee"},
-    {OP_FPTRUNC, F64, F16, "__gnu_d2h_ieee"},
     {OP_FPEXT, F32, F128, "__extendsftf2"},
     {OP_FPEXT, F64, F128, "__extenddftf2"},
     {OP_FPTRUNC, F128, F16, "__trunctfhf2"},
