@@ -42,6 +42,18 @@ define void @lane(i32 %value) {
   ret void
 }
 
+; CHECK-LABEL: shuffled:
+; CHECK: bl use
+; CHECK-NEXT: mov r0,
+define void @shuffled(<2 x i32> %given) {
+  %half = shufflevector <2 x i32> %given, <2 x i32> poison, <2 x i32> <i32 1, i32 poison>
+  %frozen = freeze <2 x i32> %half
+  %second = extractelement <2 x i32> %frozen, i32 1
+  call void @use(i32 %second)
+  call void @use(i32 %second)
+  ret void
+}
+
 ; CHECK-LABEL: aligned:
 ; CHECK: bic{{.*}} #7
 define i32 @aligned(ptr align 8 %address) {

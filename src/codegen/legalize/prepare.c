@@ -116,12 +116,20 @@ static ValueVector find_sources(const Function *function, const ValueVector *res
     return sources;
 }
 
+static void define_shuffled_lanes(Function *function, Value shuffle) {
+    uint32_t count = type_lanes(type_of(function, shuffle));
+    int32_t *lanes = arena_copy(function->scratch, extra_data(function, shuffle), count * sizeof *lanes);
+    for (uint32_t lane = 0; lane < count; lane++) lanes[lane] = MAX(lanes[lane], 0);
+    instruction_of(function, shuffle)->extra = intern(function->module, lanes, count * sizeof *lanes).index;
+}
+
 // Without its freeze, poison would reach users that rely on seeing one value. So what feeds a freeze must give none.
 // Shifts beyond a phi are left as they are, since bounding them would slow whole loops.
 static void remove_sources_of_poison(Function *function, const ValueVector *freezes) {
     ValueVector sources = find_sources(function, freezes, true);
     FOR_EACH(source, &sources) {
         instruction_of(function, *source)->flags &= ~PROMISE_FLAGS;
+        if (opcode_of(function, *source) == OP_SHUFFLE) define_shuffled_lanes(function, *source);
         FOR_EACH_OPERAND(input, function, *source)
             if (opcode_of(function, input) == OP_POISON)
                 set_operand(function, *source, input_at.index, undef_constant(function, type_of(function, input)));
