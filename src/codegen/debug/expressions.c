@@ -30,9 +30,12 @@ ExpressionShape expression_shape(const Module *module, Metadata expression) {
         position += (uint32_t)count;
         shape.is_computed |= *operation == DW_OP_stack_value;
         shape.has_operations |= *operation != EXPRESSION_FRAGMENT && *operation != DW_OP_stack_value;
-        if (*operation == EXPRESSION_FRAGMENT)
-            shape = (ExpressionShape){(uint32_t)operation[1], (uint32_t)operation[2], shape.has_operations,
-                                      shape.is_computed, true};
+        if (*operation == EXPRESSION_FRAGMENT) {
+            shape.bit_offset = (uint32_t)operation[1];
+            shape.bit_size = (uint32_t)operation[2];
+        } else {
+            shape.ends_in_load = *operation == DW_OP_deref;
+        }
     }
     return shape;
 }

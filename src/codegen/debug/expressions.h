@@ -8,6 +8,7 @@ typedef struct {
     bool has_operations;
     bool is_computed; // it ends in DW_OP_stack_value
     bool is_supported;
+    bool ends_in_load; // its last operation is DW_OP_deref
 } ExpressionShape;
 
 ExpressionShape expression_shape(const Module *module, Metadata expression);

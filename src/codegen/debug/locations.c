@@ -84,7 +84,12 @@ static void append_place(const DebugUnit *unit, const FunctionNotes *notes, Wher
             buffer_append_byte(out, DW_OP_plus);
         }
         append_operations(unit->module, derivation.expression, out);
-        if (!derivation.is_indirect) buffer_append_byte(out, (char)DW_OP_stack_value);
+        if (derivation.is_indirect) return;
+        // A value that is loaded last is described by its address, since it may be wider than the debugger's stack.
+        if (expression_shape(unit->module, derivation.expression).ends_in_load)
+            out->count--;
+        else
+            buffer_append_byte(out, (char)DW_OP_stack_value);
     }
 }
 
