@@ -119,7 +119,11 @@ static const char TAG_NAMES[][32] = {
     [42] = "tag_mpextension_use",
     [44] = "tag_div_use",
     [46] = "tag_dsp_extension",
-    [67] = "tag_conformance",
+    [48] = "tag_mve_arch",
+    [64] = "tag_nodefaults",
+    "tag_also_compatible_with",
+    "tag_t2ee_use",
+    "tag_conformance",
     "tag_virtualization_use",
 };
 

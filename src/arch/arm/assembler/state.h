@@ -15,6 +15,7 @@ typedef struct {
     bool cannot_unwind;
     ArmUnwind unwind;
     Position position;
+    unsigned stack_copy; // the register of the last .setfp or .movsp
 } UnwindRegion;
 
 struct ArmAssembler {

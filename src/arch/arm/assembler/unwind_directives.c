@@ -88,12 +88,14 @@ static void read_personality(Assembler *core, int is_index) {
     region->personality = is_index ? NULL : asm_read_symbol(core);
 }
 
-static void read_save(Assembler *core, UNUSED int variant) {
+// To GNU as, doubles after .save were stored by fstmx, which takes a word more.
+static void read_save(Assembler *core, int takes_doubles) {
     ArmUnwind *unwind = &open_region(core, true)->unwind;
     ArmRegisterClass class;
     uint32_t list;
     if (!arm_accept_register_list(arm_assembler_of(core), &class, &list) || class == ARM_CLASS_SINGLE)
         fail_input("expected a list of core or double registers");
+    if (class != ARM_CLASS_CORE && !takes_doubles) fail_input(".save takes core registers; write .vsave for a vpush");
     (class == ARM_CLASS_CORE ? arm_unwind_save : arm_unwind_save_doubles)(unwind, list);
 }
 
@@ -115,17 +117,23 @@ static void read_pad(Assembler *core, UNUSED int variant) {
 }
 
 static void read_frame_pointer(Assembler *core, UNUSED int variant) {
-    ArmUnwind *unwind = &open_region(core, true)->unwind;
+    UnwindRegion *region = open_region(core, true);
     unsigned pointer = read_core_register(core);
     scan_expect(&core->scanner, ',');
     unsigned base = read_core_register(core);
-    arm_unwind_set_pointer(unwind, pointer, base, scan_accept(&core->scanner, ',') ? read_stack_offset(core) : 0);
+    if (region->start && base != ARM_SP && base != region->stack_copy)
+        fail_input("expected sp, or the register of the last .setfp or .movsp");
+    region->stack_copy = pointer;
+    arm_unwind_set_pointer(&region->unwind, pointer, base,
+                           scan_accept(&core->scanner, ',') ? read_stack_offset(core) : 0);
 }
 
 static void read_stack_copy(Assembler *core, UNUSED int variant) {
-    ArmUnwind *unwind = &open_region(core, true)->unwind;
+    UnwindRegion *region = open_region(core, true);
     unsigned copy = read_core_register(core);
-    arm_unwind_move_stack(unwind, copy, scan_accept(&core->scanner, ',') ? read_stack_offset(core) : 0);
+    if (copy == ARM_SP || copy == ARM_PC) fail_input("no unwinding opcode restores the stack from sp or pc");
+    region->stack_copy = copy;
+    arm_unwind_move_stack(&region->unwind, copy, scan_accept(&core->scanner, ',') ? read_stack_offset(core) : 0);
 }
 
 static void read_raw_opcodes(Assembler *core, UNUSED int variant) {
@@ -143,8 +151,8 @@ const Directive arm_unwind_directives[] = {
     {".personality", read_personality, false},
     {".personalityindex", read_personality, true},
     {".handlerdata", start_handler_data},
-    {".save", read_save},
-    {".vsave", read_save},
+    {".save", read_save, false},
+    {".vsave", read_save, true},
     {".pad", read_pad},
     {".setfp", read_frame_pointer},
     {".movsp", read_stack_copy},
