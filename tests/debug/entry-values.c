@@ -1,7 +1,7 @@
 // A parameter whose register has been reused is found from its caller, also across a tail call, which shows as a frame.
 // DEFINE: %{check} = thimble %t.bc -o %t.o && llvm-dwarfdump --verify %t.o && \
-// DEFINE:   arm-linux-gnueabihf-gcc -static %t.o -o %t && %gdb %t 'set print entry-values no' 'break observe' continue \
-// DEFINE:   backtrace | FileCheck %s
+// DEFINE:   arm-linux-gnueabihf-gcc -static %t.o -o %t && %gdb %t 'set print entry-values no' 'break observe' \
+// DEFINE:   continue backtrace | FileCheck %s
 // RUN: %frontend-a9t -O2 -gdwarf-5 %s -o %t.bc && %{check}
 // RUN: %frontend-a9 -Oz -gdwarf-4 %s -o %t.bc && %{check}
 // CHECK: #1 {{.*}} in forget (constant=77, kept=1001, passed=5, real=2.5, stacked=9)

@@ -5,7 +5,8 @@
 // DEFINE: %{run} = unused
 // DEFINE: %{check} = %{core} %s -o %t.bc && thimble %t.bc -o %t.o && %{run} %t.o && \
 // DEFINE:     thimble -S %t.bc -o %t.s && thimble as %t.s -o %t.s.o && \
-// DEFINE:     llvm-objdump -sr -j .text -j .text.execute_only %t.o | tail -n +3 > %t.1 && llvm-objdump -sr -j .text -j .text.execute_only %t.s.o | tail -n +3 | diff %t.1 -
+// DEFINE:     llvm-objdump -sr -j .text -j .text.execute_only %t.o | tail -n +3 > %t.1 && \
+// DEFINE:     llvm-objdump -sr -j .text -j .text.execute_only %t.s.o | tail -n +3 | diff %t.1 -
 //
 // REDEFINE: %{core} = %frontend-m0 -O2
 // REDEFINE: %{run} = %run-m0

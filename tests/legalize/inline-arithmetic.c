@@ -48,7 +48,8 @@ TWINS(pairs, int64_t, DIVISIONS DIVIDE(1000000000000))
 TWINS(unsigned_pairs, uint64_t, DIVISIONS DIVIDE(1000000000000) NOTE(a * b))
 
 static int floats_differ(void) {
-    static const uint32_t SINGLES[] = {0, 1, 0x3f7fffff, 0x3f800000, 0x3f800001, 0x7f7fffff, 0x7f800000, 0x7f800001, ~0U};
+    static const uint32_t SINGLES[] = {0, 1, 0x3f7fffff, 0x3f800000, 0x3f800001,
+                                       0x7f7fffff, 0x7f800000, 0x7f800001, ~0U};
     static const uint64_t DOUBLES[] = {0, 1, 0x3fefffffffffffff, 0x3ff0000000000000, 0x3ff0000000000001,
                                        0x7fefffffffffffff, 0x7ff0000000000000, 0x7ff0000000000001, ~0ULL};
     union { uint32_t bits; float value; } singles[2 * COUNT_OF(SINGLES)];

@@ -26,7 +26,8 @@ __attribute__((optnone, noinline)) uint32_t with_branches(uint64_t a, uint64_t b
 int main(void) {
     static const uint64_t WORDS[] = {0, 1, 0x7fffffff, 0x80000000, 0xffffffff};
     for (unsigned index = 0; index < 5 * 5 * 5 * 5; index++) {
-        uint64_t a = WORDS[index % 5] << 32 | WORDS[index / 5 % 5], b = WORDS[index / 25 % 5] << 32 | WORDS[index / 125];
+        uint64_t a = WORDS[index % 5] << 32 | WORDS[index / 5 % 5];
+        uint64_t b = WORDS[index / 25 % 5] << 32 | WORDS[index / 125];
         if (with_masks(a, b) != with_branches(a, b)) return 1;
     }
     return 0;

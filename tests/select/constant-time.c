@@ -1,6 +1,8 @@
 // A choice that the source makes with a mask has no branch, though Thumb-1 has no conditional move.
-// RUN: %frontend-m0 -O2 %s -o - | thimble --verify -S - -o - | FileCheck %s --implicit-check-not='{{b(eq|ne|l[ostle]|h[si]|g[te]|mi|pl)[[:space:]]}}'
-// RUN: %frontend-m0 -Oz %s -o - | thimble --verify -S - -o - | FileCheck %s --implicit-check-not='{{b(eq|ne|l[ostle]|h[si]|g[te]|mi|pl)[[:space:]]}}'
+// RUN: %frontend-m0 -O2 %s -o - | thimble --verify -S - -o - | \
+// RUN:   FileCheck %s --implicit-check-not='{{b(eq|ne|l[ostle]|h[si]|g[te]|mi|pl)[[:space:]]}}'
+// RUN: %frontend-m0 -Oz %s -o - | thimble --verify -S - -o - | \
+// RUN:   FileCheck %s --implicit-check-not='{{b(eq|ne|l[ostle]|h[si]|g[te]|mi|pl)[[:space:]]}}'
 
 // CHECK: by_difference:
 unsigned by_difference(unsigned secret, unsigned a, unsigned b) {

@@ -1,6 +1,7 @@
 // Lists of registers, and lanes that must be in low registers, need no moves.
 // RUN: %frontend-a9 -O2 %s -o %t.bc
-// RUN: thimble --verify -S %t.bc -o - | FileCheck %s --implicit-check-not=vorr --implicit-check-not=vmov --implicit-check-not=vstr
+// RUN: thimble --verify -S %t.bc -o - | \
+// RUN:   FileCheck %s --implicit-check-not=vorr --implicit-check-not=vmov --implicit-check-not=vstr
 #include <arm_neon.h>
 
 // CHECK-LABEL: in_place:
@@ -21,7 +22,8 @@ void look_up(uint8_t *bytes, const uint8_t *tables, int count) {
     uint8x8x4_t first = vld4_u8(tables);
     uint8x16_t whole = vld1q_u8(tables + 32);
     uint8x8x2_t second = {{vget_low_u8(whole), vget_high_u8(whole)}};
-    for (; count; count--, bytes += 8) vst1_u8(bytes, vtbx2_u8(vtbl4_u8(first, vld1_u8(bytes)), second, vld1_u8(bytes + 64)));
+    for (; count; count--, bytes += 8)
+        vst1_u8(bytes, vtbx2_u8(vtbl4_u8(first, vld1_u8(bytes)), second, vld1_u8(bytes + 64)));
 }
 
 // CHECK-LABEL: lanes_in_a_loop:

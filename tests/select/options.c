@@ -1,5 +1,6 @@
 // What the target's options change in selection.
-// RUN: %frontend-m4 -O2 -mexecute-only -D__thread= %s -o - | thimble --verify -S - -o - | FileCheck %s --check-prefix=PURE
+// RUN: %frontend-m4 -O2 -mexecute-only -D__thread= %s -o - | thimble --verify -S - -o - | \
+// RUN:   FileCheck %s --check-prefix=PURE
 // RUN: %frontend-m4 -O2 -mlong-calls %s -o - | thimble --verify -S - -o - | FileCheck %s --check-prefix=LONG
 // RUN: %frontend-a9 -O2 -fPIC %s -o - | thimble --verify -S - -o - | FileCheck %s --check-prefix=PIC
 // RUN: %frontend-m0 -O2 %s -o - | thimble --verify -S - -o - | FileCheck %s --check-prefix=M0

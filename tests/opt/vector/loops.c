@@ -20,7 +20,8 @@ unsigned sum_bytes(const uint8_t *bytes, int count) {
 // CHECK-LABEL: green:
 // CHECK: vld3.8
 void green(uint8_t *restrict to, const uint8_t *pixels, int count) {
-    for (int index = 0; index < count; index++) to[index] = pixels[3 * index] + pixels[3 * index + 1] + pixels[3 * index + 2];
+    for (int index = 0; index < count; index++)
+        to[index] = pixels[3 * index] + pixels[3 * index + 1] + pixels[3 * index + 2];
 }
 
 // Each pass needs the one before.

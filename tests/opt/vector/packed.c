@@ -5,7 +5,8 @@
 // RUN: thimble --verify -c %t.m4.bc -o %t.o && %run-m4 %t.o
 // They need the extension, and words at any address.
 // RUN: %frontend-m3 -O2 %s -o %t.bc && thimble --verify -S %t.bc -o - | FileCheck %s --check-prefix=NONE
-// RUN: %frontend-m4 -O2 -mno-unaligned-access %s -o %t.bc && thimble --verify -S %t.bc -o - | FileCheck %s --check-prefix=NONE
+// RUN: %frontend-m4 -O2 -mno-unaligned-access %s -o %t.bc && \
+// RUN:   thimble --verify -S %t.bc -o - | FileCheck %s --check-prefix=NONE
 // NONE-NOT: {{smlad|smlald|add8|qadd16|usada8}}
 #include <stdint.h>
 
@@ -76,5 +77,6 @@ int main(void) {
         return 1;
     add_bytes(bytes, bytes + 8, 7);
     mix(halves + 3, halves + 3, 5);
-    return !(bytes[0] == 44 && bytes[6] == 10 && bytes[7] == 250 && halves[3] == 8 && halves[4] == 32767 && halves[5] == -32768);
+    return !(bytes[0] == 44 && bytes[6] == 10 && bytes[7] == 250 && halves[3] == 8 && halves[4] == 32767 &&
+             halves[5] == -32768);
 }

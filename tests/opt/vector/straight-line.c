@@ -40,7 +40,8 @@ KERNEL void exact_floats(float *restrict to, const float *a) {
 // CHECK-LABEL: @dot_product(
 // CHECK: @llvm.vector.reduce.add
 KERNEL int dot_product(const short *a, const short *b) {
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3] + a[4] * b[4] + a[5] * b[5] + a[6] * b[6] + a[7] * b[7] + a[8];
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3] + a[4] * b[4] + a[5] * b[5] + a[6] * b[6] +
+           a[7] * b[7] + a[8];
 }
 
 // The later loads may not move above the one that acquires.
