@@ -11,6 +11,7 @@ COMMANDS = {
     "run": "testbed.run",
     "board": "testbed.boards",
     "same-code": "testbed.same_code",
+    "miscompiled": "testbed.miscompiled",
     "gdb": "testbed.debugger",
     "torture": "testbed.campaigns.torture",
     "csmith": "testbed.campaigns.csmith",

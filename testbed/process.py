@@ -7,6 +7,7 @@ import signal
 import subprocess
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import zip_longest
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,9 +19,10 @@ Result = TypeVar("Result")
 class Failure(Exception):
     """A step went wrong. `summary` is one line that like failures share; `command` repeats the step."""
 
-    def __init__(self, summary: str, command: Command = (), details: str = "") -> None:
+    def __init__(self, summary: str, command: Command = (), details: str = "", status: int | None = None) -> None:
         self.summary = summary
         self.details = details
+        self.status = status
         self.words = [str(word) for word in command]
         self.command = shlex.join(self.words)
         super().__init__("\n".join(part for part in (summary, self.command, details) if part))
@@ -49,8 +51,14 @@ def run(command: Command, cwd: Path | None = None, timeout: float = 600) -> str:
         raise Failure(f"{name}: timed out", command) from None
     if result.returncode:
         errors = result.stderr.decode(errors="replace")
-        raise Failure(f"{name}: {_describe(result.returncode, errors).removeprefix(name + ': ')}", command, errors)
+        reason = _describe(result.returncode, errors).removeprefix(f"{name}: ")
+        raise Failure(f"{name}: {reason}", command, errors, result.returncode)
     return result.stdout.decode(errors="replace")
+
+
+def differences(expected: str, output: str) -> str:
+    pairs = zip_longest(expected.splitlines(True), output.splitlines(True))
+    return "\n".join(f"expected {wanted!r}, got {line!r}" for wanted, line in pairs if wanted != line)
 
 
 def in_parallel(action: Callable[[Item], Result], items: Iterable[Item], jobs: int | None = None) -> Iterator[Result]:

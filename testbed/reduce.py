@@ -1,15 +1,29 @@
-"""Narrows a failure down: to a small input if Thimble stops, or to one optimization step if its code is wrong."""
+"""Narrows a failure down to a small input, and wrong code also to one optimization step."""
 
 import re
 import shlex
+import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from testbed.process import Failure, run
 
+# These only delete code or put zero for a value. Others make poison, or break the agreement of a call and its callee.
+# The flags go first, because `nsw` and its like promise what stops being true when the operands change.
+CAUTIOUS_PASSES = """instruction-flags instructions simplify-conditionals-true simplify-conditionals-false
+    unreachable-basic-blocks functions global-variables simplify-cfg operands-zero""".split()
+TIMED_OUT = 124  # the exit status of `timeout`
+# llvm-reduce offers many candidates more than once, so verdicts are kept. It saves only after a whole pass, and time
+# may run out in the first, so each step is saved here.
+WRONG_CODE_TEST = """#!/bin/sh
+verdict={folder}/$(sha256sum < "$1" | cut -d ' ' -f 1)
+[ -e "$verdict" ] || {{ {judge} "$1"; echo $? > "$verdict"; }}
+grep -qx 0 "$verdict" && cp "$1" {folder}/draft && mv {folder}/draft {output}
+"""
 
-def reduce_input(failure: Failure, bitcode: Path, output: Path) -> Path:
+
+def reduce_crash(failure: Failure, bitcode: Path, output: Path) -> Path:
     """Has llvm-reduce shrink `bitcode` for as long as the failed command ends with the same kind of message."""
     words = failure.words[: failure.words.index("-o")]
     command = " ".join('"$1"' if word == str(bitcode) else shlex.quote(word) for word in words)
@@ -22,6 +36,29 @@ def reduce_input(failure: Failure, bitcode: Path, output: Path) -> Path:
         run(["opt-22", "-S", bitcode, "-o", output])
         run(["llvm-reduce-22", f"--test={test}", "--max-pass-iterations=2", "--in-place", output], timeout=1800)
     return output
+
+
+def reduce_wrong_code(module: Path, options: Sequence[str], output: Path, seconds: float) -> str:
+    """Has llvm-reduce shrink `module` for as long as `testbed miscompiled` with these options finds the same symptom.
+    Returns the command that shows the fault in `output`."""
+    judge = [sys.executable, "-m", "testbed", "miscompiled", *options]
+    symptom = run([*judge, module]).splitlines()[0]
+    run(["opt-22", "-S", module, "-o", output])
+    with tempfile.TemporaryDirectory(dir=output.parent) as folder:
+        test, command = Path(folder, "test"), shlex.join([*judge, f"--symptom={symptom}"])
+        test.write_text(
+            WRONG_CODE_TEST.format(folder=shlex.quote(folder), judge=command, output=shlex.quote(str(output)))
+        )
+        test.chmod(0o700)
+        reducer = ["llvm-reduce-22", f"--test={test}", f"--delta-passes={','.join(CAUTIOUS_PASSES)}"]
+        # `timeout` also ends the test that is running, which could otherwise still replace the output.
+        limited = ["timeout", str(seconds), "env", f"TMPDIR={folder}", *reducer, "-o", f"{folder}/last.ll"]
+        try:
+            run([*limited, output], timeout=seconds + 60)
+        except Failure as failure:
+            if failure.status != TIMED_OUT:
+                raise
+    return shlex.join([*judge, str(output)])
 
 
 def first_bad_step(check: Callable[[int], None]) -> int:

@@ -10,17 +10,16 @@ import shlex
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import zip_longest
 from pathlib import Path
 from typing import ClassVar
 
 from testbed.cache import cached_file, cached_text, digest, tool_identity
 from testbed.paths import BUILD
-from testbed.process import Failure, in_parallel, run
-from testbed.reduce import first_bad_step, reduce_input
+from testbed.process import Failure, differences, in_parallel, run
+from testbed.reduce import first_bad_step, reduce_crash, reduce_wrong_code
 from testbed.targets import LEVELS, TARGETS, Target
 from testbed.toolchain import FRONT_END, PIPELINES, Source, compile_bitcode, interrupted, link
 
@@ -66,9 +65,7 @@ class Case:
         link(self.target, [compiled, *self.companions(), *handler], program)
         output, expected = run([*emulator, program], timeout=120 if handler else 20), self.expected_output()
         if expected is not None and output != expected:
-            pairs = zip_longest(expected.splitlines(True), output.splitlines(True))
-            details = "\n".join(f"expected {wanted!r}, got {line!r}" for wanted, line in pairs if wanted != line)
-            raise Failure("wrong output", [*emulator, program], details)
+            raise Failure("wrong output", [*emulator, program], differences(expected, output))
 
     def counts(self, failure: Failure) -> bool:
         source = self.source()
@@ -107,7 +104,8 @@ def add_options(parser: argparse.ArgumentParser, default_levels: str) -> None:
     parser.add_argument("--flags", default="--verify", help="for Thimble, as in --flags='--verify --bisect=9'")
     parser.add_argument("--front-end", default=FRONT_END, help="for C, as in --front-end='clang-14 -g'")
     parser.add_argument("--interrupts", type=int, default=0, metavar="N", help="after each instruction, up to N times")
-    parser.add_argument("--reduce", action="store_true", help="shrink or bisect one failure of each kind")
+    parser.add_argument("--reduce", action="store_true", help="shrink one failure of each kind")
+    parser.add_argument("--reduce-seconds", type=float, default=600, metavar="N", help="for each case of wrong code")
     parser.add_argument("--prepare", action="store_true", help="only fill the cache")
 
 
@@ -149,11 +147,14 @@ class Campaign:
     def object_of(self, case: Case) -> Path:
         return self.folder / f"{case.label}.o"
 
+    def flags_of(self, case: Case) -> list[str]:
+        return [*shlex.split(self.options.flags), *case.flags()]
+
     def check(self, case: Case, *more_flags: str) -> None:
         expected = case.expected_output()
         compiled = self.object_of(case)
         compiled.parent.mkdir(parents=True, exist_ok=True)
-        flags = [*shlex.split(self.options.flags), *case.flags(), *more_flags]
+        flags = [*self.flags_of(case), *more_flags]
         compile_bitcode(self.options.pipeline, case.bitcode(), compiled, case.target, case.level, flags)
         if not case.is_program:
             return
@@ -176,11 +177,18 @@ class Campaign:
             return reason
         return None
 
-    def explain(self, case: Case, failure: Failure) -> str:
+    def explain(self, case: Case, failure: Failure) -> Iterator[str]:
+        reduced = self.folder / f"{case.label}.reduced.ll"
         if failure.summary.startswith("thimble: "):
-            return f"reduced to {reduce_input(failure, case.bitcode(), self.folder / f'{case.label}.reduced.ll')}"
+            yield f"reduced to {reduce_crash(failure, case.bitcode(), reduced)}"
+            return
         step = first_bad_step(lambda limit: self.check(case, f"--bisect={limit}"))
-        return f"first fails with --bisect={step}"
+        yield f"first fails with --bisect={step}"
+        options = [f"-t{case.target.name}", f"-{case.level}", f"--flags={shlex.join(self.flags_of(case))}"]
+        options += [f"--pipeline={self.options.pipeline}", f"--interrupts={case.interrupts}"]
+        options += [f"--link={path}" for path in case.companions()]
+        command = reduce_wrong_code(case.bitcode(), options, reduced, self.options.reduce_seconds)
+        yield f"reduced to {reduced}\n       $ {command}"
 
     def report(self, group: list[tuple[Case, Failure]], in_full: bool) -> None:
         case, failure = min(group, key=lambda member: member[0].bitcode().stat().st_size)
@@ -190,7 +198,8 @@ class Campaign:
             print(failure.details)
         if self.options.reduce:
             try:
-                print(f"       {case.label} {self.explain(case, failure)}")
+                for finding in self.explain(case, failure):
+                    print(f"       {case.label} {finding}", flush=True)
             except Failure as obstacle:
                 print(f"       {case.label} could not be narrowed down: {obstacle.summary}")
 
