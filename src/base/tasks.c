@@ -1,73 +1,77 @@
-// Threads draw task numbers from one counter. After a failure no later task starts, but earlier ones finish.
+// A thread takes the lowest task that would not wait. That cannot deadlock: the lowest unstarted task is passed over
+// only while an earlier one runs, which needs nothing unstarted, and whose thread will then choose again. After a
+// failure no later task starts, but all earlier ones are run.
 #include "base/tasks.h"
 
-enum { THREAD_STACK_SIZE = 8 << 20 };
+enum { LOOKAHEAD = 64, NO_TASK = UINT32_MAX };
 
 typedef struct {
     Tasks *tasks;
     unsigned number;
     uint32_t task;
-    Activity activity;
-    pthread_t handle;
+    uint32_t lowest; // all tasks before it have started
 } Thread;
+
+static bool is_unstarted(const Tasks *tasks, uint32_t task) {
+    return atomic_load_explicit(&tasks->states[task], memory_order_relaxed) == TASK_UNSTARTED;
+}
+
+static uint32_t choose_task(Thread *thread) {
+    const Tasks *tasks = thread->tasks;
+    uint32_t limit = atomic_load(&tasks->limit);
+    while (thread->lowest < limit && !is_unstarted(tasks, thread->lowest)) thread->lowest++;
+    if (thread->lowest >= limit) return NO_TASK;
+    for (uint32_t task = thread->lowest, tried = 0; tasks->would_wait && task < limit && tried < LOOKAHEAD; task++) {
+        if (!is_unstarted(tasks, task)) continue;
+        if (!tasks->would_wait(tasks->context, task)) return task;
+        tried++;
+    }
+    return thread->lowest;
+}
 
 static void run_until_done(void *argument) {
     Thread *thread = argument;
     Tasks *tasks = thread->tasks;
-    while ((thread->task = atomic_fetch_add(&tasks->next, 1)) < tasks->count) {
-        *current_activity() = thread->activity;
+    while ((thread->task = choose_task(thread)) != NO_TASK) {
+        unsigned char expected = TASK_UNSTARTED;
+        if (!atomic_compare_exchange_strong(&tasks->states[thread->task], &expected, TASK_STARTED)) continue;
+        *current_activity() = tasks->activity;
         tasks->run(tasks->context, thread->number, thread->task);
         pthread_mutex_lock(&tasks->lock);
-        atomic_store_explicit(&tasks->finished[thread->task], true, memory_order_release);
-        pthread_cond_broadcast(&tasks->progress);
+        atomic_store_explicit(&tasks->states[thread->task], TASK_FINISHED, memory_order_release);
         pthread_mutex_unlock(&tasks->lock);
+        pthread_cond_broadcast(&tasks->progress);
     }
 }
 
-static void *run_thread(void *argument) {
-    Thread *thread = argument;
-    Tasks *tasks = thread->tasks;
-    Failure failure;
-    if (attempt(run_until_done, thread, &failure)) return NULL;
-    atomic_store(&tasks->next, tasks->count);
-    pthread_mutex_lock(&tasks->lock);
-    if (thread->task < tasks->failed_task) {
-        tasks->failed_task = thread->task;
-        tasks->failure = failure;
+static void run_thread(void *context, unsigned number) {
+    Tasks *tasks = context;
+    Thread thread = {tasks, number};
+    for (Failure failure; !attempt(run_until_done, &thread, &failure);) {
+        pthread_mutex_lock(&tasks->lock);
+        if (thread.task < tasks->limit) {
+            tasks->limit = thread.task;
+            tasks->failure = failure;
+        }
+        pthread_mutex_unlock(&tasks->lock);
+        pthread_cond_broadcast(&tasks->progress);
     }
-    pthread_cond_broadcast(&tasks->progress);
-    pthread_mutex_unlock(&tasks->lock);
-    return NULL;
 }
 
-static bool start_thread(Thread *thread) {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, THREAD_STACK_SIZE);
-    bool started = pthread_create(&thread->handle, &attributes, run_thread, thread) == 0;
-    pthread_attr_destroy(&attributes);
-    return started;
-}
-
-void run_tasks(Tasks *tasks, Arena *arena, unsigned thread_count) {
-    tasks->finished = NEW_ARRAY(arena, atomic_bool, tasks->count);
+void run_tasks(Tasks *tasks, Crew *crew, unsigned thread_count, Arena *arena) {
+    if (thread_count == 1) tasks->would_wait = NULL;
+    tasks->activity = *current_activity();
+    tasks->states = NEW_ARRAY(arena, atomic_uchar, tasks->count);
+    tasks->limit = tasks->count;
     tasks->lock = LOCK_INITIALIZER;
     tasks->progress = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
-    tasks->failed_task = UINT32_MAX;
-    Thread threads[MAXIMUM_THREADS];
-    unsigned wanted = MIN(MIN(thread_count, tasks->count), (unsigned)MAXIMUM_THREADS);
-    unsigned running = 0;
-    do { // a thread that cannot start leaves its share to the others
-        threads[running] = (Thread){.tasks = tasks, .number = running, .activity = *current_activity()};
-    } while ((running == 0 || start_thread(&threads[running])) && ++running < wanted);
-    run_thread(&threads[0]);
-    for (unsigned number = 1; number < running; number++) pthread_join(threads[number].handle, NULL);
+    run_with_crew(crew, thread_count, run_thread, tasks);
     if (tasks->failure.kind != FAILURE_NONE) fail_again(&tasks->failure);
 }
 
 void wait_for_task(Tasks *tasks, uint32_t task) {
     pthread_mutex_lock(&tasks->lock);
-    while (!tasks->finished[task] && tasks->failed_task > task) pthread_cond_wait(&tasks->progress, &tasks->lock);
+    while (!is_task_finished(tasks, task) && task < tasks->limit) pthread_cond_wait(&tasks->progress, &tasks->lock);
     pthread_mutex_unlock(&tasks->lock);
-    if (!tasks->finished[task]) fail_internal("an earlier task failed");
+    if (!is_task_finished(tasks, task)) fail_internal("an earlier task failed");
 }

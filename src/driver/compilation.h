@@ -33,6 +33,7 @@ struct Compilation {
     Neighbours neighbours;       // found just before the optimized functions are compiled
     Buffer *log;
     uint64_t optional_steps; // counted for --bisect
+    Crew crew;
     unsigned worker_count;
     Worker workers[MAXIMUM_THREADS];
 };

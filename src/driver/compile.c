@@ -234,11 +234,13 @@ void compile(const Input *inputs, uint32_t input_count, const CompileOptions *op
     Job job = {
         {.options = options, .log = log, .worker_count = choose_worker_count(options)}, inputs, input_count, output};
     Compilation *compilation = &job.compilation;
+    compilation->crew = CREW_INITIALIZER;
     Arena empty = arena_for(&compilation->module);
     for (unsigned index = 0; index < compilation->worker_count; index++)
         compilation->workers[index] = (Worker){compilation, empty, empty, empty};
     Failure failure;
     bool succeeded = attempt(run_job, &job, &failure);
+    dismiss_crew(&compilation->crew);
     destroy_working_arenas(compilation);
     for (unsigned index = 0; index < compilation->worker_count; index++)
         arena_destroy(&compilation->workers[index].kept);

@@ -14,6 +14,7 @@ typedef struct {
     SymbolVector functions;
     FunctionAction *action;
     const char *stage;
+    const Function **bodies; // as they were before the walk, which replaces them
 } Walk;
 
 static uint32_t target_key(const Symbol *symbol) {
@@ -107,11 +108,16 @@ static void work_on_one_body(void *context, unsigned thread, uint32_t task) {
     walk->action(worker, function);
 }
 
-static void run_walk(Walk *walk, void (*run)(void *, unsigned, uint32_t)) {
-    Module *module = &walk->compilation->module;
-    Tasks tasks = {run, walk, walk->functions.count};
+static bool would_wait(void *context, uint32_t task) {
+    const Walk *walk = context;
+    return has_unfinished_callee(walk->bodies[task]);
+}
+
+static void run_walk(Compilation *compilation, Tasks tasks) {
+    Module *module = &compilation->module;
     module->walk = &tasks;
-    run_tasks(&tasks, &module->arena, MIN(walk->compilation->worker_count, tasks.count / FUNCTIONS_PER_THREAD + 1));
+    unsigned thread_count = MIN(compilation->worker_count, tasks.count / FUNCTIONS_PER_THREAD + 1);
+    run_tasks(&tasks, &compilation->crew, thread_count, &module->arena);
     module->walk = NULL;
     *current_activity() = (Activity){0};
 }
@@ -121,7 +127,7 @@ static void read_wave(void *context, const SymbolVector *functions) {
     Walk *walk = context;
     walk->functions = *functions;
     FOR_EACH(symbol, functions) configure_target(walk->compilation, *symbol);
-    run_walk(walk, read_one_body);
+    run_walk(walk->compilation, (Tasks){read_one_body, walk, functions->count});
 }
 
 void read_reached_bodies(Compilation *compilation, bool keeps_everything, FunctionAction *action) {
@@ -131,6 +137,9 @@ void read_reached_bodies(Compilation *compilation, bool keeps_everything, Functi
 }
 
 void walk_bottom_up(Compilation *compilation, const char *stage, FunctionAction *action) {
-    Walk walk = {compilation, rank_functions(&compilation->module, &compilation->module.arena), action, stage};
-    run_walk(&walk, work_on_one_body);
+    Arena *arena = &compilation->module.arena;
+    Walk walk = {compilation, rank_functions(&compilation->module, arena), action, stage};
+    walk.bodies = NEW_UNINITIALIZED(arena, const Function *, walk.functions.count);
+    for (uint32_t task = 0; task < walk.functions.count; task++) walk.bodies[task] = walk.functions.items[task]->body;
+    run_walk(compilation, (Tasks){work_on_one_body, &walk, walk.functions.count, would_wait});
 }

@@ -1,8 +1,7 @@
 // Lets threads work on functions side by side with results that do not depend on timing.
 //
-// A walk ranks functions, callees first, and threads take them in that order. A function may look at the work done on
-// those ranked below it, waiting if need be, and at no other. The lowest unfinished function never waits, so the walk
-// cannot deadlock; an edge to a higher rank is how a cycle is cut.
+// A walk ranks functions, callees first, and threads take them in about that order. A function may look at the work
+// done on those ranked below it, waiting if need be, and at no other. An edge to a higher rank is how a cycle is cut.
 #pragma once
 
 #include "base/tasks.h"

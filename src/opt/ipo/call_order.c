@@ -5,6 +5,7 @@
 #include "opt/ipo/call_order.h"
 
 #include "base/sort.h"
+#include "base/tasks.h"
 #include "ir/copy.h"
 
 // The same however many threads there are, since what a function sees of others depends on the ranks.
@@ -110,4 +111,12 @@ SymbolVector rank_functions(Module *module, Arena *arena) {
         release_callees(&search, &ready, symbol);
     }
     return order;
+}
+
+bool has_unfinished_callee(const Function *body) {
+    FOR_EACH_CONSTANT(constant, body) {
+        uint32_t rank = opcode_of(body, constant) == OP_GLOBAL ? global_symbol(body, constant)->rank : 0;
+        if (rank && rank < body->symbol->rank && !is_task_finished(body->module->walk, rank - 1)) return true;
+    }
+    return false;
 }
