@@ -6,6 +6,9 @@
 #include "base/fuzzing.h"
 #include "base/system.h"
 
+// An arena keeps no large chunk as a spare, so that others can have it.
+enum { FIRST_CHUNK = 32 * 1024, LARGE_CHUNK = 256 * 1024 };
+
 static ArenaChunk *take_spare_chunk(Arena *arena, size_t size) {
     for (ArenaChunk **link = &arena->spare; *link; link = &(*link)->next) {
         ArenaChunk *chunk = *link;
@@ -16,33 +19,17 @@ static ArenaChunk *take_spare_chunk(Arena *arena, size_t size) {
     return NULL;
 }
 
-// Chunks grow slowly, since a pool's page is cleared whether or not it is used. Then they are whole huge pages.
+// Chunks grow slowly, since a pool's page is cleared whether or not it is used.
 static size_t regular_chunk_size(const Arena *arena) {
-    enum { FIRST = 32 * 1024, LAST_SMALL = 256 * 1024 };
     if (IS_FUZZED) return 0;
-    if (!arena->chunks) return FIRST;
-    return arena->chunks->size < LAST_SMALL ? arena->chunks->size * 5 / 4 : HUGE_PAGE_SIZE - sizeof(ArenaChunk);
-}
-
-// Spare huge pages that are too small go back to the system, which would otherwise have to find fresh ones.
-static void drop_huge_spares(Arena *arena) {
-    for (ArenaChunk **link = &arena->spare; *link;) {
-        ArenaChunk *chunk = *link;
-        if (chunk->size < HUGE_PAGE_SIZE) {
-            link = &chunk->next;
-            continue;
-        }
-        *link = chunk->next;
-        destroy_chunk(arena->pool, chunk);
-    }
+    if (!arena->chunks) return FIRST_CHUNK;
+    if (arena->chunks->size < LARGE_CHUNK) return arena->chunks->size * 5 / 4;
+    return arena->pool ? LARGE_CHUNK : HUGE_PAGE_SIZE - sizeof(ArenaChunk);
 }
 
 void *arena_allocate_in_new_chunk(Arena *arena, size_t size) {
     ArenaChunk *chunk = take_spare_chunk(arena, size);
-    if (!chunk) {
-        drop_huge_spares(arena);
-        chunk = create_chunk(arena->pool, MAX(size, regular_chunk_size(arena) & ~(size_t)7));
-    }
+    if (!chunk) chunk = create_chunk(arena->pool, MAX(size, regular_chunk_size(arena) & ~(size_t)7));
     chunk->next = arena->chunks;
     arena->chunks = chunk;
     arena->next = chunk->bytes + size;
@@ -60,7 +47,7 @@ void arena_release(Arena *arena, ArenaMark mark) {
         ArenaChunk *chunk = arena->chunks;
         arena->chunks = chunk->next;
         chunk->next = arena->spare;
-        if (IS_FUZZED)
+        if (IS_FUZZED || chunk->size >= LARGE_CHUNK)
             destroy_chunk(arena->pool, chunk);
         else
             arena->spare = chunk;

@@ -8,16 +8,17 @@
 struct ArenaChunk {
     ArenaChunk *next;
     size_t size;
-    bool is_pooled;
     _Alignas(8) char bytes[];
 };
 
-// Lets the small chunks of many arenas, on any threads, share huge pages. Touching one of those costs as much as
-// touching thirty ordinary pages, and the smallest compilation touches more.
+// Lets many arenas, on any threads, share huge pages. Touching one of those costs as much as touching thirty ordinary
+// pages, and the smallest compilation touches more.
 struct ChunkPool {
     pthread_mutex_t lock;
-    ArenaChunk *unused;
-    ArenaChunk *pages;
+    ArenaChunk *unused;    // by address
+    ArenaChunk *untouched; // the rest of the newest region, or null
+    ArenaChunk *regions;
+    size_t region_bytes;
 };
 
 #define CHUNK_POOL_INITIALIZER ((ChunkPool){PTHREAD_MUTEX_INITIALIZER})
