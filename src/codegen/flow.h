@@ -10,6 +10,9 @@ void refresh_machine_graph(MachineFunction *function);
 // Moves the instructions from `first` to the end of `source` to the end of `destination`.
 void move_machine_instructions(MachineBlock *destination, MachineBlock *source, MachineInstruction *first);
 
+// Changes no code, but moves instructions in memory. See pack.c.
+void pack_instructions(MachineFunction *function);
+
 // The copy is in no block yet.
 MachineInstruction *copy_machine_instruction(MachineFunction *function, const MachineInstruction *instruction);
 

@@ -15,6 +15,7 @@ static const MachinePass PASSES[] = {
     {"frame", arm_lower_frame, MACHINE_PASS_REQUIRED},
     {"expand", arm_expand_pseudos, MACHINE_PASS_REQUIRED},
     {"prepare-late", arm_prepare_late_passes, MACHINE_PASS_REQUIRED},
+    {"pack", pack_instructions, MACHINE_PASS_OPTIMIZATION},
     {"reuse-values", arm_reuse_values, MACHINE_PASS_OPTIMIZATION},
     {"liveness", arm_remove_dead_instructions, MACHINE_PASS_REQUIRED},
     {"fold-branches", fold_branches, MACHINE_PASS_OPTIMIZATION},
