@@ -172,7 +172,7 @@ static MachineFunction *tune_and_lower(Worker *worker, Function *function) {
 }
 
 void tune_and_generate(Worker *worker, Function *function) {
-    if (optimizes_for_size(function) && uses_technique(function->module, TECHNIQUE_TRIALS)) {
+    if (may_have_trials(function) && has_loops(function)) { // all choices concern loops
         start_tuning(worker, function);
         compile_by_trials(worker, function, tune_and_lower);
     } else {

@@ -8,9 +8,13 @@
 #include "driver/passes.h"
 #include "ir/choices.h"
 #include "ir/copy.h"
+#include "ir/techniques.h"
 
 // In values. -Os has more to gain, since its estimates lean toward speed.
 enum { MINIMAL_BUDGET = 300, BUDGET = 1000 };
+
+// Tuning may yet shrink a function, but hardly by more than this factor.
+enum { MOST_SHRINKAGE = 4 };
 
 typedef struct {
     Worker *worker;
@@ -20,6 +24,15 @@ typedef struct {
     float lowest_price;
     MachineFunction *code; // of the best
 } Trials;
+
+static uint32_t budget_of(const Function *function) {
+    return function->goal == GOAL_MINIMUM_SIZE ? MINIMAL_BUDGET : BUDGET;
+}
+
+bool may_have_trials(const Function *function) {
+    return optimizes_for_size(function) && uses_technique(function->module, TECHNIQUE_TRIALS) &&
+           function->value_count <= MOST_SHRINKAGE * budget_of(function);
+}
 
 static MachineFunction *compile_with(const Trials *trials, Choices *choices) {
     Worker *worker = trials->worker;
@@ -51,8 +64,7 @@ static void try_reversing(Trials *trials, uint32_t reversed) {
 
 static void search(void *argument) {
     Trials *trials = argument;
-    uint32_t remaining =
-        (trials->original->goal == GOAL_MINIMUM_SIZE ? MINIMAL_BUDGET : BUDGET) / trials->original->value_count;
+    uint32_t remaining = budget_of(trials->original) / trials->original->value_count;
     try_reversing(trials, 0);
     for (Choice choice = 0; choice < CHOICE_COUNT && remaining; choice++) {
         if (!(trials->best.met >> choice & 1)) continue;

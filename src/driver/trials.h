@@ -11,3 +11,6 @@ void compile_by_trials(Worker *worker, const Function *function, TrialAction *ac
 
 // The bytes of a function's code, of which nothing is kept; or 0 if the back end refuses it as it stands.
 uint32_t measure_by_trial(Worker *worker, const Function *compact, TrialAction *action);
+
+// Whether the function's goal and size allow any trial. If not, the copies that trials need can be spared.
+bool may_have_trials(const Function *function);
