@@ -6,9 +6,9 @@
 
 enum { MOST_ROUNDS = 4, MOST_EDGES = 12, LONGEST_RUN = 160, PLACE_SPACING = 8 };
 
-// A branch from or to a run. Its ends are blocks.
+// A branch from or to a run. Its ends are indices of blocks.
 typedef struct {
-    const MachineBlock *from, *to;
+    uint32_t from, to;
     bool is_conditional;
 } Branch;
 
@@ -29,8 +29,8 @@ typedef struct {
     uint32_t *run_of, *starts, *ends; // by block index; offsets are within the run
 } Gathering;
 
-static Run *run_of(const Gathering *gathering, const MachineBlock *block) {
-    return &gathering->runs.items[gathering->run_of[block->index]];
+static Run *run_of(const Gathering *gathering, uint32_t block) {
+    return &gathering->runs.items[gathering->run_of[block]];
 }
 
 static bool falls_into(const MachineFunction *function, const MachineBlock *block, const MachineBlock *next) {
@@ -67,9 +67,9 @@ static void find_branches(Gathering *gathering) {
             position + 1 < function->blocks.count && falls_into(function, block, function->blocks.items[position + 1]);
         for (const MachineInstruction *branch = block->last; (target = branch_target(function, branch));
              branch = branch->previous) {
-            Run *ends[] = {run_of(gathering, block), run_of(gathering, target)};
+            Run *ends[] = {run_of(gathering, block->index), run_of(gathering, target->index)};
             if (ends[0] == ends[1]) continue;
-            Branch found = {block, target, falls || branch->mc.condition};
+            Branch found = {block->index, target->index, falls || branch->mc.condition};
             vector_push(function->scratch, &gathering->branches, found);
             for (unsigned end = 0; end < 2; end++)
                 if (ends[end]->branch_count++ < MOST_EDGES) ends[end]->branches[ends[end]->branch_count - 1] = found;
@@ -82,8 +82,8 @@ static uint64_t cost_of(const Gathering *gathering, const Branch *branches, uint
     uint64_t cost = 0;
     for (uint32_t index = 0; index < count; index++) {
         const Branch *branch = &branches[index];
-        uint32_t from = run_of(gathering, branch->from)->offset + gathering->ends[branch->from->index];
-        uint32_t to = run_of(gathering, branch->to)->offset + gathering->starts[branch->to->index];
+        uint32_t from = run_of(gathering, branch->from)->offset + gathering->ends[branch->from];
+        uint32_t to = run_of(gathering, branch->to)->offset + gathering->starts[branch->to];
         uint32_t distance = from > to ? from - to : to - from;
         cost += distance > (branch->is_conditional ? gathering->reach.conditional : gathering->reach.unconditional);
     }
