@@ -95,10 +95,10 @@ static void replace_results(Simplifier *simplifier, const UseVector *uses, bool 
     }
 }
 
+// llvm.loop.mustprogress is no evidence: a branch that carries it can become the latch of an endless loop around its
+// own, when the two come to share a header.
 static bool must_end(LoopShape *shape) {
-    bool is_counted = trip_count(shape)->exact || trip_count(shape)->maximum != UNBOUNDED;
-    return is_counted || loops_must_end(shape->function) ||
-           shape_property(shape, STRING("llvm.loop.mustprogress")).index;
+    return trip_count(shape)->exact || trip_count(shape)->maximum != UNBOUNDED || loops_must_end(shape->function);
 }
 
 // Fills in the way out if there is just one block to go to, and it cannot tell which exit was taken.
