@@ -19,6 +19,7 @@ from testbed.toolchain import module_frame
 
 # Noise only ever adds time, so the fastest of several runs counts, for Thimble and for LLVM alike.
 RUNS = 3
+SHAPE_SAMPLES = 5
 SECONDS_FOR_A_SHAPE = 30
 
 
@@ -39,7 +40,7 @@ def least_seconds(commands: Sequence[Command]) -> float:
 
 
 def cached_seconds(commands: Sequence[Command]) -> float:
-    """The time of LLVM's tools is taken once for each content of the paths that they are given."""
+    """The time of LLVM's tools is remembered for each content of the paths that they are given."""
     key = digest(word for tool, *rest in commands for word in (tool_identity(str(tool)), *rest))
     return float(cached_text(f"times/{key}", [], lambda: str(least_seconds(commands))))
 
@@ -122,18 +123,23 @@ def print_threads(program: Program, settings: Settings) -> None:
     print_row(program.name, [f"{one:.3f}", f"{two:.3f}", f"{one / two:.2f}"])
 
 
-def _cost_of_shape(shape: str, size: int, settings: Settings) -> tuple[float, float]:
+def _shape_command(shape: str, size: int, settings: Settings) -> Command:
     path = BUILD / f"bench/{shape}-{size}.ll"
     path.parent.mkdir(exist_ok=True)
     path.write_text(module_frame(settings.target, settings.level) + shapes.module_text(shape, size))
-    command: Command = ["timeout", str(SECONDS_FOR_A_SHAPE), *_commands(path, settings)[0]]
+    return _commands(path, settings)[0]
 
-    def cost() -> tuple[float, float]:
-        start = _children_seconds()
-        memory = _peak_mebibytes(command)
-        return _children_seconds() - start, memory
 
-    return min(cost() for _ in range(RUNS))
+def _costs_of_shape(shape: str, size: int, settings: Settings) -> list[tuple[float, float]]:
+    """Seconds and MiB, for a tenth of the size and for all of it.
+
+    A short run fits into a machine's quiet moments, and a long one does not. So a sample of the small input is ten runs
+    in a row, and the samples of the two take turns.
+    """
+    small, large = (_shape_command(shape, count, settings) for count in (size // 10, size))
+    memory = [_peak_mebibytes(["timeout", str(SECONDS_FOR_A_SHAPE), *command]) for command in (small, large)]
+    samples = [(cpu_seconds([small] * 10) / 10, cpu_seconds([large])) for _ in range(SHAPE_SAMPLES)]
+    return list(zip(map(min, zip(*samples)), memory))
 
 
 def print_scaling(names: list[str], size: int, settings: Settings) -> bool:
@@ -143,7 +149,7 @@ def print_scaling(names: list[str], size: int, settings: Settings) -> bool:
     is_linear = True
     for shape in names or shapes.SHAPES:
         try:
-            small, large = (_cost_of_shape(shape, count, settings) for count in (size // 10, size))
+            small, large = _costs_of_shape(shape, size, settings)
         except Failure as failure:
             print(f"FAILED {shape}: {failure.summary}\n  $ {failure.command}")
             is_linear = False
