@@ -99,7 +99,7 @@ foreach(source ${unit_sources})
   add_dependencies(units unit_${name})
 endforeach()
 if(TARGET unit_out_of_memory)
-  target_link_options(unit_out_of_memory PRIVATE LINKER:--wrap=malloc,--wrap=aligned_alloc,--wrap=free)
+  target_link_options(unit_out_of_memory PRIVATE LINKER:--wrap=malloc,--wrap=free,--wrap=mmap,--wrap=munmap)
 endif()
 
 # Each C file of testbed/fuzz is a libFuzzer target.

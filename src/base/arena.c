@@ -6,7 +6,7 @@
 #include "base/fuzzing.h"
 #include "base/system.h"
 
-// An arena keeps no large chunk as a spare, so that others can have it.
+// A large chunk is not kept as a spare if a pool can pass it on.
 enum { FIRST_CHUNK = 32 * 1024, LARGE_CHUNK = 256 * 1024 };
 
 static ArenaChunk *take_spare_chunk(Arena *arena, size_t size) {
@@ -47,7 +47,7 @@ void arena_release(Arena *arena, ArenaMark mark) {
         ArenaChunk *chunk = arena->chunks;
         arena->chunks = chunk->next;
         chunk->next = arena->spare;
-        if (IS_FUZZED || chunk->size >= LARGE_CHUNK)
+        if (IS_FUZZED || (arena->pool && chunk->size >= LARGE_CHUNK))
             destroy_chunk(arena->pool, chunk);
         else
             arena->spare = chunk;

@@ -74,10 +74,14 @@ static void cut_chunk(void *argument) {
     *link = make_chunk(chunk->bytes + chunk->size, remainder, chunk->next);
 }
 
+static bool is_from_malloc(const ChunkPool *pool, size_t size) {
+    return IS_FUZZED || (!pool && size <= HUGE_PAGE_SIZE / 2);
+}
+
 ArenaChunk *create_chunk(ChunkPool *pool, size_t size) {
     if (size > PTRDIFF_MAX / 2) fail_memory();
     size += sizeof(ArenaChunk);
-    if (IS_FUZZED || (!pool && size <= HUGE_PAGE_SIZE / 2)) return make_chunk(malloc(size), size, NULL);
+    if (is_from_malloc(pool, size)) return make_chunk(malloc(size), size, NULL);
     if (!pool) {
         size = align_up(size, HUGE_PAGE_SIZE);
         return make_chunk(allocate_huge_pages(size), size, NULL);
@@ -88,20 +92,22 @@ ArenaChunk *create_chunk(ChunkPool *pool, size_t size) {
 }
 
 void destroy_chunk(ChunkPool *pool, ArenaChunk *chunk) {
-    if (IS_FUZZED || !pool) {
+    if (is_from_malloc(pool, whole_size(chunk))) {
         free(chunk);
-        return;
+    } else if (!pool) {
+        free_huge_pages(chunk, whole_size(chunk));
+    } else {
+        pthread_mutex_lock(&pool->lock);
+        put_back(pool, chunk);
+        pthread_mutex_unlock(&pool->lock);
     }
-    pthread_mutex_lock(&pool->lock);
-    put_back(pool, chunk);
-    pthread_mutex_unlock(&pool->lock);
 }
 
 void destroy_chunk_pool(ChunkPool *pool) {
     while (pool->regions) {
         ArenaChunk *region = pool->regions;
         pool->regions = region->next;
-        free(region);
+        free_huge_pages(region, whole_size(region));
     }
     pool->unused = pool->untouched = NULL;
     pool->region_bytes = 0;

@@ -128,10 +128,19 @@ void write_output_file(Arena *arena, const char *path, SparseBuffer contents) {
     if (error) fail_on_file("write", path, error);
 }
 
+// Not from malloc, which would reserve 64 MiB of addresses for each thread that asks.
 void *allocate_huge_pages(size_t size) {
-    void *memory = aligned_alloc(HUGE_PAGE_SIZE, size);
-    if (memory) madvise(memory, size, MADV_HUGEPAGE);
-    return memory;
+    char *mapped = mmap(NULL, size + HUGE_PAGE_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped == MAP_FAILED) return NULL;
+    size_t skipped = -(uintptr_t)mapped % HUGE_PAGE_SIZE;
+    if (skipped) munmap(mapped, skipped);
+    munmap(mapped + skipped + size, HUGE_PAGE_SIZE - skipped);
+    madvise(mapped + skipped, size, MADV_HUGEPAGE);
+    return mapped + skipped;
+}
+
+void free_huge_pages(void *memory, size_t size) {
+    munmap(memory, size);
 }
 
 unsigned processor_count(void) {

@@ -22,6 +22,7 @@ enum { HUGE_PAGE_SIZE = 2 * 1024 * 1024 };
 
 // As malloc, for a multiple of that size. The system may still give ordinary pages.
 void *allocate_huge_pages(size_t size);
+void free_huge_pages(void *memory, size_t size);
 
 unsigned processor_count(void);
 uint64_t thread_time_nanoseconds(void);

@@ -5,12 +5,15 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <thimble.h>
 
 static atomic_int allocations_left, held_blocks;
+static atomic_size_t mapped_bytes;
 
 void *__real_malloc(size_t size);
-void *__real_aligned_alloc(size_t alignment, size_t size);
+void *__real_mmap(void *place, size_t size, int protection, int flags, int file, off_t offset);
+int __real_munmap(void *place, size_t size);
 void __real_free(void *block);
 
 void *__wrap_malloc(size_t size) {
@@ -19,10 +22,15 @@ void *__wrap_malloc(size_t size) {
     return __real_malloc(size);
 }
 
-void *__wrap_aligned_alloc(size_t alignment, size_t size) {
-    if (allocations_left-- <= 0) return NULL;
-    held_blocks++;
-    return __real_aligned_alloc(alignment, size);
+void *__wrap_mmap(void *place, size_t size, int protection, int flags, int file, off_t offset) {
+    if (allocations_left-- <= 0) return MAP_FAILED;
+    mapped_bytes += size;
+    return __real_mmap(place, size, protection, flags, file, offset);
+}
+
+int __wrap_munmap(void *place, size_t size) {
+    mapped_bytes -= size;
+    return __real_munmap(place, size);
 }
 
 void __wrap_free(void *block) {
@@ -51,6 +59,7 @@ static void fail_each_allocation(unsigned threads) {
         status = thimble_compile(&(ThimbleInput){"x.ll", text, (size_t)size}, 1, &options, &output);
         assert_int_equal(errors, status != THIMBLE_SUCCESS);
         assert_int_equal(held_blocks, status == THIMBLE_SUCCESS);
+        assert_int_equal(mapped_bytes, 0);
         free(output.bytes);
     }
     allocations_left = INT_MAX; // a build that counts lines allocates as it exits
