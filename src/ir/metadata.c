@@ -115,7 +115,7 @@ NamedMetadata *named_metadata(Module *module, String name) {
     return &table->named.items[string_map_get(&table->named_indices, name) - 1];
 }
 
-static bool operand_is_string(const Module *module, Metadata tuple, uint32_t position, String string) {
+bool operand_is_string(const Module *module, Metadata tuple, uint32_t position, String string) {
     return string_equals(metadata_string(module, metadata_operand(module, tuple, position)), string);
 }
 

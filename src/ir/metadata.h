@@ -101,6 +101,8 @@ NamedMetadata *named_metadata(Module *module, String name);
 // The value of a module flag, or none: `metadata_integer(module, module_flag(module, STRING("PIC Level")), 0)`.
 Metadata module_flag(const Module *module, String name);
 
+bool operand_is_string(const Module *module, Metadata tuple, uint32_t position, String string);
+
 // The tuple in a loop's metadata that starts with `name`, such as "llvm.loop.unroll.count", or none.
 Metadata loop_property(const Module *module, Metadata loop, String name);
 

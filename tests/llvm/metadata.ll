@@ -67,4 +67,4 @@ define i32 @traced(i32 %x) !dbg !4 {
 !22 = !{!21, !21, i64 0}
 !23 = !{!"char", !20, i64 0}
 !24 = !{!23, !23, i64 0}
-!25 = distinct !{!25, !{!"llvm.loop.mustprogress"}}
+!25 = distinct !{!25, !{!"llvm.loop.mustprogress"}, !{!"llvm.loop.unroll.disable"}}

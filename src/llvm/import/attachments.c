@@ -58,17 +58,25 @@ static Metadata import_access_tag(Module *module, Metadata tag) {
     return canonical_metadata(module, tag);
 }
 
-// A loop's own source range is dropped, since inlining would have to rewrite it.
+// Inlining would have to rewrite a loop's source range. The promise to end could pass, with the branch that carries it,
+// to an endless loop around this one.
+static bool is_kept_property(const Module *module, Metadata property) {
+    return metadata_at(module, property)->kind != DI_LOCATION &&
+           !operand_is_string(module, property, 0, STRING("llvm.loop.mustprogress"));
+}
+
 static Metadata import_loop(Importer *importer, Metadata loop) {
     Module *module = importer->module;
     uint32_t count = metadata_count(module, loop), kept = 1;
-    if (count < 2 || metadata_at(module, metadata_operand(module, loop, 1))->kind != DI_LOCATION) return loop;
+    while (kept < count && is_kept_property(module, metadata_operand(module, loop, kept))) kept++;
+    if (kept >= count) return loop;
     uint32_t *known = integer_map_slot(importer->scratch, &importer->loops, loop.index);
     if (*known) return (Metadata){*known};
     uint64_t *fields = NEW_UNINITIALIZED(importer->scratch, uint64_t, count);
+    kept = 1;
     for (uint32_t position = 1; position < count; position++) {
         Metadata property = metadata_operand(module, loop, position);
-        if (metadata_at(module, property)->kind != DI_LOCATION) fields[kept++] = property.index;
+        if (is_kept_property(module, property)) fields[kept++] = property.index;
     }
     if (kept == 1) return NO_METADATA;
     fields[0] = *known = reserve_metadata(module, 1).index;

@@ -95,8 +95,6 @@ static void replace_results(Simplifier *simplifier, const UseVector *uses, bool 
     }
 }
 
-// llvm.loop.mustprogress is no evidence: a branch that carries it can become the latch of an endless loop around its
-// own, when the two come to share a header.
 static bool must_end(LoopShape *shape) {
     return trip_count(shape)->exact || trip_count(shape)->maximum != UNBOUNDED || loops_must_end(shape->function);
 }

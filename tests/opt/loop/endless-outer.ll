@@ -1,6 +1,6 @@
 ; An inner loop's promise to end must not pass to an endless loop around it.
-; RUN: thimble --verify --emit-llvm --target=thumbv7m-none-eabi -O2 %s -o - | FileCheck %s
-; RUN: thimble --verify --emit-llvm --target=thumbv7m-none-eabi -Oz %s -o - | FileCheck %s
+; RUN: thimble --verify --emit-llvm --target=thumbv7m-none-eabi -O2 %s -o - | FileCheck %s --implicit-check-not=mustprogress
+; RUN: thimble --verify --emit-llvm --target=thumbv7m-none-eabi -Oz %s -o - | FileCheck %s --implicit-check-not=mustprogress
 
 ; CHECK-LABEL: define i32 @two_latches(
 ; CHECK: icmp {{eq|ne}} i32 %{{.*}}, 7
