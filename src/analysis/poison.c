@@ -60,3 +60,29 @@ bool is_never_poison(const Function *function, Value value) {
 bool poison_implies(const Function *function, Value value, Value other) {
     return is_defined(function, value, other, POISON_DEPTH);
 }
+
+static bool is_among(const Value *values, uint32_t count, Value wanted) {
+    for (uint32_t index = 0; index < count; index++)
+        if (SAME(values[index], wanted)) return true;
+    return false;
+}
+
+static bool demands_first_operand(Opcode opcode) {
+    return opcode == OP_LOAD || opcode == OP_STORE || opcode == OP_BRANCH || opcode == OP_SWITCH;
+}
+
+bool poison_is_undefined_in_block(const Function *function, Value value) {
+    enum { FARTHEST_USE = 32 };
+    Value poisoned[FARTHEST_USE + 1] = {value};
+    uint32_t count = 1;
+    Value user = next_instruction(function, value);
+    for (unsigned steps = 0; steps < FARTHEST_USE && user.index; steps++, user = next_instruction(function, user)) {
+        Opcode opcode = opcode_of(function, user);
+        if (demands_first_operand(opcode) && is_among(poisoned, count, operand(function, user, 0))) return true;
+        if (!propagates_poison(opcode)) continue;
+        bool is_poisoned = false;
+        FOR_EACH_OPERAND(input, function, user) is_poisoned |= is_among(poisoned, count, input);
+        if (is_poisoned) poisoned[count++] = user;
+    }
+    return false;
+}

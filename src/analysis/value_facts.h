@@ -59,6 +59,9 @@ bool is_never_poison(const Function *function, Value value);
 // Whether `value` can be poison only when `other` is too.
 bool poison_implies(const Function *function, Value value, Value other);
 
+// Whether a run of the block of `value` to its end has undefined behaviour if `value` is poison.
+bool poison_is_undefined_in_block(const Function *function, Value value);
+
 // Whether the result is poison if any operand is.
 static inline bool propagates_poison(Opcode opcode) {
     return (opcode >= OP_ADD && opcode < OP_PHI) || opcode == OP_EXTRACT_VALUE || opcode == OP_EXTRACT_ELEMENT ||

@@ -4,6 +4,7 @@
 #include "analysis/conditions.h"
 #include "analysis/evolution/evolution.h"
 #include "analysis/value_facts.h"
+#include "ir/dominators.h"
 #include "ir/edges.h"
 
 enum { DEEPEST_SEARCH = 64, LONGEST_INCREMENT = 40, HIGHEST_DEGREE = 15 };
@@ -140,9 +141,39 @@ static const Expression *phi_expression(Evolution *evolution, Value phi) {
     return is_invariant(step, increment.loop) ? recurrence_of(evolution, increment.loop, operands, 2, no_wrap) : NULL;
 }
 
+static bool is_nonnegative_number(Evolution *evolution, const Expression *expression) {
+    return !expression->is_pointer && signed_minimum(expression_range(evolution, expression)) >= 0;
+}
+
+// Whether no pass of the loop can follow one in which `value` is poison, or is not computed.
+static bool is_demanded_in_every_pass(Evolution *evolution, const Loop *loop, Value value) {
+    Function *function = evolution->function;
+    Block latch = loop_latch(function, evolution->loops, loop);
+    return latch.index && dominates(dominators_of(function), block_of(function, value), latch) &&
+           poison_is_undefined_in_block(function, value);
+}
+
+// An instruction promises nothing for the passes that skip it or ignore its result. If it would wrap in the first, a
+// later value lies across the boundary from the start. Returns those of the flags for which that cannot be, where
+// `value` applies `opcode` to `moving` and the invariant `other`.
+static unsigned kept_from_start(Evolution *evolution, Value value, Opcode opcode, const Expression *moving,
+                                const Expression *other, unsigned no_wrap) {
+    if (!no_wrap) return 0;
+    const Expression *start = moving->operands[0];
+    // Then the start can only be too high, and so would every later value be.
+    if (is_nonnegative_number(evolution, moving->operands[1]) &&
+        (is_nonnegative_number(evolution, start) || (opcode == OP_ADD && is_nonnegative_number(evolution, other))))
+        return no_wrap;
+    if (is_demanded_in_every_pass(evolution, recurrence_loop(evolution, moving), value)) return no_wrap;
+    if (start->is_pointer || other->is_pointer) return 0;
+    Range left = expression_range(evolution, start), right = expression_range(evolution, other);
+    return no_wrap & ((range_may_overflow(opcode, true, left, right) ? 0 : NO_SIGNED_WRAP) |
+                      (range_may_overflow(opcode, false, left, right) ? 0 : NO_UNSIGNED_WRAP));
+}
+
 // Adding an invariant to a recurrence that does not wrap, by an instruction that does not, gives another such.
-static const Expression *added(Evolution *evolution, const Instruction *instruction, const Expression *left,
-                               const Expression *right) {
+static const Expression *added(Evolution *evolution, Value sum, const Expression *left, const Expression *right) {
+    const Instruction *instruction = instruction_of(evolution->function, sum);
     const Expression *moving = left->latest >= right->latest ? left : right, *other = moving == left ? right : left;
     const Loop *loop = moving->kind == EXPRESSION_RECURRENCE ? recurrence_loop(evolution, moving) : NULL;
     if (!loop || !is_affine(moving, loop) || !is_invariant(other, loop)) return sum_of(evolution, left, right);
@@ -152,21 +183,22 @@ static const Expression *added(Evolution *evolution, const Instruction *instruct
     if (is_pointer && moving == right)
         no_wrap = (flags & FLAG_NSW) && (moving->no_wrap & NO_SIGNED_WRAP) ? NO_UNSIGNED_WRAP : 0;
     const Expression *operands[] = {sum_of(evolution, moving->operands[0], other), moving->operands[1]};
-    return recurrence_of(evolution, loop, operands, 2, no_wrap);
+    return recurrence_of(evolution, loop, operands, 2, kept_from_start(evolution, sum, OP_ADD, moving, other, no_wrap));
 }
 
-static const Expression *scaled(Evolution *evolution, unsigned flags, const Expression *left, const Expression *right) {
+static const Expression *scaled(Evolution *evolution, Value product, const Expression *left, const Expression *right) {
     if (left->kind != EXPRESSION_RECURRENCE || left->count != 2 || !is_constant_expression(right) ||
         signed_number(right) < 0)
         return product_of(evolution, left, right);
     const Expression *step = left->operands[1];
-    unsigned no_wrap = no_wrap_of(flags, false, true) & left->no_wrap;
+    unsigned no_wrap = no_wrap_of(instruction_of(evolution->function, product)->flags, false, true) & left->no_wrap;
     if (no_wrap &&
         range_may_overflow(OP_MUL, true, expression_range(evolution, step), expression_range(evolution, right)))
         no_wrap = 0;
     const Expression *operands[] = {product_of(evolution, right, left->operands[0]),
                                     product_of(evolution, right, step)};
-    return recurrence_of(evolution, recurrence_loop(evolution, left), operands, 2, no_wrap);
+    return recurrence_of(evolution, recurrence_loop(evolution, left), operands, 2,
+                         kept_from_start(evolution, product, OP_MUL, left, right, no_wrap));
 }
 
 static const Expression *power_of_two(Evolution *evolution, const Expression *exponent) {
@@ -190,16 +222,16 @@ static const Expression *masked(Evolution *evolution, const Expression *value, c
     return rounded_down(evolution, value, constant_expression(evolution, mask->width, UINT64_C(1) << low));
 }
 
-static const Expression *binary_expression(Evolution *evolution, const Instruction *instruction, const Expression *left,
+static const Expression *binary_expression(Evolution *evolution, Value value, const Expression *left,
                                            const Expression *right) {
     if (!right || left->width != right->width) return NULL;
-    switch (instruction->opcode) {
+    switch (opcode_of(evolution->function, value)) {
     case OP_OR:
     case OP_ADD:
-    case OP_PTRADD: return added(evolution, instruction, left, right);
+    case OP_PTRADD: return added(evolution, value, left, right);
     case OP_SUB: return difference_of(evolution, left, right);
-    case OP_MUL: return scaled(evolution, instruction->flags, left, right);
-    case OP_SHL: return scaled(evolution, instruction->flags, left, power_of_two(evolution, right));
+    case OP_MUL: return scaled(evolution, value, left, right);
+    case OP_SHL: return scaled(evolution, value, left, power_of_two(evolution, right));
     case OP_LSHR: return quotient_of(evolution, left, power_of_two(evolution, right));
     case OP_UDIV: return quotient_of(evolution, left, right);
     case OP_UREM: return difference_of(evolution, left, rounded_down(evolution, left, right));
@@ -275,8 +307,7 @@ static const Expression *describe(Evolution *evolution, Value value) {
     const Expression *first = input_of(evolution, value, operand(function, value, 0));
     if (!first) return NULL;
     if (!opcode_has(instruction.opcode, TRAIT_CAST))
-        return binary_expression(evolution, &instruction, first,
-                                 input_of(evolution, value, operand(function, value, 1)));
+        return binary_expression(evolution, value, first, input_of(evolution, value, operand(function, value, 1)));
     return resized(evolution, instruction.opcode == OP_SEXT ? EXPRESSION_SIGN_EXTEND : EXPRESSION_ZERO_EXTEND,
                    as_integer(evolution, first), width_of(evolution, value));
 }

@@ -79,8 +79,8 @@ static bool gather_accesses(LoopMemory *memory, Promotion *promotion, const Valu
     return true;
 }
 
-// A store that the program might not have made needs memory that is there, and that no other thread can see. The scopes
-// of such a store promise nothing.
+// A store that the program might not have made needs memory that is there, and that no other thread can see. The type
+// tag and scopes of such a store promise nothing.
 static bool may_store_at_exits(LoopMemory *memory, Promotion *promotion) {
     Function *function = memory->function;
     const Location *location = &promotion->location;
@@ -90,6 +90,7 @@ static bool may_store_at_exits(LoopMemory *memory, Promotion *promotion) {
     FOR_EACH(access, &memory->sure_stores)
         if (accesses_exactly(memory, promotion, *access))
             return access_alignment(instruction_of(function, *access)) >= alignment;
+    promotion->location.tag = (Metadata){0};
     promotion->location.scopes = (Scopes){0};
     return is_alloca && is_dereferenceable(function, &location->address, location->size, alignment) &&
            is_private_object(memory->aliasing, location->object);
@@ -115,8 +116,8 @@ static BlockVector dedicated_exits(const LoopMemory *memory) {
 static void promote(LoopMemory *memory, const Promotion *promotion, BlockVector exits) {
     Function *function = memory->function;
     Instruction store = *instruction_of(function, promotion->store);
-    if (!promotion->location.scopes.inside && !promotion->location.scopes.outside)
-        drop_scopes(function, promotion->store);
+    set_annotations(function, promotion->store,
+                    (Annotations){.tbaa = promotion->location.tag, .scopes = promotion->location.scopes});
     Origin origin = *origin_of(function, promotion->store);
     Value size = integer_constant(function, offset_type(function->module, TYPE_POINTER), promotion->location.size);
     Value slot = insert_instruction(function, block_at(function, function->entry)->first,

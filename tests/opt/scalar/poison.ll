@@ -83,6 +83,36 @@ join:
   ret i32 %result
 }
 
+; The word's range says nothing of the byte, whose own range holds.
+; CHECK-LABEL: @part_of_a_load(
+; CHECK-NOT: ret i8 0
+; CHECK: lshr
+define i8 @part_of_a_load(ptr noalias %place) {
+  %word = load i32, ptr %place, !range !{i32 0, i32 10}
+  store i32 %word, ptr @variable
+  %second = getelementptr i8, ptr %place, i32 1
+  %byte = load i8, ptr %second, !range !{i8 0, i8 10}
+  ret i8 %byte
+}
+
+declare void @elsewhere()
+
+; CHECK-LABEL: @common_call(
+; CHECK: call i32 @harmless(i32 %
+define i32 @common_call(i1 %condition, i32 %input) {
+  br i1 %condition, label %left, label %right
+left:
+  call void @outside()
+  %first = call noundef i32 @harmless(i32 noundef %input)
+  call void @elsewhere()
+  ret i32 %first
+right:
+  call void @elsewhere()
+  %second = call noundef i32 @harmless(i32 noundef %input)
+  call void @outside()
+  ret i32 %second
+}
+
 !0 = !{!1, !1, i64 0}
 !1 = !{!"int", !2}
 !2 = !{!"root"}

@@ -37,6 +37,8 @@ static bool hoist_instruction(Function *function, Block block, Value model) {
     Value terminator = terminator_of(function, block);
     place_before(function, copies[0], terminator);
     for (uint32_t position = 1; position < count; position++) merge_instruction(function, copies[0], copies[position]);
+    // It may have passed a call that does not return.
+    if (is_call(function, copies[0]) && is_speculatable(function, copies[0])) prepare_to_speculate(function, copies[0]);
     return true;
 }
 

@@ -9,7 +9,6 @@
 #include "ir/annotations.h"
 #include "ir/edges.h"
 #include "ir/effects.h"
-#include "opt/edit/equality.h"
 #include "opt/edit/phis.h"
 #include "opt/scalar/memory/bytes.h"
 
@@ -100,6 +99,17 @@ static bool supplies_value(const Search *search, Dependence dependence) {
     return has_byte_image(function->module, search->type) && has_byte_image(function->module, type_of(function, held));
 }
 
+// A promise whose breach is only poison would reach the users of the load that this one replaces.
+static void drop_poisoning_promises(Function *function, Value load) {
+    Annotations annotations = annotations_of(function, load);
+    bool may_be_poison = annotations.range.index || annotations.alignment || (annotations.flags & ANNOTATION_NONNULL);
+    if (!may_be_poison || annotations.flags & ANNOTATION_NOUNDEF) return;
+    annotations.range = (Interned){0};
+    annotations.alignment = 0;
+    annotations.flags &= ~ANNOTATION_NONNULL;
+    set_annotations(function, load, annotations);
+}
+
 static Value supplied_value(const Search *search, Dependence dependence, Value before) {
     Function *function = search->function;
     if (dependence.kind == DEPENDENCE_FRESH) return undef_constant(function, search->type);
@@ -107,13 +117,7 @@ static Value supplied_value(const Search *search, Dependence dependence, Value b
     Value source = dependence.instruction;
     if (opcode_of(function, source) == OP_MEMSET)
         return repeat_byte(&builder, operand(function, source, 1), search->type);
-    if (opcode_of(function, source) == OP_LOAD) {
-        // A promise whose breach is only poison would now reach this load's users too.
-        Annotations annotations = annotations_of(function, source);
-        bool may_be_poison =
-            annotations.range.index || annotations.alignment || (annotations.flags & ANNOTATION_NONNULL);
-        if (may_be_poison && !(annotations.flags & ANNOTATION_NOUNDEF)) merge_promises(function, source, search->load);
-    }
+    if (opcode_of(function, source) == OP_LOAD) drop_poisoning_promises(function, source);
     return extract_bytes(&builder, held_value(function, source), dependence.offset, search->type);
 }
 
