@@ -64,7 +64,8 @@ static bool may_move(BlockMemory *memory, Value access, uint32_t place) {
         Opcode opcode = opcode_of(function, other);
         if (opcode == OP_ERASED || (opcode == OP_LOAD && !is_store)) continue;
         if (is_store && integer_map_get(&memory->window_places, index + 1)) { // it stands for later loads too
-            Location whole = blurred_location(accessed_location(memory->aliasing, other));
+            Location own = accessed_location(memory->aliasing, other);
+            Location whole = {.address = own.address, .object = own.object, .size = UNKNOWN_SIZE};
             if (may_alias(memory->aliasing, &location, &whole)) return false;
         }
         if (may_write_location(memory->aliasing, other, &location) ||

@@ -32,6 +32,7 @@ static bool list_access(LoopPlan *plan, Value value, uint32_t position) {
         access.start = address->operands[0];
         access.step = signed_number(address->operands[1]);
     }
+    if (access.step && llabs(access.step) < access.size) return false; // it overlaps that of the next pass
     if (packs_lanes(function) && llabs(access.step) != access.size) return false;
     find_family(plan, &access);
     vector_push(function->scratch, &plan->accesses, access);

@@ -69,7 +69,11 @@ static Node *find_contribution(Reduction *reduction, Node *node) {
     if (node->opcode != OP_SELECT)
         return join_of(reduction, node) == reduction->join ? contribution_of_join(reduction, node) : give_up(graph);
     Node *chosen = contribution_of(reduction, node->inputs[1]);
-    return select_node(graph, node->inputs[0], chosen, contribution_of(reduction, node->inputs[2]), reduction->type, 0);
+    Node *otherwise = contribution_of(reduction, node->inputs[2]);
+    Node *choice = select_node(graph, node->inputs[0], chosen, otherwise, reduction->type, 0);
+    if (!is_extreme(reduction->join)) return choice;
+    // A select keeps only the type's bits right, and an extreme compares whole numbers.
+    return extended_node(graph, choice, (Fit){(uint8_t)type_width(reduction->type), reduction->join <= OP_SMAX});
 }
 
 static Node *contribution_of(Reduction *reduction, Node *node) {

@@ -1,0 +1,69 @@
+// Code that looks as if it could be vectorized in a way that would change its result.
+// RUN: %frontend-a9 -O2 %s -o %t.bc && thimble --verify %t.bc -o %t.o && %run-a9 %t.o
+// RUN: %frontend-m4 -O2 %s -o %t.bc && thimble --verify %t.bc -o %t.o && %run-m4 %t.o
+
+#define KEPT __attribute__((noinline))
+
+// Each word's last byte is overwritten by the next pass.
+KEPT void pack_triples(unsigned char *restrict bytes, const unsigned *restrict words, int count) {
+    for (int i = 0; i < count; i++) __builtin_memcpy(bytes + 3 * i, &words[i], 4);
+}
+
+KEPT void word_at_each_byte(unsigned *restrict words, const unsigned char *restrict bytes, int count) {
+    for (int i = 0; i < count; i++) {
+        unsigned word;
+        __builtin_memcpy(&word, bytes + i, 4);
+        words[i] = word * 5;
+    }
+}
+
+KEPT unsigned least_nonnegative(const int *numbers, int count) {
+    unsigned least = ~0u;
+    for (int i = 0; i < count; i++)
+        if (numbers[i] >= 0) least = (unsigned)numbers[i] < least ? numbers[i] : least;
+    return least;
+}
+
+KEPT unsigned short greatest_negative(const short *numbers, int count) {
+    unsigned short greatest = 0;
+    for (int i = 0; i < count; i++) {
+        unsigned short number = numbers[i];
+        if (numbers[i] < 0 && number > greatest) greatest = number;
+    }
+    return greatest;
+}
+
+struct Quad {
+    int a, b, c, d;
+};
+
+// The first load's type tag names the member `a`, and says nothing of the loads that are joined to it.
+KEPT void read_between_stores(struct Quad *out, struct Quad *read, struct Quad *written) {
+    written->b = 20, written->c = 30, written->d = 40;
+    int a = read->a;
+    written->a = 10;
+    int b = read->b, c = read->c, d = read->d;
+    out->a = a * 7 + 1, out->b = b * 7 + 1, out->c = c * 7 + 1, out->d = d * 7 + 1;
+}
+
+unsigned char bytes[200];
+unsigned words[64];
+int numbers[64];
+short halves[64];
+struct Quad quad = {1, 2, 3, 4}, result;
+volatile int count = 64;
+
+int main(void) {
+    for (int i = 0; i < count; i++) {
+        words[i] = 0x04030201 + i;
+        numbers[i] = halves[i] = i % 3 ? i + 10 : -i - 5;
+    }
+    pack_triples(bytes, words, count);
+    if (bytes[3] != 2 || bytes[192] != 4) return 1;
+    word_at_each_byte(words, bytes, count);
+    if (words[1] != 0x02020302 * 5) return 2;
+    if (least_nonnegative(numbers, count) != 11) return 3;
+    if (greatest_negative(halves, count) != 0xfffb) return 4;
+    read_between_stores(&result, &quad, &quad);
+    return result.a == 8 && result.d == 281 ? 0 : 5;
+}
