@@ -117,6 +117,11 @@ static void find_escapes(Aliasing *aliasing) {
     aliasing->escapes = NEW_ARRAY(function->scratch, uint8_t, count);
     for (Value user = {1}; user.index < count; user.index++) {
         if (!may_let_escape(function, user) || !block_of(function, user).index) continue;
+        if (is_call(function, user) && call_effects(function, user).flags & FUNCTION_RETURNS_TWICE) {
+            // Any later call may jump back here, and so in effect read all that this function can.
+            memset(aliasing->escapes, true, count);
+            return;
+        }
         OperandSlots inputs = operand_slots(function, instruction_of(function, user));
         for (uint32_t position = 0; position < inputs.count; position++) {
             Value input = resolve(function, inputs.slots[position]);

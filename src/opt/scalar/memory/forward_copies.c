@@ -169,15 +169,18 @@ static bool share_constant(Forwarder *forwarder, Value copy) {
     return true;
 }
 
+static bool dies_on_unwinding(const Function *function, Value object) {
+    if (opcode_of(function, object) != OP_ARGUMENT) return opcode_of(function, object) == OP_ALLOCA;
+    return parameter_of(function, object)->flags & PARAMETER_DEAD_ON_UNWIND;
+}
+
 // The first of the temporary's accesses, if all lie shortly before `copy` in its block and the destination is not
 // touched among them; or else none.
 static Value start_of_filling(Forwarder *forwarder, Value copy, const ValueVector *accesses) {
     Function *function = forwarder->function;
     Location destination = accessed_location(&forwarder->aliasing, copy);
-    bool is_local = opcode_of(function, destination.object) == OP_ALLOCA &&
+    bool is_local = dies_on_unwinding(function, destination.object) &&
                     is_private_object(&forwarder->aliasing, destination.object);
-    if (opcode_of(function, destination.object) == OP_ARGUMENT)
-        is_local = parameter_of(function, destination.object)->flags & PARAMETER_DEAD_ON_UNWIND;
     uint32_t left = 0;
     FOR_EACH(access, accesses) left += !SAME(*access, copy) && !opcode_has(opcode_of(function, *access), TRAIT_MARKER);
     Value value = copy;
@@ -191,6 +194,16 @@ static Value start_of_filling(Forwarder *forwarder, Value copy, const ValueVecto
             left -= SAME(*access, value) && !opcode_has(opcode_of(function, value), TRAIT_MARKER);
     }
     return left ? NO_VALUE : value;
+}
+
+// The temporary's type tags do not hold of the destination. Those in a callee do no harm while they stay there.
+static void forget_temporary(Function *function, Value access) {
+    origin_of(function, access)->annotations = (Interned){0};
+    if (!is_call(function, access)) return;
+    const Signature *original = call_signature(function, access);
+    Signature *signature = arena_copy(function->scratch, original, signature_size(original->count));
+    signature->attributes.flags = (signature->attributes.flags & ~FUNCTION_ALWAYSINLINE) | FUNCTION_NOINLINE;
+    instruction_of(function, access)->extra = intern_signature(function->module, signature).index;
 }
 
 static bool build_in_place(Forwarder *forwarder, Value copy) {
@@ -216,7 +229,7 @@ static bool build_in_place(Forwarder *forwarder, Value copy) {
     Location whole = location_at(&forwarder->aliasing, alloca, constant_bits(function, operand(function, alloca, 0)));
     if (find_writer(forwarder, &whole, start).kind != DEPENDENCE_FRESH) return false;
     if (opcode_of(function, destination) == OP_ALLOCA) place_at_start(function, destination, function->entry);
-    FOR_EACH(access, &accesses) origin_of(function, *access)->annotations = (Interned){0};
+    FOR_EACH(access, &accesses) forget_temporary(function, *access);
     replace_alloca(forwarder, copy, alloca, destination, &accesses);
     return true;
 }

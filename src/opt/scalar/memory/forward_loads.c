@@ -295,6 +295,12 @@ bool forward_load(LoadForwarder *forwarder, Value load) {
     return true;
 }
 
+// Whether a load that the type tags let read `store` cannot look past `source`, which holds the same bytes.
+static bool keeps_type(const Function *function, Value source, Value store) {
+    Metadata tag = annotations_of(function, source).tbaa;
+    return SAME(tag, annotations_of(function, store).tbaa) || (!tag.index && opcode_of(function, source) == OP_STORE);
+}
+
 bool is_redundant_write(LoadForwarder *forwarder, Value store) {
     Function *function = forwarder->function;
     Value stored = operand(function, store, 1);
@@ -312,7 +318,8 @@ bool is_redundant_write(LoadForwarder *forwarder, Value store) {
     Value source = dependence.instruction;
     if (opcode_of(function, source) == OP_MEMSET)
         return is_zero_constant(function, stored) && is_zero_constant(function, operand(function, source, 1));
-    return supplies_value(&search, dependence) && SAME(held_value(function, source), stored);
+    return supplies_value(&search, dependence) && SAME(held_value(function, source), stored) &&
+           keeps_type(function, source, store);
 }
 
 bool forward_postponed_loads(LoadForwarder *forwarder) {
