@@ -187,6 +187,7 @@ typedef struct {
     Register base;        // holds the stack pointer as the prologue leaves it; most often the stack pointer itself
     uint32_t realignment; // what the prologue aligns the stack pointer to, or 0
     RegisterMask saved;
+    RegisterMask borrowed; // saved and restored around single instructions
     VECTOR(FrameStep) steps;
     uint32_t size;
 } Frame;

@@ -29,3 +29,14 @@ __attribute__((interrupt("IRQ"))) void calling(void) {
 __attribute__((interrupt("SWI"))) void counting(void) {
     ticks++;
 }
+
+// The offset is out of a halfword store's reach, and no register is free to hold the address.
+// CHECK-LABEL: {{^}}far_slot:
+// CHECK:       push {[[BASE:r[0-9]+]]}
+// CHECK:       strh {{r[0-9]+}}, {{\[}}[[BASE]],
+// CHECK-NEXT:  pop {[[BASE]]}
+__attribute__((interrupt("IRQ"))) void far_slot(void) {
+    volatile short samples[200];
+    samples[199] = ticks;
+    samples[0] = samples[1];
+}

@@ -4,11 +4,17 @@
 #include "arch/arm/emit/unwind.h"
 #include "arch/arm/passes/liveness.h"
 
+// Special registers include the stack pointers, and those that choose which sp and lr are in use.
+static bool accesses_special_register(unsigned opcode) {
+    return opcode >= ARM_MRS_SPECIAL && opcode <= ARM_MSR_BANKED;
+}
+
 static unsigned own_traits(const MachineFunction *function, const MachineInstruction *instruction,
                            ResourceEffects effects) {
     const CallInfo *call = instruction->call;
     RegisterMask touched = effects.reads.registers | effects.writes.registers;
     if (instruction->mc.attributes & ATTRIBUTE_FRAME_SETUP || arm_has_property(instruction, PROPERTY_BRANCH) ||
+        accesses_special_register(instruction->mc.opcode) ||
         (call && call->function_flags & (FUNCTION_RETURNS_TWICE | FUNCTION_NOMERGE)))
         return ITEM_IS_FIXED;
     if (arm_has_property(instruction, PROPERTY_RETURN)) return ITEM_LEAVES_FRAME;

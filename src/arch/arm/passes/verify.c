@@ -207,8 +207,8 @@ void arm_verify_flow(const MachineFunction *function, bool trusts_liveness) {
     // A function that never returns need save nothing.
     bool returns = false;
     FOR_EACH(block, &function->blocks) returns |= (*block)->last && arm_has_property((*block)->last, PROPERTY_RETURN);
-    verifier.writable = returns ? function->clobbers | function->frame.saved | arm_target(function->target)->reserved |
-                                      ARM_SP_UNIT | ARM_LR_UNIT
+    verifier.writable = returns ? function->clobbers | function->frame.saved | function->frame.borrowed |
+                                      arm_target(function->target)->reserved | ARM_SP_UNIT | ARM_LR_UNIT
                                 : ~(RegisterMask)0;
     reach(&verifier, function->blocks.items[0], (State){.has_return_address = true});
     for (uint32_t next = 0; next < verifier.pending.count; next++) {

@@ -86,6 +86,7 @@ static Temporary borrow(AccessLowering *lowering, MachineInstruction *instructio
     Insertion insertion = before(lowering, instruction);
     INSERT(&insertion, ARM_PUSH, register_list_operand(ARM_CORE_BIT(temporary.reg)));
     plan->function->undefined |= ARM_CORE_BIT(temporary.reg);
+    plan->function->frame.borrowed |= ARM_CORE_BIT(temporary.reg);
     plan->written |= ARM_CORE_BIT(temporary.reg);
     lowering->pushed += 4;
     return temporary;
