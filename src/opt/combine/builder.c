@@ -1,4 +1,5 @@
 // Folds, rewrites and value-numbers instructions as they are made. The work for one instruction is bounded.
+#include "base/probing.h"
 #include "opt/combine/fold.h"
 #include "opt/combine/rewrite.h"
 #include "opt/combine/structure.h"
@@ -40,9 +41,10 @@ static inline bool computes(const Function *function, Value value, const Instruc
 
 // The slot that holds an equal instruction, or the free one where it would go.
 static inline Value *find_slot(const Function *function, const ValueTable *table, const Instruction *wanted) {
-    uint64_t operands = (uint64_t)MAX(wanted->low, wanted->high) << 32 | MIN(wanted->low, wanted->high);
+    uint32_t later = MAX(wanted->low, wanted->high), earlier = MIN(wanted->low, wanted->high);
     uint64_t kind = (uint64_t)(wanted->type.index + wanted->extra * 31) << 16 | wanted->detail << 8 | wanted->opcode;
-    for (uint64_t index = hash_mix(hash_mix(0, kind), operands);; index++) {
+    uint64_t hash = hash_mix(hash_mix(0, kind), earlier / NEIGHBOUR_RUN);
+    for (uint64_t index = hash_among_neighbours(hash, later) + earlier % NEIGHBOUR_RUN * 3;; index += NEIGHBOUR_STEP) {
         Value *slot = &table->slots[index & (table->capacity - 1)];
         if (!slot->index || computes(function, *slot, wanted)) return slot;
     }
