@@ -32,9 +32,9 @@ __attribute__((interrupt("SWI"))) void counting(void) {
 
 // The offset is out of a halfword store's reach, and no register is free to hold the address.
 // CHECK-LABEL: {{^}}far_slot:
-// CHECK:       push {[[BASE:r[0-9]+]]}
-// CHECK:       strh {{r[0-9]+}}, {{\[}}[[BASE]],
-// CHECK-NEXT:  pop {[[BASE]]}
+// CHECK:       push {r0}
+// CHECK:       strh {{.*}}, [r0,
+// CHECK-NEXT:  pop {r0}
 __attribute__((interrupt("IRQ"))) void far_slot(void) {
     volatile short samples[200];
     samples[199] = ticks;

@@ -81,7 +81,7 @@ static unsigned operation_cost(const Function *function, const Node *node, unsig
     case OP_FCMP: return registers;
     case OP_ZEXT:
     case OP_SEXT: return node->held.width > node->bits ? registers : 0;
-    case NODE_SATURATE: return registers_for(function, lanes, joint_fit(first, first).width) * 3 / 2;
+    case NODE_SATURATE: return registers_for(function, lanes, unsaturated_fit(node).width) * 3 / 2;
     case OP_UDIV ... OP_SREM: return 8 * registers;
     case OP_MUL:
         if (joint_fit(first, node->inputs[1]).width < node->held.width) return registers;

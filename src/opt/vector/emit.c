@@ -47,7 +47,7 @@ static Value build_product(Emitter *emitter, const Node *node) {
 // Each step halves the lanes.
 static Value build_saturation(Emitter *emitter, const Node *node) {
     Builder *builder = builder_for(emitter, node);
-    Fit fit = joint_fit(node->inputs[0], node->inputs[0]);
+    Fit fit = unsaturated_fit(node);
     Value value = lanes_of(emitter, node->inputs[0], fit.width);
     while (fit.width > node->bits) {
         Fit half = {fit.width / 2, node->detail};

@@ -185,3 +185,6 @@ void choose_widths(Graph *graph);
 
 // The lanes in which a node reads one of its inputs.
 unsigned input_width(const Node *user, const Node *input);
+
+// The lanes in which a NODE_SATURATE reads its input. They are wider than its own, even if the input has narrowed.
+Fit unsaturated_fit(const Node *saturation);

@@ -183,7 +183,7 @@ void build_round(Rounds *rounds) {
     LoopPlan *plan = rounds->plan;
     Emitter *emitter = &rounds->emitter;
     Function *function = plan->shape->function;
-    forget_vectors(&plan->graph, true);
+    forget_vectors(&plan->graph, !packs_lanes(function)); // packed invariants are made in the round itself
     FOR_EACH(total, &plan->graph.totals) add_to_total(emitter, *total);
     FOR_EACH(value, &plan->values) {
         const Access *access = value->access;

@@ -91,9 +91,14 @@ static Fit choose_lanes(const Node *node) {
     return fit;
 }
 
+Fit unsaturated_fit(const Node *saturation) {
+    Fit fit = joint_fit(saturation->inputs[0], saturation->inputs[0]);
+    return fit.width > saturation->bits ? fit : (Fit){(uint8_t)(2 * saturation->bits), true};
+}
+
 unsigned input_width(const Node *user, const Node *input) {
     if (input->kind == LANES_MASK) return user->held.width;
-    return user->opcode == NODE_SATURATE ? joint_fit(input, input).width : user->held.width;
+    return user->opcode == NODE_SATURATE ? unsaturated_fit(user).width : user->held.width;
 }
 
 // Joins other than sums and products commute with extension, so their accumulator is as narrow as the term.

@@ -33,6 +33,24 @@ KEPT unsigned short greatest_negative(const short *numbers, int count) {
     return greatest;
 }
 
+// The subtraction is invariant, and a short run skips the widest rounds.
+KEPT int biased_product(const short *left, const short *right, int count, unsigned char bias) {
+    int sum = 0;
+    for (int i = 0; i < count; i++) {
+        sum -= bias;
+        sum += left[i] * right[i];
+    }
+    return sum;
+}
+
+// What is clamped turns out to fit a signed byte.
+KEPT void clamp_narrow(unsigned char *restrict out, const signed char *in, int count) {
+    for (int i = 0; i < count; i++) {
+        int value = ((((unsigned short)in[i] >> 1) + 64) & 1023) - 20;
+        out[i] = value < 0 ? 0 : value > 255 ? 255 : value;
+    }
+}
+
 struct Quad {
     int a, b, c, d;
 };
@@ -51,7 +69,8 @@ unsigned words[64];
 int numbers[64];
 short halves[64];
 struct Quad quad = {1, 2, 3, 4}, result;
-volatile int count = 64;
+const signed char lowest[64] = {-128, -128, -128, -128};
+volatile int count = 64, few = 2;
 
 int main(void) {
     for (int i = 0; i < count; i++) {
@@ -64,6 +83,9 @@ int main(void) {
     if (words[1] != 0x02020302 * 5) return 2;
     if (least_nonnegative(numbers, count) != 11) return 3;
     if (greatest_negative(halves, count) != 0xfffb) return 4;
+    if (biased_product(halves, halves, few, count) != 25 + 121 - 128) return 5;
+    clamp_narrow(bytes, lowest, count);
+    if (bytes[1] != 0 || bytes[4] != 44) return 6;
     read_between_stores(&result, &quad, &quad);
-    return result.a == 8 && result.d == 281 ? 0 : 5;
+    return result.a == 8 && result.d == 281 ? 0 : 7;
 }
