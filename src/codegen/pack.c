@@ -10,6 +10,7 @@ static MachineInstruction *relocate(MachineFunction *function, const MachineInst
     MachineInstruction *moved = arena_allocate(function->arena, sizeof *moved + operand_bytes);
     *moved = *old;
     moved->mc.operands = memcpy(moved + 1, old->mc.operands, operand_bytes);
+    if (old->call) moved->call = arena_copy(function->arena, old->call, sizeof *old->call);
     FOR_EACH(step, &function->frame.steps)
         if (step->instruction == old) step->instruction = moved;
     return moved;

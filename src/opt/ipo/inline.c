@@ -36,10 +36,13 @@ static bool is_candidate(const Function *function, Value value) {
            !(call_effects(function, value).flags & FUNCTION_NOINLINE);
 }
 
+// In runs of a site for each run of its function.
+static const float COLD_FREQUENCY = 0.02F, UNUSUAL_FREQUENCY = 0.3F;
+
 static SiteHeat heat_of(Function *function, const Frequencies *frequencies, Block block) {
     float frequency = block_frequency(frequencies, block);
-    if (frequencies->is_cold[block.index] || frequency < 0.02F) return SITE_COLD;
-    if (frequency < 0.3F) return SITE_UNUSUAL;
+    if (frequencies->is_cold[block.index] || frequency < COLD_FREQUENCY) return SITE_COLD;
+    if (frequency < UNUSUAL_FREQUENCY) return SITE_UNUSUAL;
     return frequency >= 1 && loop_depth(loops_of(function), block) ? SITE_IN_LOOP : SITE_ORDINARY;
 }
 
