@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "arch/arm/emit/share.h"
+#include "arch/arm/emit/unwind.h"
 #include "arch/arm/lower/target.h"
 #include "codegen/emit/constants.h"
 #include "ir/initializers.h"
@@ -24,6 +25,11 @@ static void note_assembly(const Mentions *mentions, const char *text) {
         note_constant(mentions, (uint32_t)strtoul(text + 1, &end, 10));
 }
 
+static void note_types(const Mentions *mentions, const SymbolVector *types) {
+    FOR_EACH(type, types)
+        if (*type) mentions->counts[(*type)->index]++;
+}
+
 static void note_code(const Mentions *mentions, const FinishedCode *code) {
     FOR_EACH(item, &code->items) {
         if (item->kind == ITEM_ASSEMBLY) note_assembly(mentions, item->text);
@@ -31,6 +37,9 @@ static void note_code(const Mentions *mentions, const FinishedCode *code) {
             (item->kind == ITEM_INSTRUCTION && item->fixup))
             note_constant(mentions, item->target);
     }
+    if (!code->unwind) return;
+    note_types(mentions, &code->unwind->caught_types);
+    note_types(mentions, &code->unwind->filters);
 }
 
 static uint32_t *count_mentions(Module *module, Arena *scratch) {
