@@ -47,9 +47,11 @@ Location accessed_location(Aliasing *aliasing, Value access);
 // What memcpy or memmove reads.
 Location source_location(Aliasing *aliasing, Value transfer);
 
-// The location wherever it may lie in any run of its address's instructions.
+// The location wherever it may lie in any run of its address's instructions. It has no type, since a store in one run
+// may change that of what another has read or written, as a conversion in place does.
 static inline Location blurred_location(Location location) {
     location.size = UNKNOWN_SIZE;
+    location.tag = (Metadata){0};
     return location;
 }
 

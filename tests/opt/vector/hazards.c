@@ -51,6 +51,28 @@ KEPT void clamp_narrow(unsigned char *restrict out, const signed char *in, int c
     }
 }
 
+// A store may change the type of allocated memory, so the two may overlap.
+KEPT void convert(float *out, const int *in, int count) {
+    for (int i = 0; i < count; i++) out[i] = in[i];
+}
+
+KEPT void copy_downward(long *out, const int *in, int count) {
+    for (int i = count - 1; i >= 0; i--) out[i] = in[i];
+}
+
+static int converts_in_place(int count) {
+    int *storage = __builtin_malloc(sizeof(int) * (count + 1));
+    for (int i = 0; i < count; i++) storage[i] = i;
+    copy_downward((long *)storage + 1, storage, count);
+    for (int i = 0; i < count; i++)
+        if (((long *)storage)[i + 1] != i) return 0;
+    for (int i = 0; i < count; i++) storage[i] = i;
+    convert((float *)storage, storage, count);
+    for (int i = 0; i < count; i++)
+        if (((float *)storage)[i] != i) return 0;
+    return 1;
+}
+
 struct Quad {
     int a, b, c, d;
 };
@@ -86,6 +108,7 @@ int main(void) {
     if (biased_product(halves, halves, few, count) != 25 + 121 - 128) return 5;
     clamp_narrow(bytes, lowest, count);
     if (bytes[1] != 0 || bytes[4] != 44) return 6;
+    if (!converts_in_place(few + 5) || !converts_in_place(count)) return 7;
     read_between_stores(&result, &quad, &quad);
-    return result.a == 8 && result.d == 281 ? 0 : 7;
+    return result.a == 8 && result.d == 281 ? 0 : 8;
 }

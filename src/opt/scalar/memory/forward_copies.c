@@ -179,8 +179,8 @@ static bool dies_on_unwinding(const Function *function, Value object) {
 static Value start_of_filling(Forwarder *forwarder, Value copy, const ValueVector *accesses) {
     Function *function = forwarder->function;
     Location destination = accessed_location(&forwarder->aliasing, copy);
-    bool is_local = dies_on_unwinding(function, destination.object) &&
-                    is_private_object(&forwarder->aliasing, destination.object);
+    bool is_local =
+        dies_on_unwinding(function, destination.object) && is_private_object(&forwarder->aliasing, destination.object);
     uint32_t left = 0;
     FOR_EACH(access, accesses) left += !SAME(*access, copy) && !opcode_has(opcode_of(function, *access), TRAIT_MARKER);
     Value value = copy;
