@@ -163,6 +163,8 @@ static bool fits_shape(const Function *function, Value call, char letter, Value 
     switch (letter) {
     case 'v': return type_is_void(type);
     case 'i': return type_has_integers(type);
+    case 'I': return type_is_integer(type);
+    case 'l': return SAME(type, TYPE_I64);
     case 'f': return type_has_floats(type);
     case 'p': return type_is_pointer(type);
     case 'b': return is_boolean_for(type, type);
@@ -188,6 +190,41 @@ static const char *lane_count_fault(const Function *function, Value call) {
     return NULL;
 }
 
+static const char *masked_access_fault(const Function *function, Value call) {
+    uint32_t count = call_argument_count(function, call);
+    REQUIRE(count == 3 || count == 4, "the intrinsic has the wrong number of arguments");
+    bool is_store = type_is_void(type_of(function, call));
+    Type data = type_of(function, call_argument(function, call, is_store ? 0 : count - 1));
+    Type mask = type_of(function, call_argument(function, call, count - (is_store ? 1 : 2)));
+    Type addresses = type_of(function, call_argument(function, call, is_store));
+    REQUIRE(is_store || SAME(data, type_of(function, call)), "the intrinsic's result has the wrong type");
+    REQUIRE(is_boolean_for(mask, data), "the mask must have an i1 for each lane");
+    REQUIRE(type_is_pointer(addresses) || (type_has_pointers(addresses) && have_same_shape(addresses, data)),
+            "there must be one address, or one for each lane");
+    return NULL;
+}
+
+// How the types must agree, where a shape cannot say it.
+static const char *agreement_fault(const Function *function, Value call, Intrinsic intrinsic) {
+    Type type = type_of(function, call);
+    switch (intrinsic) {
+    case INTRINSIC_MASKED_LOAD ... INTRINSIC_MASKED_COMPRESSSTORE: return masked_access_fault(function, call);
+    case INTRINSIC_PTRMASK:
+        REQUIRE(type_has_pointers(type) && have_same_shape(type, type_of(function, call_argument(function, call, 1))),
+                "the intrinsic's result has the wrong type");
+        return NULL;
+    case INTRINSIC_GET_ACTIVE_LANE_MASK:
+        REQUIRE(type_is_vector(type), "the intrinsic's result has the wrong type");
+        return NULL;
+    case INTRINSIC_REDUCE_FADD:
+    case INTRINSIC_REDUCE_FMUL:
+        REQUIRE(SAME(type, lane_type(type_of(function, call_argument(function, call, 1)))),
+                "the intrinsic's result has the wrong type");
+        return NULL;
+    default: return intrinsic_is_lanewise(intrinsic) ? lane_count_fault(function, call) : NULL;
+    }
+}
+
 static const char *intrinsic_fault(const Function *function, Value call, Intrinsic intrinsic) {
     const char *shape = intrinsic_shape(intrinsic);
     REQUIRE(fits_shape(function, call, shape[0], call), "the intrinsic's result has the wrong type");
@@ -199,7 +236,7 @@ static const char *intrinsic_fault(const Function *function, Value call, Intrins
         letter += *letter != '*';
     }
     REQUIRE(!*letter || *letter == '*', "the intrinsic has too few arguments");
-    return intrinsic_is_lanewise(intrinsic) ? lane_count_fault(function, call) : NULL;
+    return agreement_fault(function, call, intrinsic);
 }
 
 static NEVER_INLINE const char *call_fault(const Function *function, Value call) {

@@ -214,8 +214,7 @@ static Value lower_masked_access(Legalizer *legalizer, const Call *call) {
     Value addresses = call->arguments[is_store];
     Type type = type_of(function, data);
     uint32_t lanes = type_lanes(type);
-    if (type_width(type) % 8 || type_lanes(type_of(function, mask)) != lanes)
-        fail_input("this form of llvm.%s is not supported", intrinsic_name(call->intrinsic));
+    if (type_width(type) % 8) fail_input("this form of llvm.%s is not supported", intrinsic_name(call->intrinsic));
     Value spare = create_temporary(legalizer, lane_type(type));
     Value *members = NEW_UNINITIALIZED(function->scratch, Value, lanes);
     for (uint32_t lane = 0; lane < lanes; lane++) {

@@ -67,9 +67,12 @@ static void access_named_register(Selector *selector, Value call) {
     String name = string_split(&written, '\0');
     bool is_r9 = string_is(name, "r9") && ARM_HAS(subtarget_of(selector), RESERVE_R9);
     Register named = is_r9 ? ARM_R9 : ARM_SP;
+    bool writes = call_argument_count(function, call) > 1;
+    if (!SAME(type_of(function, writes ? call_argument(function, call, 1) : call), TYPE_I32))
+        fail_input("the register '%.*s' can be accessed by name only as an i32", STRING_ARGUMENTS(name));
     if (!is_r9 && !string_is(name, "sp") && !string_is(name, "r13"))
         select_special_register(selector, call, name);
-    else if (call_argument_count(function, call) > 1)
+    else if (writes)
         emit_copy(selector, named, value_register(selector, call_argument(function, call, 1)));
     else
         emit_copy(selector, result_register(selector, call, 0), named);

@@ -195,11 +195,16 @@ void select_target_intrinsic(Selector *selector, Value call) {
     const TargetIntrinsic *intrinsic = find_intrinsic(function, call);
     const OpcodeInfo *info = &arm_opcode_info[intrinsic->opcode];
     Type type = type_of(function, call);
-    if (type_has_floats(type) || (type_is_void(type) ? 0 : type_part_count(function, type)) != info->definition_count)
+    if ((type_is_void(type) ? 0 : type_part_count(function, type)) != info->definition_count)
         refuse_operands(function, call);
     Operand operands[MAX_FIXED_OPERANDS];
     unsigned count = 0;
-    for (; count < info->definition_count; count++) operands[count] = use_of(result_register(selector, call, count));
+    for (; count < info->definition_count; count++) {
+        Register result = result_register(selector, call, count);
+        if (virtual_register(selector->machine, result)->register_class != ARM_CLASS_CORE)
+            refuse_operands(function, call);
+        operands[count] = use_of(result);
+    }
     for (const char *code = intrinsic->operands ? intrinsic->operands : "012345"; count < info->operand_count;
          code++, count++) {
         bool is_upper = *code == '+';
@@ -220,7 +225,7 @@ void select_special_register(Selector *selector, Value call, String name) {
         {ARM_MRS_SPECIAL, ARM_MSR_SPECIAL}, {ARM_MRS, ARM_MSR}, {ARM_MRS_BANKED, ARM_MSR_BANKED}, {ARM_VMRS, ARM_VMSR}};
     bool writes = call_argument_count(function, call) > 1;
     Value word = writes ? call_argument(function, call, 1) : call;
-    for (size_t index = 0; index < COUNT_OF(OPCODES) && SAME(type_of(function, word), TYPE_I32); index++) {
+    for (size_t index = 0; index < COUNT_OF(OPCODES); index++) {
         const OpcodeInfo *info = &arm_opcode_info[OPCODES[index][writes]];
         int32_t number = arm_named_operand(info->operands[!writes].type, name);
         if (number < 0 || !arm_has_opcode(subtarget_of(selector), OPCODES[index][writes])) continue;
