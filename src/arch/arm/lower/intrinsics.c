@@ -46,6 +46,7 @@ void select_dynamic_alloca(Selector *selector, Value alloca) {
 // A frame record holds the caller's frame pointer, and then the return address.
 static Register frame_at_depth(Selector *selector, uint64_t depth) {
     if (depth > UINT8_MAX) fail_input("a frame more than 255 calls up cannot be reached");
+    if (function_has(selector->function, FUNCTION_NAKED)) fail_input("a naked function has no frame record to read");
     selector->machine->frame.needs_frame_pointer = true;
     Register frame = copy_of(selector, arm_frame_pointer(subtarget_of(selector)));
     while (depth--) frame = load_word(selector, frame, 0);
