@@ -111,10 +111,14 @@ void select_return(Selector *selector, Value leaving) {
 // The personality routine leaves the exception in r0 and its selector in r1.
 void select_landing_pad(Selector *selector, Value landing_pad) {
     Moves moves = {0};
-    uint32_t count = MIN(type_part_count(selector->function, type_of(selector->function, landing_pad)), 2);
-    for (uint32_t part = 0; part < count; part++)
-        if (is_part_read(selector, landing_pad, part))
-            add_move(&moves, ARM_R0 + part, result_register(selector, landing_pad, part));
+    uint32_t count = type_part_count(selector->function, type_of(selector->function, landing_pad));
+    for (uint32_t part = 0; part < count; part++) {
+        if (!is_part_read(selector, landing_pad, part)) continue;
+        Register result = result_register(selector, landing_pad, part);
+        if (part > 1 || virtual_register(selector->machine, result)->register_class != ARM_CLASS_CORE)
+            fail_input("a landingpad receives only a pointer and an i32");
+        add_move(&moves, ARM_R0 + part, result);
+    }
     emit_moves_in(selector, &moves);
     selector->block->live_in = moves.units;
     selector->block->is_landing_pad = true;
