@@ -74,6 +74,18 @@ class IrCase(campaign.Case):
         raise campaign.DoesNotCount
 
     def counts(self, failure: Failure) -> bool:
+        """LLVM's x86-64 code is itself wrong now and then. It is overruled if LLVM's ARM code prints what ours does."""
+        if failure.summary != "wrong output":
+            return True
+        with tempfile.TemporaryDirectory() as folder:
+            compiled = Path(folder, "program.o")
+            try:
+                run(
+                    [*self.target.clang, "-O2", "-Xclang", "-disable-llvm-passes", "-c", self.bitcode(), "-o", compiled]
+                )
+                self.link_and_check(compiled, Path(folder, "program"))
+            except Failure as own_failure:
+                return own_failure.details != failure.details
         return True
 
 
