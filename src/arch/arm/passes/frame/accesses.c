@@ -177,8 +177,9 @@ static bool needs_low_carrier(const FramePlan *plan, const McInstruction *mc) {
     if (!arm_is_thumb1(plan->subtarget) || !info->operand_count || mc->operands[0].kind != OPERAND_REGISTER)
         return false;
     Register reg = (Register)mc->operands[0].value;
-    return !arm_is_low_register(reg) && reg != ARM_SP &&
-           (mc->opcode == ARM_LOAD_CONSTANT || mc->opcode == ARM_LOAD_RELATIVE || stack_base_of(mc));
+    bool is_constant_load =
+        mc->opcode == ARM_LOAD_CONSTANT || mc->opcode == ARM_LOAD_RELATIVE || mc->opcode == ARM_LOAD_TABLE_ENTRY;
+    return !arm_is_low_register(reg) && reg != ARM_SP && (is_constant_load || stack_base_of(mc));
 }
 
 static void lower_instruction(AccessLowering *lowering, MachineInstruction *instruction) {
