@@ -341,12 +341,12 @@ static Subject *find_subjects(const Function *function, Value call, const Constr
     Type result = signature->result.type;
     bool is_struct = type_kind(result) == KIND_STRUCT;
     Subject *subjects = NEW_ARRAY(function->scratch, Subject, constraints->count);
+    uint32_t result_count = is_struct ? type_member_count(function->module, result) : !type_is_void(result);
     uint32_t results = 0, arguments = 0;
     FOR_EACH(constraint, constraints) {
         Subject *subject = &subjects[constraint - constraints->items];
         if (constraint->kind == CONSTRAINT_OUTPUT && !constraint->is_indirect) {
-            if (results >= (is_struct ? type_member_count(function->module, result) : !type_is_void(result)))
-                refuse(constraint);
+            if (results == result_count) refuse(constraint);
             subject->type = is_struct ? type_member(function->module, result, results).type : result;
             results++;
         } else if (constraint->kind <= CONSTRAINT_OUTPUT) {
@@ -356,6 +356,7 @@ static Subject *find_subjects(const Function *function, Value call, const Constr
                                  call_argument(function, call, arguments++)};
         }
     }
+    if (results < result_count) fail_input("inline assembly has more results than output constraints");
     return subjects;
 }
 
