@@ -47,12 +47,17 @@ Location accessed_location(Aliasing *aliasing, Value access);
 // What memcpy or memmove reads.
 Location source_location(Aliasing *aliasing, Value transfer);
 
+// For asking whether two writes may change places. Either may give the memory a new type, so their tags say nothing.
+static inline Location untyped_location(Location location) {
+    location.tag = (Metadata){0};
+    return location;
+}
+
 // The location wherever it may lie in any run of its address's instructions. It has no type, since a store in one run
 // may change that of what another has read or written, as a conversion in place does.
 static inline Location blurred_location(Location location) {
     location.size = UNKNOWN_SIZE;
-    location.tag = (Metadata){0};
-    return location;
+    return untyped_location(location);
 }
 
 bool may_alias(Aliasing *aliasing, const Location *a, const Location *b);

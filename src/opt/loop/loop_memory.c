@@ -66,12 +66,13 @@ static bool promises_as_much(Annotations annotations, const Location *location) 
 }
 
 static bool gather_accesses(LoopMemory *memory, Promotion *promotion, const ValueVector *candidates) {
+    Location untyped = untyped_location(promotion->location);
     FOR_EACH(access, candidates) {
         if (!is_in_loop(memory, *access) || accesses_slot(memory, *access)) continue;
         if (accesses_exactly(memory, promotion, *access)) {
             if (!promises_as_much(annotations_of(memory->function, *access), &promotion->location)) return false;
             vector_push(memory->function->scratch, &promotion->accesses, *access);
-        } else if (may_write_location(memory->aliasing, *access, &promotion->location) ||
+        } else if (may_write_location(memory->aliasing, *access, &untyped) ||
                    may_read_location(memory->aliasing, *access, &promotion->location)) {
             return false;
         }

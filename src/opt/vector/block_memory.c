@@ -59,16 +59,17 @@ static bool may_move(BlockMemory *memory, Value access, uint32_t place) {
     if (last - first > FARTHEST_MOVE || memory->stops.items[first] != memory->stops.items[last]) return false;
     bool is_store = opcode_of(function, access) == OP_STORE;
     Location location = accessed_location(memory->aliasing, access);
+    Location overwritten = is_store ? untyped_location(location) : location;
     for (uint32_t index = first + is_store; index < last + is_store; index++) {
         Value other = memory->touches.items[index];
         Opcode opcode = opcode_of(function, other);
         if (opcode == OP_ERASED || (opcode == OP_LOAD && !is_store)) continue;
         if (is_store && integer_map_get(&memory->window_places, index + 1)) { // it stands for later loads too
-            Location own = accessed_location(memory->aliasing, other);
-            Location whole = {.address = own.address, .object = own.object, .size = UNKNOWN_SIZE};
+            Location whole = blurred_location(accessed_location(memory->aliasing, other));
+            whole.scopes = (Scopes){0};
             if (may_alias(memory->aliasing, &location, &whole)) return false;
         }
-        if (may_write_location(memory->aliasing, other, &location) ||
+        if (may_write_location(memory->aliasing, other, &overwritten) ||
             (is_store && may_read_location(memory->aliasing, other, &location)))
             return false;
     }
