@@ -270,7 +270,10 @@ static void run_renaming(AllocationRecord *record, Operand to, Operand from) {
     for (unsigned word = 0; word < names.count; word++) propose_name(record, old.words[word], names.words[word]);
     for (unsigned word = 0; word < names.count; word++) forget_name(record, names.words[word]);
     commit_added(record);
-    if (!is_virtual(to)) record->defined |= record->file->units[to.value];
+    if (is_virtual(to)) return;
+    record->defined |= record->file->units[to.value];
+    FOR_EACH_BIT(word, unwritten_words(record, from))
+        record->defined &= ~(UINT64_C(1) << names.words[word] / WORDS_PER_UNIT);
 }
 
 // A value in SSA form is new each time round a loop. Old facts about it need not be removed, as they do not hold on
