@@ -41,6 +41,23 @@ static inline bool is_real_call(const Function *function, Value value) {
     return is_call(function, value) && !called_intrinsic(function, value);
 }
 
+// Nor of inline assembly.
+static inline bool is_function_call(const Function *function, Value value) {
+    return is_real_call(function, value) && opcode_of(function, operand(function, value, 0)) != OP_INLINE_ASSEMBLY;
+}
+
+// The operands of a masked load, store, gather or scatter. A load's data are the values of its idle lanes.
+typedef struct {
+    Value data, mask, addresses;
+} MaskedAccess;
+
+static inline MaskedAccess masked_access_of(const Function *function, Value call) {
+    uint32_t last = call_argument_count(function, call) - 1;
+    bool is_store = type_is_void(type_of(function, call));
+    return (MaskedAccess){call_argument(function, call, is_store ? 0 : last),
+                          call_argument(function, call, last - !is_store), call_argument(function, call, is_store)};
+}
+
 // An OP_CALL, ready for create_value.
 Instruction make_call(Function *function, Value callee, Interned signature, const Value *arguments);
 

@@ -122,6 +122,11 @@ static inline size_t signature_size(uint32_t parameter_count) {
     return sizeof(Signature) + parameter_count * sizeof(Parameter);
 }
 
+// To change, and then to intern.
+static inline Signature *copy_signature(Arena *arena, const Signature *signature) {
+    return arena_copy(arena, signature, signature_size(signature->count));
+}
+
 typedef struct {
     Interned text;
     Interned constraints;

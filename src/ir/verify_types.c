@@ -193,12 +193,11 @@ static const char *lane_count_fault(const Function *function, Value call) {
 static const char *masked_access_fault(const Function *function, Value call) {
     uint32_t count = call_argument_count(function, call);
     REQUIRE(count == 3 || count == 4, "the intrinsic has the wrong number of arguments");
-    bool is_store = type_is_void(type_of(function, call));
-    Type data = type_of(function, call_argument(function, call, is_store ? 0 : count - 1));
-    Type mask = type_of(function, call_argument(function, call, count - (is_store ? 1 : 2)));
-    Type addresses = type_of(function, call_argument(function, call, is_store));
-    REQUIRE(is_store || SAME(data, type_of(function, call)), "the intrinsic's result has the wrong type");
-    REQUIRE(is_boolean_for(mask, data), "the mask must have an i1 for each lane");
+    MaskedAccess access = masked_access_of(function, call);
+    Type result = type_of(function, call), data = type_of(function, access.data);
+    Type addresses = type_of(function, access.addresses);
+    REQUIRE(type_is_void(result) || SAME(data, result), "the intrinsic's result has the wrong type");
+    REQUIRE(is_boolean_for(type_of(function, access.mask), data), "the mask must have an i1 for each lane");
     REQUIRE(type_is_pointer(addresses) || (type_has_pointers(addresses) && have_same_shape(addresses, data)),
             "there must be one address, or one for each lane");
     return NULL;

@@ -247,7 +247,7 @@ SymbolVector exported_symbols(const Module *module, Arena *arena) {
 const Signature *exported_call_signature(const Function *function, Value call, Arena *arena) {
     const Signature *signature = extra_data(function, call);
     if (!(signature->attributes.flags & FUNCTION_SPECULATABLE)) return signature;
-    Signature *copy = arena_copy(arena, signature, signature_size(signature->count));
+    Signature *copy = copy_signature(arena, signature);
     copy->attributes.flags &= ~(uint32_t)FUNCTION_SPECULATABLE;
     return copy;
 }

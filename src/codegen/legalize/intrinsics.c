@@ -203,15 +203,13 @@ static Value active_lane_mask(Legalizer *legalizer, const Call *call) {
 }
 
 // A lane that is switched off uses a temporary in place of its memory, so no branch is needed.
-static Value lower_masked_access(Legalizer *legalizer, const Call *call) {
+static Value lower_masked_access(Legalizer *legalizer, const Call *call, MaskedAccess access) {
     Function *function = legalizer->function;
     Builder *builder = legalizer->builder;
     bool is_store = type_is_void(call->type);
     bool is_packed =
         call->intrinsic == INTRINSIC_MASKED_EXPANDLOAD || call->intrinsic == INTRINSIC_MASKED_COMPRESSSTORE;
-    Value data = call->arguments[is_store ? 0 : call->count - 1];
-    Value mask = call->arguments[call->count - (is_store ? 1 : 2)];
-    Value addresses = call->arguments[is_store];
+    Value data = access.data, mask = access.mask, addresses = access.addresses;
     Type type = type_of(function, data);
     uint32_t lanes = type_lanes(type);
     if (type_width(type) % 8) fail_input("this form of llvm.%s is not supported", intrinsic_name(call->intrinsic));
@@ -273,6 +271,6 @@ Value lower_intrinsic(Legalizer *legalizer, Value value) {
         call.arguments[position] = call_argument(function, value, position);
     if (intrinsic_is_lanewise(call.intrinsic)) return lower_by_lanes(legalizer, &call);
     if (call.intrinsic >= INTRINSIC_MASKED_LOAD && call.intrinsic <= INTRINSIC_MASKED_COMPRESSSTORE)
-        return lower_masked_access(legalizer, &call);
+        return lower_masked_access(legalizer, &call, masked_access_of(function, value));
     return lower_other(legalizer, &call, value);
 }

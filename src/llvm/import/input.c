@@ -136,7 +136,7 @@ static String section_from_attributes(const Module *module, const Symbol *symbol
 
 static const Signature *intrinsic_signature(Module *module, Arena *scratch, Intrinsic intrinsic,
                                             const Signature *given) {
-    Signature *signature = arena_copy(scratch, given, signature_size(given->count));
+    Signature *signature = copy_signature(scratch, given);
     add_intrinsic_attributes(intrinsic, &signature->attributes);
     return interned_data(module, intern_signature(module, signature));
 }

@@ -57,7 +57,7 @@ static void drop_demand(Parameter *parameter) {
 // Keeps only the attributes whose breach gives poison, and not undefined behaviour.
 static void drop_call_demands(Function *function, Value call) {
     const Signature *original = call_signature(function, call);
-    Signature *signature = arena_copy(function->scratch, original, signature_size(original->count));
+    Signature *signature = copy_signature(function->scratch, original);
     drop_demand(&signature->result);
     for (uint32_t position = 0; position < signature->count; position++) drop_demand(&signature->parameters[position]);
     instruction_of(function, call)->extra = intern_signature(function->module, signature).index;

@@ -163,7 +163,7 @@ bool infer_attributes(Function *function) {
     Symbol *symbol = function->symbol;
     if (!is_the_body_that_runs(symbol) || !(symbol->call_count || symbol->is_address_taken)) return false;
     Arena *scratch = function->scratch;
-    Signature *signature = arena_copy(scratch, known_signature(symbol), signature_size(symbol->signature->count));
+    Signature *signature = copy_signature(scratch, known_signature(symbol));
     Inference inference = {function, NEW_ARRAY(scratch, uint32_t, function->value_count),
                            NEW_ARRAY(scratch, uint32_t, signature->count + 1),
                            FUNCTION_NOUNWIND | FUNCTION_NORETURN | FUNCTION_WILLRETURN | FUNCTION_NORECURSE |

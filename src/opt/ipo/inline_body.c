@@ -318,7 +318,7 @@ static void remove_call(Inlining *inlining, Value result) {
 static void withdraw_progress_promise(Function *caller) {
     const Signature *known = known_signature(caller->symbol);
     if (!(known->attributes.flags & FUNCTION_MUSTPROGRESS)) return;
-    Signature *weaker = arena_copy(caller->scratch, known, signature_size(known->count));
+    Signature *weaker = copy_signature(caller->scratch, known);
     weaker->attributes.flags &= ~FUNCTION_MUSTPROGRESS;
     caller->symbol->inferred = interned_data(caller->module, intern_signature(caller->module, weaker));
 }

@@ -80,7 +80,7 @@ static uint32_t parameter_promises(char letter) {
 }
 
 static void describe(Module *module, Symbol *symbol, const LibraryFunction *entry, Arena *scratch) {
-    Signature *signature = arena_copy(scratch, symbol->signature, signature_size(symbol->signature->count));
+    Signature *signature = copy_signature(scratch, symbol->signature);
     for (uint32_t position = 0; position < signature->count; position++)
         signature->parameters[position].flags |= parameter_promises(entry->parameters[position]);
     if (entry->effects == EFFECTS_ARGUMENTS) {

@@ -179,7 +179,7 @@ static void make_resident(Module *module, Symbol *symbol, uint32_t position, Are
         if (find_symbol(module, string_format(scratch, "%s.resident", symbol->name.data))) return;
         add_stub(module, symbol, scratch);
     }
-    Signature *signature = arena_copy(scratch, symbol->signature, signature_size(symbol->signature->count));
+    Signature *signature = copy_signature(scratch, symbol->signature);
     signature->parameters[position].flags |= PARAMETER_RESIDENT;
     symbol->signature = interned_data(module, intern_signature(module, signature));
 }

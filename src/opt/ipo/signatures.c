@@ -163,7 +163,7 @@ static bool is_promoted(const ParameterState *state) {
 }
 
 static Interned reduced_signature(Module *module, const Plan *plan, const Signature *original, Arena *scratch) {
-    Signature *signature = arena_copy(scratch, original, signature_size(original->count));
+    Signature *signature = copy_signature(scratch, original);
     bool drops_result = is_dropped(&plan->result);
     if (drops_result) signature->result = (Parameter){TYPE_VOID};
     signature->count = 0;

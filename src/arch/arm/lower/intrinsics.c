@@ -68,13 +68,13 @@ static void access_named_register(Selector *selector, Value call) {
     String name = string_split(&written, '\0');
     bool is_r9 = string_is(name, "r9") && ARM_HAS(subtarget_of(selector), RESERVE_R9);
     Register named = is_r9 ? ARM_R9 : ARM_SP;
-    bool writes = call_argument_count(function, call) > 1;
-    if (!SAME(type_of(function, writes ? call_argument(function, call, 1) : call), TYPE_I32))
+    Value word = call_argument_count(function, call) > 1 ? call_argument(function, call, 1) : call;
+    if (!SAME(type_of(function, word), TYPE_I32))
         fail_input("the register '%.*s' can be accessed by name only as an i32", STRING_ARGUMENTS(name));
     if (!is_r9 && !string_is(name, "sp") && !string_is(name, "r13"))
-        select_special_register(selector, call, name);
-    else if (writes)
-        emit_copy(selector, named, value_register(selector, call_argument(function, call, 1)));
+        select_special_register(selector, call, name, word);
+    else if (!SAME(word, call))
+        emit_copy(selector, named, value_register(selector, word));
     else
         emit_copy(selector, result_register(selector, call, 0), named);
 }

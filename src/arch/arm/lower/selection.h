@@ -80,6 +80,10 @@ static inline Operand value_operand(Selector *selector, Value value) {
     return use_of(value_register(selector, value));
 }
 
+static inline bool is_core_register(const Selector *selector, Register reg) {
+    return virtual_register(selector->machine, reg)->register_class == ARM_CLASS_CORE;
+}
+
 static inline Operand result_operand(Selector *selector, Value value) {
     return definition_of(result_register(selector, value, 0));
 }
@@ -253,7 +257,9 @@ void share_far_bases(Function *function, const Frequencies *frequencies);
 void select_intrinsic(Selector *selector, Value call);
 void select_dynamic_alloca(Selector *selector, Value alloca);
 void select_target_intrinsic(Selector *selector, Value call);
-void select_special_register(Selector *selector, Value call, String name);
+
+// `word` is the value to write, or the call itself if it reads.
+void select_special_register(Selector *selector, Value call, String name, Value word);
 void select_atomic(Selector *selector, Value value);
 void select_inline_assembly(Selector *selector, Value call);
 void emit_compiler_barrier(Selector *selector);

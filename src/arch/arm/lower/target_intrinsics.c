@@ -201,8 +201,7 @@ void select_target_intrinsic(Selector *selector, Value call) {
     unsigned count = 0;
     for (; count < info->definition_count; count++) {
         Register result = result_register(selector, call, count);
-        if (virtual_register(selector->machine, result)->register_class != ARM_CLASS_CORE)
-            refuse_operands(function, call);
+        if (!is_core_register(selector, result)) refuse_operands(function, call);
         operands[count] = use_of(result);
     }
     for (const char *code = intrinsic->operands ? intrinsic->operands : "012345"; count < info->operand_count;
@@ -219,12 +218,10 @@ void select_target_intrinsic(Selector *selector, Value call) {
         emit_checked(selector, call, intrinsic->opcode, operands);
 }
 
-void select_special_register(Selector *selector, Value call, String name) {
-    const Function *function = selector->function;
+void select_special_register(Selector *selector, Value call, String name, Value word) {
     static const uint16_t OPCODES[][2] = {
         {ARM_MRS_SPECIAL, ARM_MSR_SPECIAL}, {ARM_MRS, ARM_MSR}, {ARM_MRS_BANKED, ARM_MSR_BANKED}, {ARM_VMRS, ARM_VMSR}};
-    bool writes = call_argument_count(function, call) > 1;
-    Value word = writes ? call_argument(function, call, 1) : call;
+    bool writes = !SAME(word, call);
     for (size_t index = 0; index < COUNT_OF(OPCODES); index++) {
         const OpcodeInfo *info = &arm_opcode_info[OPCODES[index][writes]];
         int32_t number = arm_named_operand(info->operands[!writes].type, name);

@@ -201,7 +201,7 @@ static void forget_temporary(Function *function, Value access) {
     origin_of(function, access)->annotations = (Interned){0};
     if (!is_call(function, access)) return;
     const Signature *original = call_signature(function, access);
-    Signature *signature = arena_copy(function->scratch, original, signature_size(original->count));
+    Signature *signature = copy_signature(function->scratch, original);
     signature->attributes.flags = (signature->attributes.flags & ~FUNCTION_ALWAYSINLINE) | FUNCTION_NOINLINE;
     instruction_of(function, access)->extra = intern_signature(function->module, signature).index;
 }

@@ -115,7 +115,7 @@ void select_landing_pad(Selector *selector, Value landing_pad) {
     for (uint32_t part = 0; part < count; part++) {
         if (!is_part_read(selector, landing_pad, part)) continue;
         Register result = result_register(selector, landing_pad, part);
-        if (part > 1 || virtual_register(selector->machine, result)->register_class != ARM_CLASS_CORE)
+        if (part > 1 || !is_core_register(selector, result))
             fail_input("a landingpad receives only a pointer and an i32");
         add_move(&moves, ARM_R0 + part, result);
     }
