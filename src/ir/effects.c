@@ -113,6 +113,7 @@ bool has_side_effects(const Function *function, Value value) {
     Opcode opcode = opcode_of(function, value);
     if (opcode == OP_LOAD) return is_ordered_access(instruction_of(function, value));
     if (opcode != OP_CALL) return opcode_has(opcode, TRAIT_WRITES | TRAIT_MARKER | TRAIT_TERMINATOR);
+    if (instruction_of(function, value)->flags & FLAG_MUST_TAIL) return true; // it is how the function returns
     CallEffects effects = call_effects(function, value);
     return (effects.memory & NEVER_WRITES) != NEVER_WRITES || !call_continues(effects);
 }

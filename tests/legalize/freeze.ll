@@ -91,3 +91,27 @@ define i32 @shifted(i32 %value, i32 %amount) {
   %result = sext i8 %byte to i32
   ret i32 %result
 }
+
+declare void @use_pair(i64)
+
+; CHECK-LABEL: cast_lanes:
+; CHECK-COUNT-2: mov{{.*}} r1,
+define void @cast_lanes(i32 %value) {
+  %half = insertelement <2 x i32> poison, i32 %value, i32 0
+  %pair = bitcast <2 x i32> %half to i64
+  %frozen = freeze i64 %pair
+  call void @use_pair(i64 %frozen)
+  call void @use_pair(i64 %frozen)
+  ret void
+}
+
+; CHECK-LABEL: extracted:
+; CHECK-COUNT-2: mov{{.*}} r1,
+define void @extracted(i32 %value) noinline optnone {
+  %whole = insertvalue { i64, i32 } undef, i32 %value, 1
+  %pair = extractvalue { i64, i32 } %whole, 0
+  %frozen = freeze i64 %pair
+  call void @use_pair(i64 %frozen)
+  call void @use_pair(i64 %frozen)
+  ret void
+}

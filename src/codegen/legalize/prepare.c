@@ -23,7 +23,7 @@ typedef struct {
     ValueVector invokes;
     ValueVector address_vectors; // constants
     ValueVector freezes;
-    bool freezes_members; // of an aggregate or a vector
+    ValueVector forced_tail_calls;
 } Findings;
 
 static void retype_pointer(Function *function, Value value) {
@@ -56,7 +56,9 @@ static void note_unusual_value(Function *function, Value value, Findings *findin
     if ((opcode == OP_INVOKE || opcode == OP_CALLBR) && use_count(function, value))
         vector_push(function->scratch, &findings->invokes, value);
     if (opcode == OP_FREEZE) vector_push(function->scratch, &findings->freezes, value);
-    findings->freezes_members |= opcode == OP_FREEZE && (type_is_aggregate(type) || type_is_vector(type));
+    if (opcode == OP_CALL && instruction_of(function, value)->flags & FLAG_MUST_TAIL &&
+        is_function_call(function, value))
+        vector_push(function->scratch, &findings->forced_tail_calls, value);
 }
 
 static Findings retype_pointers(Function *function) {
@@ -123,28 +125,52 @@ static void define_shuffled_lanes(Function *function, Value shuffle) {
     instruction_of(function, shuffle)->extra = intern(function->module, lanes, count * sizeof *lanes).index;
 }
 
+static void define_undefined_values(Function *function) {
+    for (Value value = {1}; value.index < function->value_count; value.index++)
+        if (is_undefined(function, value) && use_count(function, value))
+            replace_value(function, value, zero_constant(function, type_of(function, value)));
+}
+
+// Whether an undefined operand or member may come out of `value` as it is, and so reach each user as a value of its
+// own. A phi of scalars gives its users one register.
+static bool may_pass_on_undefined(const Function *function, Value value) {
+    FOR_EACH_OPERAND(input, function, value) {
+        Type type = type_of(function, input);
+        if (type_is_aggregate(type) || type_is_vector(type)) return true;
+        if (is_undefined(function, input) && opcode_of(function, value) != OP_PHI) return true;
+    }
+    return false;
+}
+
 // Without its freeze, poison would reach users that rely on seeing one value. So what feeds a freeze must give none.
 // Shifts beyond a phi are left as they are, since bounding them would slow whole loops.
 static void remove_sources_of_poison(Function *function, const ValueVector *freezes) {
     ValueVector sources = find_sources(function, freezes, true);
+    bool has_undefined = false;
     FOR_EACH(source, &sources) {
+        has_undefined |= may_pass_on_undefined(function, *source);
         instruction_of(function, *source)->flags &= ~PROMISE_FLAGS;
         if (opcode_of(function, *source) == OP_SHUFFLE) define_shuffled_lanes(function, *source);
         FOR_EACH_OPERAND(input, function, *source)
             if (opcode_of(function, input) == OP_POISON)
                 set_operand(function, *source, input_at.index, undef_constant(function, type_of(function, input)));
     }
+    if (has_undefined) define_undefined_values(function);
     sources = find_sources(function, freezes, false);
     FOR_EACH(source, &sources)
         if (opcode_of(function, *source) >= OP_SHL && opcode_of(function, *source) <= OP_ASHR)
             bound_shift_amount(function, *source);
 }
 
-// An undefined member would reach each user of a frozen whole as a value of its own.
-static void define_undefined_values(Function *function) {
-    for (Value value = {1}; value.index < function->value_count; value.index++)
-        if (is_undefined(function, value) && use_count(function, value))
-            replace_value(function, value, zero_constant(function, type_of(function, value)));
+// The result of a musttail call goes straight to the caller, so no code may take it apart or extend it.
+static void leave_result_to_callee(Function *function, Value call) {
+    Value leaving = terminator_of(function, block_of(function, call));
+    FOR_EACH_OPERAND(result, function, leaving) {
+        Value returned = opcode_of(function, result) == OP_BITCAST ? operand(function, result, 0) : result;
+        if (!SAME(returned, call) && !is_undefined(function, returned))
+            fail_input("the result of a musttail call must be returned");
+        set_operand(function, leaving, 0, undef_constant(function, type_of(function, result)));
+    }
 }
 
 // The parts of a terminator's result need a block that only it leads to.
@@ -240,7 +266,7 @@ bool prepare_for_legalization(Function *function) {
     separate_computed_gotos(function);
     Findings findings = retype_pointers(function);
     FOR_EACH(constant, &findings.address_vectors) insert_addresses(function, *constant);
-    if (findings.freezes_members) define_undefined_values(function);
+    FOR_EACH(call, &findings.forced_tail_calls) leave_result_to_callee(function, *call);
     FOR_EACH(invoke, &findings.invokes) give_result_a_block(function, *invoke);
     bool changed = findings.booleans.count;
     FOR_EACH(block, &findings.switches) changed |= give_switch_a_word(function, *block);

@@ -47,15 +47,12 @@ static bool returns_result_of(const Function *function, Exit exit, Value call) {
     return true;
 }
 
-static bool calls_function(const Function *function, Value value) {
-    return is_real_call(function, value) && opcode_of(function, operand(function, value, 0)) != OP_INLINE_ASSEMBLY;
-}
-
 static void note_final_call(const Function *function, Exit exit, ValueVector *calls) {
     Value call = last_effect(function, exit.block);
-    if (!call.index || opcode_of(function, call) != OP_CALL || !calls_function(function, call)) return;
-    if (instruction_of(function, call)->flags & FLAG_NO_TAIL) return;
-    if (returns_result_of(function, exit, call)) vector_push(function->scratch, calls, call);
+    if (!call.index || opcode_of(function, call) != OP_CALL || !is_function_call(function, call)) return;
+    unsigned flags = instruction_of(function, call)->flags;
+    if (flags & FLAG_NO_TAIL) return;
+    if (flags & FLAG_MUST_TAIL || returns_result_of(function, exit, call)) vector_push(function->scratch, calls, call);
 }
 
 // The calls in tail position. A return's last predecessor comes first, as that edge is the cheapest to remove.
@@ -92,7 +89,7 @@ static Census take_census(const Function *function) {
             if (!is_call(function, value)) continue;
             census.must_keep_frame |= called_intrinsic(function, value) == INTRINSIC_FRAMEADDRESS ||
                                       call_effects(function, value).flags & FUNCTION_RETURNS_TWICE;
-            census.call_count += calls_function(function, value);
+            census.call_count += is_function_call(function, value);
         }
     }
     return census;
