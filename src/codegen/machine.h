@@ -217,7 +217,7 @@ struct MachineFunction {
 
     MachineBlockVector blocks; // in layout order, the entry first; reverse postorder after selection
     MachineBlockVector blocks_by_index;
-    uint32_t instruction_bound; // how many instructions have been made
+    uint32_t instruction_bound; // it has no more instructions than this
     VECTOR(VirtualRegister) registers;
     VECTOR(MachineConstant) constants;
     VECTOR(JumpTable) jump_tables;

@@ -6,10 +6,7 @@
 enum { LARGEST_UNPACKED = 16384 };
 
 static MachineInstruction *relocate(MachineFunction *function, const MachineInstruction *old) {
-    size_t operand_bytes = old->mc.operand_count * sizeof(Operand);
-    MachineInstruction *moved = arena_allocate(function->arena, sizeof *moved + operand_bytes);
-    *moved = *old;
-    moved->mc.operands = memcpy(moved + 1, old->mc.operands, operand_bytes);
+    MachineInstruction *moved = copy_machine_instruction(function, old);
     if (old->call) moved->call = arena_copy(function->arena, old->call, sizeof *old->call);
     FOR_EACH(step, &function->frame.steps)
         if (step->instruction == old) step->instruction = moved;
@@ -19,6 +16,7 @@ static MachineInstruction *relocate(MachineFunction *function, const MachineInst
 // The order is the reverse, as after selection, for which walks fetch ahead. Debug bindings would lose their places.
 void pack_instructions(MachineFunction *function) {
     if (function->instruction_bound <= LARGEST_UNPACKED || function->debug) return;
+    function->instruction_bound = 0;
     for (uint32_t position = function->blocks.count; position--;) {
         MachineBlock *block = function->blocks.items[position];
         const MachineInstruction *old = block->last;

@@ -224,7 +224,7 @@ static inline RegisterMask units_for_operand(const RegisterFile *file, const Men
     return mention->pin ? file->units[mention->pin] : file->classes[mention->register_class].units;
 }
 
-// Whether the variable is a physical register or a recomputed twin, which are one piece with no range.
+// Whether the variable is a physical register or is only ever recomputed. Those are one piece with no range.
 static inline bool is_fixed(const Variable *variable) {
     return variable->pieces && !variable->range.count;
 }

@@ -137,17 +137,16 @@ static Range find_global_range(RangeBuilder *builder, const Variable *variable) 
 }
 
 // A constant that only goes to an argument register is best made there, after the other arguments have moved.
-static void recompute_sole_use(Allocator *allocator, Variable *variable) {
-    Mention *use = variable->mentions;
-    if (!variable->definition || use->kind != MENTION_TRANSFER || !is_fixed(use->other->variable) || use->next->next)
-        return;
-    use->variable = create_recomputed_twin(allocator, variable);
-    variable->mentions = use->next;
+static bool is_recomputed_at_sole_use(const Variable *variable) {
+    const Mention *use = variable->mentions;
+    return variable->definition && use->kind == MENTION_TRANSFER && is_fixed(use->other->variable) && !use->next->next;
 }
 
 static void find_local_range(Allocator *allocator, Variable *variable) {
-    recompute_sole_use(allocator, variable);
-    range_append(allocator->arena, &variable->range, variable->defined_at, end_of(variable->mentions));
+    if (is_recomputed_at_sole_use(variable))
+        variable->pieces = memory_of(allocator, variable);
+    else
+        range_append(allocator->arena, &variable->range, variable->defined_at, end_of(variable->mentions));
 }
 
 void find_live_ranges(Allocator *allocator) {

@@ -115,6 +115,7 @@ void assign_slots(Allocator *allocator) {
 
 void plan_moves(Allocator *allocator) {
     Planner planner = {allocator};
+    vector_reserve(allocator->arena, &allocator->moves, allocator->transfers.count);
     if (allocator->has_split) find_clean_pieces(&planner);
     FOR_EACH(transfer, &allocator->transfers)
         if ((*transfer)->from.kind != MENTION_DROPPED) plan_transfer(&planner, *transfer);

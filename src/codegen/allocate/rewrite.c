@@ -134,16 +134,17 @@ static void emit_on_edge(Rewriter *rewriter, const Move *moves, uint32_t count) 
 static Move *sort_moves(Allocator *allocator) {
     uint32_t count = allocator->moves.count;
     uint64_t *keys = NEW_UNINITIALIZED(allocator->arena, uint64_t, count);
-    Move *moves = allocator->moves.items;
-    for (unsigned pass = 0; pass < 2; pass++) {
-        for (uint32_t index = 0; index < count; index++)
-            keys[index] = pair_key(pass ? moves[index].from_point : moves[index].to_point, index);
-        sort_keys(allocator->arena, keys, count);
-        Move *sorted = NEW_UNINITIALIZED(allocator->arena, Move, count);
-        for (uint32_t index = 0; index < count; index++) sorted[index] = moves[(uint32_t)keys[index]];
-        moves = sorted;
+    const Move *moves = allocator->moves.items;
+    for (uint32_t index = 0; index < count; index++) keys[index] = pair_key(moves[index].from_point, index);
+    sort_keys(allocator->arena, keys, count);
+    for (uint32_t first = 0, end = 0; first < count; first = end) {
+        for (uint64_t point = keys[first] >> 32; end < count && keys[end] >> 32 == point; end++)
+            keys[end] = pair_key(moves[(uint32_t)keys[end]].to_point, (uint32_t)keys[end]);
+        sort_keys(allocator->arena, keys + first, end - first);
     }
-    return moves;
+    Move *sorted = NEW_UNINITIALIZED(allocator->arena, Move, count);
+    for (uint32_t index = 0; index < count; index++) sorted[index] = moves[(uint32_t)keys[index]];
+    return sorted;
 }
 
 void rewrite_function(Allocator *allocator) {

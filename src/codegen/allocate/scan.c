@@ -396,6 +396,7 @@ void scan_function(Allocator *allocator) {
     uint32_t step_bound = function->instruction_bound + 2 * function->blocks.count;
     vector_reserve(allocator->arena, &allocator->steps, step_bound);
     vector_reserve(allocator->arena, &allocator->mentions, 3 * step_bound);
+    vector_reserve(allocator->arena, &allocator->obsolete, function->instruction_bound);
     create_fixed_table(allocator, step_bound);
     Scanner scanner = {allocator, allocator->file};
     FOR_EACH(block, &function->blocks) {

@@ -201,15 +201,21 @@ static void follow_block(Verifier *verifier, const MachineBlock *block) {
     FOR_EACH(edge, &block->successors) reach(verifier, edge->target, state);
 }
 
+static bool has_return(const MachineFunction *function) {
+    for (uint32_t position = function->blocks.count; position--;) {
+        const MachineInstruction *last = function->blocks.items[position]->last;
+        if (last && arm_has_property(last, PROPERTY_RETURN)) return true;
+    }
+    return false;
+}
+
 void arm_verify_flow(const MachineFunction *function, bool trusts_liveness) {
     Verifier verifier = {function, trusts_liveness,
                          .states = NEW_ARRAY(function->scratch, State, function->blocks_by_index.count)};
     // A function that never returns need save nothing.
-    bool returns = false;
-    FOR_EACH(block, &function->blocks) returns |= (*block)->last && arm_has_property((*block)->last, PROPERTY_RETURN);
-    verifier.writable = returns ? function->clobbers | function->frame.saved | function->frame.borrowed |
-                                      arm_target(function->target)->reserved | ARM_SP_UNIT | ARM_LR_UNIT
-                                : ~(RegisterMask)0;
+    verifier.writable = has_return(function) ? function->clobbers | function->frame.saved | function->frame.borrowed |
+                                                   arm_target(function->target)->reserved | ARM_SP_UNIT | ARM_LR_UNIT
+                                             : ~(RegisterMask)0;
     reach(&verifier, function->blocks.items[0], (State){.has_return_address = true});
     for (uint32_t next = 0; next < verifier.pending.count; next++) {
         MachineBlock *block = verifier.pending.items[next];

@@ -258,9 +258,21 @@ static void insert_spill(AccessLowering *lowering, MachineInstruction *copy, Ope
                                        immediate_operand(offset)));
 }
 
+static bool is_core_move(Operand to, Operand from) {
+    return to.kind == OPERAND_REGISTER && from.kind == OPERAND_REGISTER && to.value != from.value &&
+           arm_is_core_register((Register)to.value) && arm_is_core_register((Register)from.value);
+}
+
+// The commonest copy becomes its instruction in place.
 static void lower_copy(AccessLowering *lowering, MachineInstruction *copy) {
     Operand to = copy->mc.operands[0];
     Operand from = copy->mc.operands[1];
+    if (is_core_move(to, from)) {
+        copy->mc = (McInstruction){ARM_MOV_REGISTER, .operand_count = 2, .operands = copy->mc.operands};
+        copy->mc.operands[0] = definition_of((Register)to.value);
+        copy->mc.operands[1] = use_of((Register)from.value);
+        return;
+    }
     Insertion insertion = before(lowering, copy);
     if (to.kind == OPERAND_FRAME_SLOT)
         insert_spill(lowering, copy, from, to, 0);
