@@ -6,6 +6,9 @@ Lines = Iterator[str]
 
 _DECLARATIONS = "declare i32 @get(i32)\ndeclare void @put(i32)\ndeclare void @escape(ptr)\n"
 
+# Constants start here, so that they need literal pools at every size. From 0, only a large input would have any.
+_WIDE = 0x12345
+
 
 def _function(body: Callable[[int], Lines]) -> Callable[[int], Lines]:
     def whole(size: int) -> Lines:
@@ -31,7 +34,7 @@ def branches(size: int) -> Lines:
     count = size // 7
     yield "br label %test0"
     for i in range(count):
-        yield f"test{i}:\n%x{i} = call i32 @get(i32 %v{i})\n%c{i} = icmp ult i32 %x{i}, {i + 1}"
+        yield f"test{i}:\n%x{i} = call i32 @get(i32 %v{i})\n%c{i} = icmp ult i32 %x{i}, {_WIDE + i}"
         yield f"br i1 %c{i}, label %then{i}, label %join{i}"
         yield f"then{i}:\n%t{i} = call i32 @get(i32 %x{i})\nbr label %join{i}"
         yield f"join{i}:\n%v{i + 1} = phi i32 [%t{i}, %then{i}], [%v{i}, %test{i}]\nbr label %test{i + 1}"
@@ -43,7 +46,7 @@ def early_exits(size: int) -> Lines:
     count = size // 4
     yield "br label %test0"
     for i in range(count):
-        yield f"test{i}:\n%v{i + 1} = call i32 @get(i32 %v{i})\n%c{i} = icmp eq i32 %v{i + 1}, {i}"
+        yield f"test{i}:\n%v{i + 1} = call i32 @get(i32 %v{i})\n%c{i} = icmp eq i32 %v{i + 1}, {_WIDE + i}"
         yield f"br i1 %c{i}, label %test{count}, label %{f'test{i + 1}' if i + 1 < count else 'last'}"
     incoming = "".join(f"[%v{i}, %test{i}], " for i in range(count))
     yield f"last:\nbr label %test{count}\ntest{count}:\n%result = phi i32 {incoming}[0, %last]\nret i32 %result"
@@ -55,7 +58,7 @@ def ladder(size: int) -> Lines:
     count = size // 3
     yield f"%c = icmp eq i32 %v0, 0\nbr i1 %c, label %rung1, label %rung{count}"
     for i in range(1, count + 1):
-        yield f"rung{i}:\n%x{i} = call i32 @get(i32 {i})\n%c{i} = icmp eq i32 %x{i}, 0"
+        yield f"rung{i}:\n%x{i} = call i32 @get(i32 {_WIDE + i})\n%c{i} = icmp eq i32 %x{i}, 0"
         yield f"br i1 %c{i}, label %rung{i + 1}, label %rung{i - 1}"
     yield f"rung0:\nret i32 0\nrung{count + 1}:\nret i32 1"
 
@@ -65,14 +68,15 @@ def switch_cases(size: int) -> Lines:
     cases = range(size // 4)
     yield "switch i32 %v0, label %end [" + " ".join(f"i32 {i + i // 50 * 1000}, label %case{i}" for i in cases) + "]"
     for i in cases:
-        yield f"case{i}:\n%r{i} = call i32 @get(i32 {i * 37})\n%s{i} = add i32 %r{i}, {i}\nbr label %end"
+        yield f"case{i}:\n%r{i} = call i32 @get(i32 {_WIDE + i * 37})"
+        yield f"%s{i} = add i32 %r{i}, {_WIDE + i}\nbr label %end"
     yield "end:\n%result = phi i32 [0, %entry]" + "".join(f", [%s{i}, %case{i}]" for i in cases) + "\nret i32 %result"
 
 
 @_function
 def live_values(size: int) -> Lines:
     values = range(size // 2)
-    yield from (f"%x{i} = call i32 @get(i32 {i})" for i in values)
+    yield from (f"%x{i} = call i32 @get(i32 {_WIDE + i})" for i in values)
     yield from (f"call void @put(i32 %x{i})" for i in values)
     yield "ret i32 0"
 
