@@ -1,6 +1,7 @@
 // Open addressing, at most half full. A stored hash is never 0, which marks a free entry.
 #include "base/map.h"
 
+#include "base/failure.h"
 #include "base/probing.h"
 
 enum { SMALLEST_CAPACITY = 16 };
@@ -11,10 +12,14 @@ typedef struct IntegerMapEntry {
     uint32_t value;
 } IntegerMapEntry;
 
+// Only the small slots lie at random, so a large map misses the caches less. Its entries are in the order of addition.
+typedef struct StringMapSlot {
+    uint32_t hash, entry;
+} StringMapSlot;
+
 typedef struct StringMapEntry {
-    String key;
-    uint32_t hash;
-    uint32_t value;
+    const char *key;
+    uint32_t length, value;
 } StringMapEntry;
 
 static uint32_t stored_hash(uint64_t hash) {
@@ -53,34 +58,43 @@ uint32_t *integer_map_slot(Arena *arena, IntegerMap *map, uint64_t key) {
     return &entry->value;
 }
 
-static StringMapEntry *find_string(const StringMap *map, String key, uint32_t hash) {
+static StringMapSlot *find_string(const StringMap *map, String key, uint32_t hash) {
     for (uint32_t index = hash;; index++) {
-        StringMapEntry *entry = &map->entries[index & (map->capacity - 1)];
-        if (!entry->hash || (entry->hash == hash && string_equals(entry->key, key))) return entry;
+        StringMapSlot *slot = &map->slots[index & (map->capacity - 1)];
+        if (!slot->hash) return slot;
+        const StringMapEntry *entry = &map->entries[slot->entry];
+        if (slot->hash == hash && string_equals((String){entry->key, entry->length}, key)) return slot;
     }
 }
 
 static void grow_string_map(Arena *arena, StringMap *map) {
     StringMap old = *map;
     map->capacity = MAX(old.capacity * 2, (uint32_t)SMALLEST_CAPACITY);
-    map->entries = NEW_ARRAY(arena, StringMapEntry, map->capacity);
+    map->entries =
+        arena_grow(arena, old.entries, old.count * sizeof *old.entries, map->capacity / 2 * sizeof *old.entries);
+    map->slots = NEW_ARRAY(arena, StringMapSlot, map->capacity);
     for (uint32_t index = 0; index < old.capacity; index++) {
-        StringMapEntry entry = old.entries[index];
-        if (entry.hash) *find_string(map, entry.key, entry.hash) = entry;
+        if (!old.slots[index].hash) continue;
+        uint32_t place = old.slots[index].hash;
+        while (map->slots[place & (map->capacity - 1)].hash) place++;
+        map->slots[place & (map->capacity - 1)] = old.slots[index];
     }
 }
 
 uint32_t string_map_get(const StringMap *map, String key) {
-    return map->count ? find_string(map, key, stored_hash(string_hash(key)))->value : 0;
+    if (!map->count) return 0;
+    const StringMapSlot *slot = find_string(map, key, stored_hash(string_hash(key)));
+    return slot->hash ? map->entries[slot->entry].value : 0;
 }
 
 uint32_t *string_map_slot(Arena *arena, StringMap *map, String key) {
     if (map->count >= map->capacity / 2) grow_string_map(arena, map);
     uint32_t hash = stored_hash(string_hash(key));
-    StringMapEntry *entry = find_string(map, key, hash);
-    if (!entry->hash) {
-        *entry = (StringMapEntry){key, hash, 0};
-        map->count++;
+    StringMapSlot *slot = find_string(map, key, hash);
+    if (!slot->hash) {
+        if (key.length > UINT32_MAX) fail_memory();
+        *slot = (StringMapSlot){hash, map->count};
+        map->entries[map->count++] = (StringMapEntry){key.data, (uint32_t)key.length};
     }
-    return &entry->value;
+    return &map->entries[slot->entry].value;
 }

@@ -16,6 +16,7 @@ uint32_t *integer_map_slot(Arena *arena, IntegerMap *map, uint64_t key);
 
 // Keys are borrowed: their bytes must outlive the map.
 typedef struct {
+    struct StringMapSlot *slots;
     struct StringMapEntry *entries;
     uint32_t count, capacity;
 } StringMap;
