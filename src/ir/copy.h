@@ -20,3 +20,8 @@ void edit_body(Symbol *symbol, void (*edit)(Function *, const void *), const voi
 // In a compact function the constants come straight after the arguments.
 #define FOR_EACH_CONSTANT(constant, compact)                                                                           \
     for (Value constant = {(compact)->argument_count + 1}; is_constant(compact, constant); constant.index++)
+
+// The values of a compact function that come before its instructions: none, the arguments and the constants.
+static inline uint32_t unplaced_count(const Function *compact) {
+    return block_at(compact, compact->entry)->first.index;
+}

@@ -82,7 +82,7 @@ static void scan_initializer(Search *search, const Symbol *owner) {
 }
 
 static void scan_body(Search *search, const Function *body) {
-    uint32_t *call_counts = NEW_ARRAY(search->scratch, uint32_t, body->value_count);
+    uint32_t *call_counts = NEW_ARRAY(search->scratch, uint32_t, unplaced_count(body));
     FOR_EACH(call, &body->calls)
         if (matching_callee(body, *call)) call_counts[operand(body, *call, 0).index]++;
     FOR_EACH_CONSTANT(constant, body) {

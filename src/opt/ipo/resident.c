@@ -38,6 +38,7 @@ typedef struct {
     Arena *scratch;
     Candidate *candidates; // by symbol
     VECTOR(Site) sites;
+    IndexVector passes; // by value of the current body: how many calls have taken it
 } Chooser;
 
 static bool is_plain_word(const Module *module, const Parameter *parameter) {
@@ -67,7 +68,9 @@ static void note_body(Chooser *chooser, const Function *body) {
     uint32_t first_site = chooser->sites.count;
     uint32_t call_count = 0;
     Value last_call = NO_VALUE;
-    uint32_t *passes = NEW_ARRAY(chooser->scratch, uint32_t, body->value_count);
+    chooser->passes.count = 0;
+    vector_resize(chooser->scratch, &chooser->passes, body->value_count);
+    uint32_t *passes = chooser->passes.items;
     FOR_EACH(listed, &body->calls) {
         Value call = *listed;
         if (called_intrinsic(body, call)) continue;
