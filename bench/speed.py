@@ -19,7 +19,8 @@ from testbed.toolchain import module_frame
 
 # Noise only ever adds time, so the fastest of several runs counts, for Thimble and for LLVM alike.
 RUNS = 3
-SHAPE_SAMPLES = 5
+THREAD_SAMPLES = 25  # both cores are seldom quiet at once
+SHAPE_SAMPLE_PAIRS = 4
 SECONDS_FOR_A_SHAPE = 30
 
 
@@ -116,7 +117,7 @@ def print_threads(program: Program, settings: Settings) -> None:
         run([*command, f"-j{threads}"])
         return time.perf_counter() - start
 
-    one, two = (min(wall_seconds(threads) for _ in range(RUNS)) for threads in (1, 2))
+    one, two = map(min, zip(*((wall_seconds(1), wall_seconds(2)) for _ in range(THREAD_SAMPLES))))
     print_heading(
         f"Wall seconds, {settings.target.name} -{settings.level}", "Program", ["1 thread", "2 threads", "times"]
     )
@@ -134,11 +135,15 @@ def _costs_of_shape(shape: str, size: int, settings: Settings) -> list[tuple[flo
     """Seconds and MiB, for a tenth of the size and for all of it.
 
     A short run fits into a machine's quiet moments, and a long one does not. So a sample of the small input is ten runs
-    in a row, and the samples of the two take turns.
+    in a row, and the samples of the two take turns. They come in pairs, since the host of a virtual machine may take
+    back the pages that lie idle between two large runs.
     """
     small, large = (_shape_command(shape, count, settings) for count in (size // 10, size))
     memory = [_peak_mebibytes(["timeout", str(SECONDS_FOR_A_SHAPE), *command]) for command in (small, large)]
-    samples = [(cpu_seconds([small] * 10) / 10, cpu_seconds([large])) for _ in range(SHAPE_SAMPLES)]
+    samples = [
+        (min(cpu_seconds([small] * 10) for _ in range(2)) / 10, min(cpu_seconds([large]) for _ in range(2)))
+        for _ in range(SHAPE_SAMPLE_PAIRS)
+    ]
     return list(zip(map(min, zip(*samples)), memory))
 
 
