@@ -117,7 +117,8 @@ def print_threads(program: Program, settings: Settings) -> None:
         run([*command, f"-j{threads}"])
         return time.perf_counter() - start
 
-    one, two = map(min, zip(*((wall_seconds(1), wall_seconds(2)) for _ in range(THREAD_SAMPLES))))
+    samples = [(wall_seconds(1), wall_seconds(2)) for _ in range(THREAD_SAMPLES)]
+    one, two = (min(sample[side] for sample in samples) for side in (0, 1))
     print_heading(
         f"Wall seconds, {settings.target.name} -{settings.level}", "Program", ["1 thread", "2 threads", "times"]
     )
