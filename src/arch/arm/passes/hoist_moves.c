@@ -27,7 +27,9 @@ static MachineInstruction *find_place(const MachineFunction *function, const Mac
         arm_add_effects(&sum, arm_effects(function, instruction));
         needs_dead_flags |= arm_needs_dead_flags(function, instruction);
     }
-    if (sum.reads.flags || sum.writes.registers & (other->live_in | ~arm_scratch_registers(function))) return NULL;
+    // The compare mends only the four condition flags.
+    if (sum.reads.flags || sum.writes.flags & ~FLAG_NZCV) return NULL;
+    if (sum.writes.registers & (other->live_in | ~arm_scratch_registers(function))) return NULL;
     MachineInstruction *branch = head->last->previous, *compare = branch->previous;
     if (!needs_dead_flags && !sum.writes.flags) return branch;
     if (!compare || !arm_is_computation(compare) || side->live_flags) return NULL;
