@@ -22,19 +22,22 @@ static bool has_runtime_prefix(String name) {
     return false;
 }
 
-bool is_runtime_routine(const Symbol *symbol) {
+bool is_runtime_symbol(const Symbol *symbol) {
     static const char *const NAMES[] = {
         "memcpy", "memmove",   "memset", "memcmp",    "bcmp",  "memchr", "strlen", "strcpy", "puts", "putchar",
         "abort",  "raise",     "fmod",   "sqrt",      "fma",   "fmin",   "fmax",   "floor",  "ceil", "trunc",
         "rint",   "nearbyint", "round",  "roundeven", "sin",   "cos",    "tan",    "asin",   "acos", "atan",
         "atan2",  "sinh",      "cosh",   "tanh",      "exp",   "exp2",   "exp10",  "log",    "log2", "log10",
         "pow",    "ldexp",     "lround", "llround",   "lrint", "llrint", "frexp",  "sincos", "modf"};
-    if (has_runtime_prefix(symbol->name) || is_named_like_libgcc(symbol->name)) return true;
+    if (string_starts_with(symbol->name, STRING("_")))
+        return has_runtime_prefix(symbol->name) || is_named_like_libgcc(symbol->name);
+    if (symbol->kind == SYMBOL_VARIABLE) return false;
     for (size_t index = 0; index < COUNT_OF(NAMES); index++) {
         String name = string_from(NAMES[index]);
         if (!string_starts_with(symbol->name, name)) continue;
         String suffix = string_drop(symbol->name, name.length);
-        if (!suffix.length || string_is(suffix, "f") || string_is(suffix, "l")) return true;
+        if (!suffix.length || string_is(suffix, "f") || string_is(suffix, "l") || string_is(suffix, "f128"))
+            return true;
     }
     return false;
 }
@@ -45,8 +48,7 @@ void internalize(Module *module, String kept) {
         if (symbol) symbol->is_used = true;
     }
     FOR_EACH_SYMBOL(symbol, module) {
-        if (!symbol->is_definition || symbol->is_used || symbol_is_local(symbol) || is_runtime_routine(symbol))
-            continue;
+        if (!symbol->is_definition || symbol->is_used || symbol_is_local(symbol) || is_runtime_symbol(symbol)) continue;
         if (symbol->linkage == LINKAGE_APPENDING || symbol->linkage == LINKAGE_AVAILABLE_EXTERNALLY) continue;
         if (symbol->section.length) continue; // a linker script may keep it, as it does a vector table
         symbol->linkage = LINKAGE_INTERNAL;

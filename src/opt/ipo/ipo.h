@@ -45,9 +45,9 @@ void describe_library_functions(Module *module, Arena *scratch);
 // Passes a pointer that goes from call to call in a callee-saved register. Only code generation may follow.
 void choose_resident_parameters(Module *module, Arena *scratch);
 
-// Whether calls to the symbol may appear as late as instruction selection, or in the libraries that the program is
-// linked with.
-bool is_runtime_routine(const Symbol *symbol);
+// Whether uses of the symbol may appear as late as instruction selection, or in the libraries that the program is
+// linked with. Those in sight are then not all, even if it is local.
+bool is_runtime_symbol(const Symbol *symbol);
 
 // Makes every definition local but those that `kept`, separated by commas, names and those that must stay visible.
 void internalize(Module *module, String kept);

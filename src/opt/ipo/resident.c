@@ -59,7 +59,7 @@ static bool is_eligible(const Symbol *symbol) {
     if (!symbol->body || symbol->body->goal == GOAL_NONE || symbol->is_address_taken || symbol->is_used) return false;
     const Signature *signature = symbol->signature;
     return !signature->is_variadic && !(signature->attributes.flags & (FUNCTION_NAKED | FUNCTION_RETURNS_TWICE)) &&
-           symbol->call_count && (symbol_is_local(symbol) || may_have_stub(symbol)) && !is_runtime_routine(symbol);
+           symbol->call_count && (symbol_is_local(symbol) || may_have_stub(symbol)) && !is_runtime_symbol(symbol);
 }
 
 // The body is compact, so values are in the order of the code.

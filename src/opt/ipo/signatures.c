@@ -37,7 +37,7 @@ static bool may_change(const Module *module, const Symbol *symbol) {
     // Attributes such as allocsize name parameters by position.
     String other = interned_string(module, symbol->signature->attributes.other);
     return symbol->body->goal != GOAL_NONE && !symbol->signature->is_variadic &&
-           !string_contains(other, STRING("alloc"));
+           !string_contains(other, STRING("alloc")) && !is_runtime_symbol(symbol);
 }
 
 static bool is_fixed(const Parameter *parameter) {

@@ -9,7 +9,8 @@ enum { IS_READ = 1, IS_WRITTEN = 2, ESCAPES = 4 | IS_READ | IS_WRITTEN, IS_STORE
 
 static bool is_candidate(const Symbol *symbol) {
     return symbol->kind == SYMBOL_VARIABLE && symbol_is_local(symbol) && symbol_has_final_meaning(symbol) &&
-           !symbol->is_constant && !symbol->is_used && !symbol->section.length && !symbol->thread_local_model;
+           !symbol->is_constant && !symbol->is_used && !symbol->section.length && !symbol->thread_local_model &&
+           !is_runtime_symbol(symbol);
 }
 
 // The index of the symbol that each value points into, or 0. Operands come before their users in a compact body.
