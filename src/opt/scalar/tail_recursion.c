@@ -96,6 +96,14 @@ static bool can_reuse_frame(const Eliminator *eliminator) {
     return !signature->is_variadic;
 }
 
+// Nothing may come between such a call and its return, so neither may the accumulation.
+static bool has_must_tail_call(const Function *function) {
+    for (Value value = {1}; value.index < function->value_count; value.index++)
+        if (opcode_of(function, value) == OP_CALL && instruction_of(function, value)->flags & FLAG_MUST_TAIL)
+            return true;
+    return false;
+}
+
 // Makes all but the entry's allocas a loop's header, with a phi for each argument; those are consecutive values.
 static Block create_header(Function *function, Value *first_phi) {
     Block header = function->entry;
@@ -157,6 +165,7 @@ bool remove_tail_recursion(Function *function) {
     FOR_EACH_BLOCK(block, function)
         if (opcode_of(function, terminator_of(function, block)) == OP_RETURN) find_tail_calls(&eliminator, block);
     if (!eliminator.calls.count || !can_reuse_frame(&eliminator)) return false;
+    if (eliminator.accumulation != OP_ERASED && has_must_tail_call(function)) return false;
     Value first_phi;
     Block header = create_header(function, &first_phi);
     Value accumulator = eliminator.accumulation == OP_ERASED ? NO_VALUE : create_accumulator(&eliminator, header);

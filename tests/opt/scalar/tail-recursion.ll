@@ -27,3 +27,21 @@ define void @passes_its_frame(ptr %p) {
   call void @passes_its_frame(ptr %a)
   ret void
 }
+
+declare i32 @last(i32)
+
+; CHECK-LABEL: @ends_in_forced_tail_call(
+; CHECK: [[RESULT:%.*]] = musttail call i32 @last
+; CHECK-NEXT: ret i32 [[RESULT]]
+define i32 @ends_in_forced_tail_call(i32 %n) {
+  %done = icmp eq i32 %n, 0
+  br i1 %done, label %end, label %more
+more:
+  %less = sub i32 %n, 1
+  %rest = call i32 @ends_in_forced_tail_call(i32 %less)
+  %sum = add i32 %rest, %n
+  ret i32 %sum
+end:
+  %result = musttail call i32 @last(i32 %n)
+  ret i32 %result
+}
