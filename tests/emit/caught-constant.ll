@@ -15,3 +15,15 @@ caught:
 done:
   ret void
 }
+
+; CHECK: {{^}}.Lroutine:
+@routine = private constant [8 x i8] c"no code\00"
+
+define void @has_odd_personality() minsize optsize personality ptr @routine {
+  invoke void @raise(ptr @routine) to label %done unwind label %caught
+caught:
+  %exception = landingpad { ptr, i32 } catch ptr null
+  br label %done
+done:
+  ret void
+}

@@ -47,7 +47,9 @@ static uint32_t *count_mentions(Module *module, Arena *scratch) {
     BitSet in_initializers = symbols_in_initializers(module, scratch);
     FOR_EACH_SYMBOL(symbol, module) {
         mentions.counts[symbol->index] += bitset_contains(in_initializers, symbol->index);
-        if (symbol->kind == SYMBOL_FUNCTION && is_emitted(symbol)) note_code(&mentions, symbol->machine_code->code);
+        if (symbol->kind != SYMBOL_FUNCTION || !is_emitted(symbol)) continue;
+        if (symbol->personality) mentions.counts[symbol->personality->index]++;
+        note_code(&mentions, symbol->machine_code->code);
     }
     return mentions.counts;
 }
