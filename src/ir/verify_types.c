@@ -164,6 +164,7 @@ static bool fits_shape(const Function *function, Value call, char letter, Value 
     case 'v': return type_is_void(type);
     case 'i': return type_has_integers(type);
     case 'I': return type_is_integer(type);
+    case 'h': return SAME(type, TYPE_I16);
     case 'l': return SAME(type, TYPE_I64);
     case 'f': return type_has_floats(type);
     case 'p': return type_is_pointer(type);
@@ -203,11 +204,22 @@ static const char *masked_access_fault(const Function *function, Value call) {
     return NULL;
 }
 
+static const char *two_results_fault(const Function *function, Value call, Intrinsic intrinsic) {
+    Type input = type_of(function, call_argument(function, call, 0));
+    Type first = type_member(function->module, type_of(function, call), 0).type;
+    Type second = type_member(function->module, type_of(function, call), 1).type;
+    bool is_exponent = type_has_integers(second) && have_same_shape(second, input);
+    REQUIRE(SAME(first, input) && (intrinsic == INTRINSIC_FREXP ? is_exponent : SAME(second, input)),
+            "the intrinsic's result has the wrong type");
+    return NULL;
+}
+
 // How the types must agree, where a shape cannot say it.
 static const char *agreement_fault(const Function *function, Value call, Intrinsic intrinsic) {
     Type type = type_of(function, call);
     switch (intrinsic) {
     case INTRINSIC_MASKED_LOAD ... INTRINSIC_MASKED_COMPRESSSTORE: return masked_access_fault(function, call);
+    case INTRINSIC_FREXP ... INTRINSIC_MODF: return two_results_fault(function, call, intrinsic);
     case INTRINSIC_PTRMASK:
         REQUIRE(type_has_pointers(type) && have_same_shape(type, type_of(function, call_argument(function, call, 1))),
                 "the intrinsic's result has the wrong type");

@@ -23,3 +23,13 @@ define void @anywhere(ptr %result) {
   call void asm "mov $0, #5", "=*X"(ptr elementtype(i32) %result)
   ret void
 }
+
+; Two bits cannot count to the sixth lane, which is therefore off.
+; CHECK-LABEL: uncounted_lane:
+; CHECK: mov{{s?}} r0, #0
+; CHECK-NEXT: bx lr
+define i1 @uncounted_lane(i2 %base, i2 %count) {
+  %mask = call <9 x i1> @llvm.get.active.lane.mask.v9i1.i2(i2 %base, i2 %count)
+  %lane = extractelement <9 x i1> %mask, i32 5
+  ret i1 %lane
+}

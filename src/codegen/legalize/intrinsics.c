@@ -85,8 +85,6 @@ static Value lower_two_results(Legalizer *legalizer, const Call *call, Value inp
             call_math_function(legalizer, intrinsic_name(call->intrinsic), type, (Value[]){input, temporary}, 2);
         results[1] = load_temporary(legalizer, temporary, second);
     }
-    if (type_member_count(module, call->type) != 2)
-        fail_input("llvm.%s must give two results", intrinsic_name(call->intrinsic));
     for (unsigned index = 0; index < 2; index++)
         results[index] = to_result(legalizer, results[index], type_member(module, call->type, index).type);
     return from_parts(legalizer, call->type, results, 2);
@@ -197,8 +195,10 @@ static Value active_lane_mask(Legalizer *legalizer, const Call *call) {
     uint32_t lanes = type_lanes(call->type);
     Value *members = NEW_UNINITIALIZED(legalizer->function->scratch, Value, lanes);
     Value remaining = build_binary(builder, OP_USUB_SAT, call->arguments[1], call->arguments[0]);
+    // A lane whose number is too large for the type is off, as that of the largest number is.
+    uint64_t largest = low_mask(MIN(width_of(legalizer, remaining), 32U));
     for (uint32_t lane = 0; lane < lanes; lane++)
-        members[lane] = compare_with_constant(legalizer, ICMP_UGT, remaining, lane);
+        members[lane] = compare_with_constant(legalizer, ICMP_UGT, remaining, (int64_t)MIN(lane, largest));
     return from_members(legalizer, call->type, members, lanes);
 }
 

@@ -267,7 +267,8 @@ static Value simplify_sprintf(const Call *call) {
     return length == SIZE_MAX ? NO_VALUE : result_number(call, (int64_t)length);
 }
 
-// Only the cases whose result is exact, so that neither errno nor the host's library matters.
+// Only the cases that round at most once, so that the host's library does not matter. As in LLVM, an overflow then
+// leaves errno alone.
 static Value simplify_pow(const Call *call) {
     Function *function = call->function;
     Value base = call->arguments[0];

@@ -134,8 +134,10 @@ static Register select_query(Selector *selector, Value call, Value first) {
     case INTRINSIC_STACKSAVE: return copy_of(selector, ARM_SP);
     case INTRINSIC_FRAMEADDRESS: return frame_at_depth(selector, constant_bits(function, first));
     case INTRINSIC_RETURNADDRESS: return return_address(selector, constant_bits(function, first));
-    case INTRINSIC_SPONENTRY:
-    case INTRINSIC_EH_DWARF_CFA: return entry_stack_pointer(selector);
+    case INTRINSIC_EH_DWARF_CFA:
+        if (!is_zero_constant(function, first)) fail_input("llvm.eh.dwarf.cfa with an offset is not supported");
+        return entry_stack_pointer(selector);
+    case INTRINSIC_SPONENTRY: return entry_stack_pointer(selector);
     case INTRINSIC_THREAD_POINTER: return thread_pointer_register(selector);
     case INTRINSIC_THREADLOCAL_ADDRESS: return thread_local_register(selector, call);
     case INTRINSIC_EH_TYPEID_FOR: return type_selector(selector, first);

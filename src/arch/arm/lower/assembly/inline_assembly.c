@@ -58,12 +58,21 @@ static unsigned most_words(unsigned register_class) {
     return register_class == ARM_CLASS_QUAD ? 4 : register_class == ARM_CLASS_SINGLE ? 1 : 2;
 }
 
+static bool has_only_core_parts(const Function *function, Type type) {
+    TypeVector parts = {0};
+    type_parts(function, type, &parts);
+    FOR_EACH(part, &parts)
+        if (type_has_floats(*part) || type_is_vector(*part)) return false;
+    return true;
+}
+
 static unsigned word_count(const Lowering *lowering, const Constraint *constraint, Type type) {
     const Function *function = lowering->selector->function;
     uint64_t words = (type_store_size(function->module, type) + 3) / 4;
     uint32_t parts = type_part_count(function, type);
     bool is_whole = is_register_type(function, type) && words > 1;
     if (!is_whole && (!words || words > 2 || parts != words || vector_shape(function, type).count)) refuse(constraint);
+    if (parts > 1 && !has_only_core_parts(function, type)) refuse(constraint);
     return (unsigned)words;
 }
 

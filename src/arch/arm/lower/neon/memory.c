@@ -182,6 +182,7 @@ static bool describe_structure(const Function *function, String name, Structure 
         (rest.length && !is_run && structure->kind == ACCESS_WHOLE) ||
         (structure->is_store && structure->kind == ACCESS_ALL_LANES))
         return false;
+    if (!SAME(type_of(function, call_argument(function, structure->call, 0)), TYPE_I32)) return false;
     TypeVector results = {0};
     type_parts(function, type_of(function, structure->call), &results);
     if (results.count != (structure->is_store ? 0 : structure->members)) return false;
