@@ -2,17 +2,26 @@
 // register, unless it is one that vector units commonly do along with the operation before or after it.
 #include "opt/vector/cost.h"
 
+#include "ir/effects.h"
+#include "ir/intrinsics.h"
+
 #include "opt/vector/emit.h"
 #include "opt/vector/shuffles.h"
 
 enum { VECTOR_REGISTERS = 15, SPILL_COST = 3, DIVISION_BY_CONSTANT = 3 };
 
-// Packed instructions set flags of their own, which one assembly statement may be passing to another.
+static bool may_read_flags(const Function *function, Value value) {
+    if (opcode_of(function, value) != OP_CALL) return opcode_of(function, value) == OP_INLINE_ASSEMBLY;
+    Intrinsic intrinsic = called_intrinsic(function, value);
+    return intrinsic == INTRINSIC_READ_REGISTER || intrinsic == INTRINSIC_READ_VOLATILE_REGISTER;
+}
+
+// Packed instructions set flags of their own, which the program may be keeping for a later statement.
 bool has_lanes(const Function *function) {
     if (!packs_lanes(function)) return !function_has(function, FUNCTION_NOIMPLICITFLOAT);
     if (!function->target->packed_intrinsic) return false;
     for (Value value = {1}; value.index < function->value_count; value.index++)
-        if (opcode_of(function, value) == OP_INLINE_ASSEMBLY) return false;
+        if (may_read_flags(function, value)) return false;
     return true;
 }
 

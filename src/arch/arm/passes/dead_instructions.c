@@ -5,7 +5,8 @@
 
 static bool is_removable(const MachineInstruction *instruction) {
     if (instruction->mc.opcode == ARM_LDR_IMMEDIATE) return instruction->mc.attributes & ATTRIBUTE_SPILL;
-    return arm_is_computation(instruction);
+    // The lane flags may outlast inline assembly, or be read by it, where liveness takes them for lost.
+    return arm_is_computation(instruction) && !(arm_info(instruction)->flags_written & FLAG_LANES);
 }
 
 // The frame pointer and reserved registers matter even where no instruction reads them.
