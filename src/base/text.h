@@ -31,6 +31,7 @@ static inline bool string_is(String string, const char *terminated) {
 }
 
 static inline String string_drop(String string, size_t count) {
+    count = MIN(count, string.length);
     return (String){string.data + count, string.length - count};
 }
 

@@ -28,6 +28,7 @@ static bool edge_dominates(const Verifier *verifier, Block from, Block user) {
     return true;
 }
 
+// Recurses on the nesting of a constant, which is limited.
 static const char *unplaced_operand_fault(const Verifier *verifier, Value user, uint32_t position, Value input) {
     const Function *function = verifier->function;
     Opcode opcode = opcode_of(function, input);
@@ -36,6 +37,11 @@ static const char *unplaced_operand_fault(const Verifier *verifier, Value user, 
     if (opcode == OP_GLOBAL && global_symbol(function, input)->intrinsic)
         return is_callee && !global_offset(function, input) ? NULL : "an intrinsic can only be called";
     if (opcode != OP_ARGUMENT && !opcode_has(opcode, TRAIT_CONSTANT)) return "an operand is in no block";
+    FOR_EACH_OPERAND(member, function, input) {
+        const char *fault =
+            verifier->reaches[member.index].length ? NULL : unplaced_operand_fault(verifier, user, 1, member);
+        if (fault) return fault;
+    }
     verifier->reaches[input.index] = (Reach){0, UINT32_MAX};
     return NULL;
 }

@@ -23,6 +23,7 @@ void read_module(Module *module, const char *file_name, String contents, const R
     Input *input = NEW(&module->arena, Input);
     *input = (Input){
         module, file_name, contents, *options, &scratch, !module->pool, module->symbols.count, module->comdats.count};
+    input->first_constant = module->pool ? module->pool->value_count : 1;
     if (!module->pool) module->pool = function_create(module, NULL, &module->arena, &module->arena);
     with_arena(&scratch, read_input, input);
     input->scratch = NULL;

@@ -50,6 +50,7 @@ static void note_unusual_value(Function *function, Value value, Findings *findin
     if ((type_kind(type) > KIND_POINTER || type_is_vector(type)) &&
         (use_count(function, value) || !is_constant(function, value)))
         check_type(type);
+    if (SAME(type, TYPE_I1) && opcode == OP_CALLBR) fail_input("a callbr that gives an i1 is not supported");
     if (SAME(type, TYPE_I1) && (opcode == OP_ARGUMENT || opcode_has(opcode, TRAIT_CALL)) && use_count(function, value))
         vector_push(function->scratch, &findings->booleans, value);
     if (opcode == OP_SWITCH) vector_push(function->scratch, &findings->switches, block_of(function, value));

@@ -93,6 +93,11 @@ Symbol *declare_global(Input *input, const Symbol *model) {
     return add_symbol(module, &declaration);
 }
 
+static void refuse_intrinsic_address(const Function *pool, Value constant) {
+    if (opcode_of(pool, constant) == OP_GLOBAL && global_symbol(pool, constant)->intrinsic)
+        fail_input("the intrinsic '@%s' can only be called", global_symbol(pool, constant)->name.data);
+}
+
 static void check_global(const Symbol *symbol) {
     const char *name = symbol->name.data ? symbol->name.data : "";
     int length = (int)symbol->name.length;
@@ -108,6 +113,7 @@ static void check_global(const Symbol *symbol) {
                         (type_kind(symbol->value_type) >= KIND_TOKEN && type_kind(symbol->value_type) <= KIND_LABEL)))
         fail_input("'@%.*s' has a type that no variable can have", length, name);
     if (symbol->kind == SYMBOL_FUNCTION || !symbol->is_definition) return;
+    refuse_intrinsic_address(symbol->initializer.pool, symbol->initializer.value);
     Type type = type_of(symbol->initializer.pool, symbol->initializer.value);
     if (is_variable ? !SAME(type, symbol->value_type) : !type_is_pointer(type))
         fail_input("'@%.*s' is given a value of the wrong type", length, name);
@@ -283,6 +289,7 @@ Interned with_attachment(Module *module, Arena *scratch, Interned attachments, S
 Symbol *personality_symbol(Module *module, Value constant) {
     if (opcode_of(module->pool, constant) != OP_GLOBAL || global_offset(module->pool, constant))
         fail_input("a personality that is not a function's name is not supported");
+    refuse_intrinsic_address(module->pool, constant);
     return global_symbol(module->pool, constant);
 }
 
@@ -347,11 +354,18 @@ static void mark_used(Module *module, String list_name) {
     }
 }
 
+static void check_pool(const Input *input) {
+    const Function *pool = input->module->pool;
+    for (Value constant = {input->first_constant}; constant.index < pool->value_count; constant.index++)
+        FOR_EACH_OPERAND(member, pool, constant) refuse_intrinsic_address(pool, member);
+}
+
 void finish_input(Input *input) {
     Module *module = input->module;
     for (const Symbol *symbol = next_symbol(module, input->first_symbol - 1); symbol;
          symbol = next_symbol(module, symbol->index))
         check_alias(symbol);
+    check_pool(input);
     if (metadata_integer(module, module_flag(module, STRING("SemanticInterposition")), 0))
         FOR_EACH_SYMBOL(symbol, module) symbol->allows_interposition = true;
     mark_used(module, STRING("llvm.used"));

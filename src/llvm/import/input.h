@@ -23,6 +23,7 @@ typedef struct {
     bool is_first;         // of the module's inputs
     uint32_t first_symbol; // those from this index on are new with this input
     uint32_t first_comdat;
+    uint32_t first_constant; // in the module's pool
     StringMap comdat_numbers;
     void *reader; // the tables of the text or bitcode reader, which stay as they are once bodies are read
     void (*read_body)(Importer *importer, const BodySource *source);

@@ -75,6 +75,7 @@ static Block choose_block(Anchoring *anchoring, const FarAccess *group, uint32_t
     Block block = block_of(function, group->access);
     for (uint32_t index = 1; index < count; index++)
         block = common_dominator(dominators_of(function), block, block_of(function, group[index].access));
+    if (SAME(terminator_of(function, block), group->base)) return NO_BLOCK; // the output of an asm goto
     if (optimizes_for_size(function)) return block;
     block = coldest_block(anchoring, block, group->base);
     float total = 0;

@@ -361,6 +361,8 @@ static Subject *find_subjects(const Function *function, Value call, const Constr
         } else if (constraint->kind <= CONSTRAINT_OUTPUT) {
             if (arguments == call_argument_count(function, call)) refuse(constraint);
             const Parameter *parameter = &signature->parameters[arguments];
+            bool is_address = type_is_pointer(parameter->type) || SAME(parameter->type, TYPE_I32);
+            if (constraint->is_indirect && !is_address) refuse(constraint);
             *subject = (Subject){constraint->is_indirect ? parameter->pointee : parameter->type,
                                  call_argument(function, call, arguments++)};
         }

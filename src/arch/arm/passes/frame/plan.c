@@ -181,7 +181,7 @@ static void find_clobbers(const FramePlan *plan) {
 static void refuse_naked_frame(const FramePlan *plan, uint64_t locals_size) {
     if (locals_size || plan->function->frame.has_variable_size)
         fail_input("a naked function has no frame, but this one needs memory on the stack");
-    RegisterMask owed = (~ARM_CALLER_SAVED | LINK_REGISTER) & preserved_units(plan->function) & ~ARM_SP_UNIT;
+    RegisterMask owed = preserved_units(plan->function) & ~(ARM_SP_UNIT | ARM_FLAGS_UNIT);
     if (plan->exits.count && plan->written & owed)
         fail_input("a naked function has no frame, but this one must save registers before it can return");
 }
