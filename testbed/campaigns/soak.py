@@ -30,6 +30,7 @@ CAMPAIGNS: dict[str, tuple[type[campaign.Case], int]] = {
 # The corpus is built once for each target and level, which pays only if they come up again.
 CORPUS_TARGETS, CORPUS_LEVELS = ["m0", "m4", "a9"], ["O2", "Oz"]
 INTERRUPTED_SHARE = 1 / 20
+DEBUG_INFORMATION_SHARE = 1 / 4
 PROGRESS_SECONDS = 15
 
 
@@ -52,7 +53,8 @@ def choose_case(seed: int, options: argparse.Namespace) -> tuple[str, campaign.C
         levels = [level for level in levels if level in CORPUS_LEVELS] or levels
     target, level = TARGETS[chance.choice(targets)], chance.choice(levels)
     interrupts = options.interrupts or (target.is_arm and name != "corpus" and chance.random() < INTERRUPTED_SHARE)
-    return name, CAMPAIGNS[name][0](str(seed), target, level, options.front_end, int(interrupts))
+    front_end = options.front_end + (" -g" if name != "corpus" and chance.random() < DEBUG_INFORMATION_SHARE else "")
+    return name, CAMPAIGNS[name][0](str(seed), target, level, front_end, int(interrupts))
 
 
 def run_seed(seed: int, options: argparse.Namespace) -> tuple[str, str]:

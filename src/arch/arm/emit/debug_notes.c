@@ -287,3 +287,11 @@ void arm_note_outlined_function(FinishedCode *code, const FunctionNotes *origin_
     vector_push(arena, &notes->saved, (SavedRegister){arm_dwarf_register(ARM_R7), 8});
     vector_push(arena, &notes->notes, (DebugNote){.depth = 8});
 }
+
+void arm_note_lone_jump(Module *module, FinishedCode *code, Arena *arena) {
+    FunctionNotes *notes = code->notes;
+    *notes = (FunctionNotes){notes->symbol, notes->subprogram};
+    vector_push(arena, &notes->notes, (DebugNote){0});
+    code->items.items[0].note = 0;
+    if (notes->subprogram.index) find_scopes(module, notes, arena);
+}

@@ -11,3 +11,6 @@ FunctionNotes *arm_take_debug_notes(const MachineFunction *function, Arena *aren
 // Gives notes to a function that outlining has just made. If it is a tail, which is jumped to, `origin_of_tail` has the
 // notes that its items still name.
 void arm_note_outlined_function(FinishedCode *code, const FunctionNotes *origin_of_tail, Arena *arena);
+
+// Replaces the notes of a function whose code has become one jump. It keeps its name and its first line.
+void arm_note_lone_jump(Module *module, FinishedCode *code, Arena *arena);

@@ -1,6 +1,7 @@
 // Folds functions whose finished code is the same. One whose address means nothing becomes another name for the
 // first; any other becomes a jump to it. Calls then go to the first, which can make their callers equal in turn. Each
 // of a few rounds hashes all the code once.
+#include "arch/arm/emit/debug_notes.h"
 #include "arch/arm/emit/share.h"
 #include "arch/arm/emit/unwind.h"
 #include "arch/arm/lower/target.h"
@@ -51,7 +52,7 @@ static bool fold(Module *module, Symbol *copy, const Symbol *original, Arena *ar
     function->code->items.count = 1;
     function->code_size = 4;
     function->code->unwind = NULL;
-    function->code->notes = NULL;
+    if (function->code->notes) arm_note_lone_jump(module, function->code, arena);
     return true;
 }
 
@@ -64,9 +65,16 @@ static void redirect_calls(SymbolVector functions, const IntegerMap *replacement
         }
 }
 
-// A call that a dynamic linker binds may reach other code, and change more registers than its caller expects.
+static bool has_static_chain(const Signature *signature) {
+    for (uint32_t position = 0; position < signature->count; position++)
+        if (signature->parameters[position].flags & PARAMETER_NEST) return true;
+    return false;
+}
+
+// A call that a dynamic linker binds may reach other code, and change more registers than its caller expects. A veneer
+// on the way to another section would destroy a static chain, which is in r12.
 static bool may_fold(const Symbol *function) {
-    return function->kind == SYMBOL_FUNCTION && symbol_is_exact(function) &&
+    return function->kind == SYMBOL_FUNCTION && symbol_is_exact(function) && !has_static_chain(function->signature) &&
            !arm_needs_table_entry(arm_target(function->machine_code->target), function);
 }
 
