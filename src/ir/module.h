@@ -63,6 +63,7 @@ struct Symbol {
     bool allows_interposition; // unless it is dso_local, the dynamic linker may put something unlike it in its place
     bool is_used;              // named by llvm.used, llvm.compiler.used or assembly: it stays, with its name and ABI
     bool is_address_taken;     // referred to other than as a callee; set by find_reached_symbols
+    bool is_section_for_zeros; // its section was named for such variables, and so takes no room in the file
     bool is_removed;           // nothing reaches it: printers and emitters pass over it
     uint32_t address_space;
     uint64_t alignment; // in bytes; 0 if not given

@@ -22,6 +22,11 @@ static StreamValue add_values(StreamValue left, StreamValue right) {
                          (int64_t)((uint64_t)left.addend + (uint64_t)right.addend)};
 }
 
+static bool widens_part_of_address(const Function *pool, Value cast) {
+    unsigned bits = type_lane_bits(pool->module, type_of(pool, operand(pool, cast, 0)));
+    return bits < pool->module->layout.pointer_bits && bits < type_lane_bits(pool->module, type_of(pool, cast));
+}
+
 static StreamValue evaluate(Emitter *emitter, const Function *pool, Value value, unsigned *steps) {
     if (++*steps > MOST_EXPRESSION_STEPS)
         fail_input("a constant expression has more than %d parts", MOST_EXPRESSION_STEPS);
@@ -50,6 +55,7 @@ static StreamValue evaluate(Emitter *emitter, const Function *pool, Value value,
     case OP_INTTOPTR:
     case OP_BITCAST:
     case OP_ADDRSPACECAST:
+        if (!is_number(left) && widens_part_of_address(pool, value)) break;
         if (is_number(left)) left.addend &= (int64_t)low_mask(type_lane_bits(pool->module, type_of(pool, value)));
         return left;
     case OP_ADD:
@@ -82,7 +88,8 @@ static void emit_scalar(Emitter *emitter, const Function *pool, Value value, uin
     StreamValue result =
         opcode_is_number(opcode_of(pool, value)) ? (StreamValue){0} : evaluate_constant(emitter, pool, value);
     if (!is_number(result)) {
-        if (size == 3 || (size > 4 && result.subtracted))
+        bool needs_upper_word = result.subtracted || result.addend < INT32_MIN || result.addend > UINT32_MAX;
+        if (size == 3 || (size > 4 && needs_upper_word))
             fail_input("an initializer holds an address in %u bytes, which no relocation can fill", (unsigned)size);
         stream_value(stream, result, (unsigned)MIN(size, 4));
         return stream_zeros(stream, size - MIN(size, 4));

@@ -39,7 +39,7 @@ static void emit_alias(Emitter *emitter, const Symbol *alias) {
     if (value.subtracted) fail_input("the alias '%.*s' is a difference of addresses", STRING_ARGUMENTS(alias->name));
     McSymbol *symbol = declare_symbol(emitter, alias);
     stream_equate(&emitter->stream, symbol, value);
-    if (!alias->signature && type_kind(alias->value_type) != KIND_OPAQUE)
+    if (!names_code(alias) && type_kind(alias->value_type) != KIND_OPAQUE)
         stream_size(&emitter->stream, symbol, (uint32_t)type_size(emitter->module, alias->value_type));
 }
 

@@ -66,6 +66,9 @@ void define_block_label(Emitter *emitter, const Symbol *function, uint32_t addre
 // Writes the binding, visibility and type of a symbol, and returns it.
 McSymbol *declare_symbol(Emitter *emitter, const Symbol *symbol);
 
+// Whether it is a function, or by way of aliases another name for one, whatever type the aliases state.
+bool names_code(const Symbol *symbol);
+
 // Writes the variables, aliases and tables of constructors.
 void emit_data(Emitter *emitter);
 

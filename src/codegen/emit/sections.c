@@ -21,8 +21,12 @@ McSection *section_in_comdat(Emitter *emitter, SectionDescription description, c
         description.is_plain_group = comdat->kind == COMDAT_NO_DEDUPLICATE;
     }
     McSection *section = mc_section(object, &description);
-    // One member that has to be read makes the whole section readable.
     uint32_t *flags = &section->description.flags;
+    if ((*flags ^ description.flags) & ELF_FLAG_TLS)
+        fail_input("the section '%.*s' cannot hold both thread-local and other symbols",
+                   STRING_ARGUMENTS(description.name));
+    // One member with contents, or one that has to be read, decides for the whole section.
+    if (section->description.type == ELF_SECTION_NOBITS) section->description.type = description.type;
     *flags = (*flags | description.flags) & ~((*flags ^ description.flags) & ELF_FLAG_ARM_PURECODE);
     return section;
 }
@@ -57,6 +61,7 @@ static void allow_string_merging(const Emitter *emitter, const Symbol *variable,
 
 static SectionDescription named_section(const Symbol *symbol, uint32_t flags, Contents contents) {
     SectionDescription description = mc_default_section(symbol->section);
+    if (symbol->is_section_for_zeros && contents == CONTENTS_ZERO) description.type = ELF_SECTION_NOBITS;
     if (description.type == ELF_SECTION_NOBITS && contents != CONTENTS_ZERO)
         fail_input("'%.*s' is not all zeros, so it cannot go in the section '%.*s'", STRING_ARGUMENTS(symbol->name),
                    STRING_ARGUMENTS(symbol->section));

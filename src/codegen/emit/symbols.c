@@ -3,6 +3,7 @@
 // Names that start with ".L" stay out of the symbol table. Those that go on with a digit are the compiler's own
 // labels, so a private symbol never gets one.
 #include "codegen/emit/emitter.h"
+#include "ir/constant.h"
 
 static String object_name(const Emitter *emitter, const Symbol *symbol) {
     String name = symbol->name;
@@ -56,11 +57,20 @@ static unsigned binding_of(const Symbol *symbol) {
     return is_weak ? ELF_BINDING_WEAK : ELF_BINDING_GLOBAL;
 }
 
+bool names_code(const Symbol *symbol) {
+    while (symbol->kind == SYMBOL_ALIAS && !symbol->signature) {
+        Initializer target = symbol->initializer;
+        if (opcode_of(target.pool, target.value) != OP_GLOBAL || global_offset(target.pool, target.value)) return false;
+        symbol = global_symbol(target.pool, target.value);
+    }
+    return symbol->signature;
+}
+
 static unsigned type_of_symbol(const Symbol *symbol) {
     if (symbol->thread_local_model) return ELF_SYMBOL_TLS;
     if (!is_emitted(symbol)) return ELF_SYMBOL_NOTYPE;
     if (symbol->kind == SYMBOL_IFUNC) return ELF_SYMBOL_IFUNC;
-    return symbol->signature ? ELF_SYMBOL_FUNCTION : ELF_SYMBOL_OBJECT;
+    return names_code(symbol) ? ELF_SYMBOL_FUNCTION : ELF_SYMBOL_OBJECT;
 }
 
 McSymbol *declare_symbol(Emitter *emitter, const Symbol *symbol) {

@@ -126,15 +126,16 @@ static bool holds_addresses(const Function *pool, Value constant) {
 }
 
 // `#pragma clang section` leaves attributes, of which the one for the symbol's kind of contents applies.
-static String section_from_attributes(const Module *module, const Symbol *symbol,
-                                      const FunctionAttributes *attributes) {
+static String section_from_attributes(const Module *module, Symbol *symbol, const FunctionAttributes *attributes) {
     if (!attributes->strings.index || !symbol->is_definition || symbol->thread_local_model) return (String){0};
     if (symbol->kind != SYMBOL_VARIABLE) return string_attribute(module, attributes, STRING("implicit-section-name"));
     const Function *pool = symbol->initializer.pool;
     Value value = symbol->initializer.value;
     if (!symbol->is_constant) {
         bool is_zero = is_zero_constant(pool, value) || is_undefined(pool, value);
-        return string_attribute(module, attributes, is_zero ? STRING("bss-section") : STRING("data-section"));
+        String section = string_attribute(module, attributes, is_zero ? STRING("bss-section") : STRING("data-section"));
+        symbol->is_section_for_zeros = is_zero && section.length;
+        return section;
     }
     bool is_relocated = module_flag(module, STRING("PIC Level")).index && holds_addresses(pool, value);
     return string_attribute(module, attributes, is_relocated ? STRING("relro-section") : STRING("rodata-section"));
@@ -271,6 +272,7 @@ void define_global(Input *input, Symbol *symbol, Symbol *model, const FunctionAt
     if (model->section.length) model->section = string_copy(&module->arena, model->section);
     model->is_dso_local |=
         symbol_is_local(model) || (model->visibility != VISIBILITY_DEFAULT && model->linkage != LINKAGE_EXTERN_WEAK);
+    if (model->kind == SYMBOL_ALIAS) vector_push(input->scratch, &input->aliases, symbol);
     leave_dropped_group(input, symbol, model);
     if (symbol->index >= input->first_symbol)
         take_definition(symbol, model);
@@ -362,9 +364,7 @@ static void check_pool(const Input *input) {
 
 void finish_input(Input *input) {
     Module *module = input->module;
-    for (const Symbol *symbol = next_symbol(module, input->first_symbol - 1); symbol;
-         symbol = next_symbol(module, symbol->index))
-        check_alias(symbol);
+    FOR_EACH(alias, &input->aliases) check_alias(*alias);
     check_pool(input);
     if (metadata_integer(module, module_flag(module, STRING("SemanticInterposition")), 0))
         FOR_EACH_SYMBOL(symbol, module) symbol->allows_interposition = true;

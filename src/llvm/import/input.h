@@ -25,7 +25,8 @@ typedef struct {
     uint32_t first_comdat;
     uint32_t first_constant; // in the module's pool
     StringMap comdat_numbers;
-    void *reader; // the tables of the text or bitcode reader, which stay as they are once bodies are read
+    SymbolVector aliases; // that it defines, perhaps in the place of an earlier input's weak symbol
+    void *reader;         // the tables of the text or bitcode reader, which stay as they are once bodies are read
     void (*read_body)(Importer *importer, const BodySource *source);
 } Input;
 

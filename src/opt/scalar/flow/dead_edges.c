@@ -115,7 +115,8 @@ static Block labelled_successor(const Function *function, Block block, Value add
 }
 
 static Block known_successor(const Function *function, Block block, Opcode opcode, Value value) {
-    if (is_undefined(function, value)) return successor(function, block, 0);
+    if (is_undefined(function, value))
+        return successor_count(function, block) ? successor(function, block, 0) : NO_BLOCK;
     if (opcode == OP_INDIRECT_BRANCH)
         return opcode_of(function, value) == OP_BLOCK_ADDRESS ? labelled_successor(function, block, value) : NO_BLOCK;
     if (!is_integer_constant(function, value)) return NO_BLOCK;
