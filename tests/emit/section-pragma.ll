@@ -11,5 +11,9 @@
 @one = global i32 1, section "mixed"
 @after = global i32 0 #1
 
+; CHECK-DAG: .data PROGBITS
+@among_data = global i32 0 #2
+
 attributes #0 = { "bss-section"="zeros" }
 attributes #1 = { "bss-section"="mixed" }
+attributes #2 = { "bss-section"=".data" }

@@ -33,3 +33,11 @@ define i1 @uncounted_lane(i2 %base, i2 %count) {
   %lane = extractelement <9 x i1> %mask, i32 5
   ret i1 %lane
 }
+
+; CHECK-LABEL: complex_output:
+; CHECK: vldr [[PAIR:d[0-9]+]], [r1]
+; CHECK: vstr [[PAIR]], [r0]
+define void @complex_output(ptr %result, ptr %source) {
+  call void asm "vldr ${0:P}, [$1]", "=*w,r"(ptr elementtype({ float, float }) %result, ptr %source)
+  ret void
+}

@@ -61,7 +61,9 @@ static void allow_string_merging(const Emitter *emitter, const Symbol *variable,
 
 static SectionDescription named_section(const Symbol *symbol, uint32_t flags, Contents contents) {
     SectionDescription description = mc_default_section(symbol->section);
-    if (symbol->is_section_for_zeros && contents == CONTENTS_ZERO) description.type = ELF_SECTION_NOBITS;
+    bool is_known_name = description.flags;
+    if (symbol->is_section_for_zeros && contents == CONTENTS_ZERO && !is_known_name)
+        description.type = ELF_SECTION_NOBITS;
     if (description.type == ELF_SECTION_NOBITS && contents != CONTENTS_ZERO)
         fail_input("'%.*s' is not all zeros, so it cannot go in the section '%.*s'", STRING_ARGUMENTS(symbol->name),
                    STRING_ARGUMENTS(symbol->section));

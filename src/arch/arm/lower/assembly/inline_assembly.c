@@ -72,7 +72,8 @@ static unsigned word_count(const Lowering *lowering, const Constraint *constrain
     uint32_t parts = type_part_count(function, type);
     bool is_whole = is_register_type(function, type) && words > 1;
     if (!is_whole && (!words || words > 2 || parts != words || vector_shape(function, type).count)) refuse(constraint);
-    if (parts > 1 && !has_only_core_parts(function, type)) refuse(constraint);
+    bool is_stored_whole = constraint->is_indirect && constraint->kind == CONSTRAINT_OUTPUT;
+    if (parts > 1 && !is_stored_whole && !has_only_core_parts(function, type)) refuse(constraint);
     return (unsigned)words;
 }
 
