@@ -137,12 +137,12 @@ static void split(Merger *merger, Group group) {
 static void merge_group(Merger *merger, Group group) {
     Member *members = merger->members + group.first;
     bool has_branches_left = false;
-    while (all_go_on_alike(merger, members, group.count)) {
+    do { // `split` has compared the first step
         for (uint32_t index = 0; index < group.count; index++) members[index].tail = before_tail(members[index]);
         group.saving += (int32_t)arm_estimated_size(merger->function, members[0].tail);
         // A jump after a conditional branch is most often left out anyway.
         if (members[0].tail->mc.opcode == ARM_B && members[0].tail->mc.condition) group.saving -= merger->jump_size;
-    }
+    } while (all_go_on_alike(merger, members, group.count));
     for (uint32_t index = 0; index < group.count; index++)
         has_branches_left |= branch_target(merger->function, members[index].tail->previous) != NULL;
 
