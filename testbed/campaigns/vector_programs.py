@@ -271,7 +271,7 @@ def _bitcast(writer: Writer) -> Value:
     lane = writer.rng.choice(
         [lane for lane in lanes if bits % _WIDTHS[lane] == 0 and bits <= 64 * _WIDTHS[lane]] or [a.lane]
     )
-    if writer.rng.random() < 0.4 and bits <= 256:
+    if writer.rng.random() < 0.4 and bits <= 256 and lane in lanes:
         whole = writer.emit(f"i{bits}", 0, f"bitcast {a} to i{bits}")
         a = writer.emit(f"i{bits}", 0, f"add {whole}, 1")
     return writer.emit(lane, bits // _WIDTHS[lane], f"bitcast {a} to <{bits // _WIDTHS[lane]} x {lane}>")

@@ -28,9 +28,8 @@ static Value extract_from_part(Legalizer *legalizer, Value part, uint32_t lane) 
 }
 
 Value read_lane(Legalizer *legalizer, Value value, uint32_t lane) {
-    Vector vector = split_vector(legalizer, value);
-    unsigned lanes = type_lanes(part_type(legalizer, vector));
-    Value member = extract_from_part(legalizer, vector.parts[lane / lanes], lane % lanes);
+    Value part = part_with_lane(legalizer, value, lane);
+    Value member = extract_from_part(legalizer, part, lane % type_lanes(type_of(legalizer->function, part)));
     return is_mask_type(type_of(legalizer->function, value)) ? compare_with_constant(legalizer, ICMP_NE, member, 0)
                                                              : member;
 }

@@ -49,22 +49,38 @@ static Vector split_constant(Legalizer *legalizer, Value constant, Type type) {
 }
 
 // The detail of a mask's bundle is the width of its lanes, if that is not the canonical one.
+static Type held_type(const Function *function, Value value) {
+    Type type = type_of(function, value);
+    unsigned width = opcode_of(function, value) == OP_BUNDLE ? instruction_of(function, value)->detail : 0;
+    return is_mask_type(type) ? type_with_width(type, width ? width : canonical_mask_width(type_lanes(type))) : type;
+}
+
+static Value vector_part(Legalizer *legalizer, Value value, uint32_t index, Type type) {
+    const Function *function = legalizer->function;
+    if (is_register_type(function, type_of(function, value))) return value;
+    return opcode_of(function, value) == OP_BUNDLE ? operand(function, value, index)
+                                                   : abi_part(legalizer, value, index, type);
+}
+
 Vector split_vector(Legalizer *legalizer, Value value) {
     Function *function = legalizer->function;
     value = resolve(function, value);
-    Type type = type_of(function, value);
-    bool is_bundle = opcode_of(function, value) == OP_BUNDLE;
-    unsigned width = is_bundle ? instruction_of(function, value)->detail : 0;
-    Type held =
-        is_mask_type(type) ? type_with_width(type, width ? width : canonical_mask_width(type_lanes(type))) : type;
-    if (is_constant(function, value) && !is_register_type(function, type))
+    Type held = held_type(function, value);
+    if (is_constant(function, value) && !is_register_type(function, type_of(function, value)))
         return split_constant(legalizer, value, held);
     Vector vector = new_vector(legalizer, held);
     for (uint32_t index = 0; index < vector.count; index++)
-        vector.parts[index] = is_register_type(function, type) ? value
-                              : is_bundle                      ? operand(function, value, index)
-                                          : abi_part(legalizer, value, index, vector_shape(function, held).part);
+        vector.parts[index] = vector_part(legalizer, value, index, vector_shape(function, held).part);
     return vector;
+}
+
+Value part_with_lane(Legalizer *legalizer, Value value, uint32_t lane) {
+    Function *function = legalizer->function;
+    value = resolve(function, value);
+    Type type = vector_shape(function, held_type(function, value)).part;
+    uint32_t index = lane / type_lanes(type);
+    return is_constant(function, value) ? split_vector(legalizer, value).parts[index]
+                                        : vector_part(legalizer, value, index, type);
 }
 
 Vector split_to_width(Legalizer *legalizer, Value value, unsigned width) {

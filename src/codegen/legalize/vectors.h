@@ -40,6 +40,9 @@ Vector new_vector(const Legalizer *legalizer, Type type);
 
 Vector split_vector(Legalizer *legalizer, Value value);
 
+// One of the parts that split_vector gives, at the cost of one.
+Value part_with_lane(Legalizer *legalizer, Value value, uint32_t lane);
+
 // A mask gets lanes of `width` bits. Any other vector is as split_vector gives it.
 Vector split_to_width(Legalizer *legalizer, Value value, unsigned width);
 
