@@ -8,11 +8,11 @@
 #include "arch/arm/passes/passes.h"
 #include "base/sort.h"
 
-enum { MOST_ROUNDS = 6 };
+enum { MOST_ROUNDS = 6, MEMBERS_AHEAD = 12 };
 
 typedef struct {
     MachineBlock *block;
-    MachineInstruction *tail; // the first instruction of the part that is known to match; null if none is
+    MachineInstruction *before; // the instruction before the tail that is known to match; null if all of it does
 } Member;
 
 // Members whose tails match, and the bytes that sharing them would save for each but one.
@@ -31,8 +31,16 @@ typedef struct {
     bool has_merged;
 } Merger;
 
-static MachineInstruction *before_tail(Member member) {
-    return member.tail ? member.tail->previous : member.block->last;
+static MachineInstruction *tail_of(Member member) {
+    return member.before ? member.before->next : member.block->first;
+}
+
+// Members lie anywhere in memory, so in a huge function a walk over them would wait at each.
+static void fetch_member(const Member *members, uint32_t index, uint32_t count) {
+    if (index >= count) return;
+    __builtin_prefetch(members[index].block);
+    fetch_near(members[index].before, 0);
+    fetch_near(members[index].before, 2 * CACHE_LINE);
 }
 
 // Symbols count by their names, because their indices depend on threads.
@@ -56,13 +64,13 @@ static MachineBlock *isolate_tail(Merger *merger, Member *members, uint32_t coun
     MachineFunction *function = merger->function;
     Member *hottest = members;
     for (Member *member = members; member < members + count; member++) {
-        if (!member->tail->previous && !is_entered_otherwise(function, member->block)) return member->block;
+        if (!member->before && !is_entered_otherwise(function, member->block)) return member->block;
         if (member->block->frequency >= hottest->block->frequency) hottest = member;
     }
     MachineBlock *shared = create_machine_block(function, 0), *source = hottest->block;
     shared->loop_depth = source->loop_depth;
     vector_push(function->scratch, &merger->sources, source);
-    for (const MachineInstruction *instruction = hottest->tail; instruction; instruction = instruction->next)
+    for (const MachineInstruction *instruction = tail_of(*hottest); instruction; instruction = instruction->next)
         insert_machine_instruction(shared, NULL, copy_machine_instruction(function, instruction));
     copy_successors(function, shared, source);
     arm_update_live_in(function, shared);
@@ -75,28 +83,31 @@ static uint32_t share_tail(Merger *merger, Member *members, uint32_t count) {
     MachineBlock *shared = isolate_tail(merger, members, count);
     uint32_t kept = 0;
     for (uint32_t index = 0; index < count; index++) {
+        fetch_member(members, index + MEMBERS_AHEAD, count);
         MachineBlock *block = members[index].block;
         if (block == shared) continue;
+        MachineInstruction *tail = tail_of(members[index]);
         MachineInstruction *jump = MACHINE_INSTRUCTION(function, ARM_B, block_operand(shared));
-        jump->location = members[index].tail->location;
-        for (MachineInstruction *dropped = members[index].tail, *keeper = shared->first; dropped;
+        jump->location = tail->location;
+        for (MachineInstruction *dropped = tail, *keeper = shared->first; dropped;
              dropped = dropped->next, keeper = keeper->next)
             merge_attributes(keeper, dropped);
-        move_machine_instructions(&(MachineBlock){0}, block, members[index].tail);
+        move_machine_instructions(&(MachineBlock){0}, block, tail);
         insert_machine_instruction(block, NULL, jump);
         set_only_successor(function, block, shared);
         shared->frequency += block->frequency;
-        members[kept++] = (Member){block, jump};
+        members[kept++] = (Member){block, jump->previous};
     }
     merger->has_merged = true;
     return kept;
 }
 
 static bool all_go_on_alike(const Merger *merger, const Member *members, uint32_t count) {
-    const MachineInstruction *model = before_tail(members[0]);
+    const MachineInstruction *model = members[0].before;
     if (!model || !arm_may_be_copied(model)) return false;
     for (uint32_t index = 1; index < count; index++) {
-        const MachineInstruction *other = before_tail(members[index]);
+        fetch_member(members, index + MEMBERS_AHEAD, count);
+        const MachineInstruction *other = members[index].before;
         if (!other || !arm_may_be_copied(other) || !machine_instructions_equal(merger->function, model, other))
             return false;
     }
@@ -107,7 +118,7 @@ static bool all_go_on_alike(const Merger *merger, const Member *members, uint32_
 static uint32_t gather_whole_blocks(Member *members, uint32_t count) {
     uint32_t whole = 0;
     for (uint32_t index = 0; index < count; index++) {
-        if (members[index].tail->previous) continue;
+        if (members[index].before) continue;
         SWAP(members[index], members[whole]);
         whole++;
     }
@@ -119,7 +130,8 @@ static void split(Merger *merger, Group group) {
     Member *members = merger->members + group.first;
     uint32_t count = 0;
     for (uint32_t index = 0; index < group.count; index++) {
-        const MachineInstruction *instruction = before_tail(members[index]);
+        fetch_member(members, index + MEMBERS_AHEAD, group.count);
+        const MachineInstruction *instruction = members[index].before;
         if (instruction && arm_may_be_copied(instruction))
             merger->keys[count++] = pair_key(hash_instruction(merger->function, instruction), index);
     }
@@ -128,28 +140,33 @@ static void split(Merger *merger, Group group) {
     memcpy(members, merger->sorted, count * sizeof *members);
     for (uint32_t start = 0, end; start < count; start = end) {
         for (end = start + 1; end < count && merger->keys[end] >> 32 == merger->keys[start] >> 32;) end++;
-        if (end - start > 1 && all_go_on_alike(merger, members + start, end - start))
+        if (end - start > 1)
             vector_push(merger->function->scratch, &merger->pending,
                         (Group){group.first + start, end - start, group.saving});
     }
 }
 
+static bool has_branches_left(const MachineFunction *function, const Member *members, uint32_t count) {
+    for (uint32_t index = 0; index < count; index++)
+        if (branch_target(function, members[index].before)) return true;
+    return false;
+}
+
 static void merge_group(Merger *merger, Group group) {
     Member *members = merger->members + group.first;
-    bool has_branches_left = false;
-    do { // `split` has compared the first step
-        for (uint32_t index = 0; index < group.count; index++) members[index].tail = before_tail(members[index]);
-        group.saving += (int32_t)arm_estimated_size(merger->function, members[0].tail);
+    const MachineInstruction *start = NULL;
+    while (all_go_on_alike(merger, members, group.count)) {
+        start = members[0].before;
+        for (uint32_t index = 0; index < group.count; index++) members[index].before = members[index].before->previous;
+        group.saving += (int32_t)arm_estimated_size(merger->function, start);
         // A jump after a conditional branch is most often left out anyway.
-        if (members[0].tail->mc.opcode == ARM_B && members[0].tail->mc.condition) group.saving -= merger->jump_size;
-    } while (all_go_on_alike(merger, members, group.count));
-    for (uint32_t index = 0; index < group.count; index++)
-        has_branches_left |= branch_target(merger->function, members[index].tail->previous) != NULL;
-
-    if (group.saving > 0 && !has_branches_left) {
+        if (start->mc.opcode == ARM_B && start->mc.condition) group.saving -= merger->jump_size;
+    }
+    if (!start) return;
+    if (group.saving > 0 && !has_branches_left(merger->function, members, group.count)) {
         group.count = share_tail(merger, members, group.count);
         group.saving = 0;
-    } else if (members[0].tail->mc.opcode != ARM_B) {
+    } else if (start->mc.opcode != ARM_B) {
         uint32_t whole = gather_whole_blocks(members, group.count);
         if (whole > 1) share_tail(merger, members, whole);
         group = (Group){group.first + whole, group.count - whole, group.saving};
@@ -187,10 +204,15 @@ static bool merge_once(MachineFunction *function) {
                      NEW_UNINITIALIZED(function->scratch, uint64_t, block_count),
                      .jump_size = arm_is_thumb(arm_subtarget_of(function->target)) ? 2 : 4};
     FOR_EACH(block, &function->blocks)
-        if (is_candidate(function, *block)) merger.members[count++] = (Member){*block};
+        if (is_candidate(function, *block)) merger.members[count++] = (Member){*block, (*block)->last};
     if (count < 2) return false;
     split(&merger, (Group){0, count, -merger.jump_size});
-    while (merger.pending.count) merge_group(&merger, vector_pop(&merger.pending));
+    while (merger.pending.count) {
+        Group group = vector_pop(&merger.pending);
+        fetch_member(merger.members, group.first - MEMBERS_AHEAD, count);
+        fetch_member(merger.members, group.first - MEMBERS_AHEAD + 1, count);
+        merge_group(&merger, group);
+    }
     if (!merger.has_merged) return false;
     order_new_blocks(function, merger.sources);
     fold_and_refresh(function);
