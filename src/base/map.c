@@ -33,9 +33,11 @@ static IntegerMapEntry *find_integer(const IntegerMap *map, uint64_t key, uint32
     }
 }
 
-static void grow_integer_map(Arena *arena, IntegerMap *map) {
+void integer_map_reserve(Arena *arena, IntegerMap *map, uint32_t count) {
+    if (count <= map->capacity / 2) return;
+    if (count > UINT32_C(1) << 30) fail_memory();
     IntegerMap old = *map;
-    map->capacity = MAX(old.capacity * 2, (uint32_t)SMALLEST_CAPACITY);
+    map->capacity = MAX(UINT32_C(2) << bit_length(count - 1), (uint32_t)SMALLEST_CAPACITY);
     map->entries = NEW_ARRAY(arena, IntegerMapEntry, map->capacity);
     for (uint32_t index = 0; index < old.capacity; index++) {
         IntegerMapEntry entry = old.entries[index];
@@ -48,7 +50,7 @@ uint32_t integer_map_get(const IntegerMap *map, uint64_t key) {
 }
 
 uint32_t *integer_map_slot(Arena *arena, IntegerMap *map, uint64_t key) {
-    if (map->count >= map->capacity / 2) grow_integer_map(arena, map);
+    if (map->count >= map->capacity / 2) integer_map_reserve(arena, map, map->count + 1);
     uint32_t hash = stored_hash(hash_among_neighbours(0, key));
     IntegerMapEntry *entry = find_integer(map, key, hash);
     if (!entry->hash) {

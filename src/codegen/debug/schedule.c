@@ -92,6 +92,7 @@ BindingSchedule schedule_bindings(const MachineFunction *function, const DebugBi
                            .ranks = NEW_ARRAY(scratch, uint32_t, notes->notes.count + 1),
                            .latest_entries = NEW_ARRAY(scratch, uint32_t, function->blocks.count),
                            .first_bindings = NEW_ARRAY(scratch, uint32_t, debug->variables.count)};
+    integer_map_reserve(scratch, &scheduler.positions, notes->notes.count);
     number_instructions(&scheduler);
     list_bindings(&scheduler, debug);
     for (uint32_t index = 0; index < debug->variables.count; index++) {
