@@ -45,28 +45,37 @@ static bool find_accesses(const LoopShape *shape, Value *store, Value *load) {
     return store->index;
 }
 
-static bool are_apart(LoopShape *shape, Value store, Value load) {
-    Aliasing aliasing = {shape->function};
-    Location written = blurred_location(accessed_location(&aliasing, store));
-    Location read = blurred_location(accessed_location(&aliasing, load));
+static bool are_apart(LoopShape *shape, Aliasing *aliasing, Value store, Value load) {
+    Location written = blurred_location(accessed_location(aliasing, store));
+    Location read = blurred_location(accessed_location(aliasing, load));
     Evolution *evolution = shape->evolution;
     const Expression *gap = difference_of(evolution, evolution_of(evolution, operand(shape->function, store, 0)),
                                           evolution_of(evolution, operand(shape->function, load, 0)));
-    return is_invariant(gap, shape->loop) && !may_alias(&aliasing, &written, &read);
+    return is_invariant(gap, shape->loop) && !may_alias(aliasing, &written, &read);
 }
 
-static bool replace_by_transfer(LoopShape *shape) {
+// The library's own routines are written as such loops.
+static bool may_call_memory_routines(const Function *function) {
+    String name = function->symbol->name;
+    return !function_has(function, FUNCTION_NO_BUILTINS) && !avoids_library_calls(function) &&
+           !string_contains(name, STRING("memset")) && !string_contains(name, STRING("memcpy")) &&
+           !string_contains(name, STRING("memclr")) && !string_contains(name, STRING("memmove"));
+}
+
+static bool replace_by_transfer(LoopShape *shape, Aliasing *aliasing) {
     Function *function = shape->function;
     Evolution *evolution = shape->evolution;
     Value store = NO_VALUE;
     Value load = NO_VALUE;
-    if (!find_accesses(shape, &store, &load) || !trip_count(shape)->exact) return false;
+    if (!find_accesses(shape, &store, &load) || !may_call_memory_routines(function) || !trip_count(shape)->exact)
+        return false;
     Value stored = operand(function, store, 1);
     Type type = type_of(function, stored);
     uint64_t size = type_store_size(function->module, type);
     if (type_is_aggregate(type) || type_bits(function->module, type) != size * 8) return false;
     Value byte = load.index ? NO_VALUE : repeated_byte(shape, stored, size);
-    if (!byte.index && !(SAME(stored, load) && use_count(function, load) == 1 && are_apart(shape, store, load)))
+    if (!byte.index &&
+        !(SAME(stored, load) && use_count(function, load) == 1 && are_apart(shape, aliasing, store, load)))
         return false;
     const Expression *destination = lowest_address(shape, store, size);
     const Expression *source = load.index ? lowest_address(shape, load, size) : destination;
@@ -155,25 +164,18 @@ static bool replace_bit_count(LoopShape *shape) {
     return true;
 }
 
-// The library's own routines are written as such loops.
-static bool may_call_memory_routines(const Function *function) {
-    String name = function->symbol->name;
-    return !function_has(function, FUNCTION_NO_BUILTINS) && !avoids_library_calls(function) &&
-           !string_contains(name, STRING("memset")) && !string_contains(name, STRING("memcpy")) &&
-           !string_contains(name, STRING("memclr")) && !string_contains(name, STRING("memmove"));
-}
-
 bool recognize_idioms(Function *function) {
     const Loops *loops = canonical_loops_of(function);
+    Aliasing aliasing = {function};
     bool changed = false;
     FOR_EACH(loop, &loops->all) {
         LoopShape shape;
         if (loop->blocks.count != 1 || !find_loop_shape(function, loops, loop, &shape) ||
             opcode_of(function, terminator_of(function, shape.latch)) != OP_BRANCH)
             continue;
-        if (replace_bit_count(&shape) || replace_polynomial_loop(&shape) ||
-            (may_call_memory_routines(function) && replace_by_transfer(&shape))) {
+        if (replace_bit_count(&shape) || replace_polynomial_loop(&shape) || replace_by_transfer(&shape, &aliasing)) {
             forget_evolutions(function);
+            aliasing = (Aliasing){function}; // an expanded address may let its object escape
             changed = true;
         }
     }

@@ -198,14 +198,14 @@ static bool fills_registers(const LoopPlan *plan) {
 }
 
 // Null if the loop is better left alone.
-static LoopPlan *best_plan(LoopShape *shape, FactCache *facts, Request *request) {
+static LoopPlan *best_plan(LoopShape *shape, FactCache *facts, Aliasing *aliasing, Request *request) {
     Function *function = shape->function;
     if (!read_request(shape, request) || loop_size(shape, 2 * MOST_LOOP_VALUES) == CANNOT_COPY) return NULL;
     LoopPlan *plans = NEW_UNINITIALIZED(function->scratch, LoopPlan, 2);
-    plans[0] = (LoopPlan){shape, {function, facts}};
+    plans[0] = (LoopPlan){shape, {function, facts}, aliasing};
     int64_t saving = plan_loop(&plans[0], *request);
     if (!handles_fields(&plans[0])) return saving ? &plans[0] : NULL;
-    plans[1] = (LoopPlan){shape, {function, facts, .has_split_words = true}};
+    plans[1] = (LoopPlan){shape, {function, facts, .has_split_words = true}, aliasing};
     return plan_loop(&plans[1], *request) > saving ? &plans[1] : saving ? &plans[0] : NULL;
 }
 
@@ -215,7 +215,7 @@ bool needs_vector_loop(LoopShape *shape) {
         !is_candidate(function, shape->loop) || trip_count(shape)->exiting_blocks != 1)
         return false;
     FactCache facts = {0};
-    const LoopPlan *plan = best_plan(shape, &facts, &(Request){0});
+    const LoopPlan *plan = best_plan(shape, &facts, &(Aliasing){function}, &(Request){0});
     return plan && plan->checks.count;
 }
 
@@ -224,6 +224,7 @@ bool vectorize_loops(Function *function) {
     const Loops *loops = canonical_loops_of(function);
     VECTOR(LoopPlan *) plans = {0};
     FactCache facts = {0};
+    Aliasing aliasing = {function};
     bool has_joined_lines = false;
     FOR_EACH(loop, &loops->all) {
         LoopShape shape;
@@ -231,9 +232,10 @@ bool vectorize_loops(Function *function) {
         if (loops->is_irreducible || plans.count == MOST_LOOPS || !is_candidate(function, loop) ||
             !has_one_exit(function, loops, loop) || !find_loop_shape(function, loops, loop, &shape))
             continue;
-        LoopPlan *plan = best_plan(arena_copy(function->scratch, &shape, sizeof shape), &facts, &request);
+        LoopPlan *plan = best_plan(arena_copy(function->scratch, &shape, sizeof shape), &facts, &aliasing, &request);
         if (!plan) continue;
         if (!request.is_forced && fills_registers(plan) && vectorize_whole_registers(function, shape.latch)) {
+            aliasing = (Aliasing){function};
             has_joined_lines = true;
             continue;
         }

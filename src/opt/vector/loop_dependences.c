@@ -3,7 +3,6 @@
 // in the original. Within a family that limits the lanes; between families it takes a check at run time.
 #include <stdlib.h>
 
-#include "analysis/alias.h"
 #include "opt/loop/expand.h"
 #include "opt/vector/loop_plan.h"
 
@@ -69,12 +68,11 @@ bool order_accesses(LoopPlan *plan) {
     for (uint32_t index = 0; index < plan->accesses.count;
          index = (uint32_t)(vector_last(&regions).end - plan->accesses.items))
         vector_push(function->scratch, &regions, region_from(plan, plan->accesses.items + index));
-    Aliasing aliasing = {function};
     FOR_EACH(second, &regions) {
         if (!second->first->is_store) continue;
         FOR_EACH(first, &regions) {
             if (first->first->family == second->first->family || (first->first->is_store && first > second) ||
-                !may_overlap(&aliasing, *first, *second))
+                !may_overlap(plan->aliasing, *first, *second))
                 continue;
             vector_push(function->scratch, &plan->checks, (OverlapCheck){*first, *second});
             for (const Access *access = first->first; access < first->end; access++) note_dependence(plan, access);

@@ -1,6 +1,7 @@
 // What the loop vectorizer learns of one loop. loop.c explains the whole.
 #pragma once
 
+#include "analysis/alias.h"
 #include "ir/edges.h"
 #include "opt/loop/copy_loop.h"
 #include "opt/vector/emit.h"
@@ -84,6 +85,7 @@ typedef struct {
 typedef struct {
     LoopShape *shape;
     Graph graph;
+    Aliasing *aliasing;
     VECTOR(LoopValue) values; // in running order, so the header's phis first
     IntegerMap positions;     // by value, from 1
     IntegerMap invariants;    // by value, the serial of its node
