@@ -27,14 +27,13 @@ static void swap_findings(Evolution *a, Evolution *b) {
     SWAP(a->by_value, b->by_value);
     SWAP(a->questions, b->questions);
     SWAP(a->guards, b->guards);
-    SWAP(a->trip_count_positions, b->trip_count_positions);
     SWAP(a->trip_counts, b->trip_counts);
 }
 
 static void verify_count(Evolution *fresh, const Evolution *kept) {
     const Loop *loop = fresh->focus;
     const TripCount *count = trip_count_of(fresh, loop);
-    const TripCount *old = kept->trip_counts.items[integer_map_get(&kept->trip_count_positions, loop->index) - 1];
+    const TripCount *old = kept->trip_counts[0];
     if (count->exact != old->exact || count->maximum != old->maximum)
         fail_internal("the kept trip count of the loop at %%b%u is stale", loop->header.index);
 }

@@ -207,16 +207,32 @@ static const Expression *fold_like_terms(Evolution *evolution, const Operands *t
     return sorted_node(evolution, EXPRESSION_SUM, &result);
 }
 
-// The commonest sum needs no search for like terms.
+// The terms of a sum but its constant; anything else is a sum of one term.
+static const Expression *const *variable_terms(const Expression *const *expression, uint32_t *count) {
+    bool is_sum = (*expression)->kind == EXPRESSION_SUM;
+    const Expression *const *terms = is_sum ? (*expression)->operands : expression;
+    bool has_constant = is_constant_expression(terms[0]);
+    *count = (is_sum ? (*expression)->count : 1) - has_constant;
+    return terms + has_constant;
+}
+
+// The commonest sum needs no search for like terms, and no sorting.
 static const Expression *add_constant(Evolution *evolution, const Expression *term, uint64_t number) {
     if (!number) return term;
-    const Expression *constant = constant_expression(evolution, term->width, (uint64_t)constant_term(term) + number);
-    if (is_constant_expression(term)) return constant;
-    Operands terms;
-    flatten(&terms, EXPRESSION_SUM, &term, 1);
-    if (is_constant_expression(terms.items[0])) terms.items[0] = terms.items[--terms.count];
-    if (constant->number) add_operand(&terms, constant);
-    return sorted_node(evolution, EXPRESSION_SUM, &terms);
+    number = ((uint64_t)constant_term(term) + number) & low_mask(term->width);
+    if (is_constant_expression(term)) return constant_expression(evolution, term->width, number);
+    uint32_t count;
+    const Expression *const *others = variable_terms(&term, &count);
+    if (!number && count == 1) return others[0];
+    Expression sum = {EXPRESSION_SUM, term->width, 0, term->is_pointer, count, .operands = others};
+    if (!number) return unique_expression(evolution, sum);
+    if (count == MOST_OPERANDS) return NULL;
+    const Expression *terms[MOST_OPERANDS];
+    terms[0] = constant_expression(evolution, term->width, number);
+    memcpy(terms + 1, others, count * sizeof *terms);
+    sum.count++;
+    sum.operands = terms;
+    return unique_expression(evolution, sum);
 }
 
 // Recurrences come last in a sum.
@@ -235,6 +251,12 @@ const Expression *sum_of_all(Evolution *evolution, const Expression *const *term
     if (loop && absorb_terms(evolution, loop, &flat))
         return flat.has_failed ? NULL : sum_of_all(evolution, flat.items, flat.count);
     return flat.count == 1 ? flat.items[0] : fold_like_terms(evolution, &flat);
+}
+
+const Expression *plus_number(Evolution *evolution, const Expression *a, int64_t number) {
+    if (!a || !number) return a;
+    return has_recurrence_term(a) ? sum_of(evolution, a, constant_expression(evolution, a->width, (uint64_t)number))
+                                  : add_constant(evolution, a, (uint64_t)number);
 }
 
 // The sum or recurrence whose operands are those of `node` times `factor`.
@@ -302,6 +324,12 @@ const Expression *product_of_all(Evolution *evolution, const Expression *const *
     const Loop *loop = last_loop(evolution, &rest);
     if (loop && absorb_factor(evolution, loop, &rest)) return product_of_all(evolution, rest.items, rest.count);
     return sorted_node(evolution, EXPRESSION_PRODUCT, &rest);
+}
+
+const Expression *times_number(Evolution *evolution, const Expression *a, int64_t number) {
+    if (!a) return NULL;
+    if (is_constant_expression(a)) return constant_expression(evolution, a->width, a->number * (uint64_t)number);
+    return product_of(evolution, constant_expression(evolution, a->width, (uint64_t)number), a);
 }
 
 static const Expression *without_provenance(Evolution *evolution, const Expression *expression) {
@@ -403,15 +431,6 @@ const Expression *value_after(Evolution *evolution, const Expression *expression
 int64_t constant_term(const Expression *expression) {
     if (expression && expression->kind == EXPRESSION_SUM) expression = expression->operands[0];
     return is_constant_expression(expression) ? signed_number(expression) : 0;
-}
-
-// The terms of a sum but its constant; anything else is a sum of one term.
-static const Expression *const *variable_terms(const Expression *const *expression, uint32_t *count) {
-    bool is_sum = (*expression)->kind == EXPRESSION_SUM;
-    const Expression *const *terms = is_sum ? (*expression)->operands : expression;
-    bool has_constant = is_constant_expression(terms[0]);
-    *count = (is_sum ? (*expression)->count : 1) - has_constant;
-    return terms + has_constant;
 }
 
 bool differ_by_constant(const Expression *a, const Expression *b, uint64_t *distance) {

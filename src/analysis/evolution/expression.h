@@ -64,12 +64,11 @@ typedef struct {
     uint32_t table_size;
     const Expression *recent_constants[RECENT_CONSTANTS]; // half of all requests are for a few numbers
     IntegerMap by_value;                                  // to a position in `expressions`, from 1
-    ValueVector questions;       // where the searches for those began, in order; none stands for the focus's count
-    const struct Guards *guards; // of the loop last asked about
-    IntegerMap trip_count_positions;
-    VECTOR(struct TripCount *) trip_counts;
-    unsigned depth;   // of the search for a value
-    unsigned nesting; // of trip counts asked for while another is being found
+    ValueVector questions;          // where the searches for those began, in order; none stands for the focus's count
+    const struct Guards *guards;    // of the loop last asked about
+    struct TripCount **trip_counts; // by loop, or just the focus's; null until one is asked for
+    unsigned depth;                 // of the search for a value
+    unsigned nesting;               // of trip counts asked for while another is being found
 } Evolution;
 
 static inline bool is_constant_expression(const Expression *expression) {
@@ -125,13 +124,8 @@ static inline const Expression *product_of(Evolution *evolution, const Expressio
     return product_of_all(evolution, (const Expression *[]){a, b}, 2);
 }
 
-static inline const Expression *plus_number(Evolution *evolution, const Expression *a, int64_t number) {
-    return a && number ? sum_of(evolution, a, constant_expression(evolution, a->width, (uint64_t)number)) : a;
-}
-
-static inline const Expression *times_number(Evolution *evolution, const Expression *a, int64_t number) {
-    return a ? product_of(evolution, constant_expression(evolution, a->width, (uint64_t)number), a) : NULL;
-}
+const Expression *plus_number(Evolution *evolution, const Expression *a, int64_t number);
+const Expression *times_number(Evolution *evolution, const Expression *a, int64_t number);
 
 // Whether any number, and any multiple of `scaled` unless that is null, can be added to `sum` without making it too
 // large.

@@ -267,16 +267,24 @@ static void count_trips(Evolution *evolution, const Loop *loop, TripCount *resul
     *result = count;
 }
 
+// A focus is the only loop with recurrences, so no other is asked about.
+static TripCount **count_slot(Evolution *evolution, const Loop *loop) {
+    const Loop *focus = evolution->focus;
+    ASSERT(!focus || loop == focus);
+    if (!evolution->trip_counts)
+        evolution->trip_counts =
+            NEW_ARRAY(evolution->function->arena, TripCount *, focus ? 1 : evolution->loops->all.count);
+    return &evolution->trip_counts[focus ? 0 : loop->index];
+}
+
 // While a loop is being counted, its count is unknown to whatever that asks for.
 const TripCount *trip_count_of(Evolution *evolution, const Loop *loop) {
     static const TripCount UNKNOWN = {.maximum = UNBOUNDED};
-    uint32_t position = integer_map_get(&evolution->trip_count_positions, loop->index);
-    if (position) return evolution->trip_counts.items[position - 1];
+    TripCount **slot = count_slot(evolution, loop);
+    if (*slot) return *slot;
     if (evolution->nesting == DEEPEST_NESTING) return &UNKNOWN;
     Arena *arena = evolution->function->arena;
-    TripCount *count = arena_copy(arena, &UNKNOWN, sizeof UNKNOWN);
-    vector_push(arena, &evolution->trip_counts, count);
-    *integer_map_slot(arena, &evolution->trip_count_positions, loop->index) = evolution->trip_counts.count;
+    TripCount *count = *slot = arena_copy(arena, &UNKNOWN, sizeof UNKNOWN);
     if (loop == evolution->focus) vector_push(arena, &evolution->questions, NO_VALUE);
     evolution->nesting++;
     count_trips(evolution, loop, count);
