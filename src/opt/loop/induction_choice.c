@@ -232,6 +232,7 @@ typedef struct {
     float start_costs[MOST_CANDIDATES];
     uint8_t step_registers[MOST_CANDIDATES];
     uint32_t free_registers;
+    uint32_t settled;                               // a set that no step has been found to improve, or none
     uint8_t rankings[MOST_GROUPS][MOST_CANDIDATES]; // each group's candidates, the cheapest first
 } Search;
 
@@ -278,10 +279,11 @@ static uint32_t used_candidates(const Reduction *reduction) {
 }
 
 // Tries adding or dropping each candidate, and exchanging it for each one in the set.
-static uint32_t improve(const Search *search, uint32_t set, float *cost) {
+static uint32_t improve(Search *search, uint32_t set, float *cost) {
     for (unsigned round = 0; round < MOST_ROUNDS; round++) {
         *cost = total_cost(search, set);
         uint32_t from = set = used_candidates(search->reduction);
+        if (set == search->settled) break;
         for (uint32_t index = 0; index < search->reduction->candidates.count; index++) {
             uint64_t partners = from >> index & 1 ? 0 : from;
             FOR_EACH_BIT(partner, partners | UINT64_C(1) << index) {
@@ -292,7 +294,7 @@ static uint32_t improve(const Search *search, uint32_t set, float *cost) {
                 set = trial;
             }
         }
-        if (set == from) break;
+        if (set == from) return search->settled = set;
     }
     return set;
 }
@@ -345,8 +347,8 @@ bool choose_induction_variables(Reduction *reduction) {
         }
     }
     float costs[2];
-    uint32_t sets[] = {improve(&search, originals, &costs[0]),
-                       improve(&search, (uint32_t)low_mask(reduction->candidates.count), &costs[1])};
-    float cost = total_cost(&search, sets[costs[1] < costs[0]]);
+    uint32_t from_originals = improve(&search, originals, &costs[0]);
+    uint32_t from_all = improve(&search, (uint32_t)low_mask(reduction->candidates.count), &costs[1]);
+    float cost = total_cost(&search, costs[1] < costs[0] ? from_all : from_originals);
     return cost < IMPOSSIBLE && (!optimizes_for_size(function) || pays_for_size(reduction, cost));
 }

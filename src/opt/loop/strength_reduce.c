@@ -171,13 +171,13 @@ static void rewrite_uses(Rewriter *rewriter, const UseGroup *group, const Formul
                          const Expression *step) {
     Function *function = rewriter->shape->function;
     Evolution *evolution = rewriter->shape->evolution;
+    const Expression *lag = times_number(evolution, formula->ratio, variable->lag);
+    const Expression *step_back = times_number(evolution, product_of(evolution, formula->ratio, step), -1);
     const InductionUse *shared = NULL;
     FOR_EACH(use, &group->uses) {
         Type type = type_of(function, operand(function, use->user, use->position));
-        const Expression *rest = sum_of(evolution, plus_number(evolution, formula->rest, use->offset),
-                                        times_number(evolution, formula->ratio, variable->lag));
-        const Expression *rest_after =
-            sum_of(evolution, rest, times_number(evolution, product_of(evolution, formula->ratio, step), -1));
+        const Expression *rest = sum_of(evolution, plus_number(evolution, formula->rest, use->offset), lag);
+        const Expression *rest_after = sum_of(evolution, rest, step_back);
         bool is_direct =
             is_number(formula->ratio, 1) && (is_constant_expression(rest) || is_constant_expression(rest_after));
         bool takes_next = sees_next(rewriter, variable, use) &&
