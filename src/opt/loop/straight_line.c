@@ -9,6 +9,10 @@ typedef struct {
     int64_t offset;
 } Product;
 
+static bool is_variable_product(const Function *function, Value value) {
+    return opcode_of(function, value) == OP_MUL && !is_constant(function, operand(function, value, 1));
+}
+
 static Product split_product(const Function *function, Value product, unsigned position) {
     Value sum = operand(function, product, position);
     Product split = {sum, operand(function, product, !position)};
@@ -59,12 +63,22 @@ static bool reduce_product(Sweep *sweep, Value product, unsigned position) {
     return reduced.index;
 }
 
+// A quick test that most functions fail.
+static bool has_offset_product(const Function *function) {
+    for (Value value = {1}; value.index < function->value_count; value.index++)
+        if (is_variable_product(function, value) &&
+            (split_product(function, value, 0).offset || split_product(function, value, 1).offset))
+            return true;
+    return false;
+}
+
 bool reduce_straight_line(Function *function) {
+    if (!has_offset_product(function)) return false;
     Sweep sweep = {function};
     bool changed = false;
     FOR_EACH_BLOCK(block, function) {
         FOR_EACH_INSTRUCTION(value, function, block) {
-            if (opcode_of(function, value) != OP_MUL || is_constant(function, operand(function, value, 1))) continue;
+            if (!is_variable_product(function, value)) continue;
             Value sums[] = {operand(function, value, 0), operand(function, value, 1)};
             if (!reduce_product(&sweep, value, 0) && !reduce_product(&sweep, value, 1)) continue;
             changed = true;
