@@ -15,8 +15,11 @@ enum {
     LARGEST_LASTING_FRAME = 128,
 };
 
+typedef enum { INLINING_BARRED, INLINING_OPTIONAL, INLINING_FORCED } Permission;
+
 typedef struct {
     Value call;
+    Permission permission;
     SiteHeat heat;
     uint32_t depth;
     bool runs_once; // found only where the callee has alias scopes
@@ -24,16 +27,12 @@ typedef struct {
 
 typedef VECTOR(Site) SiteVector;
 
-static bool must_inline(const Function *function, Value call) {
-    uint32_t own_flags = call_signature(function, call)->attributes.flags;
-    return (call_effects(function, call).flags & FUNCTION_ALWAYSINLINE) && !(own_flags & FUNCTION_NOINLINE);
-}
-
-static bool is_candidate(const Function *function, Value value) {
-    if (!is_call(function, value) || !inlinable_callee(function, value)) return false;
-    if (must_inline(function, value)) return true;
-    return function->goal != GOAL_NONE && uses_technique(function->module, TECHNIQUE_INLINE) &&
-           !(call_effects(function, value).flags & FUNCTION_NOINLINE);
+static Permission permission_for(const Function *function, Value value) {
+    if (!is_call(function, value) || !inlinable_callee(function, value)) return INLINING_BARRED;
+    uint32_t flags = call_effects(function, value).flags, own_flags = call_signature(function, value)->attributes.flags;
+    if ((flags & FUNCTION_ALWAYSINLINE) && !(own_flags & FUNCTION_NOINLINE)) return INLINING_FORCED;
+    bool is_enabled = function->goal != GOAL_NONE && uses_technique(function->module, TECHNIQUE_INLINE);
+    return is_enabled && !(flags & FUNCTION_NOINLINE) ? INLINING_OPTIONAL : INLINING_BARRED;
 }
 
 // In runs of a site for each run of its function.
@@ -49,9 +48,11 @@ static SiteHeat heat_of(Function *function, const Frequencies *frequencies, Bloc
 // The first site comes last.
 static SiteVector find_sites(Function *function) {
     SiteVector sites = {0};
-    for (uint32_t index = function->calls.count; index--;)
-        if (is_candidate(function, function->calls.items[index]))
-            vector_push(function->scratch, &sites, (Site){function->calls.items[index], SITE_ORDINARY});
+    for (uint32_t index = function->calls.count; index--;) {
+        Value call = function->calls.items[index];
+        Site site = {call, permission_for(function, call), SITE_ORDINARY};
+        if (site.permission != INLINING_BARRED) vector_push(function->scratch, &sites, site);
+    }
     FOR_EACH(site, &sites)
         site->runs_once = direct_callee(function, site->call)->scope_count &&
                           !may_repeat(loops_of(function), block_of(function, site->call));
@@ -82,16 +83,18 @@ bool inline_calls(Function *function) {
     ValueVector new_calls = {0};
     while (sites.count) {
         Site site = vector_pop(&sites);
-        if (!is_candidate(function, site.call)) continue;
+        // A copied call is new, and the function may have taken over a personality that bars an old one.
+        if (site.depth || function->symbol->personality) site.permission = permission_for(function, site.call);
+        if (site.permission == INLINING_BARRED) continue;
         const Symbol *callee = direct_callee(function, site.call);
-        if (!must_inline(function, site.call) &&
+        if (site.permission == INLINING_OPTIONAL &&
             !(has_room(function, callee->inline_summary, has_several_calls, function->value_count - original_count) &&
               is_worth_inlining(function, site.call, callee, site.heat)))
             continue;
         inline_call(function, site.call, callee, site.runs_once, &new_calls);
         changed = true;
         while (new_calls.count) {
-            Site copied = {vector_pop(&new_calls), site.heat, site.depth + 1};
+            Site copied = {vector_pop(&new_calls), .heat = site.heat, .depth = site.depth + 1};
             if (copied.depth <= DEEPEST_REVISIT) vector_push(function->scratch, &sites, copied);
         }
     }

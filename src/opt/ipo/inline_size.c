@@ -11,6 +11,7 @@
 
 static uint32_t words_in(const Function *function, Type type) {
     if (type_is_void(type) || type_is_pointer(type)) return 1;
+    if (type_is_integer(type) && type_width(type) <= function->target->word_bits) return 1;
     uint64_t words = (type_store_size(function->module, type) * 8 - 1) / function->target->word_bits + 1;
     return (uint32_t)MIN(words, 64U);
 }
@@ -28,7 +29,8 @@ uint32_t estimated_call_size(const Function *function, Value call) {
     for (uint32_t position = 0; position < call_argument_count(function, call); position++) {
         Value argument = call_argument(function, call, position);
         uint32_t move_size = ARGUMENT_SIZE * words_in(function, type_of(function, argument));
-        size += MAX(move_size, constant_size(function, call, argument));
+        uint32_t loading_size = is_constant(function, argument) ? constant_size(function, call, argument) : 0;
+        size += MAX(move_size, loading_size);
     }
     return size;
 }
