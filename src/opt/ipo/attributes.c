@@ -111,6 +111,7 @@ static void note_instruction(Inference *inference, Value value) {
     const Function *function = inference->function;
     const Instruction *instruction = instruction_of(function, value);
     Opcode opcode = instruction->opcode;
+    if (opcode < OP_ICMP) return; // arithmetic takes no pointer
     if (opcode_has(opcode, TRAIT_CALL)) return note_call(inference, value);
     if (opcode_has(opcode, TRAIT_READS | TRAIT_WRITES) && !access_is_plain(instruction))
         return note_ordered_access(inference, value);

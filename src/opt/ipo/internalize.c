@@ -31,8 +31,9 @@ bool is_runtime_symbol(const Symbol *symbol) {
         "pow",    "ldexp",     "lround", "llround",   "lrint", "llrint", "frexp",  "sincos", "modf"};
     if (string_starts_with(symbol->name, STRING("_")))
         return has_runtime_prefix(symbol->name) || is_named_like_libgcc(symbol->name);
-    if (symbol->kind == SYMBOL_VARIABLE) return false;
+    if (symbol->kind == SYMBOL_VARIABLE || !symbol->name.length) return false;
     for (size_t index = 0; index < COUNT_OF(NAMES); index++) {
+        if (NAMES[index][0] != symbol->name.data[0]) continue;
         String name = string_from(NAMES[index]);
         if (!string_starts_with(symbol->name, name)) continue;
         String suffix = string_drop(symbol->name, name.length);
