@@ -318,12 +318,15 @@ static void legalize_range(Walk *walk, Value first, Value end) {
 // A carry chain or wide product of which only the lowest word is used is one plain instruction.
 static void narrow_unused_high_words(Legalizer *legalizer) {
     Function *function = legalizer->function;
-    uint32_t count = function->value_count;
-    uint32_t *low_uses = NEW_ARRAY(function->scratch, uint32_t, count);
-    for (Value value = {1}; value.index < count; value.index++)
-        if (opcode_of(function, value) == OP_PART && !instruction_of(function, value)->extra)
-            low_uses[operand(function, value, 0).index]++;
-    for (Value value = {count - 1}; value.index; value.index--) {
+    uint32_t *low_uses = NEW_ARRAY(function->scratch, uint32_t, function->value_count);
+    ValueVector parts = {0};
+    for (Value value = {function->first_legalized}; value.index < function->value_count; value.index++) {
+        if (opcode_of(function, value) != OP_PART) continue;
+        low_uses[operand(function, value, 0).index] += !instruction_of(function, value)->extra;
+        vector_push(function->scratch, &parts, value);
+    }
+    while (parts.count) {
+        Value value = vector_pop(&parts);
         if (opcode_of(function, value) != OP_PART) continue;
         Value wide = operand(function, value, 0);
         Opcode opcode = opcode_of(function, wide);

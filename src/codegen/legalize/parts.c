@@ -16,6 +16,7 @@ static bool has_members(const Function *function, Type type) {
 
 uint32_t type_part_count(const Function *function, Type type) {
     const Module *module = function->module;
+    if (type_is_integer(type)) return (type_width(type) - 1) / function->target->word_bits + 1;
     type = without_pointers(function, type);
     if (is_register_type(function, type)) return 1;
     if (is_held_in_parts(function, type)) return vector_shape(function, type).count;
