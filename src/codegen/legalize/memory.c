@@ -11,9 +11,19 @@ static bool is_store(const Access *access) {
     return access->instruction.opcode == OP_STORE;
 }
 
+// The builder would join the two offsets too, but only after a trial of its rule.
+static Value offset_address(Legalizer *legalizer, Value address, uint64_t offset) {
+    const Function *function = legalizer->function;
+    if (opcode_of(function, address) == OP_ADD && is_integer_constant(function, operand(function, address, 1))) {
+        offset += constant_bits(function, operand(function, address, 1));
+        address = operand(function, address, 0);
+    }
+    return build_with_constant(legalizer->builder, OP_ADD, address, (int64_t)offset);
+}
+
 Value access_at(Legalizer *legalizer, const Instruction *access, uint64_t offset, Type type, Value value) {
     Value address = access->operands[0];
-    if (offset) address = build_with_constant(legalizer->builder, OP_ADD, address, (int64_t)offset);
+    if (offset) address = offset_address(legalizer, address, offset);
     uint64_t alignment = alignment_at_offset(access_alignment(access), offset);
     Instruction piece =
         access->opcode == OP_STORE ? make_store(address, value, alignment) : make_load(type, address, alignment);

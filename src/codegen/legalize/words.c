@@ -19,26 +19,40 @@ static ValueVector drop_low_words(ValueVector words, uint32_t count) {
     return (ValueVector){words.items + count, words.count - count};
 }
 
-// The instruction being lowered stays if it needs all its words. Otherwise a shorter one is built.
-static Value carry_chain(Legalizer *legalizer, Instruction instruction, ValueVector left, ValueVector right) {
-    Function *function = legalizer->function;
-    if (instruction.opcode != OP_ICMP) instruction.type = words_type(legalizer, left.count);
+// The instruction being lowered stays, as a carry chain over all its words.
+static Value keep_carry_chain(Legalizer *legalizer, Instruction instruction) {
     Value current = legalizer->builder->before;
-    bool is_unchanged = left.count * legalizer->word_bits == width_of(legalizer, instruction.operands[0]);
     instruction.flags = 0;
-    instruction.operands[0] =
-        is_unchanged ? as_whole_operand(legalizer, instruction.operands[0]) : join(legalizer, left);
-    instruction.operands[1] =
-        is_unchanged ? as_whole_operand(legalizer, instruction.operands[1]) : join(legalizer, right);
-    if (!is_unchanged) return build(legalizer->builder, instruction);
-    rewrite_instruction(function, current, instruction);
+    instruction.operands[0] = as_whole_operand(legalizer, instruction.operands[0]);
+    instruction.operands[1] = as_whole_operand(legalizer, instruction.operands[1]);
+    rewrite_instruction(legalizer->function, current, instruction);
     return current;
 }
 
-static Value split_sum(Legalizer *legalizer, Instruction instruction, ValueVector left, ValueVector right) {
-    bool is_add = instruction.opcode == OP_ADD;
-    if (!is_zero(legalizer, right.items[0]) && !(is_add && is_zero(legalizer, left.items[0])))
-        return carry_chain(legalizer, instruction, left, right);
+// Builds a shorter one if these are not all the words.
+static Value carry_chain(Legalizer *legalizer, Instruction instruction, ValueVector left, ValueVector right) {
+    if (left.count * legalizer->word_bits == width_of(legalizer, instruction.operands[0]))
+        return keep_carry_chain(legalizer, instruction);
+    if (instruction.opcode != OP_ICMP) instruction.type = words_type(legalizer, left.count);
+    instruction.flags = 0;
+    instruction.operands[0] = join(legalizer, left);
+    instruction.operands[1] = join(legalizer, right);
+    return build(legalizer->builder, instruction);
+}
+
+// Taking any other value apart would make instructions, and show nothing.
+static bool has_zero_low_word(Legalizer *legalizer, Value value) {
+    const Function *function = legalizer->function;
+    return (opcode_of(function, value) == OP_BUNDLE || is_constant(function, value)) &&
+           is_zero(legalizer, parts_of(legalizer, value).items[0]);
+}
+
+static Value split_sum(Legalizer *legalizer, Instruction instruction) {
+    if (!has_zero_low_word(legalizer, instruction.operands[1]) &&
+        !(instruction.opcode == OP_ADD && has_zero_low_word(legalizer, instruction.operands[0])))
+        return keep_carry_chain(legalizer, instruction);
+    ValueVector left = parts_of(legalizer, instruction.operands[0]);
+    ValueVector right = parts_of(legalizer, instruction.operands[1]);
     Value pieces[] = {is_zero(legalizer, right.items[0]) ? left.items[0] : right.items[0],
                       carry_chain(legalizer, instruction, drop_low_words(left, 1), drop_low_words(right, 1))};
     return from_parts(legalizer, instruction.type, pieces, 2);
@@ -71,9 +85,12 @@ static Value multiply_wide(Legalizer *legalizer, Opcode opcode, Value left, Valu
     return build(legalizer->builder, make_binary(opcode, words_type(legalizer, 2), left, right));
 }
 
-// One word of a value that has not been lowered yet.
+// One word of a value that has not been lowered yet. A product that the target has will stay as it is.
 static Value word_of_pair(Legalizer *legalizer, Value pair, unsigned index) {
     Builder *builder = legalizer->builder;
+    const Instruction *instruction = instruction_of(legalizer->function, pair);
+    if (instruction->opcode == OP_UMUL_WIDE && operation_is_legal(legalizer->function, instruction))
+        return abi_part(legalizer, pair, index, legalizer->word);
     return build_cast(builder, OP_TRUNC, legalizer->word,
                       build_with_constant(builder, OP_LSHR, pair, (int64_t)index * legalizer->word_bits));
 }
@@ -204,12 +221,14 @@ static void shift_bits(Legalizer *legalizer, Shift *shift, Value amount, uint32_
     if (is_zero(legalizer, amount)) return;
     Opcode along = shift->opcode == OP_SHL ? OP_SHL : OP_LSHR;
     Opcode against = shift->opcode == OP_SHL ? OP_LSHR : OP_SHL;
-    Value rest = build_with_constant(builder, OP_XOR, amount, legalizer->word_bits - 1);
+    // Bits come in by two steps if the amount may be 0, which would ask for a shift by the whole width.
+    bool is_fixed = is_integer_constant(legalizer->function, amount);
+    Value rest = is_fixed ? word_constant(legalizer, legalizer->word_bits - constant_bits(legalizer->function, amount))
+                          : build_with_constant(builder, OP_XOR, amount, legalizer->word_bits - 1);
     Value *words = shift->words.items;
     for (uint32_t index = 0; index + 1 < end; index++) {
-        // Two steps, since an amount of 0 would ask for a shift by the whole width.
-        Value incoming =
-            build_binary(builder, against, build_with_constant(builder, against, words[index + 1], 1), rest);
+        Value neighbour = is_fixed ? words[index + 1] : build_with_constant(builder, against, words[index + 1], 1);
+        Value incoming = build_binary(builder, against, neighbour, rest);
         words[index] = build_binary(builder, OP_OR, build_binary(builder, along, words[index], amount), incoming);
     }
     if (end) words[end - 1] = build_binary(builder, shift->opcode, words[end - 1], amount);
@@ -290,12 +309,11 @@ Value split_into_words(Legalizer *legalizer, Instruction instruction) {
     Opcode opcode = instruction.opcode;
     if (OPCODE_INFO[opcode].operand_count == 1) return split_unary(legalizer, instruction);
     if (opcode == OP_UMUL_WIDE || opcode == OP_SMUL_WIDE) return lower_wide_product(legalizer, instruction);
+    if (opcode == OP_ADD || opcode == OP_SUB) return split_sum(legalizer, instruction);
     if (opcode > OP_ICMP) return NO_VALUE;
     ValueVector left = parts_of(legalizer, instruction.operands[0]);
     ValueVector right = parts_of(legalizer, instruction.operands[1]);
     switch (opcode) {
-    case OP_ADD:
-    case OP_SUB: return split_sum(legalizer, instruction, left, right);
     case OP_ICMP: return split_comparison(legalizer, instruction, left, right);
     case OP_SHL:
     case OP_LSHR:
