@@ -60,6 +60,11 @@ static inline uint32_t rotate_right(uint32_t value, unsigned amount) {
     return value >> (amount & 31) | value << (-amount & 31);
 }
 
+// The lowest number divided by -1 is itself, where C's division would trap.
+static inline int64_t wrapping_quotient(int64_t dividend, int64_t divisor) {
+    return divisor == -1 ? (int64_t) - (uint64_t)dividend : dividend / divisor;
+}
+
 // Stirs `value` into a running hash. All bits of the result are usable.
 static inline uint64_t hash_mix(uint64_t hash, uint64_t value) {
     hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);

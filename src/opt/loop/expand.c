@@ -50,19 +50,21 @@ unsigned expansion_cost(Evolution *evolution, const Expression *expression) {
     return cost;
 }
 
-// Follows the instructions that the expression has looked through.
-static void drop_promises(Evolution *evolution, Value value, unsigned depth) {
+// Follows the instructions that the expression has looked through. Returns false if they go too deep to follow.
+static bool drop_promises(Evolution *evolution, Value value, unsigned depth) {
     Function *function = evolution->function;
     Instruction *instruction = instruction_of(function, value);
     const Expression *expression = evolution_of(evolution, value);
     if (!opcode_has(instruction->opcode, TRAIT_PURE) || !expression ||
         (expression->kind == EXPRESSION_OPAQUE && expression->number == value.index))
-        return;
+        return true;
+    if (depth > DEEPEST_PROMISE) return false;
     instruction = instruction_of(function, value);
     if (instruction->opcode == OP_OR && (instruction->flags & FLAG_DISJOINT)) instruction->opcode = OP_ADD;
     instruction->flags &= ~PROMISE_FLAGS;
     FOR_EACH_OPERAND(input, function, value)
-        if (depth < DEEPEST_PROMISE) drop_promises(evolution, input, depth + 1);
+        if (!drop_promises(evolution, input, depth + 1)) return false;
+    return true;
 }
 
 // Adds the terms in an order that leaves constants, which fold into addresses, and subtractions for last.
@@ -85,6 +87,12 @@ static Value expand_sum(Evolution *evolution, Builder *builder, const Expression
     return total;
 }
 
+// A stride that is known to be positive may still be poison, in a loop that ends before it takes a step.
+static Value safe_divisor(Builder *builder, Value divisor) {
+    if (is_integer_constant(builder->function, divisor)) return divisor;
+    return build_with_constant(builder, OP_UMAX, build_unary(builder, OP_FREEZE, divisor), 1);
+}
+
 static Value expand_operation(Evolution *evolution, Builder *builder, const Expression *expression) {
     Opcode opcode = expression_opcode(expression);
     const Expression *const *operands = expression->operands;
@@ -98,6 +106,7 @@ static Value expand_operation(Evolution *evolution, Builder *builder, const Expr
     for (uint32_t index = 1; index < expression->count; index++) {
         Value next = expand(evolution, builder, operands[index]);
         if (expression->kind == EXPRESSION_SEQUENTIAL_UMIN) next = build_unary(builder, OP_FREEZE, next);
+        if (expression->kind == EXPRESSION_QUOTIENT) next = safe_divisor(builder, next);
         result = build_binary(builder, opcode, result, next);
     }
     return result;
@@ -111,9 +120,8 @@ Value expand(Evolution *evolution, Builder *builder, const Expression *expressio
         return build_cast(builder, OP_PTRTOINT, type, resolve(function, (Value){(uint32_t)expression->number}));
     ASSERT(expression->kind != EXPRESSION_RECURRENCE);
     Value existing = existing_value(evolution, expression);
-    if (!existing.index) return expand_operation(evolution, builder, expression);
-    drop_promises(evolution, existing, 0);
-    return existing;
+    if (existing.index && drop_promises(evolution, existing, 0)) return existing;
+    return expand_operation(evolution, builder, expression);
 }
 
 Value expand_as(Evolution *evolution, Builder *builder, const Expression *expression, Type type) {

@@ -77,12 +77,24 @@ static bool may_hoist(Hoister *hoister, Value value, bool is_sure) {
     return !loop_may_write(&hoister->memory, &location);
 }
 
+// Whether control reaches the block before it takes any back edge. Only then do the blocks that run first all come
+// first.
+static bool precedes_latches(const Hoister *hoister, Block block) {
+    const LoopMemory *memory = &hoister->memory;
+    for (const Loop *loop = loop_of(memory->loops, block); loop != memory->loop->parent; loop = loop->parent) {
+        Block latch = loop_latch(hoister->function, memory->loops, loop);
+        if (!latch.index || !dominates(hoister->dominators, block, latch)) return false;
+    }
+    return true;
+}
+
 // `may_have_left` says whether the first pass may have left the loop before this block, and is kept up to date.
-static void hoist_from_block(Hoister *hoister, Block block, bool is_on_every_path, bool *may_have_left) {
+static void hoist_from_block(Hoister *hoister, Block block, bool *may_have_left) {
     Function *function = hoister->function;
     LoopMemory *memory = &hoister->memory;
     bool is_own = loop_of(memory->loops, block) == memory->loop;
     if (*may_have_left && !is_own) return;
+    bool is_on_every_path = precedes_latches(hoister, block);
     FOR_EACH_INSTRUCTION(value, function, block) {
         bool is_sure = is_on_every_path && !*may_have_left;
         if (is_own && is_invariant_work(hoister, value) && may_hoist(hoister, value, is_sure) &&
@@ -112,13 +124,11 @@ bool hoist_invariants(Function *function) {
         if (loop->height > TALLEST_LOOP || !is_tuned_loop(function, loop)) continue;
         memory->loop = loop;
         memory->preheader = loop_preheader(function, loops, loop);
-        Block latch = loop_latch(function, loops, loop);
-        if (!memory->preheader.index || !latch.index) continue;
+        if (!memory->preheader.index || !loop_latch(function, loops, loop).index) continue;
         survey_loop_memory(memory);
         memory->sure_stores.count = 0;
         bool may_have_left = loops->is_irreducible && loop->blocks.count > 1;
-        FOR_EACH(block, &loop->blocks)
-            hoist_from_block(&hoister, *block, dominates(hoister.dominators, *block, latch), &may_have_left);
+        FOR_EACH(block, &loop->blocks) hoist_from_block(&hoister, *block, &may_have_left);
         if (!loop->height || deserves_full_effort(function)) has_slots |= promote_loop_memory(memory);
     }
     if (pinned) restore_records(function, pinned);

@@ -72,7 +72,8 @@ static bool replace_by_transfer(LoopShape *shape, Aliasing *aliasing) {
     Value stored = operand(function, store, 1);
     Type type = type_of(function, stored);
     uint64_t size = type_store_size(function->module, type);
-    if (type_is_aggregate(type) || type_bits(function->module, type) != size * 8) return false;
+    if (type_is_aggregate(type) || type_is_scalable(type) || type_bits(function->module, type) != size * 8)
+        return false;
     Value byte = load.index ? NO_VALUE : repeated_byte(shape, stored, size);
     if (!byte.index &&
         !(SAME(stored, load) && use_count(function, load) == 1 && are_apart(shape, aliasing, store, load)))

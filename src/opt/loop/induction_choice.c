@@ -61,7 +61,8 @@ static const Expression *step_ratio(Evolution *evolution, const Expression *step
             factors[index] = factors[index]->operands[0];
         numbers[index] = is_constant_expression(factors[index]) ? signed_number(factors[index]) : 1;
     }
-    const Expression *ratio = constant_expression(evolution, step->width, (uint64_t)(numbers[0] / numbers[1]));
+    const Expression *ratio =
+        constant_expression(evolution, step->width, (uint64_t)wrapping_quotient(numbers[0], numbers[1]));
     return product_of(evolution, ratio, own) == step ? ratio : NULL;
 }
 

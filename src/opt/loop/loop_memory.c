@@ -80,21 +80,16 @@ static bool gather_accesses(LoopMemory *memory, Promotion *promotion, const Valu
     return true;
 }
 
-// A store that the program might not have made needs memory that is there, and that no other thread can see. The type
-// tag and scopes of such a store promise nothing.
-static bool may_store_at_exits(LoopMemory *memory, Promotion *promotion) {
+// The program must store there too. Otherwise the memory may be absent, or another thread's, or, if it is an alloca
+// whose lifetime is over, another variable's.
+static bool may_store_at_exits(LoopMemory *memory, const Promotion *promotion) {
     Function *function = memory->function;
-    const Location *location = &promotion->location;
-    bool is_alloca = opcode_of(function, location->object) == OP_ALLOCA;
-    if (memory->may_stop && !is_alloca) return false;
+    if (memory->may_stop && opcode_of(function, promotion->location.object) != OP_ALLOCA) return false;
     uint64_t alignment = access_alignment(instruction_of(function, promotion->store));
     FOR_EACH(access, &memory->sure_stores)
         if (accesses_exactly(memory, promotion, *access))
             return access_alignment(instruction_of(function, *access)) >= alignment;
-    promotion->location.tag = (Metadata){0};
-    promotion->location.scopes = (Scopes){0};
-    return is_alloca && is_dereferenceable(function, &location->address, location->size, alignment) &&
-           is_private_object(memory->aliasing, location->object);
+    return false;
 }
 
 // None unless there are a few, that only the loop reaches.

@@ -206,12 +206,12 @@ static void describe_old_variable(Rewriter *rewriter, Value value, const Express
         const Variable *variable = &rewriter->variables[index];
         if (!variable->phi.index) continue;
         int64_t step = is_constant_expression(candidate->step) ? signed_number(candidate->step) : 0;
-        int64_t scale = step && is_constant_expression(old[1]) ? signed_number(old[1]) / step : 1;
+        int64_t scale = step && is_constant_expression(old[1]) ? wrapping_quotient(signed_number(old[1]), step) : 1;
         if (times_number(evolution, candidate->step, scale) != old[1]) continue;
         const Expression *offset = difference_of(evolution, old[0], times_number(evolution, candidate->start, scale));
         if (!is_constant_expression(offset)) continue;
         describe_erased_value(evolution->function, value, variable->phi, (uint32_t)scale,
-                              (uint32_t)(signed_number(offset) + scale * variable->lag));
+                              (uint32_t)offset->number + (uint32_t)scale * (uint32_t)variable->lag);
         return;
     }
 }
