@@ -19,9 +19,12 @@ void builder_start_sweep(Builder *builder, const Dominators *dominators) {
     *builder->table = (ValueTable){dominators, NEW_ARRAY(function->scratch, Value, capacity), 0, capacity};
 }
 
+// An instruction with one operand has NO_VALUE for a second, which is quicker to resolve than to avoid.
 static inline void resolve_operands(const Function *function, Instruction *instruction) {
-    for (unsigned position = 0; position < OPCODE_INFO[instruction->opcode].operand_count; position++)
-        instruction->operands[position] = resolve(function, instruction->operands[position]);
+    instruction->operands[0] = resolve(function, instruction->operands[0]);
+    instruction->operands[1] = resolve(function, instruction->operands[1]);
+    if (OPCODE_INFO[instruction->opcode].operand_count == 3)
+        instruction->operands[2] = resolve(function, instruction->operands[2]);
 }
 
 static inline bool is_numbered(Opcode opcode) {
@@ -65,12 +68,14 @@ static inline bool is_available(const Builder *builder, Value value) {
     return builder->table->dominators && dominates(builder->table->dominators, block, builder->block);
 }
 
+// An equal instruction would be one more user of each operand, and would come after them.
 static Value look_back(const Builder *builder, const Instruction *wanted, uint32_t own_uses) {
     const Function *function = builder->function;
-    if (use_count(function, wanted->operands[0]) <= own_uses) return NO_VALUE;
+    Value first = wanted->operands[0], second = wanted->operands[wanted->operands[1].index != 0];
+    if (MIN(use_count(function, first), use_count(function, second)) <= own_uses) return NO_VALUE;
     Value value = builder->before.index ? previous_instruction(function, builder->before)
                                         : block_at(function, builder->block)->last;
-    for (unsigned steps = LOOK_BACK; steps && value.index && !SAME(value, wanted->operands[0]); steps--) {
+    for (unsigned steps = LOOK_BACK; steps && value.index && !SAME(value, first) && !SAME(value, second); steps--) {
         if (computes(function, value, wanted)) return value;
         value = previous_instruction(function, value);
     }
@@ -135,7 +140,7 @@ static inline Value reduce(Builder *builder, Instruction *instruction) {
     Function *function = builder->function;
     unsigned count = OPCODE_INFO[instruction->opcode].operand_count;
     bool has_undefined = prepare_operand(function, &instruction->operands[0]);
-    if (count > 1) has_undefined |= prepare_operand(function, &instruction->operands[1]);
+    has_undefined |= prepare_operand(function, &instruction->operands[1]); // which may be NO_VALUE
     if (count > 2) has_undefined |= prepare_operand(function, &instruction->operands[2]);
     if (function->is_legalized &&
         UNLIKELY(type_is_vector(instruction->type) || type_is_vector(type_of(function, instruction->operands[0]))))
