@@ -5,15 +5,15 @@
 
 enum { MOST_BIT_SOURCES = 8 };
 
-// A bit of a source, both counted from 0; or with a source of -1, a zero.
+// A bit of a source, both counted from 0.
 typedef struct {
-    int8_t source;
+    uint8_t source;
     uint8_t bit;
 } BitOrigin;
 
 typedef struct {
-    BitOrigin bits[64];
-    uint64_t present; // the bits that are not zeros
+    BitOrigin bits[64]; // only those that are present have meaning
+    uint64_t present;   // the bits that are not zeros
     Value sources[MOST_BIT_SOURCES];
     unsigned source_count;
     unsigned dying, shared; // the tree's instructions that would die with the root, and those that would not

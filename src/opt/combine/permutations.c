@@ -6,8 +6,6 @@
 
 enum { MOST_NODES = 40 };
 
-static const BitOrigin ZERO_BIT = {-1, 0};
-
 typedef struct {
     Value value;
     unsigned uses; // within the tree
@@ -53,16 +51,26 @@ static unsigned permuted(Opcode opcode, unsigned bit, unsigned width) {
     return opcode == OP_BSWAP ? (width - 8 - (bit & ~7U)) | (bit & 7) : opcode == OP_BITREVERSE ? width - 1 - bit : bit;
 }
 
-// Adds the bits of `from`, permuted, moved left by `distance` and masked. Returns false if two would meet.
-static bool add_bits(Traced *to, const Traced *from, Opcode opcode, int distance, uint64_t mask, unsigned width) {
+// Adds the bits of `from`, moved left by `distance` and masked. Returns false if two would meet.
+static bool add_bits(Traced *to, const Traced *from, int distance, uint64_t mask) {
+    uint64_t added =
+        mask & (distance < 0 ? rule_shift_right(from->present, (uint64_t)-distance) : from->present << distance);
+    if (added & to->present) return false;
+    if (!to->present)
+        memcpy(to->bits + MAX(distance, 0), from->bits - MIN(distance, 0),
+               (size_t)(64 - MAX(distance, -distance)) * sizeof *to->bits);
+    else
+        FOR_EACH_BIT(bit, added) to->bits[bit] = from->bits[(int)bit - distance];
+    to->present |= added;
+    return true;
+}
+
+static void permute_bits(Traced *to, const Traced *from, Opcode opcode, unsigned width) {
     FOR_EACH_BIT(bit, from->present) {
-        unsigned position = permuted(opcode, (unsigned)bit, width) + (unsigned)distance;
-        if (position >= width || !(mask >> position & 1)) continue;
-        if (to->present >> position & 1) return false;
+        unsigned position = permuted(opcode, (unsigned)bit, width);
         to->present |= UINT64_C(1) << position;
         to->bits[position] = from->bits[bit];
     }
-    return true;
 }
 
 static const Traced *trace(Tracer *tracer, Value value);
@@ -74,10 +82,14 @@ static bool trace_operation(Tracer *tracer, Traced *node, unsigned width) {
     uint64_t number = is_integer_constant(function, last) ? constant_bits(function, last) : 0;
     int distance = opcode == OP_SHL || opcode == OP_FSHL ? (int)number : opcode == OP_LSHR ? -(int)number : 0;
     const Traced *first = trace(tracer, operand(function, node->value, 0));
-    if (!first || !add_bits(node, first, opcode, distance, opcode == OP_AND ? number : UINT64_MAX, width)) return false;
+    if (!first) return false;
+    if (opcode == OP_BSWAP || opcode == OP_BITREVERSE)
+        permute_bits(node, first, opcode, width);
+    else
+        add_bits(node, first, distance, opcode == OP_AND ? number : low_mask(width));
     if (opcode != OP_OR && opcode != OP_ADD && opcode != OP_FSHL) return true;
     const Traced *second = trace(tracer, operand(function, node->value, 1));
-    return second && add_bits(node, second, opcode, opcode == OP_FSHL ? distance - (int)width : 0, UINT64_MAX, width);
+    return second && add_bits(node, second, opcode == OP_FSHL ? distance - (int)width : 0, low_mask(width));
 }
 
 // Null if the tree is too large.
@@ -98,7 +110,7 @@ static const Traced *trace(Tracer *tracer, Value value) {
     map->sources[map->source_count++] = value;
     node->is_source = true;
     node->present = low_mask(width);
-    for (unsigned bit = 0; bit < width; bit++) node->bits[bit] = (BitOrigin){(int8_t)source_count, (uint8_t)bit};
+    for (uint8_t bit = 0; bit < 64; bit++) node->bits[bit] = (BitOrigin){(uint8_t)source_count, bit};
     return node;
 }
 
@@ -109,7 +121,7 @@ static bool map_bits(const Function *function, Value root, BitMap *map) {
     const Traced *top = trace(&tracer, root);
     if (!top || top->is_source || !top->present) return false;
     map->present = top->present;
-    for (unsigned bit = 0; bit < 64; bit++) map->bits[bit] = top->present >> bit & 1 ? top->bits[bit] : ZERO_BIT;
+    memcpy(map->bits, top->bits, sizeof map->bits);
     for (const Traced *node = top; node < tracer.nodes + tracer.count; node++)
         if (!node->is_source)
             ++*(node == top || node->uses >= use_count(function, node->value) ? &map->dying : &map->shared);
