@@ -18,35 +18,59 @@ static Value strip_offsets(Function *function, Value pointer) {
     return global_constant(function, global_symbol(function, pointer), 0);
 }
 
-// The one object behind a web of phis and selects, or else `merge`.
-static Value merged_object(Function *function, Value merge) {
-    Value merges[MOST_MERGES] = {merge};
-    uint32_t count = 1;
+// Phis and selects that a pointer may have come through.
+typedef struct {
+    Value merges[MOST_MERGES];
+    uint32_t count;
+} Web;
+
+// Fails if the web would grow too large, or if `merge` is known to have no one object, for then the web has none.
+static bool add_merge(const Aliasing *aliasing, Web *web, Value merge) {
+    if (holds_value(web->merges, web->count, merge)) return true;
+    if (web->count == MOST_MERGES || integer_map_get(&aliasing->objects, merge.index) == merge.index) return false;
+    web->merges[web->count++] = merge;
+    return true;
+}
+
+// Grows the web to all that its merges choose from. Returns the one object behind it, or none.
+static Value find_web_object(const Aliasing *aliasing, Web *web) {
+    Function *function = aliasing->function;
     Value object = NO_VALUE;
-    for (uint32_t next = 0; next < count; next++) {
-        uint32_t input_count = operand_count(function, merges[next]);
-        if (input_count > MOST_MERGE_INPUTS) return merge;
-        for (uint32_t position = opcode_of(function, merges[next]) == OP_SELECT; position < input_count; position++) {
-            Value input = strip_offsets(function, operand(function, merges[next], position));
+    for (uint32_t next = 0; next < web->count; next++) {
+        Value merge = web->merges[next];
+        uint32_t input_count = operand_count(function, merge);
+        if (input_count > MOST_MERGE_INPUTS) return NO_VALUE;
+        for (uint32_t position = opcode_of(function, merge) == OP_SELECT; position < input_count; position++) {
+            Value input = strip_offsets(function, operand(function, merge, position));
             if (!is_merge(opcode_of(function, input))) {
-                if (object.index && !SAME(object, input)) return merge;
+                if (object.index && !SAME(object, input)) return NO_VALUE;
                 object = input;
-            } else if (!holds_value(merges, count, input)) {
-                if (count == MOST_MERGES) return merge;
-                merges[count++] = input;
+            } else if (!add_merge(aliasing, web, input)) {
+                return NO_VALUE;
             }
         }
     }
-    return object.index ? object : merge;
+    return object;
+}
+
+// The one object behind a phi or a select, or else `merge`. An object that is found serves the whole web.
+static Value merged_object(Aliasing *aliasing, Value merge) {
+    Web web = {{merge}, 1};
+    Value object = find_web_object(aliasing, &web);
+    if (!object.index) object = merge, web.count = 1;
+    for (uint32_t index = 0; index < web.count; index++) {
+        uint32_t *slot = integer_map_slot(aliasing->function->scratch, &aliasing->objects, web.merges[index].index);
+        if (!*slot) *slot = object.index;
+    }
+    return object;
 }
 
 Value underlying_object(Aliasing *aliasing, Value pointer) {
     Function *function = aliasing->function;
     pointer = strip_offsets(function, pointer);
     if (!is_merge(opcode_of(function, pointer))) return pointer;
-    uint32_t *slot = integer_map_slot(function->scratch, &aliasing->objects, pointer.index);
-    if (!*slot) *slot = merged_object(function, pointer).index;
-    return resolve(function, (Value){*slot});
+    Value known = {integer_map_get(&aliasing->objects, pointer.index)};
+    return known.index ? resolve(function, known) : merged_object(aliasing, pointer);
 }
 
 ObjectKind object_kind(const Function *function, Value object) {
