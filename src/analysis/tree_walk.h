@@ -41,10 +41,3 @@ static inline ArrivalVector arrivals_from(const Arrivals *arrivals, Block block)
     uint32_t count = arrivals->starts[block.index + 1] - arrivals->starts[block.index];
     return (ArrivalVector){arrivals->items + arrivals->starts[block.index], count, count};
 }
-
-// Whether an edge comes to `block` from it or from later in reverse postorder, as one does to each loop's header.
-static inline bool is_target_of_back_edge(const Function *function, const Dominators *dominators, Block block) {
-    FOR_EACH(from, &block_at(function, block)->predecessors)
-        if (dominators->nodes[from->index].order >= dominators->nodes[block.index].order) return true;
-    return false;
-}

@@ -6,6 +6,7 @@
 typedef struct {
     BlockVector reverse_postorder;
     BlockVector targets; // of the edges that go back, in postorder
+    bool *is_target;     // the same, by block
     uint32_t *numbers;   // by block
     Block *blocks;       // by number
     uint32_t *parents;   // by number
@@ -20,10 +21,11 @@ static ALWAYS_INLINE Search search_depth_first(const Function *function, Arena *
     Arena *scratch = function->scratch;
     uint32_t bound = function->blocks.count, count = 1;
     Block *end = NEW_UNINITIALIZED(arena, Block, bound) + bound, *start = end;
-    Search search = {.numbers = NEW_ARRAY(scratch, uint32_t, bound),
+    Search search = {.is_target = NEW_ARRAY(arena, bool, bound),
+                     .numbers = NEW_ARRAY(scratch, uint32_t, bound),
                      .blocks = NEW_UNINITIALIZED(scratch, Block, bound),
                      .parents = NEW_UNINITIALIZED(scratch, uint32_t, bound)};
-    bool *is_met_again = finds_tree ? NEW_ARRAY(scratch, bool, bound) : NULL;
+    bool *is_finished = NEW_ARRAY(scratch, bool, bound);
     Frame *bottom = NEW_UNINITIALIZED(scratch, Frame, bound), *stack = bottom;
     const BasicBlock *blocks = function->blocks.items, *entry = block_at(function, function->entry);
     Frame top = {entry->successors.items, entry->successors.count, function->entry};
@@ -33,7 +35,7 @@ static ALWAYS_INLINE Search search_depth_first(const Function *function, Arena *
         while (top.edges_left) {
             Block next = top.edges[--top.edges_left].target;
             if (search.numbers[next.index]) {
-                if (finds_tree) is_met_again[next.index] = true;
+                search.is_target[next.index] |= !is_finished[next.index];
                 continue;
             }
             search.numbers[next.index] = ++count;
@@ -45,16 +47,35 @@ static ALWAYS_INLINE Search search_depth_first(const Function *function, Arena *
             top = (Frame){blocks[next.index].successors.items, blocks[next.index].successors.count, next};
         }
         *--start = top.block;
-        if (finds_tree && is_met_again[top.block.index]) vector_push(scratch, &search.targets, top.block);
+        is_finished[top.block.index] = true;
+        if (finds_tree && search.is_target[top.block.index]) vector_push(scratch, &search.targets, top.block);
         if (stack == bottom) break;
     }
     search.reverse_postorder = (BlockVector){start, count, count};
     return search;
 }
 
+static Dominators find_order_alone(const Function *function, Arena *arena) {
+    Search search = search_depth_first(function, arena, false);
+    return (Dominators){.order = search.reverse_postorder, .is_back_edge_target = search.is_target};
+}
+
 BlockVector reverse_postorder(const Function *function, Arena *arena) {
-    if (function->dominators) return function->dominators->order;
-    return search_depth_first(function, arena, false).reverse_postorder;
+    return function->dominators ? function->dominators->order : find_order_alone(function, arena).order;
+}
+
+static const Dominators *cached_order(Function *function) {
+    if (function->dominators) return function->dominators;
+    Dominators order_alone = find_order_alone(function, function->arena);
+    return function->dominators = arena_copy(function->arena, &order_alone, sizeof order_alone);
+}
+
+BlockVector block_order(Function *function) {
+    return cached_order(function)->order;
+}
+
+const bool *back_edge_targets(Function *function) {
+    return cached_order(function)->is_back_edge_target;
 }
 
 // The blocks numbered above `current` are linked into a forest.
@@ -144,11 +165,12 @@ static void find_headers(const Function *function, Dominators *dominators, Block
 }
 
 const Dominators *dominators_of(Function *function) {
-    if (function->dominators) return function->dominators;
+    if (has_dominator_tree(function)) return function->dominators;
     Dominators *dominators = NEW(function->arena, Dominators);
     dominators->nodes = NEW_ARRAY(function->arena, DominatorNode, function->blocks.count);
     Search search = search_depth_first(function, function->arena, true);
     dominators->order = search.reverse_postorder;
+    dominators->is_back_edge_target = search.is_target;
     find_immediate_dominators(function, &search);
     build_tree(dominators, &search);
     find_headers(function, dominators, search.targets);

@@ -13,15 +13,27 @@ typedef struct {
 } DominatorNode;
 
 typedef struct Dominators {
-    BlockVector order;    // the reachable blocks in reverse postorder
+    BlockVector order;               // the reachable blocks in reverse postorder
+    const bool *is_back_edge_target; // by block: an edge comes from it or from later in that order
+    // The rest is zero while a function caches the order alone.
     DominatorNode *nodes; // by block index
     BlockVector headers;  // the blocks that dominate one of their predecessors, in that order too
     bool is_irreducible;  // some cycle has several entries
 } Dominators;
 
 // The reachable blocks, each before its successors but for back edges. A branch's true side tends to come first.
-// The order is shared with the dominators while those are cached, so it must not be changed.
+// The result may be the cached order, so it must not be changed.
 BlockVector reverse_postorder(const Function *function, Arena *arena);
+
+// The same, cached until the graph changes.
+BlockVector block_order(Function *function);
+
+// By block: whether an edge goes back to it in that order, as one does to each loop's header.
+const bool *back_edge_targets(Function *function);
+
+static inline bool has_dominator_tree(const Function *function) {
+    return function->dominators && function->dominators->nodes;
+}
 
 // Cached until the graph changes. An earlier result stays readable, and describes the graph as it was.
 const Dominators *dominators_of(Function *function);

@@ -122,6 +122,7 @@ void fold_to_jump(Function *function, Block block, Block kept) {
 void swap_successors(Function *function, Block block) {
     Edge *edges = block_at(function, block)->successors.items;
     SWAP(edges[0], edges[1]);
+    if (!has_dominator_tree(function)) function->dominators = NULL; // a new order is cheap, and has the true side first
 }
 
 Block switch_target(const Function *function, Block block, uint64_t value) {
@@ -236,19 +237,21 @@ void erase_block(Function *function, Block block) {
     forget_graph_analyses(function);
 }
 
-// The dominators of the other blocks stay as they are.
+static uint32_t unerased_block_count(const Function *function) {
+    uint32_t count = 0;
+    FOR_EACH(block, &function->blocks) count += !block->is_erased;
+    return count;
+}
+
+// The order and the dominators of the other blocks stay as they are.
 bool remove_unreachable_blocks(Function *function) {
+    BlockVector order = block_order(function);
+    if (order.count + 1 == function->blocks.count || order.count == unerased_block_count(function)) return false;
     const Dominators *dominators = function->dominators;
-    if (dominators && dominators->order.count + 1 == function->blocks.count) return false;
-    BlockVector order = reverse_postorder(function, function->scratch);
     bool *is_reached = NEW_ARRAY(function->scratch, bool, function->blocks.count);
     FOR_EACH(block, &order) is_reached[block->index] = true;
-    bool changed = false;
-    for (Block block = {function->blocks.count - 1}; block.index; block.index--) {
-        if (is_reached[block.index] || block_at(function, block)->is_erased) continue;
-        erase_block(function, block);
-        changed = true;
-    }
+    for (Block block = {function->blocks.count - 1}; block.index; block.index--)
+        if (!is_reached[block.index] && !block_at(function, block)->is_erased) erase_block(function, block);
     function->dominators = dominators;
-    return changed;
+    return true;
 }

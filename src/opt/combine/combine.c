@@ -214,7 +214,7 @@ static bool sweep_from(Function *function, uint32_t first) {
     FactCache facts = {0};
     Builder builder = {function, .facts = &facts};
     if (function->is_legalized) builder.may_create = is_legal;
-    BlockVector order = reverse_postorder(function, function->scratch);
+    BlockVector order = block_order(function);
     bool changed = false;
     FOR_EACH(block, &order) changed |= sweep_block(&builder, *block, first);
     return changed;

@@ -16,7 +16,7 @@ typedef struct {
     Function *function;
     bool moves_code;
     uint32_t block_count;
-    bool *is_header; // by block: an edge came back to it when the round began
+    const bool *is_header; // by block: an edge came back to it when the round began
     BlockVector pending;
 } Simplifier;
 
@@ -132,28 +132,13 @@ static bool reshape_block(Simplifier *simplifier, Block block) {
     return changed;
 }
 
-// In reverse postorder. Any others are erased.
-static BlockVector reachable_blocks(Function *function, bool *changed) {
-    BlockVector order = reverse_postorder(function, function->scratch);
-    uint32_t count = 0;
-    FOR_EACH_BLOCK(block, function) count++;
-    if (count > order.count) *changed |= remove_unreachable_blocks(function);
-    return order;
-}
-
 static bool reshape_graph(Simplifier *simplifier) {
     Function *function = simplifier->function;
-    bool changed = false;
-    BlockVector order = reachable_blocks(function, &changed);
+    bool changed = remove_unreachable_blocks(function);
+    BlockVector order = block_order(function);
     simplifier->block_count = function->blocks.count;
-    simplifier->is_header = NEW_ARRAY(function->scratch, bool, simplifier->block_count);
+    simplifier->is_header = back_edge_targets(function);
     bool *is_passed = NEW_ARRAY(function->scratch, bool, simplifier->block_count);
-    FOR_EACH(block, &order) {
-        is_passed[block->index] = true;
-        FOR_EACH(edge, &block_at(function, *block)->successors)
-            simplifier->is_header[edge->target.index] |= is_passed[edge->target.index];
-    }
-    memset(is_passed, 0, simplifier->block_count);
     FOR_EACH(block, &order) {
         is_passed[block->index] = true;
         if (!block_at(function, *block)->is_erased) changed |= reshape_block(simplifier, *block);

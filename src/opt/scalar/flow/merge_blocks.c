@@ -101,7 +101,7 @@ static void merge_into(Function *function, Block kept, Block block) {
 }
 
 bool merge_identical_blocks(Function *function) {
-    BlockVector order = dominators_of(function)->order;
+    BlockVector order = block_order(function);
     Merger merger = {function, NEW_UNINITIALIZED(function->scratch, uint8_t, function->value_count),
                      NEW_ARRAY(function->scratch, bool, function->blocks.count)};
     bool changed = false;

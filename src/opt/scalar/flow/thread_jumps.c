@@ -40,7 +40,7 @@ static bool is_worth_copying(const Threader *threader, Block block) {
     if ((ending != OP_BRANCH && ending != OP_SWITCH) || predecessor_count(function, block) < 2 ||
         is_beside_wide_block(function, block))
         return false;
-    if (is_target_of_back_edge(function, threader->dominators, block)) return false;
+    if (threader->dominators->is_back_edge_target[block.index]) return false;
     if (!may_be_decided(function, block, operand(function, terminator_of(function, block), 0), DEEPEST_CONDITION))
         return false;
     return duplication_size(function, block, false, optimizes_for_size(function) ? 0 : LARGEST_COPY) !=

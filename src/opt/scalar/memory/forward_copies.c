@@ -265,7 +265,8 @@ bool forward_copies(Function *function) {
     Forwarder forwarder = {function, {function}};
     bool changed = false;
     FOR_EACH(copy, &copies) changed |= share_constant(&forwarder, *copy) || build_in_place(&forwarder, *copy);
-    FOR_EACH(block, &dominators_of(function)->order)
+    BlockVector order = block_order(function);
+    FOR_EACH(block, &order)
         FOR_EACH_INSTRUCTION(value, function, *block) changed |= forward_into(&forwarder, value);
     return changed;
 }

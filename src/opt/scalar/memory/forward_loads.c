@@ -5,7 +5,6 @@
 #include "opt/scalar/memory/forward_loads.h"
 
 #include "analysis/memory_dependence.h"
-#include "analysis/tree_walk.h"
 #include "ir/annotations.h"
 #include "ir/edges.h"
 #include "ir/effects.h"
@@ -272,7 +271,7 @@ static bool is_phi_of(const Function *function, Value value, Block block) {
 static bool may_be_known_otherwise(const LoadForwarder *forwarder, Block block, const Address *address) {
     const Function *function = forwarder->function;
     return is_phi_of(function, address->root, block) || is_phi_of(function, address->index, block) ||
-           is_target_of_back_edge(function, forwarder->dominators, block);
+           forwarder->dominators->is_back_edge_target[block.index];
 }
 
 bool forward_load(LoadForwarder *forwarder, Value load) {
