@@ -45,15 +45,16 @@ bool range_satisfying(IntegerPredicate predicate, Range right, Range *result) {
         *result = predicate == ICMP_EQ ? right : right.span ? full_range(right.width) : range_complement(right);
         return true;
     }
-    Bounds bounds = bounds_of(right, predicate & PREDICATE_SIGNED);
-    Bounds allowed = bounds_of(full_range(right.width), predicate & PREDICATE_SIGNED);
-    int margin = !(predicate & OUTCOME_EQUAL);
-    if (predicate & OUTCOME_LESS)
-        allowed.high = bounds.high - margin;
-    else
-        allowed.low = bounds.low + margin;
-    *result = range_from(allowed, right.width);
-    return allowed.low <= allowed.high;
+    // With the lowest number moved to zero, a signed order is the unsigned one.
+    uint64_t lowest = predicate & PREDICATE_SIGNED ? UINT64_C(1) << (right.width - 1) : 0;
+    Range moved = range_plus(right, lowest);
+    unsigned margin = !(predicate & OUTCOME_EQUAL);
+    if (predicate & OUTCOME_LESS) {
+        *result = range_between(lowest, lowest + unsigned_maximum(moved) - margin, right.width);
+        return unsigned_maximum(moved) >= margin;
+    }
+    *result = range_between(lowest + unsigned_minimum(moved) + margin, lowest - 1, right.width);
+    return unsigned_minimum(moved) <= low_mask(right.width) - margin;
 }
 
 static bool may_satisfy(IntegerPredicate predicate, Range left, Range right) {
