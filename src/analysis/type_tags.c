@@ -17,16 +17,18 @@ static PathPoint tag_start(const Module *module, Metadata tag) {
     return (PathPoint){metadata_operand(module, tag, 0), metadata_integer(module, metadata_operand(module, tag, 2), 0)};
 }
 
-// The member that holds the offset. Its type is none above a root.
+static uint64_t member_start(const Module *module, Metadata type, uint32_t member) {
+    return metadata_integer(module, metadata_operand(module, type, member * 2 + 2), 0);
+}
+
+// The member that holds the offset, among members in the order of their starts. Its type is none above a root.
 static PathPoint step_down(const Module *module, PathPoint point) {
-    PathPoint member = {metadata_operand(module, point.type, 1), point.offset};
-    uint32_t count = metadata_count(module, point.type);
-    for (uint32_t position = 1; position + 1 < count; position += 2) {
-        uint64_t start = metadata_integer(module, metadata_operand(module, point.type, position + 1), 0);
-        if (start > point.offset) break;
-        member = (PathPoint){metadata_operand(module, point.type, position), point.offset - start};
-    }
-    return member;
+    uint32_t member = 0;
+    for (uint32_t count = (MAX(metadata_count(module, point.type), 1U) - 1) / 2; count > 1; count -= count / 2)
+        member += member_start(module, point.type, member + count / 2) <= point.offset ? count / 2 : 0;
+    uint64_t start = member_start(module, point.type, member);
+    return (PathPoint){metadata_operand(module, point.type, member * 2 + 1),
+                       point.offset - (start <= point.offset ? start : 0)};
 }
 
 // Follows the path of `tag` in search of the base type of `other`. Sets `root` if the path ends first.
