@@ -15,16 +15,27 @@ static void merge_instruction(Function *function, Value kept, Value other) {
 
 // Hoisting.
 
-// An instruction of `block` that equals `model` and may move to the block's start.
-static Value find_hoistable(const Function *function, Block block, Value model) {
+static bool may_pass(const Function *function, Value moved, Value passed) {
+    return (!has_side_effects(function, passed) && !has_side_effects(function, moved)) ||
+           is_speculatable(function, passed) || is_speculatable(function, moved);
+}
+
+static Value find_equal_near_start(const Function *function, Block block, Value model) {
     Value value = block_at(function, block)->first;
     for (unsigned skipped = 0; skipped <= MOST_SKIPPED && value.index; skipped++) {
         if (have_same_operation(function, model, value) && have_same_operands(function, model, value)) return value;
-        bool commutes = !has_side_effects(function, value) && !has_side_effects(function, model);
-        if (!commutes && !is_speculatable(function, value) && !is_speculatable(function, model)) break;
         value = next_instruction(function, value);
     }
     return NO_VALUE;
+}
+
+// An instruction of `block` that equals `model` and may move to the block's start.
+static Value find_hoistable(const Function *function, Block block, Value model) {
+    Value equal = find_equal_near_start(function, block, model);
+    if (!equal.index) return NO_VALUE;
+    for (Value value = block_at(function, block)->first; !SAME(value, equal); value = next_instruction(function, value))
+        if (!may_pass(function, model, value)) return NO_VALUE;
+    return equal;
 }
 
 static bool hoist_instruction(Function *function, Block block, Value model) {
