@@ -11,14 +11,17 @@ static bool accesses_one_location(Opcode opcode) {
 static Dependence depend_on_access(Aliasing *aliasing, const Location *location, Value access) {
     Function *function = aliasing->function;
     bool is_load = opcode_of(function, access) == OP_LOAD;
-    if (is_load && !have_same_base(&known_location(aliasing, access)->address, &location->address))
-        return (Dependence){DEPENDENCE_NONE};
-    Location accessed = accessed_location(aliasing, access);
-    if (location_covers(function, &accessed, location))
+    Location transferred;
+    const Location *accessed = &transferred;
+    if (opcode_is_transfer(opcode_of(function, access)))
+        transferred = accessed_location(aliasing, access);
+    else
+        accessed = known_location(aliasing, access);
+    if (have_same_base(&accessed->address, &location->address) && location_covers(function, accessed, location))
         return (Dependence){DEPENDENCE_COVERS, access,
-                            (uint64_t)address_distance(function, &accessed.address, &location->address)};
+                            (uint64_t)address_distance(function, &accessed->address, &location->address)};
     bool clobbers =
-        !is_load && !is_constant_object(function, location->object) && may_alias(aliasing, &accessed, location);
+        !is_load && !is_constant_object(function, location->object) && may_alias(aliasing, accessed, location);
     return (Dependence){clobbers ? DEPENDENCE_UNKNOWN : DEPENDENCE_NONE, access};
 }
 

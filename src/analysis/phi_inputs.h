@@ -12,7 +12,9 @@ typedef struct {
 // The inputs other than the phi itself. Both are none if two defined inputs differ.
 static inline PhiInputs distinct_phi_inputs(const Function *function, Value phi) {
     PhiInputs inputs = {0};
-    FOR_EACH_OPERAND(input, function, phi) {
+    OperandSlots operands = operand_slots(function, instruction_of(function, phi));
+    for (uint32_t position = 0; position < operands.count; position++) {
+        Value input = resolve(function, operands.slots[position]);
         if (SAME(input, phi) || SAME(input, inputs.defined)) continue;
         if (is_undefined(function, input)) {
             if (opcode_of(function, inputs.undefined) != OP_UNDEF) inputs.undefined = input;
