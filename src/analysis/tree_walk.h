@@ -4,17 +4,20 @@
 
 #include "ir/dominators.h"
 
+// The block at that position of the preorder, counted from 0; or none past its end.
+static inline Block block_in_preorder(const Dominators *dominators, uint32_t position) {
+    return position < dominators->preorder.count ? dominators->preorder.items[position] : NO_BLOCK;
+}
+
 // The first block in preorder after all that `block` dominates, or none.
 static inline Block next_after_subtree(const Dominators *dominators, Block block) {
     const DominatorNode *node = &dominators->nodes[block.index];
-    while (!node->next_sibling.index && node->parent.index) node = &dominators->nodes[node->parent.index];
-    return node->next_sibling;
+    return block_in_preorder(dominators, node->enter - 1 + node->size);
 }
 
 // The block after `block` in preorder, or none. A pass that keeps a stack by depth needs no hook for leaving a block.
 static inline Block next_in_preorder(const Dominators *dominators, Block block) {
-    Block child = dominators->nodes[block.index].first_child;
-    return child.index ? child : next_after_subtree(dominators, block);
+    return block_in_preorder(dominators, dominators->nodes[block.index].enter);
 }
 
 #define FOR_EACH_BLOCK_IN_PREORDER(block, dominators)                                                                  \

@@ -1,15 +1,18 @@
-// Dominators by the semi-NCA algorithm of Georgiadis and Tarjan: semidominators as in Lengauer and Tarjan, with path
-// compression, then each immediate dominator as a nearest common ancestor. Close to linear, with no recursion.
+// Where every cycle is a natural loop, a block's immediate dominator is the nearest common ancestor of the predecessors
+// that come before it, so one sweep finds them all. Other graphs, and those in which that sweep climbs too far, take
+// the semi-NCA algorithm of Georgiadis and Tarjan: semidominators as in Lengauer and Tarjan, with path compression,
+// then each immediate dominator as a nearest common ancestor. Close to linear, with no recursion.
 #include "ir/dominators.h"
+
+enum { CLIMBS_PER_BLOCK = 16 };
 
 // A depth-first search. Preorder numbers start at 1.
 typedef struct {
     BlockVector reverse_postorder;
-    BlockVector targets; // of the edges that go back, in postorder
-    bool *is_target;     // the same, by block
-    uint32_t *numbers;   // by block
-    Block *blocks;       // by number
-    uint32_t *parents;   // by number
+    bool *is_target;   // by block: an edge goes back to it
+    uint32_t *numbers; // by block
+    Block *blocks;     // by number
+    uint32_t *parents; // by number
 } Search;
 
 static ALWAYS_INLINE Search search_depth_first(const Function *function, Arena *arena, bool finds_tree) {
@@ -48,7 +51,6 @@ static ALWAYS_INLINE Search search_depth_first(const Function *function, Arena *
         }
         *--start = top.block;
         is_finished[top.block.index] = true;
-        if (finds_tree && search.is_target[top.block.index]) vector_push(scratch, &search.targets, top.block);
         if (stack == bottom) break;
     }
     search.reverse_postorder = (BlockVector){start, count, count};
@@ -78,6 +80,8 @@ const bool *back_edge_targets(Function *function) {
     return cached_order(function)->is_back_edge_target;
 }
 
+// Any graph.
+
 // The blocks numbered above `current` are linked into a forest.
 typedef struct {
     uint32_t *ancestors;
@@ -100,7 +104,7 @@ static uint32_t lowest_semidominator(Forest *forest, uint32_t number, uint32_t c
 }
 
 // Turns the search's parents into immediate dominators. Only a join's can differ.
-static void find_immediate_dominators(const Function *function, Search *search) {
+static void raise_parents(const Function *function, Search *search) {
     typedef struct {
         uint32_t number, semidominator;
     } Join;
@@ -128,53 +132,116 @@ static void find_immediate_dominators(const Function *function, Search *search) 
     }
 }
 
-// A dominator precedes the blocks below it, so one sweep backward sizes the subtrees, and one forward places them.
-static void build_tree(Dominators *dominators, const Search *search) {
-    DominatorNode *nodes = dominators->nodes;
-    const Block *order = dominators->order.items;
-    for (uint32_t position = dominators->order.count - 1; position; position--) {
-        Block block = order[position];
-        DominatorNode *node = &nodes[block.index];
-        node->order = position + 1;
-        node->parent = search->blocks[search->parents[search->numbers[block.index]]];
-        DominatorNode *parent = &nodes[node->parent.index];
-        node->next_sibling = parent->first_child;
-        parent->first_child = block;
-        node->enter = parent->size + 1;
-        parent->size += ++node->size;
+// `parents` and its items go by the blocks' `order`, here and below.
+static void find_parents_by_semidominators(const Function *function, const Dominators *dominators, uint32_t *parents) {
+    Search search = search_depth_first(function, function->scratch, true);
+    raise_parents(function, &search);
+    const DominatorNode *nodes = dominators->nodes;
+    for (uint32_t number = 2; number <= dominators->order.count; number++)
+        parents[nodes[search.blocks[number].index].order] = nodes[search.blocks[search.parents[number]].index].order;
+}
+
+// Reducible graphs.
+
+static inline uint32_t common_ancestor(const uint32_t *parents, uint32_t a, uint32_t b, int64_t *budget) {
+    for (; a != b; --*budget) {
+        uint32_t later = MAX(a, b);
+        a = MIN(a, b);
+        b = parents[later];
     }
-    DominatorNode *root = &nodes[order[0].index];
-    root->order = root->enter = 1;
-    root->size++;
-    for (uint32_t position = 1; position < dominators->order.count; position++) {
-        DominatorNode *node = &nodes[order[position].index], *parent = &nodes[node->parent.index];
-        node->enter += parent->enter;
-        node->depth = parent->depth + 1;
+    return a;
+}
+
+// Heeds only the edges that go forward. Returns false if the budget runs out.
+static bool find_parents_by_sweep(const Function *function, const Dominators *dominators, uint32_t *parents) {
+    const DominatorNode *nodes = dominators->nodes;
+    int64_t budget = (int64_t)dominators->order.count * CLIMBS_PER_BLOCK;
+    for (uint32_t order = 2; order <= dominators->order.count; order++) {
+        const BlockVector *sources = &block_at(function, dominators->order.items[order - 1])->predecessors;
+        if (sources->count == 1) {
+            parents[order] = nodes[sources->items[0].index].order;
+            continue;
+        }
+        uint32_t parent = 0;
+        FOR_EACH(from, sources) {
+            uint32_t source = nodes[from->index].order;
+            if (!source || source >= order) continue;
+            parent = parent ? common_ancestor(parents, parent, source, &budget) : source;
+            if (budget < 0) return false;
+        }
+        parents[order] = parent;
+    }
+    return true;
+}
+
+// The tree.
+
+// A dominator precedes the blocks below it, so one sweep backward sizes the subtrees, and one forward places them.
+static void build_tree(const Function *function, Dominators *dominators, const uint32_t *parents) {
+    uint32_t count = dominators->order.count;
+    uint32_t *sizes = NEW_ARRAY(function->scratch, uint32_t, count + 1);
+    for (uint32_t order = count; order > 1; order--) sizes[parents[order]] += ++sizes[order];
+    uint32_t *next_enters = NEW_UNINITIALIZED(function->scratch, uint32_t, count + 1); // of each block's next child
+    DominatorNode *nodes = dominators->nodes;
+    const Block *blocks = dominators->order.items;
+    nodes[blocks[0].index] = (DominatorNode){1, .enter = 1, .size = count};
+    dominators->preorder.items[0] = blocks[0];
+    next_enters[1] = 2;
+    for (uint32_t order = 2; order <= count; order++) {
+        Block block = blocks[order - 1], parent = blocks[parents[order] - 1];
+        uint32_t enter = next_enters[parents[order]];
+        next_enters[parents[order]] += sizes[order];
+        next_enters[order] = enter + 1;
+        nodes[block.index] = (DominatorNode){order, parent, nodes[parent.index].depth + 1, enter, sizes[order]};
+        dominators->preorder.items[enter - 1] = block;
     }
 }
 
 static void find_headers(const Function *function, Dominators *dominators, BlockVector targets) {
-    while (targets.count) {
-        Block target = vector_pop(&targets);
+    dominators->headers.count = 0;
+    FOR_EACH(target, &targets) {
         bool is_header = false;
-        FOR_EACH(from, &block_at(function, target)->predecessors)
-            if (dominators->nodes[from->index].order >= dominators->nodes[target.index].order)
-                *(dominates(dominators, target, *from) ? &is_header : &dominators->is_irreducible) = true;
-        if (is_header) vector_push(function->arena, &dominators->headers, target);
+        FOR_EACH(from, &block_at(function, *target)->predecessors)
+            if (dominators->nodes[from->index].order >= dominators->nodes[target->index].order)
+                *(dominates(dominators, *target, *from) ? &is_header : &dominators->is_irreducible) = true;
+        if (is_header) vector_push(function->arena, &dominators->headers, *target);
     }
 }
 
-const Dominators *dominators_of(Function *function) {
-    if (has_dominator_tree(function)) return function->dominators;
-    Dominators *dominators = NEW(function->arena, Dominators);
+// Gives each block its `order`, and returns the targets of back edges.
+static BlockVector number_blocks(const Function *function, const Dominators *dominators) {
+    BlockVector targets = {NEW_UNINITIALIZED(function->scratch, Block, dominators->order.count)};
+    uint32_t order = 0;
+    FOR_EACH(block, &dominators->order) {
+        dominators->nodes[block->index].order = ++order;
+        targets.items[targets.count] = *block;
+        targets.count += dominators->is_back_edge_target[block->index];
+    }
+    return targets;
+}
+
+// The sweep's tree is right if each edge that it ignored goes to a dominator in that tree.
+static NEVER_INLINE const Dominators *find_dominators(Function *function) {
+    Dominators *dominators = arena_copy(function->arena, cached_order(function), sizeof *dominators);
+    uint32_t count = dominators->order.count;
+    dominators->preorder = (BlockVector){NEW_UNINITIALIZED(function->arena, Block, count), count, count};
     dominators->nodes = NEW_ARRAY(function->arena, DominatorNode, function->blocks.count);
-    Search search = search_depth_first(function, function->arena, true);
-    dominators->order = search.reverse_postorder;
-    dominators->is_back_edge_target = search.is_target;
-    find_immediate_dominators(function, &search);
-    build_tree(dominators, &search);
-    find_headers(function, dominators, search.targets);
-    return function->dominators = dominators;
+    BlockVector targets = number_blocks(function, dominators);
+    uint32_t *parents = NEW_UNINITIALIZED(function->scratch, uint32_t, count + 1);
+    if (find_parents_by_sweep(function, dominators, parents)) {
+        build_tree(function, dominators, parents);
+        find_headers(function, dominators, targets);
+        if (!dominators->is_irreducible) return dominators;
+    }
+    find_parents_by_semidominators(function, dominators, parents);
+    build_tree(function, dominators, parents);
+    find_headers(function, dominators, targets);
+    return dominators;
+}
+
+const Dominators *dominators_of(Function *function) {
+    if (!has_dominator_tree(function)) function->dominators = find_dominators(function);
+    return function->dominators;
 }
 
 Block common_dominator(const Dominators *dominators, Block a, Block b) {

@@ -4,10 +4,8 @@
 #include "ir/function.h"
 
 typedef struct {
-    uint32_t order;    // the position in reverse postorder, from 1; 0 if unreachable
-    Block parent;      // the immediate dominator
-    Block first_child; // children come in reverse postorder
-    Block next_sibling;
+    uint32_t order;       // the position in reverse postorder, from 1; 0 if unreachable
+    Block parent;         // the immediate dominator
     uint32_t depth;       // 0 for the entry
     uint32_t enter, size; // the subtree is the blocks whose `enter` lies in [enter, enter + size)
 } DominatorNode;
@@ -16,8 +14,9 @@ typedef struct Dominators {
     BlockVector order;               // the reachable blocks in reverse postorder
     const bool *is_back_edge_target; // by block: an edge comes from it or from later in that order
     // The rest is zero while a function caches the order alone.
+    BlockVector preorder; // the same blocks by `enter`; children come in reverse postorder
     DominatorNode *nodes; // by block index
-    BlockVector headers;  // the blocks that dominate one of their predecessors, in that order too
+    BlockVector headers;  // the blocks that dominate one of their predecessors, in reverse postorder
     bool is_irreducible;  // some cycle has several entries
 } Dominators;
 
