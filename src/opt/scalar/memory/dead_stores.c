@@ -12,7 +12,7 @@ typedef enum { FATE_OPEN, FATE_DEAD, FATE_NEEDED } Fate;
 
 typedef struct {
     Function *function;
-    const Dominators *dominators;
+    uint32_t *positions; // by block, in reverse postorder
     Aliasing aliasing;
     uint32_t *visited; // by block: the latest search that reached it
     uint32_t search;
@@ -74,11 +74,10 @@ static bool search_from(Eliminator *eliminator, Value first, bool may_shrink) {
         if (fate != FATE_OPEN) return fate == FATE_DEAD;
     }
     Block block = block_of(function, first);
-    const DominatorNode *nodes = eliminator->dominators->nodes;
     if (successor_count(function, block) > eliminator->budget) return false;
     FOR_EACH(edge, &block_at(function, block)->successors) {
         // A loop may never end, and an interrupt may look meanwhile.
-        if (nodes[edge->target.index].order <= nodes[block.index].order &&
+        if (eliminator->positions[edge->target.index] <= eliminator->positions[block.index] &&
             !(eliminator->dies_on_return && is_private_object(&eliminator->aliasing, eliminator->location.object)))
             return false;
         if (eliminator->visited[edge->target.index] != eliminator->search)
@@ -146,11 +145,16 @@ static bool eliminate_write(Eliminator *eliminator, Value write) {
 }
 
 bool remove_dead_stores(Function *function) {
-    Eliminator eliminator = {
-        function, dominators_of(function), {function}, NEW_ARRAY(function->scratch, uint32_t, function->blocks.count)};
+    BlockVector order = block_order(function);
+    Eliminator eliminator = {function,
+                             NEW_UNINITIALIZED(function->scratch, uint32_t, function->blocks.count),
+                             {function},
+                             NEW_ARRAY(function->scratch, uint32_t, function->blocks.count)};
+    for (uint32_t position = 0; position < order.count; position++)
+        eliminator.positions[order.items[position].index] = position;
     bool changed = false;
-    for (uint32_t position = eliminator.dominators->order.count; position--;)
-        FOR_EACH_INSTRUCTION_REVERSE(value, function, eliminator.dominators->order.items[position])
+    for (uint32_t position = order.count; position--;)
+        FOR_EACH_INSTRUCTION_REVERSE(value, function, order.items[position])
             if (is_plain_write(instruction_of(function, value))) changed |= eliminate_write(&eliminator, value);
     return changed;
 }
