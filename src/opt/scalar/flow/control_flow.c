@@ -46,20 +46,23 @@ static bool is_passage(const Function *function, Block block, Block target) {
     return !uses;
 }
 
-// What `phi` of the passage's target gives when control comes through the passage from its predecessor at `position`.
-static Value input_through(const Function *function, Value phi, Block passage, uint32_t position) {
-    Value input = phi_input(function, phi, passage);
+// What `phi` of the passage's target gives when control enters the passage from its predecessor at `position`. The
+// passage is the target's predecessor at `arrival`.
+static Value input_through(const Function *function, Value phi, Block passage, uint32_t position, uint32_t arrival) {
+    Value input = operand(function, phi, arrival);
     return SAME(block_of(function, input), passage) ? operand(function, input, position) : input;
 }
 
 static bool bypass_from(Function *function, Block passage, uint32_t position, Block target) {
     Block from = predecessor(function, passage, position);
     if (!can_redirect_from(function, from) || is_wide(function, from)) return false;
+    uint32_t arrival = predecessor_position(function, target, passage);
     if (has_edge(function, from, target)) {
         Value terminator = terminator_of(function, from);
         if (is_call(function, terminator)) return false;
         FOR_EACH_PHI(phi, function, target)
-            if (!SAME(phi_input(function, phi, from), input_through(function, phi, passage, position))) return false;
+            if (!SAME(phi_input(function, phi, from), input_through(function, phi, passage, position, arrival)))
+                return false;
         Value condition = operand(function, terminator, 0);
         redirect_edge(function, from, passage, target, passage);
         erase_if_dead(function, condition);
@@ -68,7 +71,7 @@ static bool bypass_from(Function *function, Block passage, uint32_t position, Bl
     Value room[16];
     ValueVector inputs = {room, 0, COUNT_OF(room)};
     FOR_EACH_PHI(phi, function, target)
-        vector_push(function->scratch, &inputs, input_through(function, phi, passage, position));
+        vector_push(function->scratch, &inputs, input_through(function, phi, passage, position, arrival));
     redirect_edge(function, from, passage, target, NO_BLOCK);
     const Value *input = inputs.items;
     FOR_EACH_PHI(phi, function, target) set_operand(function, phi, predecessor_count(function, target) - 1, *input++);
@@ -80,8 +83,8 @@ static bool bypass_block(Simplifier *simplifier, Block block, Block target) {
     Function *function = simplifier->function;
     uint32_t count = predecessor_count(function, block);
     if (!count || SAME(block, target) || block_at(function, block)->address_label) return false;
-    if (is_header(simplifier, block) || (count > 1 && is_header(simplifier, target))) return false;
     if (is_wide(function, target) || !is_passage(function, block, target)) return false;
+    if (is_header(simplifier, block) || (count > 1 && is_header(simplifier, target))) return false;
     bool has_phis = opcode_of(function, block_at(function, target)->first) == OP_PHI;
     if (has_phis && (uint64_t)count * predecessor_count(function, target) > MOST_BYPASS_WORK) return false;
     for (uint32_t position = count; position--;) {
