@@ -14,7 +14,7 @@ typedef struct ValueTable {
 
 void builder_start_sweep(Builder *builder, const Dominators *dominators) {
     Function *function = builder->function;
-    uint32_t capacity = 1U << bit_length(function->value_count / 2 + 31);
+    uint32_t capacity = 1U << bit_length(function->value_count + 31);
     builder->table = NEW(function->scratch, ValueTable);
     *builder->table = (ValueTable){dominators, NEW_ARRAY(function->scratch, Value, capacity), 0, capacity};
 }

@@ -6,6 +6,7 @@
 
 #include "analysis/tree_walk.h"
 
+enum { USUAL_VARIABLES = 32 };
 enum { FREE_PHIS = 32, FREE_PHIS_IN_ALL = 8192, LINKS_PER_BLOCK = 32, FREE_LINKS = 1 << 18 };
 
 // An item of a linked list of blocks.
@@ -45,6 +46,10 @@ Variables create_variables(Function *function) {
     Arena *scratch = function->scratch;
     Variables variables = {function, function->value_count, NEW_ARRAY(scratch, uint32_t, function->value_count)};
     variables.first_readers = arena_allocate_zeroed(scratch, function->blocks.count * sizeof *variables.first_readers);
+    vector_reserve(scratch, &variables.readers, function->blocks.count);
+    vector_reserve(scratch, &variables.assignments, function->blocks.count + USUAL_VARIABLES);
+    vector_reserve(scratch, &variables.saved, function->blocks.count + USUAL_VARIABLES);
+    vector_reserve(scratch, &variables.table, USUAL_VARIABLES);
     vector_push(scratch, &variables.readers, (Reader){0});
     vector_push(scratch, &variables.table, (Variable){0});
     vector_push(scratch, &variables.assignments, (BlockLink){0});
@@ -118,6 +123,7 @@ static void find_frontiers(Renamer *renamer) {
     Block *headers = NEW_ARRAY(function->scratch, Block, function->blocks.count);
     renamer->frontiers = NEW_ARRAY(function->scratch, uint32_t, function->blocks.count);
     renamer->has_phi = NEW_ARRAY(function->scratch, uint32_t, function->blocks.count);
+    vector_reserve(function->scratch, &renamer->links, (size_t)order->count * 2);
     vector_push(function->scratch, &renamer->links, (BlockLink){0});
     for (uint32_t position = order->count; position--;) {
         Block join = order->items[position];
