@@ -200,17 +200,22 @@ static bool is_anticipated(const Function *function, Value load, Block join) {
     }
 }
 
-// Puts a copy of the load on the edge into `join` at `position`, if that costs no path anything.
+// Whether a copy of the load on the edge from `from` into `join` would cost no path anything.
+static bool may_load_on_edge(const Search *search, Block from, Block join) {
+    const Function *function = search->function;
+    const LoadForwarder *forwarder = search->forwarder;
+    bool is_old = from.index < forwarder->block_count;
+    if (!is_old || dominates(forwarder->dominators, join, from)) return false;
+    return !is_call(function, terminator_of(function, from)) && can_split_edge(function, from, join) &&
+           is_anticipated(function, search->load, join);
+}
+
+// Puts a copy of the load on the edge into `join` at `position`.
 static bool load_on_edge(Search *search, const Location *location, Block join, uint32_t position) {
     Function *function = search->function;
     LoadForwarder *forwarder = search->forwarder;
     Block from = predecessor(function, join, position);
-    if (!is_anticipated(function, search->load, join)) return false;
-    if (visit_of(forwarder, from) || opcode_has(opcode_of(function, terminator_of(function, from)), TRAIT_CALL))
-        return false;
-    bool is_old = from.index < forwarder->block_count;
-    if (!is_old || dominates(forwarder->dominators, join, from)) return false;
-    if (!can_split_edge(function, from, join)) return false;
+    if (visit_of(forwarder, from)) return false;
     if (successor_count(function, from) > 1) {
         if (!forwarder->may_split_edges) {
             vector_push(function->scratch, &forwarder->postponed, search->load);
@@ -242,6 +247,7 @@ static Value value_at_join(Search *search, const Location *location, Block join)
         uint32_t mark = forwarder->visits.count;
         if (is_available_over_edge(search, location, join, position)) continue;
         if (lacking != NOT_FOUND || function->goal != GOAL_SPEED) return NO_VALUE;
+        if (!may_load_on_edge(search, predecessor(function, join, position), join)) return NO_VALUE;
         forwarder->visits.count = mark;
         lacking = position;
     }
