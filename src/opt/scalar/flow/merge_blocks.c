@@ -29,17 +29,25 @@ static bool may_have_twin(const Merger *merger, Block block) {
     return true;
 }
 
+static bool is_short_without_phis(const Function *function, Block block) {
+    Value value = block_at(function, block)->first;
+    if (opcode_of(function, value) == OP_PHI) return false;
+    for (unsigned left = deserves_full_effort(function) ? LONGEST_BLOCK : LONGEST_IN_HASTE; left && value.index; left--)
+        value = next_instruction(function, value);
+    return !value.index;
+}
+
 // 0 if the block cannot be merged: its values may be used only in it, and in its successors' phis.
 static uint64_t hash_block(Merger *merger, Block block) {
     const Function *function = merger->function;
     if (block_at(function, block)->address_label || successor_count(function, block) > 2 ||
-        !may_have_twin(merger, block) || is_beside_wide_block(function, block))
+        !may_have_twin(merger, block) || !is_short_without_phis(function, block) ||
+        is_beside_wide_block(function, block))
         return 0;
     uint64_t hash = 1;
-    uint32_t rank = 0, longest = deserves_full_effort(function) ? LONGEST_BLOCK : LONGEST_IN_HASTE;
+    uint32_t rank = 0;
     uint32_t uses = 0;
     FOR_EACH_INSTRUCTION(value, function, block) {
-        if (opcode_of(function, value) == OP_PHI || rank == longest) return 0;
         merger->ranks[value.index] = (uint8_t)rank++;
         uses += use_count(function, value);
         hash = hash_mix(hash, opcode_of(function, value));
