@@ -84,12 +84,9 @@ static Value look_back(const Builder *builder, const Instruction *wanted, uint32
 
 static Value place(Builder *builder, const Instruction *instruction) {
     Function *function = builder->function;
-    Value value = create_value(function, *instruction);
+    Value value = builder->before.index ? insert_instruction(function, builder->before, *instruction)
+                                        : append_instruction(function, builder->block, *instruction);
     origin_of(function, value)->location = builder->location;
-    if (builder->before.index)
-        place_before(function, value, builder->before);
-    else
-        place_at_end(function, value, builder->block);
     return value;
 }
 
