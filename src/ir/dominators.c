@@ -132,7 +132,7 @@ static void raise_parents(const Function *function, Search *search) {
     }
 }
 
-// `parents` and its items go by the blocks' `order`, here and below.
+// From here on, `parents` maps a block's `order` to that of its immediate dominator.
 static void find_parents_by_semidominators(const Function *function, const Dominators *dominators, uint32_t *parents) {
     Search search = search_depth_first(function, function->scratch, true);
     raise_parents(function, &search);
@@ -143,6 +143,7 @@ static void find_parents_by_semidominators(const Function *function, const Domin
 
 // Reducible graphs.
 
+// The later of two blocks is no ancestor of the other, so it climbs.
 static inline uint32_t common_ancestor(const uint32_t *parents, uint32_t a, uint32_t b, int64_t *budget) {
     for (; a != b; --*budget) {
         uint32_t later = MAX(a, b);

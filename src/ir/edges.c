@@ -122,7 +122,7 @@ void fold_to_jump(Function *function, Block block, Block kept) {
 void swap_successors(Function *function, Block block) {
     Edge *edges = block_at(function, block)->successors.items;
     SWAP(edges[0], edges[1]);
-    if (!has_dominator_tree(function)) function->dominators = NULL; // a new order is cheap, and has the true side first
+    if (!has_dominator_tree(function)) function->dominators = NULL; // the order should have the true side first
 }
 
 Block switch_target(const Function *function, Block block, uint64_t value) {
