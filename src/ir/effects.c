@@ -76,10 +76,7 @@ uint32_t call_result_flags(const Function *function, Value call) {
 
 // The caller copies a by-value argument, whatever the callee promises.
 static bool passes_by_value(const Function *function, Value call) {
-    const Signature *signature = call_signature(function, call);
-    for (uint32_t position = 0; position < signature->count; position++)
-        if (signature->parameters[position].flags & PARAMETER_BYVAL) return true;
-    return false;
+    return has_parameter_with(call_signature(function, call), PARAMETER_BYVAL);
 }
 
 static bool is_ordered_access(const Instruction *instruction) {
@@ -113,7 +110,7 @@ bool has_side_effects(const Function *function, Value value) {
     Opcode opcode = opcode_of(function, value);
     if (opcode == OP_LOAD) return is_ordered_access(instruction_of(function, value));
     if (opcode != OP_CALL) return opcode_has(opcode, TRAIT_WRITES | TRAIT_MARKER | TRAIT_TERMINATOR);
-    if (instruction_of(function, value)->flags & FLAG_MUST_TAIL) return true; // it is how the function returns
+    if (is_must_tail_call(function, value)) return true; // it is how the function returns
     CallEffects effects = call_effects(function, value);
     return (effects.memory & NEVER_WRITES) != NEVER_WRITES || !call_continues(effects);
 }

@@ -7,6 +7,10 @@ static inline bool is_call(const Function *function, Value value) {
     return opcode_has(opcode_of(function, value), TRAIT_CALL);
 }
 
+static inline bool is_must_tail_call(const Function *function, Value value) {
+    return opcode_of(function, value) == OP_CALL && instruction_of(function, value)->flags & FLAG_MUST_TAIL;
+}
+
 static inline const Signature *call_signature(const Function *function, Value call) {
     return extra_data(function, call);
 }

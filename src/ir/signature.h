@@ -122,6 +122,13 @@ static inline size_t signature_size(uint32_t parameter_count) {
     return sizeof(Signature) + parameter_count * sizeof(Parameter);
 }
 
+// Whether some parameter has one of these ParameterFlag bits.
+static inline bool has_parameter_with(const Signature *signature, uint32_t flags) {
+    for (uint32_t position = 0; position < signature->count; position++)
+        if (signature->parameters[position].flags & flags) return true;
+    return false;
+}
+
 // To change, and then to intern.
 static inline Signature *copy_signature(Arena *arena, const Signature *signature) {
     return arena_copy(arena, signature, signature_size(signature->count));

@@ -103,7 +103,7 @@ static NEVER_INLINE const char *place_fault(const Function *function, Value valu
     if (opcode_has(opcode, TRAIT_TERMINATOR))
         return next.index ? "a terminator must end its block" : terminator_fault(function, block, opcode);
     if (!next.index) return "a block must end with a terminator";
-    if (opcode == OP_CALL && (instruction_of(function, value)->flags & FLAG_MUST_TAIL) && !function->is_legalized) {
+    if (is_must_tail_call(function, value) && !function->is_legalized) {
         if (opcode_of(function, next) == OP_BITCAST) next = next_instruction(function, next);
         return opcode_of(function, next) == OP_RETURN ? NULL : "a return must follow musttail";
     }

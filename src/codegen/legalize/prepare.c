@@ -57,8 +57,7 @@ static void note_unusual_value(Function *function, Value value, Findings *findin
     if ((opcode == OP_INVOKE || opcode == OP_CALLBR) && use_count(function, value))
         vector_push(function->scratch, &findings->invokes, value);
     if (opcode == OP_FREEZE) vector_push(function->scratch, &findings->freezes, value);
-    if (opcode == OP_CALL && instruction_of(function, value)->flags & FLAG_MUST_TAIL &&
-        is_function_call(function, value))
+    if (is_must_tail_call(function, value) && is_function_call(function, value))
         vector_push(function->scratch, &findings->forced_tail_calls, value);
 }
 

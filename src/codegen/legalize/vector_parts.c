@@ -78,9 +78,7 @@ Value part_with_lane(Legalizer *legalizer, Value value, uint32_t lane) {
     Function *function = legalizer->function;
     value = resolve(function, value);
     Type type = vector_shape(function, held_type(function, value)).part;
-    uint32_t index = lane / type_lanes(type);
-    return is_constant(function, value) ? split_vector(legalizer, value).parts[index]
-                                        : vector_part(legalizer, value, index, type);
+    return vector_part(legalizer, value, lane / type_lanes(type), type);
 }
 
 Vector split_to_width(Legalizer *legalizer, Value value, unsigned width) {

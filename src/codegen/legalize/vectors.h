@@ -40,7 +40,7 @@ Vector new_vector(const Legalizer *legalizer, Type type);
 
 Vector split_vector(Legalizer *legalizer, Value value);
 
-// One of the parts that split_vector gives, at the cost of one.
+// One of the parts that split_vector gives for a vector that is no constant, at the cost of one.
 Value part_with_lane(Legalizer *legalizer, Value value, uint32_t lane);
 
 // A mask gets lanes of `width` bits. Any other vector is as split_vector gives it.

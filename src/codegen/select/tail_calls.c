@@ -80,9 +80,7 @@ typedef struct {
 
 static Census take_census(const Function *function) {
     const Signature *signature = function->symbol->signature;
-    Census census = {.may_expose_frame = signature->is_variadic};
-    for (uint32_t position = 0; position < signature->count; position++)
-        census.may_expose_frame |= (signature->parameters[position].flags & PARAMETER_BYVAL) != 0;
+    Census census = {.may_expose_frame = signature->is_variadic || has_parameter_with(signature, PARAMETER_BYVAL)};
     FOR_EACH_BLOCK(block, function) {
         FOR_EACH_INSTRUCTION(value, function, block) {
             census.may_expose_frame |= opcode_of(function, value) == OP_ALLOCA;
@@ -119,6 +117,6 @@ void choose_tail_calls(Function *function, bool (*is_possible)(const Function *f
     // Where another call makes the function save its return address, a call and a shared return take fewer bytes.
     bool is_worthwhile = !optimizes_for_size(function) || chosen.count == census.call_count;
     FOR_EACH(call, &chosen) {
-        if (is_worthwhile || instruction_of(function, *call)->flags & FLAG_MUST_TAIL) mark_tail_call(function, *call);
+        if (is_worthwhile || is_must_tail_call(function, *call)) mark_tail_call(function, *call);
     }
 }

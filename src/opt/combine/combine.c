@@ -150,7 +150,7 @@ static Value visit(Builder *builder, Value value) {
     case OP_ASSUME:
         return is_constant_equal_to(function, operand(function, value, 0), 1) ? discard(function, value) : NO_VALUE;
     case OP_CALL:
-        if (!direct_callee(function, value) || instruction_of(function, value)->flags & FLAG_MUST_TAIL) return NO_VALUE;
+        if (!direct_callee(function, value) || is_must_tail_call(function, value)) return NO_VALUE;
         return called_intrinsic(function, value) ? combine_intrinsic(builder, value)
                                                  : combine_library_call(builder, value);
     case OP_BUNDLE: return NO_VALUE;

@@ -13,7 +13,7 @@ static Value radicand_of(const Function *function, Value value, Value *call) {
     bool narrows = opcode_of(function, value) == OP_FPTRUNC && use_count(function, operand(function, value, 0)) == 1;
     *call = narrows ? operand(function, value, 0) : value;
     if (opcode_of(function, *call) != OP_CALL || !is_library_square_root(function, *call)) return NO_VALUE;
-    if (instruction_of(function, *call)->flags & FLAG_MUST_TAIL) return NO_VALUE;
+    if (is_must_tail_call(function, *call)) return NO_VALUE;
     Value argument = call_argument(function, *call, 0);
     if (narrows) argument = opcode_of(function, argument) == OP_FPEXT ? operand(function, argument, 0) : NO_VALUE;
     return SAME(type_of(function, argument), type_of(function, value)) ? argument : NO_VALUE;

@@ -10,8 +10,7 @@ static bool has_alignment(Opcode opcode) {
 
 static bool may_merge_call(const Function *function, Value call) {
     const uint32_t unique = FUNCTION_NOMERGE | FUNCTION_CONVERGENT | FUNCTION_RETURNS_TWICE;
-    return !(instruction_of(function, call)->flags & FLAG_MUST_TAIL) &&
-           !(call_effects(function, call).flags & unique) &&
+    return !is_must_tail_call(function, call) && !(call_effects(function, call).flags & unique) &&
            opcode_of(function, operand(function, call, 0)) != OP_INLINE_ASSEMBLY;
 }
 

@@ -78,7 +78,7 @@ const Symbol *inlinable_callee(const Function *caller, Value call) {
     if (!callee->inline_summary || !callee->inline_summary->is_inlinable || !matching_callee(caller, call)) return NULL;
     const Symbol *personality = caller->symbol->personality;
     if (personality && callee->personality && personality != callee->personality) return NULL;
-    if (instruction_of(caller, call)->flags & FLAG_MUST_TAIL) return NULL;
+    if (is_must_tail_call(caller, call)) return NULL;
     bool fits =
         caller->target->can_inline(caller->target, callee->body->target) && keeps_its_rules(caller, callee->body);
     return fits ? callee : NULL;

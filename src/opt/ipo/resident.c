@@ -49,8 +49,7 @@ static bool is_plain_word(const Module *module, const Parameter *parameter) {
 
 static bool may_have_stub(const Symbol *symbol) {
     const Signature *signature = symbol->signature;
-    for (uint32_t position = 0; position < signature->count; position++)
-        if (signature->parameters[position].flags & PARAMETER_BYVAL) return false;
+    if (has_parameter_with(signature, PARAMETER_BYVAL)) return false;
     return symbol->body->goal == GOAL_MINIMUM_SIZE && symbol_is_exact(symbol) && !symbol->comdat &&
            !symbol->section.length && !(signature->attributes.flags & FUNCTION_NOINLINE);
 }
@@ -76,7 +75,7 @@ static void note_body(Chooser *chooser, const Function *body) {
         if (called_intrinsic(body, call)) continue;
         const Symbol *symbol = direct_callee(body, call);
         Candidate *callee = symbol ? &chooser->candidates[symbol->index] : NULL;
-        bool is_tied = instruction_of(body, call)->flags & FLAG_MUST_TAIL;
+        bool is_tied = is_must_tail_call(body, call);
         own->is_resident &= !is_tied;
         if (callee && callee->is_resident) callee->is_resident = !is_tied && matching_callee(body, call);
         uint32_t count = MIN(call_argument_count(body, call), MOST_PARAMETERS);

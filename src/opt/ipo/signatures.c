@@ -94,7 +94,7 @@ static void note_call(Analysis *analysis, const Function *body, Value call, Plan
 // A musttail call ties two signatures together, and a function that is not optimized is left as it is.
 static void exclude_tied_functions(Plan *plans, const Function *body) {
     FOR_EACH(call, &body->calls) {
-        if (body->goal != GOAL_NONE && !(instruction_of(body, *call)->flags & FLAG_MUST_TAIL)) continue;
+        if (body->goal != GOAL_NONE && !is_must_tail_call(body, *call)) continue;
         Plan *plan = plan_of_call(plans, body, *call);
         if (plan) plan->parameters = NULL;
         plans[body->symbol->index].parameters = NULL;

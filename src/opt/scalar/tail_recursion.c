@@ -82,9 +82,7 @@ static void find_tail_calls(Eliminator *eliminator, Block block) {
 // one call would not hold for a phi of it either.
 static bool can_reuse_frame(const Eliminator *eliminator) {
     Function *function = eliminator->function;
-    const Signature *signature = function->symbol->signature;
-    for (uint32_t position = 0; position < signature->count; position++)
-        if (signature->parameters[position].flags & (PARAMETER_BYVAL | PARAMETER_NOALIAS)) return false;
+    if (has_parameter_with(function->symbol->signature, PARAMETER_BYVAL | PARAMETER_NOALIAS)) return false;
     Aliasing aliasing = {function};
     for (Value value = {1}; value.index < function->value_count; value.index++) {
         if (is_call(function, value) && (call_effects(function, value).flags & FUNCTION_RETURNS_TWICE)) return false;
@@ -99,8 +97,7 @@ static bool can_reuse_frame(const Eliminator *eliminator) {
 // Nothing may come between such a call and its return, so neither may the accumulation.
 static bool has_must_tail_call(const Function *function) {
     for (Value value = {1}; value.index < function->value_count; value.index++)
-        if (opcode_of(function, value) == OP_CALL && instruction_of(function, value)->flags & FLAG_MUST_TAIL)
-            return true;
+        if (is_must_tail_call(function, value)) return true;
     return false;
 }
 

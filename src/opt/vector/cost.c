@@ -4,7 +4,6 @@
 
 #include "ir/effects.h"
 #include "ir/intrinsics.h"
-
 #include "opt/vector/emit.h"
 #include "opt/vector/shuffles.h"
 

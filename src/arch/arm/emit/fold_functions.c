@@ -65,16 +65,11 @@ static void redirect_calls(SymbolVector functions, const IntegerMap *replacement
         }
 }
 
-static bool has_static_chain(const Signature *signature) {
-    for (uint32_t position = 0; position < signature->count; position++)
-        if (signature->parameters[position].flags & PARAMETER_NEST) return true;
-    return false;
-}
-
 // A call that a dynamic linker binds may reach other code, and change more registers than its caller expects. A veneer
 // on the way to another section would destroy a static chain, which is in r12.
 static bool may_fold(const Symbol *function) {
-    return function->kind == SYMBOL_FUNCTION && symbol_is_exact(function) && !has_static_chain(function->signature) &&
+    return function->kind == SYMBOL_FUNCTION && symbol_is_exact(function) &&
+           !has_parameter_with(function->signature, PARAMETER_NEST) &&
            !arm_needs_table_entry(arm_target(function->machine_code->target), function);
 }
 

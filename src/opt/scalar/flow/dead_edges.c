@@ -62,7 +62,7 @@ bool cut_dead_ends(Function *function, Block block) {
         if (opcode != OP_CALL && opcode != OP_STORE && opcode != OP_ASSUME) continue;
         if (!is_undefined_behaviour(function, value)) {
             if (opcode != OP_CALL || !(call_effects(function, value).flags & FUNCTION_NORETURN)) continue;
-            if (instruction_of(function, value)->flags & FLAG_MUST_TAIL) continue;
+            if (is_must_tail_call(function, value)) continue;
             value = next_instruction(function, value);
             if (opcode_of(function, value) == OP_UNREACHABLE) break;
         }

@@ -211,7 +211,7 @@ bool is_possible_tail_call(const Function *function, Value call) {
     const ArmTarget *target = arm_target(function->target);
     const Signature *signature = passing_signature(function, call), *own = function->symbol->signature;
     const Symbol *callee = named_target(function, call);
-    bool is_forced = instruction_of(function, call)->flags & FLAG_MUST_TAIL;
+    bool is_forced = is_must_tail_call(function, call);
     if (target->interrupt || target->realigns_stack || own->attributes.stack_alignment) return false;
     // A linker turns a call of an undefined weak function into nothing, but not a jump.
     if (!is_forced && (target->avoids_tail_calls || arm_is_thumb1(&target->subtarget) ||
@@ -337,7 +337,7 @@ void select_call(Selector *selector, Value call) {
         fail_input("TrustZone (cmse_nonsecure_call) is not supported");
     bool is_tail = is_part_of_tail_call(function, call);
     signature = passing_signature(function, call);
-    bool is_forced = instruction_of(function, call)->flags & FLAG_MUST_TAIL;
+    bool is_forced = is_must_tail_call(function, call);
     if (is_forced && !is_tail) fail_input("this musttail call cannot be made without keeping the caller's frame");
     ArmAssignment results = arm_assign_results(function, signature);
     ArmAssignment arguments = arm_assign_parameters(function, signature, results.is_in_memory);

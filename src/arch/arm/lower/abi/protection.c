@@ -35,8 +35,7 @@ static Value load_secret(Function *function, Value before) {
 static Value way_out(const Function *function, Block block) {
     if (opcode_of(function, terminator_of(function, block)) != OP_RETURN) return NO_VALUE;
     FOR_EACH_INSTRUCTION(value, function, block)
-        if (opcode_of(function, value) == OP_CALL && instruction_of(function, value)->flags & FLAG_MUST_TAIL)
-            return value;
+        if (is_must_tail_call(function, value)) return value;
     return terminator_of(function, block);
 }
 
