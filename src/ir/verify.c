@@ -180,11 +180,20 @@ Fault find_fault(Function *function) {
     return (Fault){0};
 }
 
+// The builder compares and resolves a second operand without asking whether there is one.
+static void check_absent_operand(const Function *function, Value value) {
+    const Instruction *instruction = instruction_of(function, value);
+    if (opcode_has(instruction->opcode, TRAIT_PURE) && OPCODE_INFO[instruction->opcode].operand_count == 1 &&
+        instruction->operands[1].index)
+        fail_internal("value %u (%s) has a second operand", value.index, opcode_name(instruction->opcode));
+}
+
 static void check_links(const Function *function, Block block) {
     Value previous = NO_VALUE;
     for (Value value = block_at(function, block)->first; value.index; value = next_instruction(function, value)) {
         if (!SAME(block_of(function, value), block) || !SAME(previous_instruction(function, value), previous))
             fail_internal("the instructions of block %u are linked wrongly at value %u", block.index, value.index);
+        check_absent_operand(function, value);
         previous = value;
     }
     if (!SAME(previous, block_at(function, block)->last))

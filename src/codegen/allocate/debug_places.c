@@ -9,6 +9,7 @@ static bool is_copy_step(const Step *step) {
 
 static IntegerMap number_steps(const Allocator *allocator) {
     IntegerMap steps = {0};
+    integer_map_reserve(allocator->arena, &steps, allocator->steps.count);
     for (uint32_t index = 0; index < allocator->steps.count; index++) {
         const MachineInstruction *end =
             index + 1 < allocator->steps.count ? allocator->steps.items[index + 1].first : NULL;
