@@ -183,6 +183,7 @@ typedef struct {
     bool has_variable_size;
     bool needs_frame_pointer;
     bool calls_returns_twice;
+    bool saves_all;       // of the registers that a callee must preserve, for an unwinder or a collector to find
     Register pointer;     // the frame pointer, or 0
     Register base;        // holds the stack pointer as the prologue leaves it; most often the stack pointer itself
     uint32_t realignment; // what the prologue aligns the stack pointer to, or 0

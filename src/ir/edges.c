@@ -119,6 +119,13 @@ void fold_to_jump(Function *function, Block block, Block kept) {
     rewrite_instruction(function, terminator_of(function, block), (Instruction){OP_JUMP});
 }
 
+void invoke_to_call(Function *function, Value invoke) {
+    Block block = block_of(function, invoke);
+    remove_edge(function, block, successor(function, block, 1));
+    instruction_of(function, invoke)->opcode = OP_CALL;
+    append_instruction(function, block, (Instruction){OP_JUMP});
+}
+
 void swap_successors(Function *function, Block block) {
     Edge *edges = block_at(function, block)->successors.items;
     SWAP(edges[0], edges[1]);

@@ -37,6 +37,9 @@ void remove_terminator(Function *function, Block block);
 // Replaces the terminator by a jump to `kept`, one of the successors.
 void fold_to_jump(Function *function, Block block, Block kept);
 
+// Makes it a call and a jump, with no edge to the landing pad.
+void invoke_to_call(Function *function, Value invoke);
+
 // Exchanges the targets of a branch; the caller inverts the condition.
 void swap_successors(Function *function, Block block);
 

@@ -43,6 +43,28 @@ NOINLINE int jumps(int kept) {
     return resume_at(buffer) != NULL;
 }
 
+void *(*volatile leave)(void **) = resume_at;
+volatile int seven = 7;
+
+// The arguments keep their places in the frame, though they are dead after the first return.
+NOINLINE int jumps_late(int first, int second) {
+    void *buffer[5];
+    if (__builtin_setjmp(buffer)) return first * 100 + second;
+    int sum = first, mix = second;
+    for (int round = 0; round < seven; round++) {
+        mix ^= sum += seven;
+        if (round == 2) leave(buffer);
+    }
+    return sum + mix;
+}
+
+// It saves every register, whether or not one is its frame pointer.
+NOINLINE int saves_all(int count) {
+    volatile char bytes[count];
+    __builtin_unwind_init();
+    return bytes[0] = 3;
+}
+
 static volatile int is_expected;
 unsigned long __stack_chk_guard = 0x5a5a5a5a;
 void __stack_chk_fail(void) {
@@ -62,7 +84,7 @@ int main(void) {
     Large one = {{[0] = 3, [19] = 5}}, other = {{[0] = 7, [19] = 11}};
     overrun(16);
     if (exchange(1, 2, 3, 4, 5, 6) != 5628 || ends(1, one) != 16 || forward(one, other) != 8 ||
-        twice((Lanes){0} + 21)[15] != 42 || jumps(9) != 9)
+        twice((Lanes){0} + 21)[15] != 42 || jumps(9) != 9 || jumps_late(42, 1) != 4201 || saves_all(seven) != 3)
         return 1;
     is_expected = 1;
     overrun(24);

@@ -54,7 +54,21 @@ NOINLINE double floats(float a, double b) {
     return a + b;
 }
 
+// There are registers enough only if the outputs take those of inputs.
+NOINLINE uint64_t many_pairs(uint64_t a, uint64_t b, uint64_t c) {
+    uint64_t first, second;
+#if __ARM_ARCH_ISA_THUMB == 1
+    ASM("push {%Q2}; push {%Q3}; push {%Q4}; pop {%Q0}; pop {%R0}; pop {%Q1}; movs %R1, #0",
+        : "=r"(first), "=r"(second) : "r"(a), "r"(b), "r"(c) : "cc");
+#else
+    uint64_t unused;
+    ASM("push {%Q3}; push {%Q4}; push {%Q5}; pop {%Q0}; pop {%R0}; pop {%Q1}; mov %R1, #0",
+        : "=r"(first), "=r"(second), "=r"(unused) : "r"(a), "r"(b), "r"(c));
+#endif
+    return first + (second << 8);
+}
+
 int main(void) {
     return early_clobber(10, 20) != 37 || pair(0x1ffffffff, 0x200000001) != 0x400000000 || memory(&(int){4}, 5) != 9 ||
-           named(10, 4) != 9 || jump(4) != 5 || jump(-1) != 100 || floats(1.5f, 2) != 5;
+           named(10, 4) != 9 || jump(4) != 5 || jump(-1) != 100 || floats(1.5f, 2) != 5 || many_pairs(1, 2, 3) != 0x200000103;
 }

@@ -41,3 +41,25 @@ define void @complex_output(ptr %result, ptr %source) {
   call void asm "vldr ${0:P}, [$1]", "=*w,r"(ptr elementtype({ float, float }) %result, ptr %source)
   ret void
 }
+
+; CHECK-LABEL: saves_all:
+; CHECK: push.w {r4, r5, r6, r7, r8, r9, r10, r11, lr}
+; CHECK: vpush {d8, d9, d10, d11, d12, d13, d14, d15}
+define void @saves_all() {
+  call void @llvm.eh.unwind.init()
+  ret void
+}
+
+declare i32 @personality(...)
+
+; CHECK-LABEL: invokes_nothing:
+; CHECK-NOT: bl
+; CHECK: bx lr
+define void @invokes_nothing() noinline optnone personality ptr @personality {
+  invoke void @llvm.donothing() to label %done unwind label %pad
+done:
+  ret void
+pad:
+  %exception = landingpad { ptr, i32 } cleanup
+  resume { ptr, i32 } %exception
+}

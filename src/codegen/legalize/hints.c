@@ -25,7 +25,7 @@ static Value default_value(Function *function, Value call, Intrinsic intrinsic) 
 
 static void fold_what_is_constant(Function *function) {
     Builder builder = {.function = function};
-    BlockVector order = reverse_postorder(function, function->scratch);
+    BlockVector order = block_order(function);
     FOR_EACH(block, &order) {
         FOR_EACH_INSTRUCTION(value, function, *block) {
             Opcode opcode = opcode_of(function, value);
@@ -53,9 +53,9 @@ bool lower_hints(Function *function) {
     bool had_fence = false;
     FOR_EACH(call, &function->calls) {
         Value value = *call;
-        Intrinsic intrinsic =
-            opcode_of(function, value) == OP_CALL ? called_intrinsic(function, value) : INTRINSIC_NONE;
+        Intrinsic intrinsic = called_intrinsic(function, value);
         if (intrinsic == INTRINSIC_NONE || intrinsic > INTRINSIC_ARITHMETIC_FENCE) continue;
+        if (opcode_of(function, value) == OP_INVOKE) invoke_to_call(function, value);
         if (type_is_void(type_of(function, value)))
             erase_instruction(function, value);
         else

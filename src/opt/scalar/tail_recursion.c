@@ -82,7 +82,8 @@ static void find_tail_calls(Eliminator *eliminator, Block block) {
 // one call would not hold for a phi of it either.
 static bool can_reuse_frame(const Eliminator *eliminator) {
     Function *function = eliminator->function;
-    if (has_parameter_with(function->symbol->signature, PARAMETER_BYVAL | PARAMETER_NOALIAS)) return false;
+    const Signature *signature = function->symbol->signature;
+    if (has_parameter_with(signature, PARAMETER_BYVAL | PARAMETER_NOALIAS)) return false;
     Aliasing aliasing = {function};
     for (Value value = {1}; value.index < function->value_count; value.index++) {
         if (is_call(function, value) && (call_effects(function, value).flags & FUNCTION_RETURNS_TWICE)) return false;

@@ -47,3 +47,22 @@ define void @result_in_place(ptr noalias dead_on_unwind %to) {
 }
 
 declare void @make(ptr captures(none))
+
+@optional = extern_weak constant [4 x i32], align 4
+
+; The load runs even where the constant is absent.
+; CHECK-LABEL: @copy_of_weak_constant(
+; CHECK: alloca
+define i32 @copy_of_weak_constant(i1 %is_present, i32 %index) {
+entry:
+  %copy = alloca [4 x i32], align 4
+  br i1 %is_present, label %fill, label %read
+fill:
+  call void @llvm.memcpy.p0.p0.i32(ptr align 4 %copy, ptr align 4 @optional, i32 16, i1 false)
+  br label %read
+read:
+  %place = getelementptr i32, ptr %copy, i32 %index
+  %item = load i32, ptr %place
+  %result = select i1 %is_present, i32 %item, i32 0
+  ret i32 %result
+}

@@ -185,6 +185,7 @@ void select_intrinsic(Selector *selector, Value call) {
         for (uint32_t part = 0; part < 2; part++) forward_result(selector, call, part, number_register(selector, 0));
         break;
     case INTRINSIC_SET_ROUNDING: set_rounding_mode(selector, value_register(selector, first)); break;
+    case INTRINSIC_EH_UNWIND_INIT: selector->machine->frame.saves_all = true; break;
     case INTRINSIC_PREFETCH: select_prefetch(selector, call); break;
     case INTRINSIC_TRAP:
     case INTRINSIC_UBSANTRAP:

@@ -48,7 +48,11 @@ static void call_transfer_routine(Function *function, Value transfer) {
     rewrite_instruction(function, transfer, make_runtime_call(function, name, arguments, count, 0));
 }
 
+// The call keeps what its callee was declared with, such as that it returns twice.
 static void turn_into_assembly(Function *function, Value call, const char *text, String constraints) {
+    Signature *signature = copy_signature(function->scratch, call_signature(function, call));
+    signature->attributes.flags = call_effects(function, call).flags;
+    instruction_of(function, call)->extra = intern_signature(function->module, signature).index;
     InlineAssembly assembly = {intern_string(function->module, string_from(text)),
                                intern_string(function->module, constraints), .has_side_effects = true};
     Instruction callee = {OP_INLINE_ASSEMBLY, .type = TYPE_POINTER,

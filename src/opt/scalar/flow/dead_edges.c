@@ -46,13 +46,6 @@ static bool is_undefined_behaviour(const Function *function, Value value) {
            is_invalid_pointer(function, operand(function, value, 0));
 }
 
-static void invoke_to_call(Function *function, Value invoke) {
-    Block block = block_of(function, invoke);
-    remove_edge(function, block, successor(function, block, 1));
-    instruction_of(function, invoke)->opcode = OP_CALL;
-    append_instruction(function, block, (Instruction){OP_JUMP});
-}
-
 bool cut_dead_ends(Function *function, Block block) {
     Value last = terminator_of(function, block);
     bool changed = opcode_of(function, last) == OP_INVOKE && (call_effects(function, last).flags & FUNCTION_NOUNWIND);

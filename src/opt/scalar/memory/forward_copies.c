@@ -147,6 +147,7 @@ static void replace_alloca(Forwarder *forwarder, Value copy, Value alloca, Value
     replace_value(function, alloca, replacement);
 }
 
+// The alloca may be read where the copy was not made, so the constant must be there on every path.
 static bool share_constant(Forwarder *forwarder, Value copy) {
     Function *function = forwarder->function;
     Value alloca = operand(function, copy, 0);
@@ -155,7 +156,8 @@ static bool share_constant(Forwarder *forwarder, Value copy) {
     Address address = decompose_address(function, source);
     if (!SAME(type_of(function, source), type_of(function, alloca)) ||
         global_symbol(function, source)->thread_local_model ||
-        known_alignment(function, &address) < access_alignment(instruction_of(function, alloca)))
+        !is_dereferenceable(function, &address, constant_bits(function, operand(function, alloca, 0)),
+                            access_alignment(instruction_of(function, alloca))))
         return false;
     ValueVector accesses = accesses_of(forwarder, alloca);
     if (!accesses.count || !is_private_object(&forwarder->aliasing, alloca)) return false;

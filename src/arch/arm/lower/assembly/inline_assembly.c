@@ -38,6 +38,7 @@ typedef struct {
     VECTOR(Output) outputs;
     Moves inputs_moved, outputs_moved;
     RegisterMask taken; // by clobbers and operands in fixed registers
+    RegisterMask spare; // of those, the outputs' that an input may have too
     uint32_t next_part, next_label;
 } Lowering;
 
@@ -110,20 +111,35 @@ static RegisterMask held_units(Register first, bool is_wide) {
     return arm_register_units[first] | (is_wide && arm_is_core_register(first) ? arm_register_units[first + 1] : 0);
 }
 
+// Whether the operand is an output that is written only after all inputs are read, and holds none of them.
+static bool is_late_output(const Lowering *lowering, const Constraint *constraint) {
+    FOR_EACH(other, &lowering->constraints)
+        if (other->matched == constraint - lowering->constraints.items) return false;
+    return constraint->kind == CONSTRAINT_OUTPUT && !constraint->is_early;
+}
+
+static Register first_free_choice(uint64_t choices, unsigned register_class, unsigned words, RegisterMask taken) {
+    FOR_EACH_BIT(number, choices) {
+        Register reg = arm_first_register(register_class) + (Register)number;
+        if (!(held_units(reg, words > 1) & taken)) return reg;
+    }
+    return 0;
+}
+
 // The physical register, or first of two, that the operand must be in; or 0 if the allocator may choose.
 static Register fixed_register(Lowering *lowering, const Constraint *constraint, unsigned register_class,
                                unsigned words) {
     if (constraint->reg || !lowering->has_text) return constraint->reg;
     uint64_t choices = constraint_fixed_choices(constraint, subtarget_of(lowering->selector), register_class, words);
-    FOR_EACH_BIT(number, choices) {
-        Register reg = arm_first_register(register_class) + (Register)number;
-        RegisterMask units = held_units(reg, words > 1);
-        if (lowering->taken & units) continue;
-        lowering->taken |= units;
-        return reg;
-    }
-    if (choices) fail_input("inline assembly needs more registers than there are");
-    return 0;
+    if (!choices) return 0;
+    Register reg = first_free_choice(choices, register_class, words, lowering->taken);
+    if (!reg && constraint->kind == CONSTRAINT_INPUT)
+        reg = first_free_choice(choices, register_class, words, lowering->taken & ~lowering->spare);
+    if (!reg) fail_input("inline assembly needs more registers than there are");
+    RegisterMask units = held_units(reg, words > 1);
+    lowering->taken |= units;
+    lowering->spare = is_late_output(lowering, constraint) ? lowering->spare | units : lowering->spare & ~units;
+    return reg;
 }
 
 static void add_registers(Lowering *lowering, Holder holder, Register fixed, Operand model, Moves *moves) {

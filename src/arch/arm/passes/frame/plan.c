@@ -18,6 +18,11 @@ RegisterMask preserved_units(const MachineFunction *function) {
     return units & ~arm_target(function->target)->reserved;
 }
 
+// Those that are preserved by saving them.
+static RegisterMask owed_units(const MachineFunction *function) {
+    return preserved_units(function) & ~(ARM_SP_UNIT | ARM_FLAGS_UNIT);
+}
+
 static RegisterMask copied_units(Operand destination) {
     return destination.kind == OPERAND_REGISTER ? arm_register_units[destination.value] : 0;
 }
@@ -61,6 +66,7 @@ static RegisterMask find_saved_units(const FramePlan *plan) {
     if (!plan->exits.count && function->goal != GOAL_NONE && function_has(function->source, FUNCTION_NOUNWIND) &&
         !function_has(function->source, FUNCTION_UWTABLE))
         saved &= LINK_REGISTER;
+    if (frame->saves_all) saved |= owed_units(function);
     if (frame->pointer) saved |= ARM_CORE_BIT(frame->pointer) | LINK_REGISTER;
     if (frame->base != ARM_SP) saved |= ARM_CORE_BIT(frame->base);
     return saved;
@@ -147,8 +153,8 @@ static void plan_size(FramePlan *plan, uint64_t locals_size) {
 bool may_shrink_wrap(const MachineFunction *function) {
     const Frame *frame = &function->frame;
     return function->goal == GOAL_SPEED && function->blocks.count > 1 && !frame->pointer &&
-           !frame->argument_save_size && !frame->calls_returns_twice && !arm_target(function->target)->interrupt &&
-           !function_has(function->source, FUNCTION_NAKED);
+           !frame->argument_save_size && !frame->calls_returns_twice && !frame->saves_all &&
+           !arm_target(function->target)->interrupt && !function_has(function->source, FUNCTION_NAKED);
 }
 
 static bool needs_frame(const MachineFunction *function, const MachineBlock *block) {
@@ -181,8 +187,7 @@ static void find_clobbers(const FramePlan *plan) {
 static void refuse_naked_frame(const FramePlan *plan, uint64_t locals_size) {
     if (locals_size || plan->function->frame.has_variable_size)
         fail_input("a naked function has no frame, but this one needs memory on the stack");
-    RegisterMask owed = preserved_units(plan->function) & ~(ARM_SP_UNIT | ARM_FLAGS_UNIT);
-    if (plan->exits.count && plan->written & owed)
+    if (plan->exits.count && plan->written & owed_units(plan->function))
         fail_input("a naked function has no frame, but this one must save registers before it can return");
 }
 
