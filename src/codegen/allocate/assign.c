@@ -130,6 +130,22 @@ static float yielding_price(const Allocator *allocator, const Piece *tenant, con
     return price;
 }
 
+// The price of the tenants of `units` giving way to the piece, as far as that is below `bound`. Lists them as victims.
+static float takeover_price(Assigner *assigner, const Piece *piece, RegisterMask units, float entry, float bound) {
+    Allocator *allocator = assigner->allocator;
+    allocator->stamp++;
+    assigner->victims.count = 0;
+    float price = 0;
+    TenantCursor cursor = start_tenants(&piece->range, units);
+    for (Piece *tenant; price < bound && (tenant = next_tenant(allocator, &cursor));) {
+        if (assigner->victims.count == MAX_EVICTED || tenant->weight >= UNAFFORDABLE) return bound;
+        vector_push(allocator->arena, &assigner->victims, tenant);
+        price += entry * (tenant->variable->definition ? 1 : MOVES_PER_SPILL);
+        price += yielding_price(allocator, tenant, &piece->range, bound - price);
+    }
+    return price;
+}
+
 // A tenant that is heavy as a whole may have little use for its register within a loop. It then gives way just there.
 static bool try_taking_over(Assigner *assigner, Piece *piece) {
     Allocator *allocator = assigner->allocator;
@@ -142,14 +158,8 @@ static bool try_taking_over(Assigner *assigner, Piece *piece) {
     Register best = 0;
     for (unsigned index = 0; index < class->count; index++) {
         RegisterMask units = allocator->file->units[class->registers[index]];
-        allocator->stamp++;
-        assigner->victims.count = 0;
-        uint32_t most = bound < MAX_EVICTED * entry ? (uint32_t)(bound / entry) : MAX_EVICTED;
-        if (units & ~usable || !find_tenants(allocator, &piece->range, units, &assigner->victims, most, UNAFFORDABLE))
-            continue;
-        float price = 0;
-        FOR_EACH(victim, &assigner->victims) price += entry * ((*victim)->variable->definition ? 1 : MOVES_PER_SPILL);
-        FOR_EACH(victim, &assigner->victims) price += yielding_price(allocator, *victim, &piece->range, bound - price);
+        if (units & ~usable) continue;
+        float price = takeover_price(assigner, piece, units, entry, bound);
         if (price >= bound || !assigner->victims.count) continue;
         bound = price;
         best = class->registers[index];

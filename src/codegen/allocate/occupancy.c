@@ -23,10 +23,6 @@ void create_occupancy(Allocator *allocator) {
     allocator->saved = allocator->given;
 }
 
-static inline Tenancy **tenancy_at(const Allocator *allocator, uint32_t word, unsigned unit) {
-    return &allocator->tenants[(size_t)word * allocator->unit_count + unit];
-}
-
 // The words of two units, as the host's vectors take them.
 typedef uint64_t WordPair __attribute__((vector_size(16), aligned(8), may_alias));
 typedef int32_t HalfWords __attribute__((vector_size(16)));
@@ -102,23 +98,10 @@ void vacate(Allocator *allocator, Piece *piece) {
 bool find_tenants(Allocator *allocator, const Range *range, RegisterMask units, PieceVector *found, uint32_t limit,
                   float weight) {
     vector_reserve(allocator->arena, found, limit);
-    Piece *const *pieces = allocator->pieces.items;
-    uint32_t stamp = allocator->stamp;
-    FOR_EACH_BIT(unit, units) {
-        FOR_EACH(chunk, range) {
-            uint64_t shared = unit_words(allocator->taken, chunk->word)->points[unit] & chunk->bits;
-            if (!shared) continue;
-            const Tenancy *tenancy = *tenancy_at(allocator, chunk->word, (unsigned)unit);
-            // A carry runs from each shared point to the end of its run.
-            uint64_t inner = ~tenancy->run_ends;
-            FOR_EACH_BIT(end, (((shared & inner) + inner) | shared) & tenancy->run_ends) {
-                Piece *tenant = pieces[tenancy->owners[end]];
-                if (tenant->stamp == stamp) continue;
-                if (found->count == limit || tenant->weight >= weight) return false;
-                tenant->stamp = stamp;
-                found->items[found->count++] = tenant;
-            }
-        }
+    TenantCursor cursor = start_tenants(range, units);
+    for (Piece *tenant; (tenant = next_tenant(allocator, &cursor));) {
+        if (found->count == limit || tenant->weight >= weight) return false;
+        found->items[found->count++] = tenant;
     }
     return true;
 }

@@ -15,6 +15,10 @@ static inline UnitWords *unit_words(UnitTable table, uint32_t word) {
     return (UnitWords *)(table.rows + word * table.row_size);
 }
 
+static inline Tenancy **tenancy_at(const Allocator *allocator, uint32_t word, unsigned unit) {
+    return &allocator->tenants[(size_t)word * allocator->unit_count + unit];
+}
+
 static inline void mark_points(UnitTable table, unsigned unit, Point first, Point last) {
     for (uint32_t word = first / 64; word <= last / 64; word++) {
         unit_words(table, word)->touched |= UINT64_C(1) << unit;
@@ -37,9 +41,51 @@ RegisterMask units_free_between(UnitTable table, Point first, Point last, Regist
 void occupy(Allocator *allocator, Piece *piece, Register reg);
 void vacate(Allocator *allocator, Piece *piece);
 
-// Appends the pieces that hold any of `units` somewhere in `range`, other than those that bear the allocator's stamp,
-// and stamps them. No fixed use may take the units there. Gives up, returning false, if `found` would outgrow `limit`
-// or a piece weighs `weight` or more.
+// Visits the pieces that hold any of some units somewhere in a range. No fixed use may take the units there.
+typedef struct {
+    const Range *range;
+    RegisterMask units;     // those still to visit; the lowest is the current one
+    uint32_t next_chunk;    // for that unit
+    const Tenancy *tenancy; // of the chunk before
+    uint64_t run_ends;      // those of its runs that are still to visit
+} TenantCursor;
+
+static inline TenantCursor start_tenants(const Range *range, RegisterMask units) {
+    return (TenantCursor){range, units};
+}
+
+// Moves on to the next word in which the range meets a tenant, if there is one.
+static inline bool find_shared_word(const Allocator *allocator, TenantCursor *cursor) {
+    for (; cursor->units; cursor->units &= cursor->units - 1, cursor->next_chunk = 0) {
+        unsigned unit = count_trailing_zeros(cursor->units);
+        while (cursor->next_chunk < cursor->range->count) {
+            Chunk chunk = cursor->range->items[cursor->next_chunk++];
+            uint64_t shared = unit_words(allocator->taken, chunk.word)->points[unit] & chunk.bits;
+            if (!shared) continue;
+            cursor->tenancy = *tenancy_at(allocator, chunk.word, unit);
+            // A carry runs from each shared point to the end of its run.
+            uint64_t inner = ~cursor->tenancy->run_ends;
+            cursor->run_ends = (((shared & inner) + inner) | shared) & ~inner;
+            return true;
+        }
+    }
+    return false;
+}
+
+// The next tenant that does not bear the allocator's stamp, which it is then given; or null.
+static inline Piece *next_tenant(const Allocator *allocator, TenantCursor *cursor) {
+    while (cursor->run_ends || find_shared_word(allocator, cursor)) {
+        Piece *tenant = allocator->pieces.items[cursor->tenancy->owners[count_trailing_zeros(cursor->run_ends)]];
+        cursor->run_ends &= cursor->run_ends - 1;
+        if (tenant->stamp == allocator->stamp) continue;
+        tenant->stamp = allocator->stamp;
+        return tenant;
+    }
+    return NULL;
+}
+
+// Appends all that next_tenant gives. Gives up, returning false, if `found` would outgrow `limit` or a piece weighs
+// `weight` or more.
 bool find_tenants(Allocator *allocator, const Range *range, RegisterMask units, PieceVector *found, uint32_t limit,
                   float weight);
 
