@@ -20,6 +20,7 @@ Operand constant_operand(MachineFunction *function, unsigned kind, MachineConsta
 
 Register create_register(MachineFunction *function, unsigned register_class) {
     vector_push(function->arena, &function->registers, (VirtualRegister){(uint8_t)register_class});
+    function->register_classes |= 1U << register_class;
     return FIRST_VIRTUAL_REGISTER + function->registers.count - 1;
 }
 

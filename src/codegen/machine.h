@@ -220,6 +220,7 @@ struct MachineFunction {
     MachineBlockVector blocks_by_index;
     uint32_t instruction_bound; // it has no more instructions than this
     VECTOR(VirtualRegister) registers;
+    uint32_t register_classes; // a bit for each class that any of them has been created in
     VECTOR(MachineConstant) constants;
     VECTOR(JumpTable) jump_tables;
     Frame frame;

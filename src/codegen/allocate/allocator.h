@@ -204,6 +204,7 @@ typedef struct {
     Tenancy **tenants;   // by word, and then by unit
     uint32_t unit_count; // of the rows of those three
     uint32_t tenant_counts[64];
+    RegisterMask ascending[MAX_REGISTER_CLASSES]; // see occupancy.c
     RegisterMask saved; // the callee-saved units in use
     RegisterMask given; // those that count as in use from the start
     bool has_split;
@@ -247,6 +248,12 @@ static inline float price_of(const Allocator *allocator, Cost cost, float cycle_
 
 static inline float price_at(const Allocator *allocator, Cost cost, Point point) {
     return price_of(allocator, cost, span_at(allocator, point)->cycle_price);
+}
+
+// The price, or else 0. It takes no branch.
+static inline float price_if(bool condition, float price) {
+    const float prices[] = {0, price};
+    return prices[condition];
 }
 
 // Code on a critical edge needs a block of its own.

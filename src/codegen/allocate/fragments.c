@@ -23,7 +23,7 @@ static void add_fragment(Cutter *cutter, FragmentKind kind, Point first, Point l
                      first != span_at(graph->allocator, first)->first && !is_redefined_at(cutter->mention, first);
     bool is_mentioned = cutter->mention && cutter->mention->point <= last;
     vector_push(graph->arena, &graph->fragments,
-                (Fragment){first, last, cutter->mention, kind, is_mentioned, continues, index});
+                (Fragment){first, last, cutter->mention, kind, is_mentioned, continues, index, UINT64_MAX});
     if (continues) vector_push(graph->arena, &graph->links, (Link){index - 1, index});
     while (cutter->mention && cutter->mention->point <= last) cutter->mention = cutter->mention->next;
 }
@@ -33,12 +33,16 @@ static Point add_instruction(Cutter *cutter, Point first, Point bound) {
     Point last = MIN(first | 1, bound);
     FragmentKind kind = FRAGMENT_COPY;
     bool writes = false;
+    RegisterMask allowed = UINT64_MAX;
     for (const Mention *mention = cutter->mention; mention && mention->point <= last; mention = mention->next) {
-        if (mention->kind == MENTION_OPERAND) kind = FRAGMENT_OPERAND;
         writes |= mention->writes && is_in_instruction(mention);
+        if (mention->kind != MENTION_OPERAND) continue;
+        kind = FRAGMENT_OPERAND;
+        allowed &= units_for_operand(cutter->graph->allocator->file, mention);
     }
     bool has_tail = !writes && first != last;
     add_fragment(cutter, kind, first, has_tail ? first : last);
+    vector_last(&cutter->graph->fragments).free = allowed;
     if (has_tail) add_fragment(cutter, FRAGMENT_TAIL, last, last);
     return last + 1;
 }
@@ -115,9 +119,12 @@ void cut_into_fragments(FragmentGraph *graph) {
         span->last_fragment = graph->fragments.count - 1;
         link_to_rest(graph, span);
     }
-    for (uint32_t index = FIRST_FRAGMENT; index < graph->fragments.count; index++) {
-        Point first = graph->fragments.items[index].first;
-        if (first == span_at(allocator, first)->first) link_predecessors(graph, index, span_at(allocator, first));
+    uint32_t index = FIRST_FRAGMENT;
+    FOR_EACH(first, &graph->blocks) {
+        const BlockSpan *span = span_at(allocator, (Point)*first);
+        if (index <= span->last_fragment && graph->fragments.items[index].first == span->first)
+            link_predecessors(graph, index, span);
+        index = span->last_fragment + 1;
     }
 }
 
@@ -155,38 +162,52 @@ void link_regions(FragmentGraph *graph) {
     }
 }
 
-// Returns the piece's mentions, with both ends of a new transfer for each link between groups.
-static Mention *add_transfers(FragmentGraph *graph) {
+// The ends of new transfers, by increasing point. A key's low word is the complement of the end's number.
+typedef struct {
+    Transfer *const *transfers;
+    uint64_t *keys;
+    uint32_t count;
+} NewEnds;
+
+// Makes a transfer of each link between groups. `pieces` has the piece of each fragment.
+static NewEnds add_transfers(FragmentGraph *graph, Piece *const *pieces) {
     Allocator *allocator = graph->allocator;
-    uint64_t *ends = NEW_UNINITIALIZED(graph->arena, uint64_t, 2 * graph->links.count);
+    uint64_t *keys = NEW_UNINITIALIZED(graph->arena, uint64_t, 2 * graph->links.count);
     uint32_t count = 0;
     uint32_t first_new = allocator->transfers.count;
     FOR_EACH(link, &graph->links) {
-        if (graph->fragments.items[link->from].group == graph->fragments.items[link->to].group) continue;
+        if (pieces[link->from] == pieces[link->to]) continue;
         Point to = link->edge ? link->edge->to->first : graph->fragments.items[link->to].first;
         Point from = link->edge ? link->edge->departure : to - 1;
-        create_transfer(allocator, graph->piece->variable->register_class, from, to, link->edge);
-        ends[count] = pair_key(from, count);
-        ends[count + 1] = pair_key(to, count + 1);
+        Transfer *transfer = create_transfer(allocator, graph->piece->variable->register_class, from, to, link->edge);
+        transfer->from.piece = pieces[link->from];
+        transfer->to.piece = pieces[link->to];
+        keys[count] = pair_key(from, ~count);
+        keys[count + 1] = pair_key(to, ~(count + 1));
         count += 2;
     }
-    sort_keys(graph->arena, ends, count);
-    Mention *list = graph->piece->mentions;
-    Mention **place = &list;
-    for (uint32_t index = 0; index < count; index++) {
-        Transfer *transfer = allocator->transfers.items[first_new + (uint32_t)ends[index] / 2];
-        Mention *end = ends[index] & 1 ? &transfer->to : &transfer->from;
-        while (*place && (*place)->point < end->point) place = &(*place)->next;
-        end->next = *place;
-        *place = end;
-    }
-    return list;
+    sort_keys(graph->arena, keys, count);
+    return (NewEnds){allocator->transfers.items + first_new, keys, count};
 }
 
-// `pieces` has the piece of each fragment.
+static void put_first(Mention *mention) {
+    mention->next = mention->piece->mentions;
+    mention->piece->mentions = mention;
+}
+
+// Gives away the last of the ends, as far as they are at `point` or later.
+static void give_ends(NewEnds *ends, Point point) {
+    while (ends->count && ends->keys[ends->count - 1] >> 32 >= point) {
+        uint32_t number = ~(uint32_t)ends->keys[--ends->count];
+        Transfer *transfer = ends->transfers[number / 2];
+        put_first(number % 2 ? &transfer->to : &transfer->from);
+    }
+}
+
 static void distribute_mentions(FragmentGraph *graph, Piece *const *pieces) {
+    NewEnds ends = add_transfers(graph, pieces);
     Mention *reversed = NULL;
-    for (Mention *mention = add_transfers(graph), *next; mention; reversed = mention, mention = next) {
+    for (Mention *mention = graph->piece->mentions, *next; mention; reversed = mention, mention = next) {
         next = mention->next;
         mention->next = reversed;
     }
@@ -194,11 +215,12 @@ static void distribute_mentions(FragmentGraph *graph, Piece *const *pieces) {
     uint32_t index = graph->fragments.count - 1;
     for (Mention *mention = reversed, *next; mention; mention = next) {
         next = mention->next;
+        give_ends(&ends, mention->point + 1);
         while (fragments[index].first > mention->point) index--;
         mention->piece = pieces[fragments[index].last >= mention->point ? index : REST];
-        mention->next = mention->piece->mentions;
-        mention->piece->mentions = mention;
+        put_first(mention);
     }
+    give_ends(&ends, 0);
 }
 
 // Gives the fragments from `index` on that make one run of one group to its piece. Returns the index after them.

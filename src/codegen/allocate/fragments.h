@@ -23,7 +23,7 @@ typedef struct {
     bool is_mentioned;
     bool continues;    // the value comes from the fragment before it
     uint32_t group;    // an earlier fragment of the same group, or the fragment itself if it leads its group
-    RegisterMask free; // for the splitter
+    RegisterMask free; // those that its operands allow, until the splitter narrows them
 } Fragment;
 
 // The value flows from one fragment to another.

@@ -16,7 +16,23 @@ UnitTable copy_fixed_table(const Allocator *allocator) {
     return fixed;
 }
 
+// The lowest unit of each of the class's first registers, for as long as those units ascend.
+static RegisterMask ascending_units(const RegisterFile *file, const RegisterClass *class) {
+    RegisterMask ascending = 0;
+    for (unsigned index = 0; index < class->count; index++) {
+        RegisterMask units = file->units[class->registers[index]];
+        if ((units & -units) <= ascending) break;
+        ascending |= units & -units;
+    }
+    return ascending;
+}
+
 void create_occupancy(Allocator *allocator) {
+    const RegisterFile *file = allocator->file;
+    FOR_EACH_BIT(class, allocator->function->register_classes) {
+        unsigned widest = file->classes[class].widest;
+        allocator->ascending[widest] = ascending_units(file, &file->classes[widest]);
+    }
     size_t word_count = allocator->steps.count / 32 + 1;
     allocator->taken = copy_fixed_table(allocator);
     allocator->tenants = NEW_ARRAY(allocator->arena, Tenancy *, word_count * allocator->unit_count);
@@ -132,12 +148,12 @@ static Register partner_register(const RegisterFile *file, const Mention *mentio
 
 float assignment_price(const Allocator *allocator, const Piece *piece) {
     const RegisterFile *file = allocator->file;
-    float price = file->units[piece->reg] & allocator->long_units ? piece->long_price : 0;
-    if (file->units[piece->reg] & file->callee_saved) price += piece->saved_price;
+    bool is_long = file->units[piece->reg] & allocator->long_units, is_saved = file->units[piece->reg] & file->callee_saved;
+    float price = price_if(is_long, piece->long_price) + price_if(is_saved, piece->saved_price);
     FOR_EACH(partner, &piece->partners) {
         const Mention *mention = *partner;
         Register wanted = partner_register(file, mention);
-        if (wanted && wanted != part_of(file, piece->reg, mention->part)) price += mention->weight;
+        price += price_if((wanted != 0) & (wanted != part_of(file, piece->reg, mention->part)), mention->weight);
     }
     return price;
 }
@@ -170,6 +186,12 @@ static void find_preferences(const Allocator *allocator, const Piece *piece, Pre
     }
 }
 
+// The first place from `index` on in the order of the piece's class whose register might lie within `units`.
+static unsigned next_candidate(const Allocator *allocator, const Piece *piece, RegisterMask units, unsigned index) {
+    RegisterMask ascending = allocator->ascending[piece->variable->register_class], offered = ascending & units;
+    return MAX(index, count_ones(ascending & ((offered & -offered) - 1)));
+}
+
 // Prices here are relative to meeting no preference.
 Register choose_register(const Allocator *allocator, const Piece *piece, RegisterMask units) {
     const RegisterFile *file = allocator->file;
@@ -180,13 +202,13 @@ Register choose_register(const Allocator *allocator, const Piece *piece, Registe
     float lowest = UNAFFORDABLE;
     Preferences preferences;
     find_preferences(allocator, piece, &preferences);
-    for (unsigned index = 0; index < class->count && units; index++) {
+    for (unsigned index = 0; units && (index = next_candidate(allocator, piece, units, index)) < class->count; index++) {
         RegisterMask own = file->units[class->registers[index]];
         if (own & ~units) continue;
         units &= ~own;
         unsigned unit = count_trailing_zeros(own);
         float price = preferences.first_units >> unit & 1 ? -preferences.savings[unit] : 0;
-        if (own & allocator->long_units) price += piece->long_price;
+        price += price_if(own & allocator->long_units, piece->long_price);
         if (own & file->callee_saved && price < lowest) price += piece->saved_price + opening_price(allocator, own);
         if (price >= lowest) continue;
         best = class->registers[index];

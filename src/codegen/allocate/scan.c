@@ -368,11 +368,9 @@ static void create_variables(Allocator *allocator) {
     const MachineFunction *function = allocator->function;
     const RegisterClass *classes = allocator->file->classes;
     allocator->variables = NEW_ARRAY(allocator->arena, Variable, function->registers.count);
-    for (uint32_t index = 0; index < function->registers.count; index++) {
-        uint8_t widest = classes[function->registers.items[index].register_class].widest;
-        allocator->variables[index].register_class = widest;
-        allocator->in_play |= classes[widest].units;
-    }
+    for (uint32_t index = 0; index < function->registers.count; index++)
+        allocator->variables[index].register_class = classes[function->registers.items[index].register_class].widest;
+    FOR_EACH_BIT(class, function->register_classes) allocator->in_play |= classes[classes[class].widest].units;
     allocator->in_play &= allocator->file->allocatable;
 }
 

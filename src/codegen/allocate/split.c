@@ -73,9 +73,7 @@ static void find_free_registers(FragmentGraph *graph, RegisterMask usable) {
     const RegisterClass *class = class_of_piece(allocator, graph->piece);
     for (Fragment *fragment = &graph->fragments.items[FIRST_FRAGMENT]; fragment <= &vector_last(&graph->fragments);
          fragment++) {
-        RegisterMask units = fragment->kind == FRAGMENT_TAIL ? fragment[-1].free : usable;
-        FOR_EACH_MENTION_IN(mention, fragment)
-        if (mention->kind == MENTION_OPERAND) units &= units_for_operand(file, mention);
+        RegisterMask units = fragment->kind == FRAGMENT_TAIL ? fragment[-1].free : fragment->free & usable;
         RegisterMask known = span_at(allocator, fragment->first)->open_units;
         units = known ? known : units_free_between(allocator->taken, fragment->first, fragment->last, units);
         for (unsigned index = 0; class->size > 4 && index < class->count; index++)
@@ -147,10 +145,11 @@ static float link_price(const FragmentGraph *graph, const Link *link) {
 
 static void place_reloads(FragmentGraph *graph) {
     Network network = create_network(graph->arena, graph->fragments.count);
+    network.nodes[REST].supply = UNAFFORDABLE;
     for (uint32_t index = FIRST_FRAGMENT; index < network.node_count; index++)
         price_fragment(graph, index, &network.nodes[index]);
     FOR_EACH(link, &graph->links) {
-        if (link->to == REST) continue;
+        if (network.nodes[link->to].supply >= UNAFFORDABLE) continue; // no reload leads into memory
         if (link->from != REST)
             add_arc(&network, link->from, link->to, link_price(graph, link));
         else if (network.nodes[link->to].demand < UNAFFORDABLE)
