@@ -289,24 +289,14 @@ static void define_halves_in_place(Selector *selector, MachineBlock *block, Mach
     register_at(selector, low)->definition = NULL;
 }
 
-static void improve_instruction(Selector *selector, MachineBlock *block, MachineInstruction *instruction) {
+static void improve_float_instruction(Selector *selector, MachineBlock *block, MachineInstruction *instruction) {
     const McInstruction *mc = &instruction->mc;
     switch (mc->opcode) {
     case MACHINE_COPY: define_halves_in_place(selector, block, instruction); break;
-    case ARM_MOV_REGISTER:
-        if (mc->condition && !is_thumb1(selector)) fold_into_move(selector, block, instruction);
-        break;
     case ARM_VMOV_F32:
     case ARM_VMOV_F64:
         if (mc->condition && !fold_into_move(selector, block, instruction))
             form_float_selection(selector, block, instruction);
-        break;
-    case ARM_ADD_REGISTER:
-    case ARM_ADD_IMMEDIATE:
-    case ARM_SUB_REGISTER:
-    case ARM_SUB_IMMEDIATE:
-        if (mc->flag_mode == FLAGS_SET && has_unread_results(selector, instruction))
-            merge_with_plain_twin(selector, block, instruction);
         break;
     case ARM_VMOV_TO_SINGLE:
     case ARM_VMOV_FROM_SINGLE:
@@ -317,14 +307,34 @@ static void improve_instruction(Selector *selector, MachineBlock *block, Machine
     }
 }
 
+static bool is_addition_or_subtraction(const McInstruction *mc) {
+    return mc->opcode == ARM_ADD_REGISTER || mc->opcode == ARM_ADD_IMMEDIATE || mc->opcode == ARM_SUB_REGISTER ||
+           mc->opcode == ARM_SUB_IMMEDIATE;
+}
+
+static bool has_float_registers(const MachineFunction *function) {
+    return function->register_classes & ~(1U << ARM_CLASS_CORE | 1U << ARM_CLASS_LOW | 1U << ARM_CLASS_RESIDENT);
+}
+
+// Each test is one that few instructions pass, which a choice by opcode would not be.
+static void improve_instruction(Selector *selector, MachineBlock *block, MachineInstruction *instruction) {
+    const McInstruction *mc = &instruction->mc;
+    if (mc->opcode == ARM_MOV_REGISTER) {
+        if (mc->condition && !is_thumb1(selector)) fold_into_move(selector, block, instruction);
+    } else if (mc->flag_mode == FLAGS_SET && is_addition_or_subtraction(mc)) {
+        if (has_unread_results(selector, instruction)) merge_with_plain_twin(selector, block, instruction);
+    } else if (has_float_registers(selector->machine)) {
+        improve_float_instruction(selector, block, instruction);
+    }
+}
+
 static void improve_block(Selector *selector, MachineBlock *block) {
     // Most blocks use the flags only to branch, which leaves nothing to reuse or to chain.
     unsigned flag_setters = 0, flag_readers = 0;
     // A replaced instruction still leads to its successor.
     for (MachineInstruction *instruction = block->first; instruction; instruction = step_forward(instruction)) {
-        if (instruction->mc.opcode == ARM_B) continue;
         flag_setters += (info_of(instruction)->flags_written | instruction->mc.flag_mode) != 0;
-        flag_readers |= info_of(instruction)->flags_read | instruction->mc.condition;
+        flag_readers |= (instruction->mc.opcode != ARM_B) * (info_of(instruction)->flags_read | instruction->mc.condition);
         improve_instruction(selector, block, instruction);
     }
     if (flag_setters > 1) reuse_flags(selector, block);
