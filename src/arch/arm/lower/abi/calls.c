@@ -189,8 +189,9 @@ static uint32_t resident_position(const Signature *signature) {
 // The signature that says where the arguments go.
 static const Signature *passing_signature(const Function *function, Value call) {
     const Symbol *callee = direct_callee(function, call);
-    bool has_resident = callee && resident_position(callee->signature) < callee->signature->count;
-    return has_resident ? callee->signature : call_signature(function, call);
+    const Signature *written = call_signature(function, call);
+    if (!callee || callee->signature == written) return written;
+    return resident_position(callee->signature) < callee->signature->count ? callee->signature : written;
 }
 
 // An epilogue leaves the resident register as the function found it.

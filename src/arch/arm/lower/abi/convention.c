@@ -263,10 +263,11 @@ static void place_parameter(Assigner *assigner, const Parameter *parameter) {
     }
     assigner->part = assigner->scalars.count = 0;
     if (is_plain_word(parameter) && assigner->made.core_count < CORE_REGISTERS) {
-        add_piece(assigner, TYPE_I32,
-                  (ArmPiece){.reg = (uint8_t)(ARM_R0 + assigner->made.core_count++), .type = TYPE_I32});
+        uint8_t reg = (uint8_t)(ARM_R0 + assigner->made.core_count++);
+        vector_push(assigner->function->scratch, &assigner->made.pieces, (ArmPiece){assigner->parameter, .reg = reg, .type = TYPE_I32});
         return;
     }
+    if (type_is_void(parameter->type)) return;
     // Counting refuses an aggregate that is past the limit, before its scalars are listed.
     if (type_is_aggregate(parameter->type) && !type_part_count(assigner->function, parameter->type)) return;
     collect_scalars(assigner, parameter->type, 0);
