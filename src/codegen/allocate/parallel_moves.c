@@ -163,6 +163,7 @@ void emit_parallel_moves(MoveResolver *resolver, const Move *moves, uint32_t cou
                                move->from->reg ? NULL : move->from->variable->definition,
                                class_of_piece(resolver->allocator, move->from)};
         if (!pending.definition && places_overlap(resolver, pending.from, pending.to)) continue;
+        if (count == 1) return emit_move(resolver, &pending);
         vector_push(resolver->allocator->arena, &resolver->pending, pending);
         count_reader(resolver, &pending, 1);
     }
