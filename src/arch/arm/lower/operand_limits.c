@@ -62,20 +62,22 @@ unsigned arm_constant_size(const ArmSubtarget *subtarget, uint32_t value) {
     return arm_is_thumb(subtarget) ? 6 : 8;
 }
 
+static bool is_modified(const ArmSubtarget *subtarget, uint32_t value) {
+    return !arm_is_thumb1(subtarget) && arm_is_modified_immediate(subtarget, value);
+}
+
 static bool is_immediate(const ArmSubtarget *subtarget, Opcode opcode, uint32_t value) {
     bool is_thumb1 = arm_is_thumb1(subtarget);
-    bool fits = !is_thumb1 && arm_is_modified_immediate(subtarget, value);
-    bool inverse_fits = !is_thumb1 && arm_is_modified_immediate(subtarget, ~value);
     switch (opcode) {
     case OP_ADD:
     case OP_SUB:
     case OP_PTRADD: return arm_is_addend(subtarget, (int32_t)value);
-    case OP_ICMP: return is_thumb1 ? value < 256 : fits || arm_is_modified_immediate(subtarget, -value);
+    case OP_ICMP: return is_thumb1 ? value < 256 : is_modified(subtarget, value) || is_modified(subtarget, -value);
     case OP_AND:
-        return fits || inverse_fits || value == 0xff || value == 0xffff ||
+        return is_modified(subtarget, value) || is_modified(subtarget, ~value) || value == 0xff || value == 0xffff ||
                (ARM_HAS(subtarget, V6T2) && is_power_of_two((uint64_t)value + 1));
-    case OP_OR: return fits || (inverse_fits && arm_is_thumb(subtarget));
-    case OP_XOR: return fits || value == UINT32_MAX;
+    case OP_OR: return is_modified(subtarget, value) || (is_modified(subtarget, ~value) && arm_is_thumb(subtarget));
+    case OP_XOR: return is_modified(subtarget, value) || value == UINT32_MAX;
     case OP_MUL: return !is_thumb1 && (is_power_of_two(value - 1) || is_power_of_two(value + 1));
     case OP_SHL:
     case OP_LSHR:
