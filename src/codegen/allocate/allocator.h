@@ -119,7 +119,7 @@ struct Piece {
     Piece *next; // of the same variable
     Partners partners;
     RegisterMask allowed; // by the classes of its operands
-    RegisterMask unfixed; // those of its class that no fixed use takes within its range
+    RegisterMask unfixed; // see unfixed_units
     float spill_price;    // of its living in memory
     float long_price;     // of its having a register outside the short class
     float saved_price;    // of its having a callee-saved register before the prologue
@@ -130,6 +130,7 @@ struct Piece {
     uint8_t generation; // how often it has been split, other than at loops
     uint8_t reach;      // see split.c
     uint8_t evictions;
+    bool knows_unfixed : 1;
     bool is_outside_loops : 1; // the loops that use it have been split off
     bool is_split : 1;         // other pieces have taken its place
     bool is_minimal : 1;       // one instruction needs it, so it cannot be split

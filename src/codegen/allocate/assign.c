@@ -50,10 +50,10 @@ static bool try_free_register(Allocator *allocator, Piece *piece) {
 }
 
 // Finds the register whose heaviest tenant is lightest. The tenants are left in best_victims.
-static Register choose_victims(Assigner *assigner, const Piece *piece) {
+static Register choose_victims(Assigner *assigner, Piece *piece) {
     Allocator *allocator = assigner->allocator;
     const RegisterClass *class = class_of_piece(allocator, piece);
-    RegisterMask usable = piece->allowed & piece->unfixed;
+    RegisterMask usable = possible_units(allocator, piece);
     Register best = 0;
     float bound = piece->weight;
     for (unsigned index = 0; index < class->count; index++) {
@@ -154,7 +154,7 @@ static bool try_taking_over(Assigner *assigner, Piece *piece) {
     if (allocator->function->goal != GOAL_SPEED || bound <= entry || piece->evictions >= MAX_EVICTIONS_OF_A_PIECE)
         return false;
     const RegisterClass *class = class_of_piece(allocator, piece);
-    RegisterMask usable = piece->allowed & piece->unfixed;
+    RegisterMask usable = possible_units(allocator, piece);
     Register best = 0;
     for (unsigned index = 0; index < class->count; index++) {
         RegisterMask units = allocator->file->units[class->registers[index]];

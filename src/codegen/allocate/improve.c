@@ -18,11 +18,15 @@ typedef struct {
     float margin;      // below which a gain may be a rounding error
 } Improver;
 
+static bool may_pay(const Piece *piece) {
+    return piece->partners.count || piece->long_price + piece->saved_price > 0;
+}
+
 // The price of all that depends on the registers of the moved pieces.
 static float moved_price(const Improver *improver) {
     const Allocator *allocator = improver->allocator;
     float price = 0;
-    FOR_EACH(piece, &improver->moved) price += assignment_price(allocator, *piece);
+    FOR_EACH(piece, &improver->moved) if (may_pay(*piece)) price += assignment_price(allocator, *piece);
     return price;
 }
 
@@ -65,16 +69,24 @@ static bool try_displacing(Improver *improver, Piece *piece, Register target) {
     return false;
 }
 
+// Whether the piece has one of the two registers, and could have the other.
+static bool can_exchange(const Allocator *allocator, Piece *piece, Register a, Register b) {
+    return (piece->reg == a || piece->reg == b) &&
+           !(allocator->file->units[piece->reg ^ a ^ b] & ~possible_units(allocator, piece));
+}
+
 static bool find_chain(Improver *improver, Piece *piece, Register a, Register b) {
     Allocator *allocator = improver->allocator;
+    PieceVector *chain = &improver->moved;
     start_attempt(improver, piece);
-    for (uint32_t index = 0; index < improver->moved.count; index++) {
-        const Piece *member = improver->moved.items[index];
-        if ((member->reg != a && member->reg != b) || (index && member->range.count > MAX_WORDS)) return false;
-        RegisterMask units = allocator->file->units[member->reg == a ? b : a];
-        if (units & ~(member->allowed & member->unfixed) ||
-            !find_tenants(allocator, &member->range, units, &improver->moved, MAX_CHAIN, ANY_WEIGHT))
-            return false;
+    for (uint32_t index = 0; index < chain->count; index++) {
+        const Piece *member = chain->items[index];
+        TenantCursor cursor = start_tenants(&member->range, allocator->file->units[member->reg ^ a ^ b]);
+        for (Piece *tenant; (tenant = next_tenant(allocator, &cursor));) {
+            vector_push(allocator->arena, chain, tenant);
+            if (chain->count > MAX_CHAIN || tenant->range.count > MAX_WORDS || !can_exchange(allocator, tenant, a, b))
+                return false;
+        }
     }
     return true;
 }
@@ -103,7 +115,7 @@ static bool try_exchange(Improver *improver, Piece *piece, Register target) {
 }
 
 // The registers that would take something off the piece's price.
-static RegisterMask wanted_units(const Allocator *allocator, const Piece *piece) {
+static RegisterMask wanted_units(const Allocator *allocator, Piece *piece) {
     const RegisterFile *file = allocator->file;
     RegisterMask own = file->units[piece->reg];
     RegisterMask wanted = 0;
@@ -112,13 +124,12 @@ static RegisterMask wanted_units(const Allocator *allocator, const Piece *piece)
     if (minds_long && own & allocator->long_units && piece->long_price > 0) wanted |= ~allocator->long_units;
     if (own & allocator->saved && (allocator->tenant_counts[count_trailing_zeros(own)] <= 2 || piece->saved_price > 0))
         wanted |= ~file->callee_saved;
-    return wanted & ~own & piece->allowed & piece->unfixed;
+    return wanted & ~own & possible_units(allocator, piece);
 }
 
 static bool is_worth_improving(const Allocator *allocator, const Piece *piece) {
     if (allocator->function->goal != GOAL_SPEED) return true;
-    bool may_pay = piece->partners.count || piece->long_price + piece->saved_price > 0;
-    return may_pay && assignment_price(allocator, piece) >= NEGLIGIBLE_PRICE;
+    return may_pay(piece) && assignment_price(allocator, piece) >= NEGLIGIBLE_PRICE;
 }
 
 // Code for speed spends no time on bytes alone, and displaces no other piece, which gains it next to nothing.

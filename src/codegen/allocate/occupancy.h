@@ -38,6 +38,18 @@ void create_occupancy(Allocator *allocator);
 RegisterMask units_free_in(UnitTable table, const Range *range, RegisterMask units);
 RegisterMask units_free_between(UnitTable table, Point first, Point last, RegisterMask units);
 
+// Those of the piece's class that no fixed use takes within its range. Most pieces are never asked.
+static inline RegisterMask unfixed_units(const Allocator *allocator, Piece *piece) {
+    if (!piece->knows_unfixed) piece->unfixed = units_free_in(allocator->fixed, &piece->range, piece->unfixed);
+    piece->knows_unfixed = true;
+    return piece->unfixed;
+}
+
+// Those that the piece could have if no other piece were in its way.
+static inline RegisterMask possible_units(const Allocator *allocator, Piece *piece) {
+    return piece->allowed & unfixed_units(allocator, piece);
+}
+
 void occupy(Allocator *allocator, Piece *piece, Register reg);
 void vacate(Allocator *allocator, Piece *piece);
 

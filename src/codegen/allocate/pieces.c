@@ -78,7 +78,7 @@ static RegisterMask measure_transfer(const Allocator *allocator, Piece *piece, c
     if (is_memory(other)) piece->long_price += price_at(allocator, allocator->file->long_encoding, end->point);
     RegisterMask units = is_fixed(other->variable) ? allocator->file->units[other->reg] : 0;
     // A copy that no register can save is a cost of both choices, though a little less in a register.
-    if (units & ~piece->unfixed) piece->spill_price -= 0.8F * end->weight;
+    if (units && units & ~unfixed_units(allocator, piece)) piece->spill_price -= 0.8F * end->weight;
     return units;
 }
 
@@ -99,8 +99,7 @@ void measure_piece(Allocator *allocator, Piece *piece) {
     bool has_operand = false;
     RegisterMask copied = 0; // to or from
     uint32_t first_partner = allocator->partners.count;
-    piece->allowed = class_of_piece(allocator, piece)->units & file->allocatable;
-    piece->unfixed = units_free_in(allocator->fixed, &piece->range, piece->allowed);
+    piece->allowed = piece->unfixed = class_of_piece(allocator, piece)->units & file->allocatable;
     MemoryPrices prices = memory_prices(allocator, piece->variable);
     for (Mention *mention = piece->mentions; mention; mention = mention->next) {
         piece->spill_price += price_in_memory(allocator, &prices, mention);

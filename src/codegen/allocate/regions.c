@@ -1,6 +1,7 @@
 // Splits a piece along the structure of the function, without regard to other pieces. The part in a loop is heavier
 // than the whole, and may evict others. The part before the prologue can stay out of callee-saved registers.
 #include "codegen/allocate/fragments.h"
+#include "codegen/allocate/occupancy.h"
 
 // A loop of up to this many points is split off even if it is nearly all of the piece.
 enum { SHORT_LOOP = 256 };
@@ -85,7 +86,7 @@ void split_at_prologue(Allocator *allocator, Piece *piece) {
     const RegisterFile *file = allocator->file;
     BlockSpan *prologue = &allocator->spans[file->prologue_block->index];
     if (piece->saved_price == 0 || piece->variable->definition ||
-        piece->allowed & piece->unfixed & ~file->callee_saved || !range_contains(&piece->range, prologue->first) ||
+        possible_units(allocator, piece) & ~file->callee_saved || !range_contains(&piece->range, prologue->first) ||
         !range_contains(&piece->range, prologue->first + 2))
         return;
     FragmentGraph graph = start_fragments(allocator, allocator->arena, piece);

@@ -88,6 +88,8 @@ static void classify_uses(Selector *selector, Block block) {
 static void create_blocks(Selector *selector) {
     const Function *function = selector->function;
     selector->blocks = NEW_ARRAY(function->scratch, MachineBlock *, function->blocks.count);
+    vector_reserve(function->arena, &selector->machine->blocks, function->blocks.count);
+    vector_reserve(function->arena, &selector->machine->blocks_by_index, function->blocks.count);
     FOR_EACH(block, &selector->loops->order) {
         MachineBlock *made = create_machine_block(selector->machine, block_frequency(&selector->frequencies, *block));
         made->loop_depth = loop_depth(selector->loops, *block);
