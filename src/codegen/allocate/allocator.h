@@ -49,6 +49,7 @@ struct BlockSpan {
     uint32_t last_fragment;        // of the piece being split
     uint32_t first_transfer;       // those of its phis are together, phi by phi
     uint32_t stamp;
+    bool has_back_edge; // it or a later block leads to it
 };
 
 typedef struct {
@@ -149,7 +150,7 @@ struct Variable {
     uint8_t register_class; // the widest
     uint8_t pin;            // the register that tuples have set aside for all of its range
     bool is_listed;         // for its first piece
-    bool is_global;         // mentioned outside the block of its definition, or before it
+    bool is_global;         // before coalescing: mentioned outside the block of its definition, or before it
 };
 
 // Where each register unit is taken, within one word of 64 points.
@@ -209,6 +210,7 @@ typedef struct {
     RegisterMask saved; // the callee-saved units in use
     RegisterMask given; // those that count as in use from the start
     bool has_split;
+    bool has_levels; // of its spans, which only the splitting of loops needs
 
     VECTOR(Move) moves;
 } Allocator;

@@ -12,7 +12,6 @@ static bool join(Allocator *allocator, Variable *a, Variable *b) {
     if (a->range.count < b->range.count) SWAP(a, b);
     range_unite(allocator->arena, &a->range, &b->range);
     a->definition = NULL;
-    a->is_global |= b->is_global;
     b->leader = a;
     return true;
 }

@@ -38,10 +38,10 @@ static void add_sources(Circuit *circuit, const BlockSpan *span) {
 
 // Those that start at later blocks have been found.
 static void find_circuit(Allocator *allocator, BlockSpan *header) {
-    Circuit found = {header, .first_source = header->first};
-    add_sources(&found, header);
-    if (found.last < header->last) return;
-    Circuit *circuit = header->circuit = arena_copy(allocator->arena, &found, sizeof found);
+    if (!header->has_back_edge) return;
+    Circuit *circuit = header->circuit = NEW(allocator->arena, Circuit);
+    *circuit = (Circuit){header, .first_source = header->first};
+    add_sources(circuit, header);
     for (Point next = header->last + 1; next < circuit->last;) {
         BlockSpan *span = span_at(allocator, next);
         Circuit *inner = span->circuit;

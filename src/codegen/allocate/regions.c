@@ -26,6 +26,19 @@ static uint32_t depth_at(const Allocator *allocator, Point point) {
     return span_at(allocator, point)->block->loop_depth;
 }
 
+static void find_levels(Allocator *allocator) {
+    allocator->has_levels = true;
+    const MachineBlockVector *blocks = &allocator->function->blocks;
+    for (uint32_t start = 0, end = 0; start < blocks->count; start = end) {
+        while (end < blocks->count && blocks->items[end]->loop_depth == blocks->items[start]->loop_depth) end++;
+        for (uint32_t position = start; position < end; position++) {
+            BlockSpan *span = &allocator->spans[blocks->items[position]->index];
+            span->level_first = allocator->spans[blocks->items[start]->index].first;
+            span->level_last = allocator->spans[blocks->items[end - 1]->index].last;
+        }
+    }
+}
+
 // Widens the points from `first` to `last` by the neighbouring blocks that are at least `depth` deep, as the blocks
 // of a loop stand together. Returns false if that makes them more than `limit`, or the budget runs out.
 static bool widen_to_loop(const Allocator *allocator, Point *first, Point *last, uint32_t depth, uint32_t limit,
@@ -66,6 +79,7 @@ static Point choose_loop(FragmentGraph *graph, Point point, uint32_t outer_depth
 bool split_off_loops(Allocator *allocator, Piece *piece) {
     if (piece->generation || piece->is_outside_loops) return false;
     if (allocator->function->goal == GOAL_SPEED && piece->spill_price < LEAST_PRICE) return false;
+    if (!allocator->has_levels) find_levels(allocator);
     ArenaMark mark = arena_mark(allocator->function->arena);
     FragmentGraph graph = start_fragments(allocator, allocator->function->arena, piece);
     uint32_t outer_depth =

@@ -47,6 +47,7 @@ static void describe_edges(Allocator *allocator) {
                                             .is_critical = is_critical,
                                             .needs_jump = is_critical && !can_fall_through};
             from->out = &span->in[position];
+            span->has_back_edge |= !from->block | (from == span);
         }
     }
     uint32_t *probabilities = NEW_UNINITIALIZED(allocator->arena, uint32_t, function->blocks_by_index.count);
@@ -374,18 +375,6 @@ static void create_variables(Allocator *allocator) {
     allocator->in_play &= allocator->file->allocatable;
 }
 
-static void find_levels(Allocator *allocator) {
-    const MachineBlockVector *blocks = &allocator->function->blocks;
-    for (uint32_t start = 0, end = 0; start < blocks->count; start = end) {
-        while (end < blocks->count && blocks->items[end]->loop_depth == blocks->items[start]->loop_depth) end++;
-        for (uint32_t position = start; position < end; position++) {
-            BlockSpan *span = &allocator->spans[blocks->items[position]->index];
-            span->level_first = allocator->spans[blocks->items[start]->index].first;
-            span->level_last = allocator->spans[blocks->items[end - 1]->index].last;
-        }
-    }
-}
-
 void scan_function(Allocator *allocator) {
     MachineFunction *function = allocator->function;
     describe_edges(allocator);
@@ -401,5 +390,4 @@ void scan_function(Allocator *allocator) {
         scanner.span = &allocator->spans[(*block)->index];
         scan_block(&scanner);
     }
-    find_levels(allocator);
 }
