@@ -219,8 +219,8 @@ struct MachineFunction {
     MachineBlockVector blocks; // in layout order, the entry first; reverse postorder after selection
     MachineBlockVector blocks_by_index;
     uint32_t instruction_bound; // it has no more instructions than this
+    uint32_t register_classes;  // a bit for each class that a virtual register has
     VECTOR(VirtualRegister) registers;
-    uint32_t register_classes; // a bit for each class that any of them has been created in
     VECTOR(MachineConstant) constants;
     VECTOR(JumpTable) jump_tables;
     Frame frame;
@@ -308,10 +308,11 @@ static inline bool is_lifetime_marker(const McInstruction *mc) {
 // With a null `before`, at the end of the block. Returns `instruction`.
 static inline MachineInstruction *insert_machine_instruction(MachineBlock *block, MachineInstruction *before,
                                                              MachineInstruction *instruction) {
+    MachineInstruction **back_link = before ? &before->previous : &block->last;
     instruction->next = before;
-    instruction->previous = before ? before->previous : block->last;
+    instruction->previous = *back_link;
     *(instruction->previous ? &instruction->previous->next : &block->first) = instruction;
-    *(before ? &before->previous : &block->last) = instruction;
+    *back_link = instruction;
     return instruction;
 }
 
