@@ -120,7 +120,7 @@ struct Piece {
     Piece *next; // of the same variable
     Partners partners;
     RegisterMask allowed; // by the classes of its operands
-    RegisterMask unfixed; // see unfixed_units
+    RegisterMask unfixed; // what unfixed_units gives; until that is asked, all of its class
     float spill_price;    // of its living in memory
     float long_price;     // of its having a register outside the short class
     float saved_price;    // of its having a callee-saved register before the prologue
@@ -206,9 +206,9 @@ typedef struct {
     Tenancy **tenants;   // by word, and then by unit
     uint32_t unit_count; // of the rows of those three
     uint32_t tenant_counts[64];
-    RegisterMask ascending[MAX_REGISTER_CLASSES]; // see occupancy.c
-    RegisterMask saved; // the callee-saved units in use
-    RegisterMask given; // those that count as in use from the start
+    RegisterMask ascending[MAX_REGISTER_CLASSES]; // see ascending_units
+    RegisterMask saved;                           // the callee-saved units in use
+    RegisterMask given;                           // those that count as in use from the start
     bool has_split;
     bool has_levels; // of its spans, which only the splitting of loops needs
 

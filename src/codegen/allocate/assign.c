@@ -49,6 +49,21 @@ static bool try_free_register(Allocator *allocator, Piece *piece) {
     return reg;
 }
 
+// The weight of the heaviest tenant of `units` in the piece's way, as far as that is below `bound`. Lists the victims.
+static float eviction_weight(Assigner *assigner, const Piece *piece, RegisterMask units, float bound) {
+    Allocator *allocator = assigner->allocator;
+    allocator->stamp++;
+    assigner->victims.count = 0;
+    float heaviest = 0;
+    TenantCursor cursor = start_tenants(&piece->range, units);
+    for (Piece *tenant; (tenant = next_tenant(allocator, &cursor));) {
+        if (assigner->victims.count == MAX_EVICTED || tenant->weight >= bound) return bound;
+        vector_push(allocator->arena, &assigner->victims, tenant);
+        heaviest = MAX(heaviest, tenant->weight);
+    }
+    return heaviest;
+}
+
 // Finds the register whose heaviest tenant is lightest. The tenants are left in best_victims.
 static Register choose_victims(Assigner *assigner, Piece *piece) {
     Allocator *allocator = assigner->allocator;
@@ -56,15 +71,12 @@ static Register choose_victims(Assigner *assigner, Piece *piece) {
     RegisterMask usable = possible_units(allocator, piece);
     Register best = 0;
     float bound = piece->weight;
-    for (unsigned index = 0; index < class->count; index++) {
+    for (unsigned index = 0; index < class->count && bound > 0; index++) {
         RegisterMask units = allocator->file->units[class->registers[index]];
         if (units & ~usable) continue;
-        allocator->stamp++;
-        assigner->victims.count = 0;
-        if (!find_tenants(allocator, &piece->range, units, &assigner->victims, MAX_EVICTED, bound)) continue;
-        if (!assigner->victims.count) continue;
-        bound = 0;
-        FOR_EACH(victim, &assigner->victims) bound = MAX(bound, (*victim)->weight);
+        float weight = eviction_weight(assigner, piece, units, bound);
+        if (weight >= bound || !assigner->victims.count) continue;
+        bound = weight;
         best = class->registers[index];
         SWAP(assigner->victims, assigner->best_victims);
     }

@@ -10,23 +10,17 @@ enum { MAX_DISPLACED = 4, MAX_CHAIN = 24, MAX_WORDS = 64 };
 
 static const float NEGLIGIBLE_PRICE = 0.1F; // for speed
 
-#define ANY_WEIGHT __builtin_inff()
-
 typedef struct {
     Allocator *allocator;
     PieceVector moved; // the piece that wants a change, then those in its way
     float margin;      // below which a gain may be a rounding error
 } Improver;
 
-static bool may_pay(const Piece *piece) {
-    return piece->partners.count || piece->long_price + piece->saved_price > 0;
-}
-
 // The price of all that depends on the registers of the moved pieces.
 static float moved_price(const Improver *improver) {
     const Allocator *allocator = improver->allocator;
     float price = 0;
-    FOR_EACH(piece, &improver->moved) if (may_pay(*piece)) price += assignment_price(allocator, *piece);
+    FOR_EACH(piece, &improver->moved) price += assignment_price(allocator, *piece);
     return price;
 }
 
@@ -43,11 +37,13 @@ static bool is_gain(const Improver *improver, float before, float after) {
 static bool try_displacing(Improver *improver, Piece *piece, Register target) {
     Allocator *allocator = improver->allocator;
     PieceVector *moved = &improver->moved;
+    if (piece->range.count > MAX_WORDS) return false;
     start_attempt(improver, piece);
-    if (!find_tenants(allocator, &piece->range, allocator->file->units[target], moved, 1 + MAX_DISPLACED, ANY_WEIGHT))
-        return false;
-    FOR_EACH(other, moved)
-        if ((*other)->range.count > MAX_WORDS) return false;
+    TenantCursor cursor = start_tenants(&piece->range, allocator->file->units[target]);
+    for (Piece *tenant; (tenant = next_tenant(allocator, &cursor));) {
+        if (moved->count > MAX_DISPLACED || tenant->range.count > MAX_WORDS) return false;
+        vector_push(allocator->arena, moved, tenant);
+    }
     float before = moved_price(improver) + saving_price(allocator);
     Register old[1 + MAX_DISPLACED];
     for (uint32_t index = 0; index < moved->count; index++) {
@@ -129,7 +125,8 @@ static RegisterMask wanted_units(const Allocator *allocator, Piece *piece) {
 
 static bool is_worth_improving(const Allocator *allocator, const Piece *piece) {
     if (allocator->function->goal != GOAL_SPEED) return true;
-    return may_pay(piece) && assignment_price(allocator, piece) >= NEGLIGIBLE_PRICE;
+    bool may_pay = piece->partners.count || piece->long_price + piece->saved_price > 0;
+    return may_pay && assignment_price(allocator, piece) >= NEGLIGIBLE_PRICE;
 }
 
 // Code for speed spends no time on bytes alone, and displaces no other piece, which gains it next to nothing.

@@ -111,17 +111,6 @@ void vacate(Allocator *allocator, Piece *piece) {
     piece->reg = 0;
 }
 
-bool find_tenants(Allocator *allocator, const Range *range, RegisterMask units, PieceVector *found, uint32_t limit,
-                  float weight) {
-    vector_reserve(allocator->arena, found, limit);
-    TenantCursor cursor = start_tenants(range, units);
-    for (Piece *tenant; (tenant = next_tenant(allocator, &cursor));) {
-        if (found->count == limit || tenant->weight >= weight) return false;
-        found->items[found->count++] = tenant;
-    }
-    return true;
-}
-
 float opening_price(const Allocator *allocator, RegisterMask units) {
     RegisterMask added = units & allocator->file->callee_saved & ~allocator->saved;
     if (!added) return 0;
@@ -148,8 +137,9 @@ static Register partner_register(const RegisterFile *file, const Mention *mentio
 
 float assignment_price(const Allocator *allocator, const Piece *piece) {
     const RegisterFile *file = allocator->file;
-    bool is_long = file->units[piece->reg] & allocator->long_units, is_saved = file->units[piece->reg] & file->callee_saved;
-    float price = price_if(is_long, piece->long_price) + price_if(is_saved, piece->saved_price);
+    RegisterMask own = file->units[piece->reg];
+    float price = price_if(own & allocator->long_units, piece->long_price) +
+                  price_if(own & file->callee_saved, piece->saved_price);
     FOR_EACH(partner, &piece->partners) {
         const Mention *mention = *partner;
         Register wanted = partner_register(file, mention);
@@ -202,7 +192,9 @@ Register choose_register(const Allocator *allocator, const Piece *piece, Registe
     float lowest = UNAFFORDABLE;
     Preferences preferences;
     find_preferences(allocator, piece, &preferences);
-    for (unsigned index = 0; units && (index = next_candidate(allocator, piece, units, index)) < class->count; index++) {
+    for (unsigned index = 0; units; index++) {
+        index = next_candidate(allocator, piece, units, index);
+        if (index == class->count) break;
         RegisterMask own = file->units[class->registers[index]];
         if (own & ~units) continue;
         units &= ~own;

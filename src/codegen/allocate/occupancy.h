@@ -96,11 +96,6 @@ static inline Piece *next_tenant(const Allocator *allocator, TenantCursor *curso
     return NULL;
 }
 
-// Appends all that next_tenant gives. Gives up, returning false, if `found` would outgrow `limit` or a piece weighs
-// `weight` or more.
-bool find_tenants(Allocator *allocator, const Range *range, RegisterMask units, PieceVector *found, uint32_t limit,
-                  float weight);
-
 // What it costs to start using `units`.
 float opening_price(const Allocator *allocator, RegisterMask units);
 

@@ -47,7 +47,7 @@ static void describe_edges(Allocator *allocator) {
                                             .is_critical = is_critical,
                                             .needs_jump = is_critical && !can_fall_through};
             from->out = &span->in[position];
-            span->has_back_edge |= !from->block | (from == span);
+            span->has_back_edge |= !from->block | (from == span); // later spans have no block yet
         }
     }
     uint32_t *probabilities = NEW_UNINITIALIZED(allocator->arena, uint32_t, function->blocks_by_index.count);

@@ -264,7 +264,8 @@ static void place_parameter(Assigner *assigner, const Parameter *parameter) {
     assigner->part = assigner->scalars.count = 0;
     if (is_plain_word(parameter) && assigner->made.core_count < CORE_REGISTERS) {
         uint8_t reg = (uint8_t)(ARM_R0 + assigner->made.core_count++);
-        vector_push(assigner->function->scratch, &assigner->made.pieces, (ArmPiece){assigner->parameter, .reg = reg, .type = TYPE_I32});
+        vector_push(assigner->function->scratch, &assigner->made.pieces,
+                    (ArmPiece){assigner->parameter, .reg = reg, .type = TYPE_I32});
         return;
     }
     if (type_is_void(parameter->type)) return;

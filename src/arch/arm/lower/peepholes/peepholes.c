@@ -333,8 +333,9 @@ static void improve_block(Selector *selector, MachineBlock *block) {
     unsigned flag_setters = 0, flag_readers = 0;
     // A replaced instruction still leads to its successor.
     for (MachineInstruction *instruction = block->first; instruction; instruction = step_forward(instruction)) {
+        if (instruction->mc.opcode == ARM_B) continue;
         flag_setters += (info_of(instruction)->flags_written | instruction->mc.flag_mode) != 0;
-        flag_readers |= (instruction->mc.opcode != ARM_B) * (info_of(instruction)->flags_read | instruction->mc.condition);
+        flag_readers |= info_of(instruction)->flags_read | instruction->mc.condition;
         improve_instruction(selector, block, instruction);
     }
     if (flag_setters > 1) reuse_flags(selector, block);
