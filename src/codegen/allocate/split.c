@@ -145,11 +145,10 @@ static float link_price(const FragmentGraph *graph, const Link *link) {
 
 static void place_reloads(FragmentGraph *graph) {
     Network network = create_network(graph->arena, graph->fragments.count);
-    network.nodes[REST].supply = UNAFFORDABLE;
     for (uint32_t index = FIRST_FRAGMENT; index < network.node_count; index++)
         price_fragment(graph, index, &network.nodes[index]);
     FOR_EACH(link, &graph->links) {
-        if (network.nodes[link->to].supply >= UNAFFORDABLE) continue; // no reload leads into memory
+        if (link->to == REST) continue;
         if (link->from != REST)
             add_arc(&network, link->from, link->to, link_price(graph, link));
         else if (network.nodes[link->to].demand < UNAFFORDABLE)
