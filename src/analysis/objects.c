@@ -141,7 +141,7 @@ static void find_escapes(Aliasing *aliasing) {
     aliasing->escapes = NEW_ARRAY(function->scratch, uint8_t, count);
     for (Value user = {1}; user.index < count; user.index++) {
         if (!may_let_escape(function, user) || !block_of(function, user).index) continue;
-        if (is_call(function, user) && call_effects(function, user).flags & FUNCTION_RETURNS_TWICE) {
+        if (returns_twice(function, user)) {
             // Any later call may jump back here, and so in effect read all that this function can.
             memset(aliasing->escapes, true, count);
             return;

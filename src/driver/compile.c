@@ -111,6 +111,12 @@ static void warn_if_nothing_is_kept(const Compilation *compilation) {
         options->warn(options->warning_context, "warning: the whole program is dropped: no kept symbol is defined");
 }
 
+// A table that a pass has made goes with its function. A later inliner would carry a use out of the group.
+static void detach_made_tables(Module *module) {
+    FOR_EACH_SYMBOL(symbol, module)
+        if (symbol->index >= module->read_symbol_count && symbol->kind == SYMBOL_VARIABLE) symbol->comdat = NULL;
+}
+
 static void optimize_module(Compilation *compilation) {
     const CompileOptions *options = compilation->options;
     run_module_pass(compilation, "library", describe_library_functions);
@@ -218,6 +224,7 @@ static void run_job(void *argument) {
     else
         optimize_module(compilation);
     *current_activity() = (Activity){{job->inputs[0].name}};
+    if (writes_ir(options)) detach_made_tables(&compilation->module);
     destroy_working_arenas(compilation);
     write_output(compilation, job->output);
     if (options->time_passes) print_pass_times(compilation);

@@ -76,6 +76,10 @@ typedef struct {
 
 CallEffects call_effects(const Function *function, Value call);
 
+static inline bool returns_twice(const Function *function, Value value) {
+    return is_call(function, value) && call_effects(function, value).flags & FUNCTION_RETURNS_TWICE;
+}
+
 // ParameterFlag bits, merged in the same way.
 uint32_t call_argument_flags(const Function *function, Value call, uint32_t position);
 uint32_t call_result_flags(const Function *function, Value call);

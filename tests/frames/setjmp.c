@@ -20,7 +20,25 @@ __attribute__((noinline)) static void leave_if(unsigned condition) {
 #define ADD_OLD(n) +old##n
 #define ADD_NEW(n) +new##n
 
+#define CROWD() __asm__ volatile("" ::: "r4", "r5", "r6", "r8", "r9", "r10", "r11", "lr")
+
+// The variable must not follow the counter that it was made from.
+__attribute__((noinline)) static unsigned resume_earlier_pass(unsigned count) {
+    unsigned saved = 0;
+    for (unsigned pass = 0; pass < count; pass++) {
+        CROWD();
+        if (pass + source == 3) {
+            saved = pass;
+            if (setjmp(buffer)) return saved;
+        }
+        CROWD();
+        leave_if(pass == source);
+    }
+    return 9;
+}
+
 int main(void) {
+    if (resume_earlier_pass(source + 4)) return 1;
     TWELVE(LOAD_OLD)
     if (setjmp(buffer)) return 0 TWELVE(ADD_OLD) != 102;
     TWELVE(LOAD_NEW)

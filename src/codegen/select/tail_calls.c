@@ -85,8 +85,8 @@ static Census take_census(const Function *function) {
         FOR_EACH_INSTRUCTION(value, function, block) {
             census.may_expose_frame |= opcode_of(function, value) == OP_ALLOCA;
             if (!is_call(function, value)) continue;
-            census.must_keep_frame |= called_intrinsic(function, value) == INTRINSIC_FRAMEADDRESS ||
-                                      call_effects(function, value).flags & FUNCTION_RETURNS_TWICE;
+            census.must_keep_frame |=
+                called_intrinsic(function, value) == INTRINSIC_FRAMEADDRESS || returns_twice(function, value);
             census.call_count += is_function_call(function, value);
         }
     }

@@ -86,7 +86,7 @@ static bool can_reuse_frame(const Eliminator *eliminator) {
     if (has_parameter_with(signature, PARAMETER_BYVAL | PARAMETER_NOALIAS)) return false;
     Aliasing aliasing = {function};
     for (Value value = {1}; value.index < function->value_count; value.index++) {
-        if (is_call(function, value) && (call_effects(function, value).flags & FUNCTION_RETURNS_TWICE)) return false;
+        if (returns_twice(function, value)) return false;
         if (opcode_of(function, value) == OP_ALLOCA && !is_private_object(&aliasing, value)) return false;
     }
     FOR_EACH(tail, &eliminator->calls)

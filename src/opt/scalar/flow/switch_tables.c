@@ -1,6 +1,7 @@
 // Replaces a switch that only chooses constants for the phis of one block by a range check and, for each phi, a
 // linear function, a shift of a word of packed entries, or a load from a table. Linear in the cases and phis.
 #include "analysis/range.h"
+#include "analysis/value_facts.h"
 #include "opt/edit/constant_table.h"
 #include "opt/scalar/flow/flow.h"
 #include "opt/scalar/scalar.h"
@@ -18,6 +19,7 @@ typedef struct {
     uint64_t start, step; // of a linear function
     unsigned entry_width; // for integers in a word or in memory
     bool is_signed;
+    bool has_undef; // an entry that does not matter, as long as it is not poison
 } Column;
 
 typedef struct {
@@ -52,6 +54,7 @@ static bool fill_row(Table *table, uint32_t index, Block target) {
     for (uint32_t column = 0; column < table->column_count; column++) {
         Value value = phi_input(function, table->columns[column].phi, from);
         table->columns[column].entries[index] = is_undefined(function, value) ? NO_VALUE : value;
+        table->columns[column].has_undef |= opcode_of(function, value) == OP_UNDEF;
     }
     return true;
 }
@@ -116,7 +119,7 @@ static bool choose_form(const Table *table, Column *column) {
     }
     if (column->form == FORM_SINGLE) {
         column->entries[0] = any.index ? any : undef_constant(table->function, type_of(function, column->phi));
-        return true;
+        return !column->has_undef || !any.index || is_never_poison(function, any);
     }
     if (!are_constants) return false;
     if (type_is_integer(type_of(function, column->phi))) choose_integer_form(table, column);

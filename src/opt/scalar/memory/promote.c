@@ -1,6 +1,7 @@
 // Promotes allocas that are only loaded and stored whole, with one type, to SSA values. This is the first pass, and
 // most of a front end's output is its work, so it takes just one walk, which counts each alloca's harmless uses,
 // finds its scope, and lists the accesses to be rewritten.
+#include "analysis/loops.h"
 #include "ir/edges.h"
 #include "ir/effects.h"
 #include "opt/edit/variables.h"
@@ -11,7 +12,7 @@ typedef struct {
     Value alloca;
     uint32_t harmless_uses;
     Block inner_scope; // the last to assign it before the first read, while that dominates all reads
-    bool is_seen, is_promoted;
+    bool is_seen, is_pinned, is_promoted;
 } Candidate;
 
 typedef struct {
@@ -26,6 +27,7 @@ typedef struct {
     VECTOR(Candidate) candidates; // by variable number
     Access *accesses;             // those of each block end with an empty one
     uint32_t *first_accesses;     // by block
+    BlockVector resumptions;      // the blocks of calls that return twice
     Declarations declarations;
 } Promoter;
 
@@ -70,8 +72,37 @@ static inline uint32_t accessed_variable(const Promoter *promoter, Value value) 
     return variable_number(&promoter->variables, resolve(promoter->function, instruction->operands[0]));
 }
 
-// Returns whether any alloca can be promoted, and takes the others' names away.
-static bool survey(Promoter *promoter) {
+// By block: whether it dominates a call that returns twice and lies in a cycle. NO_BLOCK stands for the entry.
+static const bool *find_resuming_scopes(const Promoter *promoter, const Loops *loops) {
+    bool *resumes = NEW_ARRAY(promoter->function->scratch, bool, promoter->function->blocks.count);
+    FOR_EACH(start, &promoter->resumptions) {
+        if (!may_repeat(loops, *start)) continue;
+        resumes[NO_BLOCK.index] = true;
+        for (Block block = *start; !resumes[block.index]; block = immediate_dominator(promoter->dominators, block))
+            resumes[block.index] = true;
+    }
+    return resumes;
+}
+
+// After a longjmp, a variable that was not changed since the setjmp must be as it was. If it stood for a value that a
+// loop computes, it would have changed with that value's next pass. So it stays in memory.
+static void pin_resumed_variables(Promoter *promoter) {
+    const Loops *loops = loops_of(promoter->function);
+    const bool *resumes = find_resuming_scopes(promoter, loops);
+    FOR_EACH(block, &promoter->dominators->order) {
+        if (!may_repeat(loops, *block)) continue;
+        for (const Access *access = promoter->accesses + promoter->first_accesses[block->index]; access->number;
+             access++) {
+            Candidate *candidate = &promoter->candidates.items[access->number];
+            Block scope = candidate->inner_scope.index ? candidate->inner_scope
+                                                       : promoter->variables.table.items[access->number].scope;
+            candidate->is_pinned |=
+                opcode_of(promoter->function, access->instruction) == OP_STORE && resumes[scope.index];
+        }
+    }
+}
+
+static void list_accesses(Promoter *promoter) {
     Function *function = promoter->function;
     size_t bound = 0;
     FOR_EACH(candidate, &promoter->candidates)
@@ -84,16 +115,24 @@ static bool survey(Promoter *promoter) {
         promoter->first_accesses[block->index] = count;
         for (Value value = block_at(function, *block)->first; value.index; value = next_instruction(function, value)) {
             uint32_t number = accessed_variable(promoter, value);
+            if (returns_twice(function, value)) vector_push(function->scratch, &promoter->resumptions, *block);
             if (!number) continue;
             survey_access(promoter, number, value, *block);
             accesses[count++] = (Access){value, number};
         }
         accesses[count++] = (Access){0};
     }
+}
+
+// Returns whether any alloca can be promoted, and takes the others' names away.
+static bool survey(Promoter *promoter) {
+    const Function *function = promoter->function;
+    list_accesses(promoter);
+    if (promoter->resumptions.count) pin_resumed_variables(promoter);
     bool found = false;
     for (uint32_t number = 1; number < promoter->candidates.count; number++) {
         Candidate *candidate = &promoter->candidates.items[number];
-        if (candidate->harmless_uses == use_count(function, candidate->alloca)) {
+        if (candidate->harmless_uses == use_count(function, candidate->alloca) && !candidate->is_pinned) {
             if (candidate->inner_scope.index) promoter->variables.table.items[number].scope = candidate->inner_scope;
             found = candidate->is_promoted = true;
         } else {

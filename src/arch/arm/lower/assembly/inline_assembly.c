@@ -461,7 +461,7 @@ void select_inline_assembly(Selector *selector, Value call) {
     if (lowering.inputs_moved.count) keep_with_previous(made);
     if (is_invoked) made->call->landing_pad = successor_block(selector, call, 1);
     selector->machine->frame.has_calls |= source->aligns_stack || source->may_unwind;
-    selector->machine->frame.calls_returns_twice |= (call_effects(function, call).flags & FUNCTION_RETURNS_TWICE) != 0;
+    selector->machine->frame.calls_returns_twice |= returns_twice(function, call);
     emit_moves_in(selector, &lowering.outputs_moved);
     FOR_EACH(output, &lowering.outputs) deliver_output(&lowering, output);
     if (lowering.next_label && last_emitted(selector) != made)

@@ -67,6 +67,7 @@ static RegisterMask units_dead_at(const MachineFunction *function, const Machine
         if (arm_opcode_info[instruction->mc.opcode].properties & PROPERTY_TERMINATOR) break;
         if (instruction->mc.opcode == MACHINE_INLINE_ASSEMBLY) break;
         if (!instruction->mc.condition) dead |= effects.writes.registers & ~read;
+        if (instruction->call && instruction->call->landing_pad) break; // what the pad reads is not known yet
     }
     return dead;
 }
