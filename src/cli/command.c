@@ -28,11 +28,11 @@ uint64_t parse_number(const char *option, const char *text) {
 }
 
 unsigned parse_choice(const char *option, const char *text, const char *const *choices) {
-    char list[200] = "";
-    for (unsigned i = 0; choices[i]; i++) {
+    for (unsigned i = 0; choices[i]; i++)
         if (strcmp(text, choices[i]) == 0) return i;
+    char list[200] = "";
+    for (unsigned i = 0; choices[i]; i++)
         snprintf(list + strlen(list), sizeof list - strlen(list), "%s%s", i ? ", " : "", choices[i]);
-    }
     fail_usage("option '%s' does not take '%s'; choose from %s", option, text, list);
 }
 
