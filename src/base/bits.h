@@ -62,7 +62,7 @@ static inline uint32_t rotate_right(uint32_t value, unsigned amount) {
 
 // The lowest number divided by -1 is itself, where C's division would trap.
 static inline int64_t wrapping_quotient(int64_t dividend, int64_t divisor) {
-    return divisor == -1 ? (int64_t) - (uint64_t)dividend : dividend / divisor;
+    return divisor == -1 ? (int64_t)(0 - (uint64_t)dividend) : dividend / divisor;
 }
 
 // Stirs `value` into a running hash. All bits of the result are usable.

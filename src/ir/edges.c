@@ -129,7 +129,9 @@ void invoke_to_call(Function *function, Value invoke) {
 void swap_successors(Function *function, Block block) {
     Edge *edges = block_at(function, block)->successors.items;
     SWAP(edges[0], edges[1]);
-    if (!has_dominator_tree(function)) function->dominators = NULL; // the order should have the true side first
+    // An order should have the true side first, but that is not worth a new tree. So no pass may ask for one only under
+    // -g or --verify.
+    if (!has_dominator_tree(function)) function->dominators = NULL;
 }
 
 Block switch_target(const Function *function, Block block, uint64_t value) {

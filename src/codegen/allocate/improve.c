@@ -71,6 +71,7 @@ static bool can_exchange(const Allocator *allocator, Piece *piece, Register a, R
            !(allocator->file->units[piece->reg ^ a ^ b] & ~possible_units(allocator, piece));
 }
 
+// The piece itself can have either register, as wanted_units offers no other.
 static bool find_chain(Improver *improver, Piece *piece, Register a, Register b) {
     Allocator *allocator = improver->allocator;
     PieceVector *chain = &improver->moved;

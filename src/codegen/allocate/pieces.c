@@ -100,6 +100,7 @@ void measure_piece(Allocator *allocator, Piece *piece) {
     RegisterMask copied = 0; // to or from
     uint32_t first_partner = allocator->partners.count;
     piece->allowed = piece->unfixed = class_of_piece(allocator, piece)->units & file->allocatable;
+    piece->knows_unfixed = false;
     MemoryPrices prices = memory_prices(allocator, piece->variable);
     for (Mention *mention = piece->mentions; mention; mention = mention->next) {
         piece->spill_price += price_in_memory(allocator, &prices, mention);

@@ -108,7 +108,7 @@ static void assign_slot(Planner *planner, Variable *variable) {
 }
 
 void assign_slots(Allocator *allocator) {
-    if (!allocator->has_split) return;
+    if (!allocator->has_split) return; // only a split puts in memory what cannot be recomputed
     Planner planner = {allocator};
     FOR_EACH(piece, &allocator->pieces)
         if (needs_slot((*piece)->variable) && !(*piece)->variable->slot) assign_slot(&planner, (*piece)->variable);

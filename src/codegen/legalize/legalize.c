@@ -364,7 +364,7 @@ bool legalize(Function *function) {
         function->target->backend->combine_vectors(function))
         remove_dead_code(function);
     walk.changed = prepare_for_legalization(function);
-    BlockVector order = reverse_postorder(function, function->scratch);
+    BlockVector order = block_order(function);
     FOR_EACH(block, &order) legalize_range(&walk, block_at(function, *block)->first, NO_VALUE);
     builder.may_create = may_create;
     FOR_EACH(split, &walk.split_phis) finish_phi(&walk.legalizer, split);

@@ -4,7 +4,7 @@
 
 #include "target/target.h"
 
-enum { DEEPEST_PROMISE = 8, RECIPROCAL_COST = 7, LIBRARY_CALL_COST = 40 };
+enum { MOST_PROMISES = 512, RECIPROCAL_COST = 7, LIBRARY_CALL_COST = 40 };
 
 static Value existing_value(Evolution *evolution, const Expression *expression) {
     Function *function = evolution->function;
@@ -50,20 +50,20 @@ unsigned expansion_cost(Evolution *evolution, const Expression *expression) {
     return cost;
 }
 
-// Follows the instructions that the expression has looked through. Returns false if they go too deep to follow.
-static bool drop_promises(Evolution *evolution, Value value, unsigned depth) {
+// Follows the instructions that the expression has looked through. Returns false if they are too many to follow.
+static bool drop_promises(Evolution *evolution, Value value, unsigned *budget) {
     Function *function = evolution->function;
     Instruction *instruction = instruction_of(function, value);
     const Expression *expression = evolution_of(evolution, value);
     if (!opcode_has(instruction->opcode, TRAIT_PURE) || !expression ||
         (expression->kind == EXPRESSION_OPAQUE && expression->number == value.index))
         return true;
-    if (depth > DEEPEST_PROMISE) return false;
+    if (!--*budget) return false;
     instruction = instruction_of(function, value);
     if (instruction->opcode == OP_OR && (instruction->flags & FLAG_DISJOINT)) instruction->opcode = OP_ADD;
     instruction->flags &= ~PROMISE_FLAGS;
     FOR_EACH_OPERAND(input, function, value)
-        if (!drop_promises(evolution, input, depth + 1)) return false;
+        if (!drop_promises(evolution, input, budget)) return false;
     return true;
 }
 
@@ -120,7 +120,7 @@ Value expand(Evolution *evolution, Builder *builder, const Expression *expressio
         return build_cast(builder, OP_PTRTOINT, type, resolve(function, (Value){(uint32_t)expression->number}));
     ASSERT(expression->kind != EXPRESSION_RECURRENCE);
     Value existing = existing_value(evolution, expression);
-    if (existing.index && drop_promises(evolution, existing, 0)) return existing;
+    if (existing.index && drop_promises(evolution, existing, &(unsigned){MOST_PROMISES})) return existing;
     return expand_operation(evolution, builder, expression);
 }
 

@@ -111,7 +111,8 @@ static RegisterMask held_units(Register first, bool is_wide) {
     return arm_register_units[first] | (is_wide && arm_is_core_register(first) ? arm_register_units[first + 1] : 0);
 }
 
-// Whether the operand is an output that is written only after all inputs are read, and holds none of them.
+// Whether the operand is an output that is written only after all inputs are read, and holds none of them, not even an
+// indirect one.
 static bool is_late_output(const Lowering *lowering, const Constraint *constraint) {
     FOR_EACH(other, &lowering->constraints)
         if (other->matched == constraint - lowering->constraints.items) return false;
