@@ -60,7 +60,9 @@ SectionDescription mc_default_section(String name) {
         {".init", ELF_SECTION_PROGBITS, CODE},
         {".fini", ELF_SECTION_PROGBITS, CODE},
         {".rodata", ELF_SECTION_PROGBITS, ELF_FLAG_ALLOC},
+        {".rodata1", ELF_SECTION_PROGBITS, ELF_FLAG_ALLOC},
         {".data", ELF_SECTION_PROGBITS, DATA},
+        {".data1", ELF_SECTION_PROGBITS, DATA},
         {".bss", ELF_SECTION_NOBITS, DATA},
         {".noinit", ELF_SECTION_NOBITS, DATA},
         {".tdata", ELF_SECTION_PROGBITS, DATA | ELF_FLAG_TLS},
@@ -97,6 +99,21 @@ McSymbol *mc_symbol(McObject *object, String name) {
     symbol = mc_temporary_symbol(object);
     symbol->name = string_copy(object->arena, name);
     *string_map_slot(object->arena, &object->symbol_names, symbol->name) = object->symbols.count;
+    return symbol;
+}
+
+McSymbol *mc_supersede_symbol(McObject *object, McSymbol *old) {
+    McSymbol *symbol = mc_temporary_symbol(object);
+    *symbol = (McSymbol){old->name,
+                         .size = old->size,
+                         .binding = old->binding,
+                         .type = old->type,
+                         .visibility = old->visibility,
+                         .is_thumb = old->is_thumb,
+                         .number = symbol->number};
+    *string_map_slot(object->arena, &object->symbol_names, symbol->name) = object->symbols.count;
+    old->binding = ELF_BINDING_LOCAL;
+    old->is_unlisted = true;
     return symbol;
 }
 

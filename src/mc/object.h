@@ -19,8 +19,11 @@ typedef enum {
     SYMBOL_EQUATED, // stands `value` bytes after `aliased`, which may be defined later
 } SymbolDefinition;
 
-// Set the binding, type, visibility, size and is_thumb directly. A local symbol that is never defined becomes global.
-// One whose name is empty or starts with ".L" stays out of the symbol table unless a relocation needs it.
+// The strongest way in which something refers to a symbol. A weak use is one through `.weakref`.
+typedef enum { USE_NONE, USE_WEAK, USE_DIRECT } SymbolUse;
+
+// Set the type, visibility, size and is_thumb directly. A local symbol that is never defined becomes global, or weak if
+// its use is. One whose name is empty or starts with ".L" stays out of the symbol table unless a relocation needs it.
 struct McSymbol {
     String name;
     McSection *section;
@@ -32,6 +35,8 @@ struct McSymbol {
     uint8_t binding, type, visibility; // ELF_BINDING_, ELF_SYMBOL_, ELF_VISIBILITY_
     bool is_thumb;                     // a Thumb function: its address has bit 0 set, though `value` has not
     bool is_in_relocation;
+    bool is_unlisted; // treated as if its name started with ".L"
+    uint8_t use;
     uint32_t number;      // in the object's list
     uint32_t table_index; // set on writing
 };
@@ -132,6 +137,14 @@ SectionDescription mc_default_section(String name);
 
 // A new symbol that has no name.
 McSymbol *mc_temporary_symbol(McObject *object);
+
+// Passes the name and the attributes of `old` to a new, undefined symbol. What refers to `old` keeps its value.
+McSymbol *mc_supersede_symbol(McObject *object, McSymbol *old);
+
+// As in GNU as, weak wins over global in either order.
+static inline void mc_bind_symbol(McSymbol *symbol, unsigned binding) {
+    if (binding != ELF_BINDING_GLOBAL || symbol->binding == ELF_BINDING_LOCAL) symbol->binding = (uint8_t)binding;
+}
 
 // Refuses a second definition.
 void mc_define_symbol(McSymbol *symbol, McSection *section, uint32_t offset);

@@ -30,7 +30,7 @@ typedef struct {
 } Writer;
 
 static bool is_temporary(const McSymbol *symbol) {
-    return !symbol->name.length || string_starts_with(symbol->name, STRING(".L"));
+    return symbol->is_unlisted || !symbol->name.length || string_starts_with(symbol->name, STRING(".L"));
 }
 
 static void apply_version(McObject *object, const McVersion *version) {
@@ -161,7 +161,8 @@ static void add_symbol(Writer *writer, McSymbol *symbol) {
     if (symbol->definition == SYMBOL_ABSOLUTE) entry.special_index = ELF_INDEX_ABSOLUTE;
     if (symbol->definition == SYMBOL_COMMON) entry.special_index = ELF_INDEX_COMMON;
     if (symbol->definition == SYMBOL_UNDEFINED) entry.value = 0;
-    if (symbol->is_thumb && symbol->section && entry.type == ELF_SYMBOL_NOTYPE) entry.type = ELF_SYMBOL_FUNCTION;
+    if (symbol->is_thumb && symbol->definition != SYMBOL_UNDEFINED && entry.type == ELF_SYMBOL_NOTYPE)
+        entry.type = ELF_SYMBOL_FUNCTION;
     if (symbol->section && symbol->section->description.flags & ELF_FLAG_TLS && entry.type != ELF_SYMBOL_SECTION)
         entry.type = ELF_SYMBOL_TLS;
     symbol->table_index = elf_add_symbol(&writer->elf, &entry);
@@ -231,7 +232,8 @@ static void add_symbols(Writer *writer) {
     add_symbols_by_file(writer);
     FOR_EACH(symbol, &object->symbols) {
         if (!is_in_table(*symbol) || is_local(*symbol)) continue;
-        if ((*symbol)->binding == ELF_BINDING_LOCAL) (*symbol)->binding = ELF_BINDING_GLOBAL;
+        if ((*symbol)->binding == ELF_BINDING_LOCAL)
+            (*symbol)->binding = (*symbol)->use == USE_WEAK ? ELF_BINDING_WEAK : ELF_BINDING_GLOBAL;
         add_symbol(writer, *symbol);
     }
 }

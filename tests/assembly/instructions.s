@@ -43,6 +43,8 @@ function:
 	vld1.8	{d0-d1}, [r0:128]!
 	vmov	r0, d1[1]
 	dmb
+	movs	r0, r1, lsl #0
+	movs	r8, r1, lsl #0
 	fmrs	r0, s1
 	fadds	s0, s1, s2
 

@@ -152,7 +152,7 @@ void stream_declare(Stream *stream, McSymbol *symbol, unsigned binding, unsigned
                                         [ELF_SYMBOL_FUNCTION] = "function",
                                         [ELF_SYMBOL_TLS] = "tls_object",
                                         [ELF_SYMBOL_IFUNC] = "gnu_indirect_function"};
-    if (binding) symbol->binding = (uint8_t)binding;
+    if (binding) mc_bind_symbol(symbol, binding);
     if (visibility) symbol->visibility = (uint8_t)visibility;
     if (type) symbol->type = (uint8_t)type;
     Buffer *text = stream->text;

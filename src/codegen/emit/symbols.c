@@ -23,7 +23,9 @@ McSymbol *object_symbol(Emitter *emitter, const Symbol *symbol) {
     if (emitted->symbol) return emitted->symbol;
     if (symbol->is_removed && symbol->is_definition && symbol_is_local(symbol))
         fail_internal("'%.*s' was removed but is referred to", STRING_ARGUMENTS(symbol->name));
-    return emitted->symbol = mc_symbol(emitter->stream.object, object_name(emitter, symbol));
+    emitted->symbol = mc_symbol(emitter->stream.object, object_name(emitter, symbol));
+    emitted->symbol->use = USE_DIRECT;
+    return emitted->symbol;
 }
 
 static BlockLabel *block_label(Emitter *emitter, const Symbol *function, uint32_t address_label) {

@@ -125,10 +125,12 @@ typedef struct {
 
 typedef struct {
     const Expression *expression; // what `.set` gave it last
+    const String *formula;        // the text that `.eqv` gave it
     uint32_t fragment_count;      // of a label in the current text
     bool is_pending;              // its value is still to be settled
     bool is_in_thumb;             // a label in Thumb code
     bool is_declared_local;
+    bool is_weak_reference; // a relocation names its target instead
 } SymbolState;
 
 typedef struct {
@@ -216,6 +218,9 @@ extern const Directive asm_macro_directives[], asm_conditional_directives[];
 
 void asm_ignore_directive(Assembler *assembler, int variant);
 
+// Counts one expansion to so many bytes of text against the limit on all of them.
+void asm_charge_expansion(Assembler *assembler, uint64_t bytes);
+
 // Returns false if there is no such macro.
 bool asm_expand_macro(Assembler *assembler, String name);
 
@@ -235,8 +240,8 @@ McSymbol *asm_read_symbol(Assembler *assembler);
 // A word after '%' or '#', or in quotes.
 String asm_read_tagged_word(Assembler *assembler);
 
-// Reads "name, expression". A final name may not have had a value before.
-McSymbol *asm_read_assignment(Assembler *assembler, bool is_final);
+// Reads "name, expression".
+McSymbol *asm_read_assignment(Assembler *assembler);
 
 // Both define the symbol here, but only the second can make it a Thumb function.
 void asm_place_label(Assembler *assembler, McSymbol *symbol);
@@ -245,7 +250,9 @@ void asm_define_label(Assembler *assembler, McSymbol *symbol);
 McSymbol *asm_label_here(Assembler *assembler);
 void asm_define_numbered_label(Assembler *assembler, uint64_t number);
 McSymbol *asm_find_numbered_label(Assembler *assembler, uint64_t number, bool is_forward);
-void asm_assign_symbol(Assembler *assembler, McSymbol *symbol, const Expression *expression);
+
+// Returns the symbol that has the name from now on, which is a new one if something refers to the old value.
+McSymbol *asm_assign_symbol(Assembler *assembler, McSymbol *symbol, const Expression *expression);
 
 // Gives symbols the values and sizes that waited for the layout.
 void asm_settle_symbols(Assembler *assembler);

@@ -62,19 +62,24 @@ static bool add_values(const Evaluation *evaluation, Evaluated a, Evaluated b, E
     int64_t number = (int64_t)((uint64_t)a.number + (uint64_t)b.number);
     if (!a.specifier) cancel(evaluation, &a.symbol, &b.subtracted, &number);
     if (!b.specifier) cancel(evaluation, &b.symbol, &a.subtracted, &number);
-    *sum = (Evaluated){a.symbol ? a.symbol : b.symbol, a.subtracted ? a.subtracted : b.subtracted, number,
-                       a.specifier | b.specifier};
+    *sum = a.symbol ? a : b;
+    sum->subtracted = a.subtracted ? a.subtracted : b.subtracted;
+    sum->number = number;
+    sum->specifier = a.specifier | b.specifier;
     return !(a.symbol && b.symbol) && !(a.subtracted && b.subtracted) && !(a.specifier && b.specifier);
 }
 
 static bool evaluate_node(Evaluation *evaluation, const Expression *expression, Evaluated *value);
 
-// Another object may replace a symbol that is not local, so that is kept unless it is a plain number.
+// A variable that is a Thumb function is kept, since its address has a bit that its meaning may lack.
 static bool evaluate_symbol(Evaluation *evaluation, McSymbol *symbol, Evaluated *value) {
     const Expression *meaning = asm_symbol_state(evaluation->assembler, symbol)->expression;
-    if (meaning && evaluate_node(evaluation, meaning, value) &&
-        ((symbol->binding == ELF_BINDING_LOCAL && !symbol->is_thumb) || is_plain_number(*value)))
+    if (meaning && evaluate_node(evaluation, meaning, value) && (!symbol->is_thumb || is_plain_number(*value))) {
+        if (asm_symbol_state(evaluation->assembler, symbol)->is_weak_reference) return true;
+        value->alias = symbol;
+        value->alias_offset = (uint32_t)value->number;
         return true;
+    }
     *value =
         symbol->definition == SYMBOL_ABSOLUTE ? (Evaluated){.number = (int32_t)symbol->value} : (Evaluated){symbol};
     return true;
@@ -91,7 +96,8 @@ static bool evaluate_node(Evaluation *evaluation, const Expression *expression, 
     Evaluated a, b;
     if (!evaluate_node(evaluation, expression->left, &a)) return false;
     if (expression->kind == EXPRESSION_SPECIFIED) {
-        *value = (Evaluated){a.symbol, a.subtracted, a.number, expression->specifier};
+        *value = a;
+        value->specifier = expression->specifier;
         return !a.specifier;
     }
     if (!evaluate_node(evaluation, expression->right, &b)) return false;
@@ -125,12 +131,18 @@ const Expression *asm_number_expression(Assembler *assembler, int64_t number) {
     return store(assembler, (Expression){EXPRESSION_NUMBER, .size = 1, .number = number});
 }
 
-// A variable means what it was last set to.
+static const Expression *refer_to(Assembler *assembler, McSymbol *symbol, SymbolUse use) {
+    symbol->use = MAX(symbol->use, (uint8_t)use);
+    return store(assembler, (Expression){EXPRESSION_SYMBOL, .size = 1, .symbol = symbol});
+}
+
 const Expression *asm_symbol_expression(Assembler *assembler, McSymbol *symbol) {
     const Expression *meaning = asm_symbol_state(assembler, symbol)->expression;
-    if (meaning && (meaning->kind == EXPRESSION_NUMBER || (symbol->binding == ELF_BINDING_LOCAL && !symbol->is_thumb)))
-        return meaning;
-    return store(assembler, (Expression){EXPRESSION_SYMBOL, .size = 1, .symbol = symbol});
+    return meaning && meaning->kind == EXPRESSION_NUMBER ? meaning : refer_to(assembler, symbol, USE_DIRECT);
+}
+
+const Expression *asm_weak_expression(Assembler *assembler, McSymbol *symbol) {
+    return refer_to(assembler, symbol, USE_WEAK);
 }
 
 static const Expression *combine(Assembler *assembler, ExpressionKind kind, const Expression *left,
@@ -171,10 +183,25 @@ static const Expression *read_numeral(Assembler *assembler) {
     return asm_number_expression(assembler, (int64_t)number);
 }
 
-static const Expression *read_reference(Assembler *assembler) {
+static const Expression *read_binary(Assembler *assembler, unsigned least_precedence, unsigned depth);
+
+// The text of an `.eqv` is read anew at each use.
+static const Expression *read_named(Assembler *assembler, unsigned depth) {
+    McSymbol *symbol = asm_read_symbol(assembler);
+    const String *formula = asm_symbol_state(assembler, symbol)->formula;
+    if (!formula) return asm_symbol_expression(assembler, symbol);
+    asm_charge_expansion(assembler, formula->length);
+    Scanner outer = assembler->scanner;
+    assembler->scanner = (Scanner){formula->data, formula->data + formula->length};
+    const Expression *expression = read_binary(assembler, 1, depth + 1);
+    assembler->scanner = outer;
+    return expression;
+}
+
+static const Expression *read_reference(Assembler *assembler, unsigned depth) {
     Scanner *scanner = &assembler->scanner;
     if (scan_accept_word(scanner, ".")) return asm_symbol_expression(assembler, asm_label_here(assembler));
-    const Expression *reference = asm_symbol_expression(assembler, asm_read_symbol(assembler));
+    const Expression *reference = read_named(assembler, depth);
     if (!scan_accept(scanner, '(')) return reference;
     String name = scan_expect_name(scanner, "a relocation's name");
     unsigned specifier = assembler->target->find_specifier(name, false);
@@ -182,8 +209,6 @@ static const Expression *read_reference(Assembler *assembler) {
     scan_expect(scanner, ')');
     return asm_specified_expression(assembler, reference, specifier);
 }
-
-static const Expression *read_binary(Assembler *assembler, unsigned least_precedence, unsigned depth);
 
 static const Expression *read_prefixed(Assembler *assembler, unsigned depth) {
     String name = scan_expect_name(&assembler->scanner, "a relocation's name");
@@ -203,7 +228,7 @@ static const Expression *read_unary(Assembler *assembler, unsigned depth) {
     int next = scan_peek(scanner);
     if (depth > MAX_EXPRESSION_DEPTH) fail_input("an expression may nest %d deep at most", MAX_EXPRESSION_DEPTH);
     if (is_decimal_digit(next)) return read_numeral(assembler);
-    if (is_name_start(next) || next == '"') return read_reference(assembler);
+    if (is_name_start(next) || next == '"') return read_reference(assembler, depth);
     if (!asm_starts_expression(next)) scan_fail(scanner, "an expression");
     scanner->at++;
     if (next == ':') return read_prefixed(assembler, depth + 1);

@@ -48,7 +48,16 @@ typedef struct {
     McSymbol *symbol, *subtracted;
     int64_t number;
     uint8_t specifier;
+    uint32_t alias_offset; // the part of `number` that `alias` includes
+    McSymbol *alias;       // null, or the variable through which the expression names `symbol`
 } Evaluated;
+
+// The same value in terms of the name that was written, whose binding and type are what count for a linker.
+static inline Evaluated as_named(Evaluated value) {
+    if (!value.symbol || !value.alias) return value;
+    return (Evaluated){value.alias, value.subtracted, (int32_t)((uint32_t)value.number - value.alias_offset),
+                       value.specifier};
+}
 
 static inline bool is_plain_number(Evaluated value) {
     return !value.symbol && !value.subtracted && !value.specifier;
@@ -64,6 +73,7 @@ int64_t asm_read_number(struct Assembler *assembler, int64_t least, int64_t most
 
 const Expression *asm_number_expression(struct Assembler *assembler, int64_t number);
 const Expression *asm_symbol_expression(struct Assembler *assembler, McSymbol *symbol);
+const Expression *asm_weak_expression(struct Assembler *assembler, McSymbol *symbol);
 const Expression *asm_specified_expression(struct Assembler *assembler, const Expression *inner, unsigned specifier);
 
 // The value in the present layout. Returns false if it does not have the form of an Evaluated.

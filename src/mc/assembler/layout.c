@@ -107,6 +107,7 @@ static void add_fixup(Assembler *assembler, McSection *section, uint32_t offset,
     Evaluated value = asm_evaluate(assembler, expression);
     if (value.number > UINT32_MAX || value.number < -(int64_t)UINT32_MAX)
         fail_input("this value does not fit in 32 bits");
+    value = as_named(value);
     const Position *position = arena_copy(assembler->arena, &current_activity()->position, sizeof(Position));
     mc_add_fixup(section, (McFixup){offset, (uint8_t)kind, value.specifier, false, (int32_t)value.number, value.symbol,
                                     value.subtracted, position});

@@ -12,6 +12,10 @@ static void charge(Assembler *assembler, uint64_t bytes) {
         fail_input("macros, repetitions and included files may give %d MiB of text at most", MAX_EXPANDED_BYTES >> 20);
 }
 
+void asm_charge_expansion(Assembler *assembler, uint64_t bytes) {
+    charge(assembler, bytes + EXPANSION_OVERHEAD);
+}
+
 static bool opens_repetition(String word) {
     return is_word(word, ".rept") || is_word(word, ".rep") || is_word(word, ".irp") || is_word(word, ".irpc");
 }
@@ -68,7 +72,7 @@ static uint32_t find_parameter(const Macro *macro, String name) {
 
 // Replaces \name by its argument, \@ by the count of expansions, and \() by nothing.
 static void substitute(Assembler *assembler, const Macro *macro, const String *arguments, Buffer *out) {
-    charge(assembler, macro->body.length + EXPANSION_OVERHEAD);
+    asm_charge_expansion(assembler, macro->body.length);
     for (String rest = macro->body; rest.length;) {
         const char *end = rest.data + rest.length;
         String plain = string_split(&rest, '\\');
@@ -234,7 +238,7 @@ static void leave(Assembler *assembler, int leaves_all) {
 static void include_file(Assembler *assembler, UNUSED int variant) {
     Position start = {NULL, 1, 1};
     String text = asm_read_named_file(assembler, &start.file);
-    charge(assembler, text.length + EXPANSION_OVERHEAD);
+    asm_charge_expansion(assembler, text.length);
     asm_push_source(assembler, start, asm_checked_text(start, text), false);
 }
 

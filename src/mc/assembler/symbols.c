@@ -70,19 +70,24 @@ void asm_define_numbered_label(Assembler *assembler, uint64_t number) {
     *numbered_label(assembler, number) = (NumberedLabel){symbol};
 }
 
-void asm_assign_symbol(Assembler *assembler, McSymbol *symbol, const Expression *expression) {
+McSymbol *asm_assign_symbol(Assembler *assembler, McSymbol *symbol, const Expression *expression) {
     SymbolState *state = asm_symbol_state(assembler, symbol);
-    if (!state->expression) refuse_second_definition(assembler, symbol);
+    if (!state->expression || state->formula || state->is_weak_reference)
+        refuse_second_definition(assembler, symbol);
+    else if (symbol->use != USE_NONE)
+        symbol = mc_supersede_symbol(assembler->object, symbol);
+    state = asm_symbol_state(assembler, symbol);
     state->expression = expression;
-    if (state->is_pending) return;
+    if (state->is_pending) return symbol;
     state->is_pending = true;
     vector_push(assembler->arena, &assembler->pending_symbols,
                 (PendingSymbol){symbol, NULL, current_activity()->position});
+    return symbol;
 }
 
 static void settle_value(Assembler *assembler, McSymbol *symbol) {
     asm_symbol_state(assembler, symbol)->is_pending = false;
-    Evaluated value = asm_evaluate(assembler, asm_symbol_state(assembler, symbol)->expression);
+    Evaluated value = as_named(asm_evaluate(assembler, asm_symbol_state(assembler, symbol)->expression));
     if (value.subtracted || value.specifier)
         fail_input("'%.*s' must be a number, or a symbol plus a number", STRING_ARGUMENTS(symbol->name));
     symbol->definition = value.symbol ? SYMBOL_EQUATED : SYMBOL_ABSOLUTE;
@@ -107,26 +112,38 @@ void asm_settle_symbols(Assembler *assembler) {
     assembler->pending_symbols.count = 0;
 }
 
-McSymbol *asm_read_assignment(Assembler *assembler, bool is_final) {
+McSymbol *asm_read_assignment(Assembler *assembler) {
     McSymbol *symbol = asm_read_symbol(assembler);
     scan_expect(&assembler->scanner, ',');
-    if (is_final) refuse_second_definition(assembler, symbol);
-    asm_assign_symbol(assembler, symbol, asm_read_expression(assembler));
+    return asm_assign_symbol(assembler, symbol, asm_read_expression(assembler));
+}
+
+static void read_set(Assembler *assembler, UNUSED int variant) {
+    asm_read_assignment(assembler);
+}
+
+// Reads a name that has had no value before, and a comma.
+static McSymbol *read_new_name(Assembler *assembler) {
+    McSymbol *symbol = asm_read_symbol(assembler);
+    scan_expect(&assembler->scanner, ',');
+    refuse_second_definition(assembler, symbol);
     return symbol;
 }
 
-static void read_set(Assembler *assembler, int is_final) {
-    asm_read_assignment(assembler, is_final);
+static void read_equivalence(Assembler *assembler, int is_formula) {
+    McSymbol *symbol = read_new_name(assembler);
+    Scanner start = assembler->scanner;
+    asm_assign_symbol(assembler, symbol, asm_read_expression(assembler));
+    if (!is_formula) return;
+    String formula = string_copy(assembler->arena, scan_rest(&start));
+    asm_symbol_state(assembler, symbol)->formula = arena_copy(assembler->arena, &formula, sizeof formula);
 }
 
-// The second symbol is weak unless something names it directly.
 static void read_weak_reference(Assembler *assembler, UNUSED int variant) {
-    McSymbol *alias = asm_read_symbol(assembler);
-    scan_expect(&assembler->scanner, ',');
-    uint32_t known = assembler->object->symbols.count;
-    McSymbol *target = asm_read_symbol(assembler);
-    if (target->number >= known) target->binding = ELF_BINDING_WEAK;
-    asm_assign_symbol(assembler, alias, asm_symbol_expression(assembler, target));
+    McSymbol *alias = read_new_name(assembler);
+    asm_assign_symbol(assembler, alias, asm_weak_expression(assembler, asm_read_symbol(assembler)));
+    asm_symbol_state(assembler, alias)->is_weak_reference = true;
+    alias->is_unlisted = true;
 }
 
 // symbol, name@version, remove
@@ -146,11 +163,10 @@ static void read_version(Assembler *assembler, UNUSED int variant) {
     vector_push(arena, &assembler->object->versions, version);
 }
 
-// As in GNU as, weak wins over global in either order.
 static void read_binding(Assembler *assembler, int binding) {
     do {
         McSymbol *symbol = asm_read_symbol(assembler);
-        if (binding != ELF_BINDING_GLOBAL || symbol->binding == ELF_BINDING_LOCAL) symbol->binding = (uint8_t)binding;
+        mc_bind_symbol(symbol, (unsigned)binding);
         asm_symbol_state(assembler, symbol)->is_declared_local = binding == ELF_BINDING_LOCAL;
     } while (scan_accept(&assembler->scanner, ','));
 }
@@ -209,7 +225,8 @@ static void read_common(Assembler *assembler, int is_local) {
     enum { LARGEST_NATURAL_ALIGNMENT = 8 };
     McSymbol *symbol = asm_read_symbol(assembler);
     scan_expect(&assembler->scanner, ',');
-    symbol->size = (uint32_t)asm_read_number(assembler, 0, UINT32_MAX);
+    uint32_t size = (uint32_t)asm_read_number(assembler, 0, UINT32_MAX);
+    symbol->size = symbol->definition == SYMBOL_COMMON ? MAX(symbol->size, size) : size;
     symbol->type = ELF_SYMBOL_OBJECT;
     uint32_t alignment = MIN(1u << bit_length(symbol->size / 2), LARGEST_NATURAL_ALIGNMENT);
     if (scan_accept(&assembler->scanner, ',')) alignment = asm_read_alignment(assembler);
@@ -218,16 +235,16 @@ static void read_common(Assembler *assembler, int is_local) {
         return;
     }
     if (symbol->definition != SYMBOL_COMMON) refuse_second_definition(assembler, symbol);
-    if (symbol->binding == ELF_BINDING_LOCAL) symbol->binding = ELF_BINDING_GLOBAL;
+    mc_bind_symbol(symbol, ELF_BINDING_GLOBAL);
     symbol->definition = SYMBOL_COMMON;
     symbol->value = alignment;
 }
 
 const Directive asm_symbol_directives[] = {
-    {".set", read_set, false},
-    {".equ", read_set, false},
-    {".equiv", read_set, true},
-    {".eqv", read_set, true},
+    {".set", read_set},
+    {".equ", read_set},
+    {".equiv", read_equivalence, false},
+    {".eqv", read_equivalence, true},
     {".weakref", read_weak_reference},
     {".symver", read_version},
     {".global", read_binding, ELF_BINDING_GLOBAL},

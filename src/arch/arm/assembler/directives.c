@@ -35,7 +35,7 @@ static void mark_thumb_function(Assembler *core, UNUSED int variant) {
 }
 
 static void set_thumb_symbol(Assembler *core, UNUSED int variant) {
-    asm_read_assignment(core, false)->is_thumb = true;
+    asm_read_assignment(core)->is_thumb = true;
 }
 
 static void read_syntax(Assembler *core, UNUSED int variant) {

@@ -49,6 +49,18 @@ static ArmEncoded encode_in_place_of_multiple(uint64_t features, McInstruction i
     return (ArmEncoded){0};
 }
 
+// A shift by nothing is a move, and Thumb-2 has "movs pc, lr" only as "subs pc, lr, #0".
+static ArmEncoded encode_synonym(uint64_t features, const WrittenInstruction *written) {
+    McInstruction instruction = written->instruction;
+    if (instruction.opcode == ARM_LSL_IMMEDIATE && !written->expression && !written->operands[2].value)
+        instruction.opcode = ARM_MOV_REGISTER;
+    else if (instruction.opcode == ARM_MOV_REGISTER && instruction.flag_mode && written->operands[0].value == ARM_PC)
+        instruction.opcode = ARM_SUB_IMMEDIATE;
+    else
+        return encode_in_place_of_multiple(features, instruction);
+    return encode_spelling(features, NULL, &instruction);
+}
+
 // A constant that does not fit may fit the opposite operation: "add #-1" is "sub #1", and "and #-2" is "bic #1".
 static ArmEncoded encode_written(uint64_t features, WrittenInstruction written) {
     McInstruction *instruction = &written.instruction;
@@ -56,7 +68,7 @@ static ArmEncoded encode_written(uint64_t features, WrittenInstruction written) 
     ArmEncoded encoded = encode_spelling(features, written.form, instruction);
     const ArmOpcodeText *text = &arm_opcode_texts[instruction->opcode];
     if (encoded.size) return encoded;
-    if (!text->negative && !text->inverse) return encode_in_place_of_multiple(features, *instruction);
+    if (!text->negative && !text->inverse) return encode_synonym(features, &written);
     Operand *constant = &written.operands[arm_opcode_info[instruction->opcode].operand_count - 1];
     bool is_exclusive = written.form && written.form->is_exclusive;
     if (constant->kind != OPERAND_IMMEDIATE || (is_exclusive && !text->negative)) return encoded;
@@ -116,9 +128,13 @@ static bool short_form_serves(Assembler *core, const Fragment *fragment, const M
     if (!asm_try_evaluate(core, fragment->expression, &value)) return false;
     ArmEncoded encoded = encode_with(fragment->features, *written, (int32_t)value.number, 0);
     if (!needs_fixup(written)) return encoded.size == 2;
-    return !value.subtracted && arm_fixup_is_local(encoded.fixup, value.symbol, section) &&
+    if (!value.symbol || value.subtracted) return false;
+    McSymbol target = *value.symbol;
+    if (value.alias) target.binding = value.alias->binding;
+    if (value.alias && value.alias->type != ELF_SYMBOL_NOTYPE) target.type = value.alias->type;
+    return arm_fixup_is_local(encoded.fixup, &target, section) &&
            arm_fixup_reaches(encoded.fixup, fragment->address,
-                             arm_fixup_target(encoded.fixup, value.symbol, (int32_t)value.number));
+                             arm_fixup_target(encoded.fixup, &target, (int32_t)value.number));
 }
 
 uint32_t arm_measure_instruction(Assembler *core, const Fragment *fragment, const McSection *section,
