@@ -37,6 +37,7 @@ end:
 
 	.text
 	.syntax	unified
+	.fpu	fpv4-sp-d16
 	.thumb
 	.globl	handler
 	.type	handler, %function
@@ -53,3 +54,9 @@ handler: bx lr
 
 	ldr	r0, [r1, #far]
 	far = 2000
+
+	.balign	4
+	vldr	s0, =0x12345678
+	vldr	s1, =external
+	vldr	s2, =0x3f800000
+	.ltorg

@@ -1,5 +1,5 @@
-// "ldr r0, =value", and the pools of literals that it fills. Each section has one, which is written at .ltorg or at
-// the end of the text. Equal numbers and equal symbols share a word.
+// "ldr r0, =value" or "vldr s0, =value", and the pools of literals that it fills. Each section has one, which is
+// written at .ltorg or at the end of the text. Equal numbers and equal symbols share a word.
 #include "arch/arm/assembler/state.h"
 
 typedef struct {
@@ -19,7 +19,7 @@ static bool become_move(uint64_t features, WrittenInstruction *written) {
     if (value->kind != EXPRESSION_NUMBER || target.value == ARM_SP || target.value == ARM_PC) return false;
     WrittenInstruction move = {.instruction = written->instruction,
                                .operands = {target, immediate_operand((int32_t)value->number)}};
-    move.instruction.opcode = ARM_MOV_IMMEDIATE;
+    move.instruction.opcode = move.instruction.opcode == ARM_LDR_LITERAL ? ARM_MOV_IMMEDIATE : ARM_VMOV_IMMEDIATE_F32;
     if (!arm_has_encoding(features, &move)) return false;
     *written = move;
     return true;

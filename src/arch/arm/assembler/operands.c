@@ -122,7 +122,8 @@ static bool match_literal(Matcher *matcher, Operand *operand) {
     if (scan_accept(scanner, '=')) {
         accept_immediate_mark(scanner);
         matcher->written->wants_literal = true;
-        return matcher->written->instruction.opcode == ARM_LDR_LITERAL &&
+        unsigned opcode = matcher->written->instruction.opcode;
+        return (opcode == ARM_LDR_LITERAL || opcode == ARM_VLDR_LITERAL_F32) &&
                set_symbolic(matcher, operand, asm_read_expression(&matcher->assembler->core));
     }
     if (!scan_accept(scanner, '[')) return match_label(matcher, operand);
