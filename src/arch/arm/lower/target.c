@@ -168,8 +168,12 @@ const Target *arm_configure(Module *module, const TargetOptions *options, const 
 }
 
 bool arm_needs_table_entry(const ArmTarget *target, const Symbol *symbol) {
-    if (target->relocation_model == RELOCATION_STATIC || symbol_is_local(symbol)) return false;
-    if (symbol->linkage == LINKAGE_EXTERN_WEAK) return true;
+    if (target->relocation_model == RELOCATION_STATIC) return false;
+    if (symbol->kind == SYMBOL_IFUNC || symbol->linkage == LINKAGE_EXTERN_WEAK) return true;
+    if (symbol_is_local(symbol)) return false;
+    // Assemblers fold a distance within a section, even to code that the linker may replace with something unlike it.
+    if (symbol->kind != SYMBOL_VARIABLE && (symbol->linkage == LINKAGE_WEAK || symbol->linkage == LINKAGE_LINKONCE))
+        return true;
     if (symbol->visibility != VISIBILITY_DEFAULT) return false;
     // A module that was not made for a shared library says dso_local of symbols that one would let others replace.
     bool is_own = symbol->is_definition && symbol->linkage != LINKAGE_AVAILABLE_EXTERNALLY;
