@@ -37,7 +37,22 @@ __attribute__((noinline)) static unsigned resume_earlier_pass(unsigned count) {
     return 9;
 }
 
+// With no two values in one place, these moves go from slot to slot, just after a call.
+__attribute__((noinline)) static unsigned rotate_slots(unsigned rotates) {
+    setjmp(buffer);
+    TWELVE(LOAD_OLD)
+    unsigned first = source, last = source;
+    if (rotates) {
+        unsigned kept = first;
+        first = old0, old0 = old1, old1 = old2, old2 = old3, old3 = old4, old4 = old5, old5 = old6;
+        old6 = old7, old7 = old8, old8 = old9, old9 = old10, old10 = old11, old11 = last, last = kept;
+        leave_if(source - 3);
+    }
+    return (first ^ last) * 2 TWELVE(ADD_OLD) + old11;
+}
+
 int main(void) {
+    if (rotate_slots(source) != 105) return 1;
     if (resume_earlier_pass(source + 4)) return 1;
     TWELVE(LOAD_OLD)
     if (setjmp(buffer)) return 0 TWELVE(ADD_OLD) != 102;

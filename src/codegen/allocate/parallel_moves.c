@@ -99,7 +99,11 @@ static void emit_move(MoveResolver *resolver, const PendingMove *move) {
     Register spare = find_register(resolver, move->class, resolver->spare);
     Operand carrier = use_of(spare ? spare : find_register(resolver, move->class, resolver->file->allocatable));
     Operand refuge = spare ? (Operand){0} : take_spare_slot(resolver, move->class);
-    if (!spare) emit_simple_move(resolver, refuge, carrier, NULL);
+    if (!spare) {
+        // After a call the register may hold nothing.
+        resolver->allocator->function->undefined |= resolver->file->units[carrier.value];
+        emit_simple_move(resolver, refuge, carrier, NULL);
+    }
     emit_simple_move(resolver, carrier, move->from, move->definition);
     emit_simple_move(resolver, move->to, carrier, NULL);
     if (spare) return;

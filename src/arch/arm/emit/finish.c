@@ -289,7 +289,19 @@ static void add_instruction(Finisher *finisher, const MachineInstruction *instru
     }
 }
 
+// Whether there may be no code since the last block whose address is taken.
+static bool follows_block_address(const ItemVector *items) {
+    for (uint32_t index = items->count; index--;) {
+        ItemKind kind = items->items[index].kind;
+        if (kind != ITEM_LABEL && kind != ITEM_ASSEMBLY) return kind == ITEM_BLOCK_ADDRESS;
+    }
+    return false;
+}
+
 static void add_block(Finisher *finisher, const MachineBlock *block, const MachineBlock *next) {
+    // A computed goto may tell its targets apart by their addresses; see computed_gotos.c.
+    if (block->address_label && follows_block_address(&finisher->items))
+        add_encoded(finisher, NULL, &(McInstruction){ARM_NOP});
     add_item(finisher, (Item){ITEM_LABEL, .target = block->index});
     if (block->address_label) add_item(finisher, (Item){ITEM_BLOCK_ADDRESS, .target = block->address_label});
     uint32_t start = finisher->items.count;
