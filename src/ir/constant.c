@@ -30,6 +30,14 @@ static inline Value *find_constant(const Function *function, const Instruction *
     }
 }
 
+// For a constant that is known to be absent, so that none of the others need be read.
+static inline Value *free_slot(const Function *function, const Instruction *constant) {
+    for (uint64_t index = hash_constant(function, constant);; index += NEIGHBOUR_STEP) {
+        Value *slot = &function->constant_table[index & (function->constant_capacity - 1)];
+        if (!slot->index) return slot;
+    }
+}
+
 // A compact copy has constants but no table, so they are found by a scan.
 static void rebuild_constant_table(Function *function) {
     Value room[64];
@@ -39,7 +47,7 @@ static void rebuild_constant_table(Function *function) {
     function->constant_count = constants.count;
     function->constant_capacity = 1U << bit_length(constants.count * 3 + 63);
     function->constant_table = NEW_ARRAY(function->arena, Value, function->constant_capacity);
-    FOR_EACH(value, &constants) *find_constant(function, instruction_of(function, *value)) = *value;
+    FOR_EACH(value, &constants) *free_slot(function, instruction_of(function, *value)) = *value;
 }
 
 Value unique_constant(Function *function, Instruction constant) {
