@@ -81,6 +81,7 @@ campaigns: all
 	python3 -m testbed vectors 3 -t m4,a9
 	python3 -m testbed neon 0
 	python3 -m testbed loops -t m4,a9 --count 4
+	python3 -m testbed jumps -t m0,m4,a9 --count 4
 
 # The counts go beside the objects, and the report with each file's lines to index.html there. The tests of
 # installation build and link other copies, which count nothing.

@@ -21,6 +21,7 @@ COMMANDS = {
     "soak": "testbed.campaigns.soak",
     "abi": "testbed.campaigns.abi",
     "loops": "testbed.campaigns.loops",
+    "jumps": "testbed.campaigns.jumps",
     "variables": "testbed.campaigns.variables",
     "fuzz": "testbed.campaigns.fuzz",
     "vectors": "testbed.campaigns.vectors",

@@ -21,7 +21,7 @@ from testbed.paths import BUILD
 from testbed.process import Failure, differences, in_parallel, run
 from testbed.reduce import first_bad_step, reduce_crash, reduce_wrong_code
 from testbed.targets import LEVELS, TARGETS, Target
-from testbed.toolchain import FRONT_END, PIPELINES, Source, compile_bitcode, interrupted, link
+from testbed.toolchain import FRONT_END, PIPELINES, Source, compile_bitcode, execute, interrupted, link
 
 
 class DoesNotCount(Exception):
@@ -80,6 +80,37 @@ class Case:
 
         inputs: list[str | Path] = [tool_identity("clang-22"), source.path, *source.flags]
         return cached_text(f"verdicts/{self.target.name}-{self.level}/{source.name}", inputs, try_clang) == "passes"
+
+
+class ComparedCase(Case):
+    """Must print what clang's unoptimized build does. It does not count if that fails or runs too long."""
+
+    patience: ClassVar[float] = 2  # seconds for the reference to run
+
+    def reference_target(self) -> Target:
+        raise NotImplementedError
+
+    def reference_object(self, folder: str) -> Path:
+        return self.source().peer_object("clang", self.reference_target(), "O0")
+
+    def expected_output(self) -> str:
+        reference, source = self.reference_target(), self.source()
+        companions = replace(self, target=reference).companions()
+
+        def run_reference() -> str:
+            with tempfile.TemporaryDirectory() as folder:
+                program = Path(folder, "program")
+                link(reference, [self.reference_object(folder), *companions], program)
+                try:
+                    return execute(reference, program, timeout=self.patience)
+                except Failure:
+                    return ""
+
+        name = f"checksums/{reference.name}/{source.name.replace('/', '-')}"
+        inputs: list[str | Path] = [tool_identity("clang-22"), source.path, *source.headers, *companions]
+        if checksum := cached_text(name, inputs, run_reference):
+            return checksum
+        raise DoesNotCount
 
 
 def add_options(parser: argparse.ArgumentParser, default_levels: str) -> None:

@@ -5,15 +5,14 @@ A case's name is its seed, and the seeds take the levels in turn. Programs that 
 
 import argparse
 import random
-import tempfile
 from pathlib import Path
 from typing import ClassVar
 
-from testbed.cache import cached_file, cached_text, tool_identity
+from testbed.cache import cached_file
 from testbed.campaigns import campaign
-from testbed.process import Failure, run
+from testbed.process import run
 from testbed.targets import TARGETS, Target
-from testbed.toolchain import Source, execute, link
+from testbed.toolchain import Source
 
 # Csmith takes the addresses of packed members, and an access through such a pointer is undefined.
 GENERATOR = ["csmith", "--no-packed-struct"]
@@ -30,9 +29,8 @@ LIMITS = {
 }
 
 
-class CsmithCase(campaign.Case):
+class CsmithCase(campaign.ComparedCase):
     folder: ClassVar[str] = "csmith"
-    patience: ClassVar[float] = 2  # seconds for the reference to run
 
     def generator_options(self) -> list[str]:
         return []
@@ -49,26 +47,6 @@ class CsmithCase(campaign.Case):
     def reference_target(self) -> Target:
         """All the ARM targets have the same integer types, so one checksum serves them all."""
         return TARGETS["m4"] if self.target.is_arm else self.target
-
-    def reference_object(self, folder: str) -> Path:
-        return self.source().peer_object("clang", self.reference_target(), "O0")
-
-    def expected_output(self) -> str:
-        reference, source = self.reference_target(), self.source()
-
-        def run_reference() -> str:
-            with tempfile.TemporaryDirectory() as folder:
-                program = Path(folder, "program")
-                link(reference, [self.reference_object(folder)], program)
-                try:
-                    return execute(reference, program, timeout=self.patience)
-                except Failure:
-                    return ""
-
-        name = f"checksums/{reference.name}/{self.folder}-{self.name}"
-        if checksum := cached_text(name, [tool_identity("clang-22"), source.path], run_reference):
-            return checksum
-        raise campaign.DoesNotCount
 
 
 class VariedCsmithCase(CsmithCase):

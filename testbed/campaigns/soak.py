@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 
 from testbed import cache
-from testbed.campaigns import abi, campaign, corpus, csmith, ir, loops, stress, vectors
+from testbed.campaigns import abi, campaign, corpus, csmith, ir, jumps, loops, stress, vectors
 from testbed.process import Failure
 from testbed.targets import LEVELS, TARGETS
 
@@ -23,6 +23,7 @@ CAMPAIGNS: dict[str, tuple[type[campaign.Case], int]] = {
     "csmith": (csmith.VariedCsmithCase, 120),
     "stress": (stress.StressCase, 80),
     "loops": (loops.LoopCase, 30),
+    "jumps": (jumps.JumpCase, 30),
     "abi": (abi.AbiCase, 4),
     "vectors": (vectors.VectorCase, 4),
     "corpus": (corpus.CorpusCase, 2),
