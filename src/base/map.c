@@ -45,6 +45,11 @@ void integer_map_reserve(Arena *arena, IntegerMap *map, uint32_t count) {
     }
 }
 
+void integer_map_clear(IntegerMap *map) {
+    if (map->count) memset(map->entries, 0, map->capacity * sizeof *map->entries);
+    map->count = 0;
+}
+
 uint32_t integer_map_get(const IntegerMap *map, uint64_t key) {
     return map->count ? find_integer(map, key, stored_hash(hash_among_neighbours(0, key)))->value : 0;
 }

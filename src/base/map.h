@@ -12,6 +12,9 @@ typedef struct {
 // Makes room for `count` keys in all, which spares the map from growing step by step.
 void integer_map_reserve(Arena *arena, IntegerMap *map, uint32_t count);
 
+// Removes all keys, and keeps the room.
+void integer_map_clear(IntegerMap *map);
+
 uint32_t integer_map_get(const IntegerMap *map, uint64_t key);
 
 // The value of `key`, added as 0 if absent. The pointer holds until the next addition.

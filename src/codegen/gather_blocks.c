@@ -16,9 +16,8 @@ typedef struct {
     uint32_t first, count; // positions in the placed order
     uint32_t size, offset;
     uint32_t place; // sorts it: its rank times PLACE_SPACING, or one beside a neighbour's
-    Branch branches[MOST_EDGES];
-    uint32_t branch_count; // may exceed what is kept
-    bool is_fixed;
+    uint32_t branch_count;
+    Branch *branches; // null if the run is fixed
 } Run;
 
 typedef struct {
@@ -43,7 +42,7 @@ static void find_runs(Gathering *gathering) {
     for (uint32_t position = 0; position < function->blocks.count; position++) {
         const MachineBlock *block = function->blocks.items[position];
         if (!position || !falls_into(function, function->blocks.items[position - 1], block))
-            vector_push(function->scratch, &gathering->runs, (Run){position, .is_fixed = !position});
+            vector_push(function->scratch, &gathering->runs, (Run){position});
         Run *run = &vector_last(&gathering->runs);
         gathering->run_of[block->index] = gathering->runs.count - 1;
         gathering->starts[block->index] = run->size;
@@ -53,14 +52,29 @@ static void find_runs(Gathering *gathering) {
                 run->size += gathering->reach.size_of(function, instruction);
         gathering->ends[block->index] = run->size;
         run->count++;
-        // Jump tables reach only forward.
-        run->is_fixed |= block->successors.count > 2;
-        FOR_EACH(predecessor, &block->predecessors) run->is_fixed |= (*predecessor)->successors.count > 2;
     }
+}
+
+// Jump tables reach only forward.
+static bool may_move(const MachineFunction *function, const Run *run) {
+    for (uint32_t position = run->first; position < run->first + run->count; position++) {
+        const MachineBlock *block = function->blocks.items[position];
+        if (block->successors.count > 2) return false;
+        FOR_EACH(predecessor, &block->predecessors)
+            if ((*predecessor)->successors.count > 2) return false;
+    }
+    return run->first && run->size <= LONGEST_RUN;
+}
+
+static void add_branch(Run *run, Branch branch) {
+    if (run->branch_count == MOST_EDGES) run->branches = NULL;
+    if (run->branches) run->branches[run->branch_count++] = branch;
 }
 
 static void find_branches(Gathering *gathering) {
     const MachineFunction *function = gathering->function;
+    FOR_EACH(run, &gathering->runs)
+        if (may_move(function, run)) run->branches = NEW_UNINITIALIZED(function->scratch, Branch, MOST_EDGES);
     for (uint32_t position = 0; position < function->blocks.count; position++) {
         const MachineBlock *block = function->blocks.items[position], *target;
         bool falls =
@@ -71,8 +85,8 @@ static void find_branches(Gathering *gathering) {
             if (ends[0] == ends[1]) continue;
             Branch found = {block->index, target->index, falls || branch->mc.condition};
             vector_push(function->scratch, &gathering->branches, found);
-            for (unsigned end = 0; end < 2; end++)
-                if (ends[end]->branch_count++ < MOST_EDGES) ends[end]->branches[ends[end]->branch_count - 1] = found;
+            add_branch(ends[0], found);
+            add_branch(ends[1], found);
         }
     }
 }
@@ -130,7 +144,7 @@ static const uint64_t *find_best_order(Gathering *gathering) {
         // The later rounds move only short runs, which disturb the others less.
         uint32_t longest = round < MOST_ROUNDS / 2 ? LONGEST_RUN : LONGEST_RUN / 4;
         FOR_EACH(run, &gathering->runs)
-            if (!run->is_fixed && run->size <= longest && run->branch_count <= MOST_EDGES) choose_place(gathering, run);
+            if (run->branches && run->size <= longest) choose_place(gathering, run);
         for (uint32_t index = 0; index < count; index++)
             trial[index] = pair_key(gathering->runs.items[index].place, index);
         sort_keys(scratch, trial + 1, count - 1);

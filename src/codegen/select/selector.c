@@ -6,6 +6,9 @@
 #include "ir/effects.h"
 #include "target/target.h"
 
+// Uses with more constants than this between them gain nothing by sharing one, and a larger map would miss the caches.
+enum { MOST_RECIPES = 4096 };
+
 Register new_register(Selector *selector, unsigned register_class) {
     vector_push(selector->function->scratch, &selector->registers, (SelectedRegister){0});
     return create_register(selector->machine, register_class);
@@ -65,6 +68,7 @@ Register add_recipe(Selector *selector, uint64_t key, unsigned register_class, R
     Arena *scratch = selector->function->scratch;
     Register reg = new_register(selector, register_class);
     selected_register(selector, reg)->recipe = arena_copy(scratch, &recipe, sizeof recipe);
+    if (selector->recipes.count == MOST_RECIPES) integer_map_clear(&selector->recipes);
     *integer_map_slot(scratch, &selector->recipes, key) = reg;
     return reg;
 }
