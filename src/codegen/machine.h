@@ -331,7 +331,7 @@ static inline bool is_still_in_block(const MachineBlock *block, const MachineIns
 // link.
 enum { FETCH_DISTANCE = 4096 };
 
-static inline void fetch_near(const MachineInstruction *instruction, intptr_t distance) {
+static ALWAYS_INLINE void fetch_near(const MachineInstruction *instruction, intptr_t distance) {
     const char *place = (const char *)((intptr_t)instruction + distance);
     __builtin_prefetch(place);
     __builtin_prefetch(place + CACHE_LINE);

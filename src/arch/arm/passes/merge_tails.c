@@ -36,9 +36,10 @@ static MachineInstruction *tail_of(Member member) {
 }
 
 // Members lie anywhere in memory, so in a huge function a walk over them would wait at each.
-static void fetch_member(const Member *members, uint32_t index, uint32_t count) {
+static ALWAYS_INLINE void fetch_member(const Member *members, uint32_t index, uint32_t count) {
     if (index >= count) return; // as is one that has wrapped below 0
     __builtin_prefetch(members[index].block);
+    fetch_near(members[index].before, -2 * CACHE_LINE);
     fetch_near(members[index].before, 0);
     fetch_near(members[index].before, 2 * CACHE_LINE);
 }
