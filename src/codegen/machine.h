@@ -331,6 +331,7 @@ static inline bool is_still_in_block(const MachineBlock *block, const MachineIns
 // link.
 enum { FETCH_DISTANCE = 4096 };
 
+// GCC takes a function that only fetches for one without effect, and drops the calls that it has not inlined.
 static ALWAYS_INLINE void fetch_near(const MachineInstruction *instruction, intptr_t distance) {
     const char *place = (const char *)((intptr_t)instruction + distance);
     __builtin_prefetch(place);
