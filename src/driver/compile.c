@@ -44,6 +44,7 @@ static void read_inputs(Compilation *compilation, const Input *inputs, uint32_t 
         current_activity()->position = (Position){inputs[index].name};
         read_module(&compilation->module, inputs[index].name, inputs[index].contents, &reading);
     }
+    if (input_count > 1) rename_runtime_namesakes(&compilation->module);
     end_step(compilation->workers, step);
     compilation->module.read_symbol_count = compilation->module.symbols.count;
     *current_activity() = (Activity){{inputs[0].name}};

@@ -91,7 +91,8 @@ static inline Symbol *global_symbol(const Function *function, Value value) {
 
 // Whether `object` is an address in a constant variable.
 static inline bool is_constant_object(const Function *function, Value object) {
-    return opcode_of(function, object) == OP_GLOBAL && global_symbol(function, object)->is_constant;
+    const Symbol *symbol = opcode_of(function, object) == OP_GLOBAL ? global_symbol(function, object) : NULL;
+    return symbol && symbol->is_constant && !symbol->is_written_elsewhere;
 }
 
 static inline int32_t global_offset(const Function *function, Value value) {

@@ -58,6 +58,7 @@ struct Symbol {
     AddressSignificance address_significance;
     bool is_definition;
     bool is_constant;
+    bool is_written_elsewhere; // some input does not take it for a constant, and this is not its final definition
     bool is_dso_local;
     bool is_externally_initialized;
     bool allows_interposition; // unless it is dso_local, the dynamic linker may put something unlike it in its place

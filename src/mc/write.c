@@ -58,6 +58,7 @@ static void resolve_alias(const McObject *object, McSymbol *symbol) {
     for (uint32_t steps = 0; symbol->aliased->definition == SYMBOL_EQUATED; steps++) {
         if (steps > object->symbols.count) fail_input("'%.*s' is defined by itself", STRING_ARGUMENTS(symbol->name));
         symbol->value += symbol->aliased->value;
+        symbol->is_thumb |= symbol->aliased->is_thumb;
         symbol->aliased = symbol->aliased->aliased;
     }
     const McSymbol *target = symbol->aliased;

@@ -58,3 +58,12 @@ public:	.word	0
 	.word	1
 @ CHECK-DAG: .data1 PROGBITS {{.*}} WA
 @ CHECK-DAG: .rodata1 PROGBITS {{.*}} A
+
+	.section .text.untyped, "ax"
+untyped: bx	lr
+	.set	typed, untyped
+	.type	typed, %function
+@ CHECK-DAG: 00000001 0 FUNC LOCAL DEFAULT {{[0-9]+}} typed
+1:	nop
+	.eqv	earlier, 1b
+1:	.word	earlier

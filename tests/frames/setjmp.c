@@ -51,7 +51,48 @@ __attribute__((noinline)) static unsigned rotate_slots(unsigned rotates) {
     return (first ^ last) * 2 TWELVE(ADD_OLD) + old11;
 }
 
+#define DECLARE(n) unsigned saved##n;
+#define SHOW(n) seen = pass * (2 * n + 101);
+#define SAVE(n) saved##n = pass * (2 * n + 101);
+#define ADD_SAVED(n) +saved##n
+#define REPLACE(n) seen = saved##n = source;
+
+static volatile unsigned seen;
+
+// Each variable is read only in a block that has assigned it.
+__attribute__((noinline)) static unsigned resume_within_block(unsigned count) {
+    TWELVE(DECLARE)
+    for (unsigned pass = 0; pass < count; pass++) {
+        TWELVE(SHOW)
+        if (__builtin_expect(pass + source == 4, 1)) {
+            TWELVE(SAVE)
+            int is_resumed = setjmp(buffer);
+            seen = 0 TWELVE(ADD_SAVED);
+            if (is_resumed) return seen;
+        }
+        leave_if(pass == source);
+        if (source == 77) {
+            TWELVE(REPLACE)
+        }
+    }
+    return 0;
+}
+
+unsigned __attribute__((vector_size(16))) totals;
+
+// The inner loop keeps the totals in registers all the same.
+__attribute__((noinline)) static void add_between_calls(unsigned count) {
+    for (unsigned pass = 0; pass < count; pass++) {
+        unsigned round = 0;
+        do totals += source;
+        while (++round < count);
+        if (setjmp(buffer)) return;
+    }
+}
+
 int main(void) {
+    add_between_calls(source);
+    if (totals[3] != 27 || resume_within_block(source + 4) != 1344) return 1;
     if (rotate_slots(source) != 105) return 1;
     if (resume_earlier_pass(source + 4)) return 1;
     TWELVE(LOAD_OLD)

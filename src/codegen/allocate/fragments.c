@@ -187,7 +187,7 @@ static NewEnds add_transfers(FragmentGraph *graph, Piece *const *pieces) {
         count += 2;
     }
     sort_keys(graph->arena, keys, count);
-    return (NewEnds){allocator->transfers.items + first_new, keys, count};
+    return (NewEnds){count ? allocator->transfers.items + first_new : NULL, keys, count};
 }
 
 static void put_first(Mention *mention) {

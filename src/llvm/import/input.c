@@ -10,6 +10,10 @@ void import_target(Input *input, String triple, String data_layout) {
     if (options->triple.length) triple = options->triple;
     if (options->data_layout.length) data_layout = options->data_layout;
     if (!data_layout.length && options->default_data_layout) data_layout = options->default_data_layout(triple);
+    if (triple.length && module->triple.length &&
+        string_ends_with(triple, STRING("hf")) != string_ends_with(module->triple, STRING("hf")))
+        fail_input("cannot link: '%.*s' passes floats otherwise than '%.*s', the triple of an earlier input",
+                   STRING_ARGUMENTS(triple), STRING_ARGUMENTS(module->triple));
     if (!module->triple.length) module->triple = string_copy(&module->arena, triple);
     if (input->is_first)
         module->layout = parse_data_layout(&module->arena, string_copy(&module->arena, data_layout));
@@ -225,6 +229,24 @@ static void take_definition(Symbol *symbol, Symbol *model) {
     *symbol = *model;
 }
 
+// What runs or is read may then be another object's, of which each input has made its own promises.
+static void keep_common_promises(Input *input, Symbol *symbol, const Symbol *other) {
+    if (symbol_has_final_meaning(symbol) || symbol->kind != other->kind) return;
+    if (symbol->kind == SYMBOL_VARIABLE) {
+        symbol->is_written_elsewhere |= other->is_written_elsewhere || !other->is_constant;
+        if (!symbol->is_definition && symbol->alignment)
+            symbol->alignment = MIN(symbol->alignment, MAX(other->alignment, 1U));
+    } else if (symbol->kind == SYMBOL_FUNCTION && !symbol->intrinsic) {
+        uint32_t promises = FUNCTION_NORETURN | FUNCTION_WILLRETURN | FUNCTION_NOSYNC | FUNCTION_NOFREE |
+                            FUNCTION_SPECULATABLE | FUNCTION_CALL_IS_ERROR |
+                            (symbol->is_definition ? 0 : FUNCTION_NOUNWIND);
+        Signature *signature = copy_signature(input->scratch, symbol->signature);
+        signature->attributes.flags &= other->signature->attributes.flags | ~promises;
+        signature->attributes.memory &= other->signature->attributes.memory;
+        symbol->signature = interned_data(input->module, intern_signature(input->module, signature));
+    }
+}
+
 static void link_global(Input *input, Symbol *symbol, Symbol *model) {
     Module *module = input->module;
     if (symbol->is_definition && model->is_definition) {
@@ -239,9 +261,15 @@ static void link_global(Input *input, Symbol *symbol, Symbol *model) {
         fail_input("cannot link: '@%s' is thread-local in only one of its inputs", symbol->name.data);
     Symbol old = *symbol;
     bool are_common = old.linkage == LINKAGE_COMMON && model->linkage == LINKAGE_COMMON;
-    if (are_common ? type_size(module, model->value_type) > type_size(module, old.value_type)
-                   : strength(model) > strength(&old))
-        take_definition(symbol, model);
+    bool is_replaced = are_common ? type_size(module, model->value_type) > type_size(module, old.value_type)
+                                  : strength(model) > strength(&old);
+    if (is_replaced) take_definition(symbol, model);
+    const Symbol *loser = is_replaced ? &old : model;
+    keep_common_promises(input, symbol, loser);
+    if (loser->is_definition && loser->linkage == LINKAGE_WEAK) {
+        vector_push(input->scratch, &input->overridden, *loser);
+        *integer_map_slot(input->scratch, &input->overridden_numbers, symbol->index) = input->overridden.count;
+    }
     if (are_common) symbol->alignment = MAX(symbol_alignment(module, &old), symbol_alignment(module, model));
     bool is_hidden = old.visibility == VISIBILITY_HIDDEN || model->visibility == VISIBILITY_HIDDEN;
     symbol->visibility = is_hidden ? VISIBILITY_HIDDEN : MAX(old.visibility, model->visibility);
@@ -347,6 +375,26 @@ static void check_alias(const Symbol *alias) {
     }
 }
 
+// An alias names a place in its own input, so it stays with a weak definition that another input overrides.
+static void keep_overridden_target(Input *input, Symbol *alias) {
+    Function *pool = alias->initializer.pool;
+    Value target = alias->initializer.value;
+    if (opcode_of(pool, target) != OP_GLOBAL) return;
+    const Symbol *winner = global_symbol(pool, target);
+    uint32_t number = integer_map_get(&input->overridden_numbers, winner->index);
+    Symbol *loser = number ? &input->overridden.items[number - 1] : NULL;
+    if (!loser || loser->position.file != alias->position.file) return;
+    if (loser->linkage != LINKAGE_INTERNAL) {
+        loser->name = string_copy(input->scratch, unused_name(input, winner->name, winner->index));
+        loser->linkage = LINKAGE_INTERNAL;
+        loser->visibility = VISIBILITY_DEFAULT;
+        loser->is_dso_local = true;
+        loser->is_used = false;
+    }
+    alias->initializer.value =
+        global_constant(pool, add_symbol(input->module, loser), (int32_t)global_offset(pool, target));
+}
+
 static void mark_used(Module *module, String list_name) {
     const Symbol *list = find_symbol(module, list_name);
     if (!list || list->kind != SYMBOL_VARIABLE || !list->is_definition) return;
@@ -364,6 +412,9 @@ static void check_pool(const Input *input) {
 
 void finish_input(Input *input) {
     Module *module = input->module;
+    if (input->overridden.count)
+        FOR_EACH_SYMBOL(symbol, module)
+            if (symbol->kind == SYMBOL_ALIAS) keep_overridden_target(input, symbol);
     FOR_EACH(alias, &input->aliases) check_alias(*alias);
     check_pool(input);
     if (metadata_integer(module, module_flag(module, STRING("SemanticInterposition")), 0))

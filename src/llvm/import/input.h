@@ -25,8 +25,10 @@ typedef struct {
     uint32_t first_comdat;
     uint32_t first_constant; // in the module's pool
     StringMap comdat_numbers;
-    SymbolVector aliases; // that it defines, perhaps in the place of an earlier input's weak symbol
-    void *reader;         // the tables of the text or bitcode reader, which stay as they are once bodies are read
+    SymbolVector aliases;          // that it defines, perhaps in the place of an earlier input's weak symbol
+    VECTOR(Symbol) overridden;     // the weak definitions, its own or earlier ones, that have lost as it was read
+    IntegerMap overridden_numbers; // by symbol, from 1
+    void *reader; // the tables of the text or bitcode reader, which stay as they are once bodies are read
     void (*read_body)(Importer *importer, const BodySource *source);
 } Input;
 

@@ -179,6 +179,7 @@ struct Assembler {
     VECTOR(SymbolState) symbols; // by the symbol's number
     VECTOR(PendingSymbol) pending_symbols;
     VECTOR(NumberedLabel) numbered_labels;
+    bool has_named_number; // a numbered label, since this was last cleared
     IntegerMap label_numbers;
 
     CallFrame *frame; // between .cfi_startproc and .cfi_endproc

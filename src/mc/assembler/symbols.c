@@ -57,6 +57,7 @@ static NumberedLabel *numbered_label(Assembler *assembler, uint64_t number) {
 
 McSymbol *asm_find_numbered_label(Assembler *assembler, uint64_t number, bool is_forward) {
     NumberedLabel *label = numbered_label(assembler, number);
+    assembler->has_named_number = true;
     if (!is_forward && label->previous) return label->previous;
     if (!is_forward && !assembler->is_measuring)
         fail_input("there is no label '%llu' before this", (unsigned long long)number);
@@ -74,7 +75,7 @@ McSymbol *asm_assign_symbol(Assembler *assembler, McSymbol *symbol, const Expres
     SymbolState *state = asm_symbol_state(assembler, symbol);
     if (!state->expression || state->formula || state->is_weak_reference)
         refuse_second_definition(assembler, symbol);
-    else if (symbol->use != USE_NONE)
+    else if (symbol->use != USE_NONE && symbol->binding != ELF_BINDING_WEAK)
         symbol = mc_supersede_symbol(assembler->object, symbol);
     state = asm_symbol_state(assembler, symbol);
     state->expression = expression;
@@ -101,6 +102,13 @@ static void settle_size(Assembler *assembler, McSymbol *symbol, const Expression
     symbol->size = (uint32_t)size.number;
 }
 
+// A function at a label in Thumb code is a Thumb function, whatever the label's own type.
+static void note_thumb_alias(Assembler *assembler, McSymbol *symbol) {
+    if (!is_function(symbol)) return;
+    McSymbol *label = asm_evaluate(assembler, asm_symbol_state(assembler, symbol)->expression).symbol;
+    symbol->is_thumb |= label && (label->is_thumb || asm_symbol_state(assembler, label)->is_in_thumb);
+}
+
 void asm_settle_symbols(Assembler *assembler) {
     FOR_EACH(pending, &assembler->pending_symbols) {
         current_activity()->position = pending->position;
@@ -109,6 +117,8 @@ void asm_settle_symbols(Assembler *assembler) {
         else
             settle_value(assembler, pending->symbol);
     }
+    FOR_EACH(pending, &assembler->pending_symbols)
+        if (!pending->size) note_thumb_alias(assembler, pending->symbol);
     assembler->pending_symbols.count = 0;
 }
 
@@ -133,8 +143,9 @@ static McSymbol *read_new_name(Assembler *assembler) {
 static void read_equivalence(Assembler *assembler, int is_formula) {
     McSymbol *symbol = read_new_name(assembler);
     Scanner start = assembler->scanner;
+    assembler->has_named_number = false;
     asm_assign_symbol(assembler, symbol, asm_read_expression(assembler));
-    if (!is_formula) return;
+    if (!is_formula || assembler->has_named_number) return; // 1b and 1f mean what they do here
     String formula = string_copy(assembler->arena, scan_rest(&start));
     asm_symbol_state(assembler, symbol)->formula = arena_copy(assembler->arena, &formula, sizeof formula);
 }

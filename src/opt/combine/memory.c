@@ -111,8 +111,7 @@ Value combine_transfer(Builder *builder, Value value) {
     transfer.detail = transfer_detail(
         improved_alignment(builder, transfer.operands[0], destination_alignment(&transfer)),
         is_fill ? source_alignment(&transfer) : improved_alignment(builder, source, source_alignment(&transfer)));
-    if (!is_fill && opcode_of(function, source) == OP_GLOBAL && global_symbol(function, source)->is_constant)
-        transfer.opcode = OP_MEMCPY;
+    if (!is_fill && is_constant_object(function, source)) transfer.opcode = OP_MEMCPY;
     Value result = is_integer_constant(function, size)
                        ? shorten_transfer(builder, value, &transfer, constant_bits(function, size))
                        : NO_VALUE;

@@ -43,6 +43,15 @@ bool is_runtime_symbol(const Symbol *symbol) {
     return false;
 }
 
+void rename_runtime_namesakes(Module *module) {
+    FOR_EACH_SYMBOL(symbol, module) {
+        if (!symbol_is_local(symbol) || symbol->is_used || !is_runtime_symbol(symbol)) continue;
+        String name = symbol->name;
+        while (find_symbol(module, name)) name = string_format(&module->arena, "%s.%u", name.data, symbol->index);
+        rename_symbol(module, symbol, name);
+    }
+}
+
 void internalize(Module *module, String kept) {
     while (kept.length) {
         Symbol *symbol = find_symbol(module, string_split(&kept, ','));

@@ -49,6 +49,9 @@ void choose_resident_parameters(Module *module, Arena *scratch);
 // linked with. Those in sight are then not all, even if it is local.
 bool is_runtime_symbol(const Symbol *symbol);
 
+// Keeps one input's static `round` or `memcpy` from catching the library calls that are made for the others.
+void rename_runtime_namesakes(Module *module);
+
 // Makes every definition local but those that `kept`, separated by commas, names and those that must stay visible.
 void internalize(Module *module, String kept);
 

@@ -132,6 +132,6 @@ bool hoist_invariants(Function *function) {
         if (!loop->height || deserves_full_effort(function)) has_slots |= promote_loop_memory(memory);
     }
     if (pinned) restore_records(function, pinned);
-    if (has_slots) promote_allocas(function);
+    if (has_slots) promote_with_slots(function, memory->old_value_count);
     return hoister.changed || has_slots;
 }

@@ -25,6 +25,6 @@ void survey_loop_memory(LoopMemory *memory);
 // `location` must be the same in every pass. A loop with very many writes is taken to write everything.
 bool loop_may_write(LoopMemory *memory, const Location *location);
 
-// Makes the loop use new allocas, which promote_allocas must then remove, in the place of the locations that it
+// Makes the loop use new allocas, which promote_with_slots must then remove, in the place of the locations that it
 // updates and that nothing else in it can touch. Returns whether any.
 bool promote_loop_memory(LoopMemory *memory);

@@ -7,6 +7,9 @@
 // Turns allocas that are only loaded and stored whole into SSA values. Accepts unreachable blocks.
 bool promote_allocas(Function *function);
 
+// The same, where the allocas from that index on are a pass's own, and hold nothing across a call that returns twice.
+bool promote_with_slots(Function *function, uint32_t first_slot);
+
 // Splits allocas into the pieces that are accessed, and promotes those.
 bool split_allocas(Function *function);
 

@@ -12,7 +12,8 @@ typedef struct {
     Value alloca;
     uint32_t harmless_uses;
     Block inner_scope; // the last to assign it before the first read, while that dominates all reads
-    bool is_seen, is_pinned, is_promoted;
+    bool is_seen, is_promoted;
+    bool is_stored_in_cycle, may_be_resumed; // both together keep it in memory
 } Candidate;
 
 typedef struct {
@@ -24,6 +25,7 @@ typedef struct {
     Function *function;
     const Dominators *dominators;
     Variables variables;
+    uint32_t first_slot;
     VECTOR(Candidate) candidates; // by variable number
     Access *accesses;             // those of each block end with an empty one
     uint32_t *first_accesses;     // by block
@@ -96,8 +98,9 @@ static void pin_resumed_variables(Promoter *promoter) {
             Candidate *candidate = &promoter->candidates.items[access->number];
             Block scope = candidate->inner_scope.index ? candidate->inner_scope
                                                        : promoter->variables.table.items[access->number].scope;
-            candidate->is_pinned |=
-                opcode_of(promoter->function, access->instruction) == OP_STORE && resumes[scope.index];
+            candidate->is_stored_in_cycle |= opcode_of(promoter->function, access->instruction) == OP_STORE;
+            // A scope says nothing of a read that follows an assignment in its own block.
+            candidate->may_be_resumed |= resumes[scope.index] || resumes[block->index];
         }
     }
 }
@@ -132,7 +135,9 @@ static bool survey(Promoter *promoter) {
     bool found = false;
     for (uint32_t number = 1; number < promoter->candidates.count; number++) {
         Candidate *candidate = &promoter->candidates.items[number];
-        if (candidate->harmless_uses == use_count(function, candidate->alloca) && !candidate->is_pinned) {
+        bool is_pinned = candidate->is_stored_in_cycle && candidate->may_be_resumed &&
+                         candidate->alloca.index < promoter->first_slot;
+        if (candidate->harmless_uses == use_count(function, candidate->alloca) && !is_pinned) {
             if (candidate->inner_scope.index) promoter->variables.table.items[number].scope = candidate->inner_scope;
             found = candidate->is_promoted = true;
         } else {
@@ -183,8 +188,8 @@ static void rewrite_block(void *context, Block block) {
     }
 }
 
-bool promote_allocas(Function *function) {
-    Promoter promoter = {function, dominators_of(function), create_variables(function)};
+bool promote_with_slots(Function *function, uint32_t first_slot) {
+    Promoter promoter = {function, dominators_of(function), create_variables(function), first_slot};
     bool changed = remove_unreachable_blocks(function);
     vector_push(function->scratch, &promoter.candidates, (Candidate){0});
     FOR_EACH_INSTRUCTION(value, function, function->entry) {
@@ -201,4 +206,8 @@ bool promote_allocas(Function *function) {
         if (candidate->is_promoted) erase_instruction(function, candidate->alloca);
     drop_erased_declarations(&promoter.declarations);
     return true;
+}
+
+bool promote_allocas(Function *function) {
+    return promote_with_slots(function, UINT32_MAX);
 }
