@@ -51,7 +51,7 @@ static String name_at(const Reader *reader, uint32_t table, uint32_t offset) {
 
 static void check_identity(const Reader *reader) {
     String bytes = reader->bytes;
-    if (!string_starts_with(bytes, STRING("\177ELF"))) {
+    if (!is_elf(bytes)) {
         const char *format = describe_format(bytes);
         if (format) fail_at(reader->position, "this is %s, not an ELF file", format);
         fail_at(reader->position, "this is not an ELF file");
@@ -102,10 +102,10 @@ static void read_sections(Reader *reader) {
         section_at(reader, i)->name = name_at(reader, names, word_at(entries, (size_t)i * ELF_SECTION_HEADER_SIZE));
 }
 
-static void read_symbols(Reader *reader) {
-    const ElfInputSection *table = find_section(reader, ELF_SECTION_SYMTAB);
+static ElfInputSymbols read_symbols(const Reader *reader, uint32_t table_type) {
+    const ElfInputSection *table = find_section(reader, table_type);
     const ElfInputSection *indices = find_section(reader, ELF_SECTION_SYMTAB_SHNDX);
-    if (!table) table = find_section(reader, ELF_SECTION_DYNSYM);
+    ElfInputSymbols symbols = {0};
     for (size_t i = 0; table && i < table->size / ELF_SYMBOL_SIZE; i++) {
         String entry = string_drop(table->contents, i * ELF_SYMBOL_SIZE);
         uint32_t section = half_at(entry, 14);
@@ -115,10 +115,11 @@ static void read_symbols(Reader *reader) {
             section = 0;
         section_at(reader, section);
         uint8_t kind = (uint8_t)entry.data[12];
-        vector_push(reader->arena, &reader->file.symbols,
+        vector_push(reader->arena, &symbols,
                     (ElfInputSymbol){name_at(reader, table->link, word_at(entry, 0)), word_at(entry, 4),
                                      word_at(entry, 8), section, kind & 15, kind >> 4});
     }
+    return symbols;
 }
 
 static void read_relocations(Reader *reader) {
@@ -136,13 +137,20 @@ static void read_relocations(Reader *reader) {
     }
 }
 
+bool is_arm_object(String bytes) {
+    return is_elf(bytes) && bytes.length >= ELF_HEADER_SIZE && half_at(bytes, 16) == ELF_FILE_RELOCATABLE &&
+           half_at(bytes, 18) == ELF_MACHINE_ARM;
+}
+
 ElfFile elf_read(Arena *arena, const char *name, String bytes) {
     Reader reader = {arena, {name}, bytes};
     check_identity(&reader);
     reader.file = (ElfFile){half_at(bytes, 16), half_at(bytes, 18), word_at(bytes, 24)};
     if (reader.file.machine != ELF_MACHINE_ARM) fail_at(reader.position, "this ELF file is not for 32-bit ARM");
     read_sections(&reader);
-    read_symbols(&reader);
+    reader.file.symbols = read_symbols(&reader, ELF_SECTION_SYMTAB);
+    reader.file.dynamic_symbols = read_symbols(&reader, ELF_SECTION_DYNSYM);
+    if (!reader.file.symbols.count) reader.file.symbols = reader.file.dynamic_symbols;
     if (reader.file.type == ELF_FILE_RELOCATABLE) read_relocations(&reader);
     return reader.file;
 }

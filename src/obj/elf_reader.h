@@ -25,12 +25,22 @@ typedef struct {
     uint8_t type, binding;
 } ElfInputSymbol;
 
+typedef VECTOR(ElfInputSymbol) ElfInputSymbols;
+
 typedef struct {
     uint16_t type, machine;
     uint32_t entry;
     VECTOR(ElfInputSection) sections;
-    VECTOR(ElfInputSymbol) symbols; // the dynamic ones if the file is stripped
+    ElfInputSymbols symbols; // the dynamic ones if the file is stripped
+    ElfInputSymbols dynamic_symbols;
 } ElfFile;
+
+static inline bool is_elf(String bytes) {
+    return string_starts_with(bytes, STRING("\177ELF"));
+}
+
+// Whether the header is that of a relocatable file for 32-bit ARM.
+bool is_arm_object(String bytes);
 
 // The result borrows from `bytes`. `name` is for diagnostics.
 ElfFile elf_read(Arena *arena, const char *name, String bytes);

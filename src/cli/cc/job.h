@@ -71,6 +71,6 @@ SparseBuffer assemble_input(Job *job, Input input);
 // Returns `object` with `ir` carried at its end, where linkers and archivers leave it alone.
 void attach_ir(Buffer *object, String ir);
 
-// Given a link's `inputs` (its files and options in order), compiles as one program the IR of all the objects that
+// Given a link's `inputs` (one for each of the job's items), compiles as one program the IR of all the objects that
 // the link uses, and returns the inputs for the link that uses the result.
 Words optimize_whole_program(Job *job, Words inputs);
