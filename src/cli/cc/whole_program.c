@@ -101,10 +101,12 @@ static void name_outside(Link *link, String symbol) {
     *string_map_slot(link->arena, &link->named_outside, symbol) = true;
 }
 
+// A section such as .rodata.vectors is named after its symbol, so what follows each dot counts too.
 static void name_all_words(Link *link, String text) {
     for (size_t start = 0, end = 0; start < text.length; start = ++end) {
         while (end < text.length && is_symbol_character(text.data[end])) end++;
-        name_outside(link, (String){text.data + start, end - start});
+        for (String word = {text.data + start, end - start}; word.length; string_split(&word, '.'))
+            name_outside(link, word);
     }
 }
 
@@ -164,12 +166,34 @@ static String kept_symbols(Link *link) {
     return buffer_string(&kept);
 }
 
+// Whether only -ffunction-sections or -fdata-sections explains the name of the symbol's section.
+static bool has_own_section(const ElfFile *object, const ElfInputSymbol *symbol) {
+    if (!symbol->section) return false;
+    const ElfInputSection *section = &object->sections.items[symbol->section];
+    if (section->flags & (ELF_FLAG_GROUP | ELF_FLAG_RETAIN) || !string_ends_with(section->name, symbol->name))
+        return false;
+    String prefix = {section->name.data, section->name.length - symbol->name.length};
+    for (String usual = STRING(".text. .rodata. .data. .data.rel.ro. .bss. .tdata. .tbss."); usual.length;)
+        if (string_equals(string_split(&usual, ' '), prefix)) return true;
+    return false;
+}
+
+// The IR does not record these options, and builds often give them only when compiling.
+static void inherit_section_options(TargetOptions *options, const ElfFile *object) {
+    FOR_EACH(symbol, &object->symbols) {
+        if (!has_own_section(object, symbol)) continue;
+        options->function_sections |= symbol->type == ELF_SYMBOL_FUNCTION;
+        options->data_sections |= symbol->type == ELF_SYMBOL_OBJECT || symbol->type == ELF_SYMBOL_TLS;
+    }
+}
+
 static const char *compile_program(Link *link) {
     VECTOR(Input) modules = {0};
     FOR_EACH(part, &link->parts) vector_push(link->arena, &modules, part->ir);
     CompileOptions options = link->job->options;
     // The functions' attributes remember the levels that they were compiled at.
     if (!options.level) set_level(&options, "2");
+    FOR_EACH(part, &link->parts) inherit_section_options(&options.target, &part->file->object);
     options.threads = 0;
     options.whole_program = true;
     options.kept_symbols = kept_symbols(link);
