@@ -6,9 +6,6 @@
 #include "base/map.h"
 #include "cli/cc/trial_link.h"
 
-// An object ends with its IR, the IR's length in four bytes, and this.
-#define IR_MARK STRING("thimble IR 1")
-
 // An input or an option, as the linker gets it.
 typedef struct {
     const char *text;
@@ -29,19 +26,6 @@ typedef struct {
     VECTOR(Part) parts;      // of the program that is compiled as one
     StringMap named_outside; // symbols, and other words that might be
 } Link;
-
-void attach_ir(Buffer *object, String ir) {
-    buffer_append_string(object, ir);
-    buffer_append_little_endian(object, ir.length, 4);
-    buffer_append_string(object, IR_MARK);
-}
-
-static String attached_ir(Arena *arena, String object) {
-    size_t trailer = IR_MARK.length + 4;
-    if (!is_arm_object(object) || !string_ends_with(object, IR_MARK)) return (String){0};
-    size_t end = object.length - trailer, length = read_little_endian(object, end, 4);
-    return length <= end ? string_copy(arena, (String){object.data + end - length, length}) : (String){0};
-}
 
 static void add_argument(Link *link, String text, uint32_t position, bool is_file) {
     vector_push(link->arena, &link->arguments, (Argument){string_copy(link->arena, text).data, position, is_file});
@@ -142,12 +126,19 @@ static bool defines_any(const ElfFile *object, const StringMap *symbols) {
     return false;
 }
 
+static bool can_join(const Link *link, Part part, const StringMap *wrapped) {
+    if (!part.ir.contents.length || !is_replaceable(link, part.file)) return false;
+    // The linker redirects only the references between files.
+    if (defines_any(&part.file->object, wrapped)) return false;
+    // Assembly outside functions has its file's instruction set, labels and macros, and symbols that the IR lacks.
+    return !has_module_assembly(part.ir);
+}
+
 static void choose_parts(Link *link) {
-    // The linker redirects only the references between files, so a file that defines a wrapped symbol stays as it is.
     StringMap wrapped = find_wrapped_symbols(link);
     FOR_EACH(file, &link->trial.files) {
         Part part = {file, {string_copy(link->arena, file->name).data, attached_ir(link->arena, file->contents)}};
-        if (part.ir.contents.length && is_replaceable(link, file) && !defines_any(&file->object, &wrapped)) {
+        if (can_join(link, part, &wrapped)) {
             vector_push(link->arena, &link->parts, part);
             continue;
         }
