@@ -25,6 +25,7 @@ typedef struct {
     TrialLink trial;
     VECTOR(Part) parts;      // of the program that is compiled as one
     StringMap named_outside; // symbols, and other words that might be
+    StringMap overtaken;     // the weak definitions of ordinary files that come after the first part
 } Link;
 
 static void add_argument(Link *link, String text, uint32_t position, bool is_file) {
@@ -126,8 +127,29 @@ static bool defines_any(const ElfFile *object, const StringMap *symbols) {
     return false;
 }
 
+// Copies in groups, such as those of inline functions, are alike, so it does not matter which one wins.
+static bool is_weak_choice(const ElfFile *object, const ElfInputSymbol *symbol) {
+    return symbol->binding == ELF_BINDING_WEAK && symbol->section &&
+           !(object->sections.items[symbol->section].flags & ELF_FLAG_GROUP);
+}
+
+// Whether a weak definition that loses would win from the program's place among the inputs.
+static bool would_overtake(const Link *link, const ElfFile *object) {
+    FOR_EACH(symbol, &object->symbols) {
+        if (is_weak_choice(object, symbol) && string_map_get(&link->overtaken, symbol->name)) return true;
+    }
+    return false;
+}
+
+static void note_overtaken(Link *link, const ElfFile *object) {
+    FOR_EACH(symbol, &object->symbols) {
+        if (is_weak_choice(object, symbol)) *string_map_slot(link->arena, &link->overtaken, symbol->name) = true;
+    }
+}
+
 static bool can_join(const Link *link, Part part, const StringMap *wrapped) {
-    if (!part.ir.contents.length || !is_replaceable(link, part.file)) return false;
+    if (!part.ir.contents.length || !is_replaceable(link, part.file) || would_overtake(link, &part.file->object))
+        return false;
     // The linker redirects only the references between files.
     if (defines_any(&part.file->object, wrapped)) return false;
     // Assembly outside functions has its file's instruction set, labels and macros, and symbols that the IR lacks.
@@ -143,6 +165,7 @@ static void choose_parts(Link *link) {
             continue;
         }
         FOR_EACH(symbol, &file->symbols) name_outside(link, *symbol);
+        if (link->parts.count) note_overtaken(link, &file->object);
     }
 }
 
