@@ -2,7 +2,8 @@
 //
 // The link runs twice. The first, with the ordinary code, only asks the linker which objects and archive members it
 // uses, and which files name each symbol. The IR of those files is then compiled as one program, in which a symbol
-// stays visible if a file without IR, a linker script or an option names it. So the linker's own rules decide.
+// stays visible if it is exported, or an ordinary file, a linker script or an option names it. So the linker's own
+// rules decide.
 #include "base/map.h"
 #include "cli/cc/trial_link.h"
 
@@ -42,9 +43,10 @@ static void split_arguments(Link *link, Words inputs) {
                 add_argument(link, string_split(&word, ','), position, false);
             continue;
         }
-        if (string_is(word, "-Xlinker"))
+        bool has_next = next < inputs.count;
+        if (has_next && string_is(word, "-Xlinker"))
             word = string_from(inputs.items[next++]);
-        else if (string_is(word, "-l"))
+        else if (has_next && string_is(word, "-l"))
             word = string_format(link->arena, "-l%s", inputs.items[next++]);
         add_argument(link, word, position, link->job->items.items[position].kind != ITEM_LINK_OPTION);
     }
