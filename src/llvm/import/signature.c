@@ -69,6 +69,8 @@ Interned import_signature(Importer *importer, uint64_t convention, const Functio
         fail_input("a call has %u arguments where its type has %u", count, type->count);
     if (type_kind(type->result) == KIND_LABEL || type_kind(type->result) == KIND_METADATA)
         fail_input("a function cannot return a label or metadata");
+    if (attributes->result.flags & (PARAMETER_BYVAL | PARAMETER_SRET | PARAMETER_NEST))
+        fail_input("byval, sret and nest apply only to parameters");
     Module *module = importer->module;
     ArenaMark mark = arena_mark(importer->scratch);
     Signature *signature = arena_allocate(importer->scratch, signature_size(count));
