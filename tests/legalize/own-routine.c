@@ -20,3 +20,16 @@ float sqrtf(float x) {
 float fmaxf(float x, float y) {
     return fmax(x, y);
 }
+
+// CHECK-LABEL: own_ceiling:
+// CHECK: bl ceil{{$}}
+float own_ceiling(float x) {
+    return ceil(x);
+}
+float ceilf(float) __attribute__((weak, alias("own_ceiling")));
+
+// CHECK-LABEL: elsewhere:
+// CHECK: truncf{{$}}
+float elsewhere(float x) {
+    return trunc(x);
+}

@@ -1,5 +1,6 @@
 // Floating-point operations that the target lacks: sign operations on the bits, halves through float, and the rest by
 // calls.
+#include "ir/floats.h"
 #include "codegen/legalize/legalizer.h"
 
 unsigned fraction_bits(Type type) {
@@ -59,15 +60,6 @@ static Value promote_half(Legalizer *legalizer, Instruction instruction) {
     if (instruction.opcode == OP_FCMP) return build(legalizer->builder, instruction);
     instruction.type = wide;
     return build_cast(legalizer->builder, OP_FPTRUNC, TYPE_HALF, build(legalizer->builder, instruction));
-}
-
-static const char *math_function_name(Opcode opcode) {
-    switch (opcode) {
-    case OP_FREM: return "fmod";
-    case OP_MINNUM: return "fmin";
-    case OP_MAXNUM: return "fmax";
-    default: return opcode_has(opcode, TRAIT_INTRINSIC) ? opcode_name(opcode) : NULL;
-    }
 }
 
 // Without NaNs, minnum and maxnum are a comparison.

@@ -29,25 +29,11 @@ Value call_function(Legalizer *legalizer, String name, Type result, const Value 
     return call_with_convention(legalizer, name, result, arguments, count, memory, CONVENTION_C);
 }
 
-// A library may define floorf by floor, which the combiner has narrowed. A fused operation would be rounded twice.
-static Value call_for_doubles(Legalizer *legalizer, const char *name, const Value *arguments, uint32_t count) {
-    Value widened[2];
-    for (uint32_t position = 0; position < count; position++) {
-        if (count > COUNT_OF(widened) || !SAME(type_of(legalizer->function, arguments[position]), TYPE_FLOAT))
-            return NO_VALUE;
-        widened[position] = build_cast(legalizer->builder, OP_FPEXT, TYPE_DOUBLE, arguments[position]);
-    }
-    Value result = call_function(legalizer, string_from(name), TYPE_DOUBLE, widened, count, 0);
-    return build_cast(legalizer->builder, OP_FPTRUNC, TYPE_FLOAT, result);
-}
-
 Value call_math_function(Legalizer *legalizer, const char *name, Type result, const Value *arguments, uint32_t count) {
     Type type = type_of(legalizer->function, arguments[0]);
     const char *suffix = SAME(type, TYPE_FLOAT) ? "f" : SAME(type, TYPE_FP128) ? "f128" : "";
     String full_name = string_format(legalizer->function->scratch, "%s%s", name, suffix);
-    bool is_own = SAME(result, TYPE_FLOAT) && string_equals(full_name, legalizer->function->symbol->name);
-    Value call = is_own ? call_for_doubles(legalizer, name, arguments, count) : NO_VALUE;
-    return call.index ? call : call_function(legalizer, full_name, result, arguments, count, 0);
+    return call_function(legalizer, full_name, result, arguments, count, 0);
 }
 
 Value call_runtime_routine(Legalizer *legalizer, Instruction instruction) {

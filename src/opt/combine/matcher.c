@@ -1,6 +1,7 @@
 // The decision trees made from the files in rules/, and the questions of cost that those rules ask.
 #include "opt/combine/rewrite.h"
 
+#include "ir/floats.h"
 #include "target/target.h"
 
 static bool is_variable(const Builder *builder, Value value) {
@@ -34,6 +35,16 @@ static bool is_cheap_bound(const Builder *builder, Value value, int64_t bound) {
     if (width > target->word_bits) return !target->backend;
     return !target->immediate_size(target, OP_ICMP, sign_extend((uint64_t)bound, width)) ||
            !target->immediate_size(target, OP_ICMP, sign_extend((uint64_t)bound + 1, width));
+}
+
+// Whether an operation on doubles can be had for floats. A module that defines floorf may well do so by floor.
+static bool has_float_form(const Builder *builder, int64_t operation) {
+    const Function *function = builder->function;
+    Opcode opcode = (Opcode)operation;
+    if (function->target->backend && function->target->is_native(function->target, opcode, TYPE_FLOAT)) return true;
+    const Symbol *routine =
+        find_symbol(function->module, string_format(function->scratch, "%sf", math_function_name(opcode)));
+    return !routine || !routine->is_definition;
 }
 
 #include "rules/combine.inc"
