@@ -228,6 +228,9 @@ static void run_job(void *argument) {
     if (writes_ir(options)) detach_made_tables(&compilation->module);
     destroy_working_arenas(compilation);
     write_output(compilation, job->output);
+    if (options->needs_own_object)
+        *options->needs_own_object =
+            compilation->module.assembly.length || compilation->module.assembly_names_unmarked_local;
     if (options->time_passes) print_pass_times(compilation);
 }
 

@@ -33,6 +33,10 @@ typedef struct {
     bool bisects;
     uint64_t bisect_limit; // optional steps to run, if `bisects`
     ProgressListener progress;
+    // If not null, learns whether the input has assembly that could mean something else once linked with other IR:
+    // text outside functions, with its own labels, macros and instruction set, or text that names a local symbol
+    // which is not marked `used`, and which linking may thus rename unnoticed.
+    bool *needs_own_object;
 } CompileOptions;
 
 // Writes the result to `output`, which is empty. Appends dumps, analyses and the time table to `log`, which holds what

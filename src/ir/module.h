@@ -109,6 +109,7 @@ struct Module {
     String triple;
     DataLayout layout;
     String assembly;
+    bool assembly_names_unmarked_local; // one that is not `used`
     VECTOR(Comdat *) comdats;
     Function *pool; // of the initializers that were read
     struct MetadataTable *metadata;
@@ -196,6 +197,13 @@ void remove_symbol(Module *module, Symbol *symbol);
 
 static inline bool symbol_is_local(const Symbol *symbol) {
     return symbol->linkage == LINKAGE_INTERNAL || symbol->linkage == LINKAGE_PRIVATE;
+}
+
+static inline void make_symbol_local(Symbol *symbol) {
+    symbol->linkage = LINKAGE_INTERNAL;
+    symbol->visibility = VISIBILITY_DEFAULT;
+    symbol->is_dso_local = true;
+    symbol->comdat = NULL;
 }
 
 static inline const Signature *known_signature(const Symbol *symbol) {

@@ -1,7 +1,6 @@
 // The IR that an object carries for `thimble cc -flto`.
 #include "cli/cc/job.h"
 #include "obj/elf_reader.h"
-#include "llvm/read.h"
 
 // An object ends with its IR, the IR's length in four bytes, and this.
 #define IR_MARK STRING("thimble IR 1")
@@ -17,26 +16,4 @@ String attached_ir(Arena *arena, String object) {
     if (!is_arm_object(object) || !string_ends_with(object, IR_MARK)) return (String){0};
     size_t end = object.length - trailer, length = read_little_endian(object, end, 4);
     return length <= end ? string_copy(arena, (String){object.data + end - length, length}) : (String){0};
-}
-
-typedef struct {
-    Input ir;
-    Module module;
-} Reading;
-
-static void read_declarations(void *argument) {
-    Reading *reading = argument;
-    module_initialize(&reading->module);
-    current_activity()->position = (Position){reading->ir.name};
-    read_module(&reading->module, reading->ir.name, reading->ir.contents, &(ReadOptions){0});
-}
-
-bool has_module_assembly(Input ir) {
-    Reading reading = {ir};
-    Failure failure;
-    bool succeeded = attempt(read_declarations, &reading, &failure);
-    bool has_assembly = reading.module.assembly.length != 0;
-    module_destroy(&reading.module);
-    if (!succeeded) fail_again(&failure);
-    return has_assembly;
 }

@@ -93,6 +93,17 @@ static void save_stack_usage(Job *job, const Item *item, const SparseBuffer *obj
     write_output(job->command, with_extension(job->arena, beside, ".su"), (SparseBuffer){text});
 }
 
+static SparseBuffer compile_item(Job *job, const Item *item, Input input) {
+    bool needs_own_object = false;
+    CompileOptions options = job->options;
+    options.needs_own_object = &needs_own_object;
+    SparseBuffer result = compile_inputs(job->command, &input, 1, options);
+    if (options.output != OUTPUT_OBJECT) return result;
+    if (job->writes_stack_usage) save_stack_usage(job, item, &result);
+    if (job->uses_lto && !needs_own_object) attach_ir(&result.bytes, input.contents);
+    return result;
+}
+
 static bool translate(Job *job, const Item *item, const char *output) {
     // Places in what clang gives are not places in the source.
     Input input = {item->kind == ITEM_SOURCE ? string_format(job->arena, "%s (as IR)", item->text).data : item->text};
@@ -103,9 +114,7 @@ static bool translate(Job *job, const Item *item, const char *output) {
 
     SparseBuffer result = sparse_from(input.contents);
     if (item->kind == ITEM_SOURCE || item->kind == ITEM_IR) {
-        result = compile_inputs(job->command, &input, 1, job->options);
-        if (job->writes_stack_usage && job->options.output == OUTPUT_OBJECT) save_stack_usage(job, item, &result);
-        if (job->uses_lto && job->options.output == OUTPUT_OBJECT) attach_ir(&result.bytes, input.contents);
+        result = compile_item(job, item, input);
     } else if (job->stage != STAGE_ASSEMBLY) {
         result = assemble_input(job, input);
     }

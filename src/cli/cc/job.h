@@ -74,8 +74,6 @@ void attach_ir(Buffer *object, String ir);
 // Empty if `object` carries none.
 String attached_ir(Arena *arena, String object);
 
-bool has_module_assembly(Input ir);
-
 // Given a link's `inputs` (one for each of the job's items), compiles as one program the IR of all the objects that
 // the link uses, and returns the inputs for the link that uses the result.
 Words optimize_whole_program(Job *job, Words inputs);

@@ -153,9 +153,7 @@ static bool can_join(const Link *link, Part part, const StringMap *wrapped) {
     if (!part.ir.contents.length || !is_replaceable(link, part.file) || would_overtake(link, &part.file->object))
         return false;
     // The linker redirects only the references between files.
-    if (defines_any(&part.file->object, wrapped)) return false;
-    // Assembly outside functions has its file's instruction set, labels and macros, and symbols that the IR lacks.
-    return !has_module_assembly(part.ir);
+    return !defines_any(&part.file->object, wrapped);
 }
 
 static void choose_parts(Link *link) {

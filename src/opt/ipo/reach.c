@@ -57,6 +57,7 @@ static void scan_assembly(Search *search, String text) {
         Symbol *symbol = length ? find_symbol(search->module, (String){text.data, length}) : NULL;
         if (symbol) {
             refuse_ambiguous_name(search, symbol);
+            search->module->assembly_names_unmarked_local |= symbol_is_local(symbol) && !symbol->is_used;
             symbol->is_used = true;
             take_address(search, symbol);
         }
