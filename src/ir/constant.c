@@ -23,18 +23,12 @@ static inline bool same_constant(const Function *function, const Instruction *a,
            !memcmp(pool + a->low, pool + b->low, a->high * sizeof(Value));
 }
 
-static inline Value *find_constant(const Function *function, const Instruction *constant) {
+// The slot that holds or would hold the constant. If it `is_new`, none of the others need be read.
+static inline Value *find_constant(const Function *function, const Instruction *constant, bool is_new) {
     for (uint64_t index = hash_constant(function, constant);; index += NEIGHBOUR_STEP) {
         Value *slot = &function->constant_table[index & (function->constant_capacity - 1)];
-        if (!slot->index || same_constant(function, constant, instruction_of(function, *slot))) return slot;
-    }
-}
-
-// For a constant that is known to be absent, so that none of the others need be read.
-static inline Value *free_slot(const Function *function, const Instruction *constant) {
-    for (uint64_t index = hash_constant(function, constant);; index += NEIGHBOUR_STEP) {
-        Value *slot = &function->constant_table[index & (function->constant_capacity - 1)];
-        if (!slot->index) return slot;
+        if (!slot->index || (!is_new && same_constant(function, constant, instruction_of(function, *slot))))
+            return slot;
     }
 }
 
@@ -47,12 +41,12 @@ static void rebuild_constant_table(Function *function) {
     function->constant_count = constants.count;
     function->constant_capacity = 1U << bit_length(constants.count * 3 + 63);
     function->constant_table = NEW_ARRAY(function->arena, Value, function->constant_capacity);
-    FOR_EACH(value, &constants) *free_slot(function, instruction_of(function, *value)) = *value;
+    FOR_EACH(value, &constants) *find_constant(function, instruction_of(function, *value), true) = *value;
 }
 
 Value unique_constant(Function *function, Instruction constant) {
     if (UNLIKELY(function->constant_count >= function->constant_capacity / 2)) rebuild_constant_table(function);
-    Value *slot = find_constant(function, &constant);
+    Value *slot = find_constant(function, &constant, false);
     if (!slot->index) {
         *slot = create_value(function, constant);
         function->constant_count++;

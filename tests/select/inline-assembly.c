@@ -70,5 +70,6 @@ NOINLINE uint64_t many_pairs(uint64_t a, uint64_t b, uint64_t c) {
 
 int main(void) {
     return early_clobber(10, 20) != 37 || pair(0x1ffffffff, 0x200000001) != 0x400000000 || memory(&(int){4}, 5) != 9 ||
-           named(10, 4) != 9 || jump(4) != 5 || jump(-1) != 100 || floats(1.5f, 2) != 5 || many_pairs(1, 2, 3) != 0x200000103;
+           named(10, 4) != 9 || jump(4) != 5 || jump(-1) != 100 || floats(1.5f, 2) != 5 ||
+            many_pairs(1, 2, 3) != 0x200000103;
 }

@@ -237,6 +237,7 @@ static void keep_common_promises(Input *input, Symbol *symbol, const Symbol *oth
         if (!symbol->is_definition && symbol->alignment)
             symbol->alignment = MIN(symbol->alignment, MAX(other->alignment, 1U));
     } else if (symbol->kind == SYMBOL_FUNCTION && !symbol->intrinsic) {
+        if (symbol->signature == other->signature) return;
         uint32_t promises = FUNCTION_NORETURN | FUNCTION_WILLRETURN | FUNCTION_NOSYNC | FUNCTION_NOFREE |
                             FUNCTION_SPECULATABLE | FUNCTION_CALL_IS_ERROR |
                             (symbol->is_definition ? 0 : FUNCTION_NOUNWIND);
@@ -266,7 +267,7 @@ static void link_global(Input *input, Symbol *symbol, Symbol *model) {
     if (is_replaced) take_definition(symbol, model);
     const Symbol *loser = is_replaced ? &old : model;
     keep_common_promises(input, symbol, loser);
-    if (loser->is_definition && loser->linkage == LINKAGE_WEAK) {
+    if (loser->is_definition && (loser->linkage == LINKAGE_WEAK || loser->linkage == LINKAGE_LINKONCE)) {
         vector_push(input->scratch, &input->overridden, *loser);
         *integer_map_slot(input->scratch, &input->overridden_numbers, symbol->index) = input->overridden.count;
     }
@@ -386,9 +387,7 @@ static void keep_overridden_target(Input *input, Symbol *alias) {
     if (!loser || loser->position.file != alias->position.file) return;
     if (loser->linkage != LINKAGE_INTERNAL) {
         loser->name = string_copy(input->scratch, unused_name(input, winner->name, winner->index));
-        loser->linkage = LINKAGE_INTERNAL;
-        loser->visibility = VISIBILITY_DEFAULT;
-        loser->is_dso_local = true;
+        make_symbol_local(loser);
         loser->is_used = false;
     }
     alias->initializer.value =

@@ -61,9 +61,6 @@ void internalize(Module *module, String kept) {
         if (!symbol->is_definition || symbol->is_used || symbol_is_local(symbol) || is_runtime_symbol(symbol)) continue;
         if (symbol->linkage == LINKAGE_APPENDING || symbol->linkage == LINKAGE_AVAILABLE_EXTERNALLY) continue;
         if (symbol->section.length) continue; // a linker script may keep it, as it does a vector table
-        symbol->linkage = LINKAGE_INTERNAL;
-        symbol->visibility = VISIBILITY_DEFAULT;
-        symbol->is_dso_local = true;
-        symbol->comdat = NULL;
+        make_symbol_local(symbol);
     }
 }

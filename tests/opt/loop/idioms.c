@@ -65,7 +65,8 @@ KEPT uint16_t normal_crc(uint16_t crc, uint8_t byte) {
 // CHECK-NOT: = add
 // CHECK: @llvm.memset
 KEPT void clear_by_sum(char *bytes, const unsigned *part, unsigned *total) {
-    unsigned length = part[0] + part[1] + part[2] + part[3] + part[4] + part[5] + part[6] + part[7] + part[8] + part[9] + part[10] + part[11];
+    unsigned length = part[0] + part[1] + part[2] + part[3] + part[4] + part[5] + part[6] + part[7] + part[8] +
+                      part[9] + part[10] + part[11];
     *total = length;
     for (unsigned index = 0; index < length; index++) bytes[index] = 0;
 }
