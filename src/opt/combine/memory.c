@@ -12,10 +12,12 @@ static uint64_t improved_alignment(Builder *builder, Value address, uint64_t ali
     return MAX(alignment, MIN(~zeros & (zeros + 1), (uint64_t)MOST_USEFUL_ALIGNMENT));
 }
 
-// Only an access that is less than naturally aligned has anything to gain.
+// Only an access that is less than naturally aligned has anything to gain: a volatile one then keeps its width. An
+// atomic one must go on using the library's lock, as other accesses to its object do.
 static Value raise_alignment(Builder *builder, Value access, Type type) {
     Function *function = builder->function;
     uint64_t old = access_alignment(instruction_of(function, access));
+    if (access_ordering(instruction_of(function, access))) return NO_VALUE;
     if (old >= 4 || (type_is_integer(type) && old * 8 >= type_width(type))) return NO_VALUE;
     uint64_t alignment = improved_alignment(builder, operand(function, access, 0), old);
     instruction_of(function, access)->detail = (uint8_t)count_trailing_zeros(alignment);
@@ -42,8 +44,8 @@ static Value load_cast_type(Builder *builder, Value load) {
 
 Value combine_load(Builder *builder, Value load) {
     Function *function = builder->function;
-    if (!access_is_plain(instruction_of(function, load))) return NO_VALUE;
     Type type = type_of(function, load);
+    if (!access_is_plain(instruction_of(function, load))) return raise_alignment(builder, load, type);
     Value address = operand(function, load, 0);
     Value result = opcode_of(function, address) == OP_GLOBAL ? load_from_constant(function, address, type) : NO_VALUE;
     if (opcode_of(function, address) == OP_POISON) result = poison_constant(function, type);
@@ -53,8 +55,9 @@ Value combine_load(Builder *builder, Value load) {
 
 Value combine_store(Builder *builder, Value store) {
     Function *function = builder->function;
-    if (!access_is_plain(instruction_of(function, store))) return NO_VALUE;
     Value value = operand(function, store, 1);
+    if (!access_is_plain(instruction_of(function, store)))
+        return raise_alignment(builder, store, type_of(function, value));
     if (is_undefined(function, value)) return discard(function, store);
     if (!is_plain_bitcast(function, value)) return raise_alignment(builder, store, type_of(function, value));
     set_operand(function, store, 1, operand(function, value, 0));
@@ -102,17 +105,19 @@ static Value shorten_transfer(Builder *builder, Value value, const Instruction *
 Value combine_transfer(Builder *builder, Value value) {
     Function *function = builder->function;
     Instruction transfer = resolved_instruction(function, value);
-    if (!access_is_plain(&transfer) || function->is_legalized) return NO_VALUE;
+    if (function->is_legalized) return NO_VALUE;
+    bool is_plain = access_is_plain(&transfer);
     Value source = transfer.operands[1];
     Value size = transfer.operands[2];
-    if (is_zero_constant(function, size) || SAME(transfer.operands[0], source) || is_undefined(function, source))
+    if (is_plain &&
+        (is_zero_constant(function, size) || SAME(transfer.operands[0], source) || is_undefined(function, source)))
         return discard(function, value);
     bool is_fill = transfer.opcode == OP_MEMSET;
     transfer.detail = transfer_detail(
         improved_alignment(builder, transfer.operands[0], destination_alignment(&transfer)),
         is_fill ? source_alignment(&transfer) : improved_alignment(builder, source, source_alignment(&transfer)));
     if (!is_fill && is_constant_object(function, source)) transfer.opcode = OP_MEMCPY;
-    Value result = is_integer_constant(function, size)
+    Value result = is_plain && is_integer_constant(function, size)
                        ? shorten_transfer(builder, value, &transfer, constant_bits(function, size))
                        : NO_VALUE;
     if (result.index || memcmp(&transfer, instruction_of(function, value), offsetof(Instruction, type)) == 0)

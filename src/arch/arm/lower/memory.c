@@ -229,11 +229,37 @@ bool claim_extension(Selector *selector, Value load, bool is_signed) {
     return selected->extension == wanted;
 }
 
-// A volatile access of two words is one instruction where the registers are free to be any.
+// A32 needs the offset of a slot to be known, and before ARMv6 eight-byte alignment.
+static bool has_double_access(const ArmSubtarget *subtarget, Place place) {
+    if (arm_is_thumb(subtarget)) return arm_is_thumb2(subtarget) && place.alignment >= 4;
+    return ARM_HAS(subtarget, V5TE) && !is_in_frame(place) && place.alignment >= (ARM_HAS(subtarget, V6) ? 4 : 8);
+}
+
+static MachineInstruction *emit_double_access(Selector *selector, Place place, const Register *words, bool is_store) {
+    MachineInstruction *made = EMIT(selector, is_store ? ARM_STRD_IMMEDIATE : ARM_LDRD_IMMEDIATE, use_of(words[0]),
+                                    use_of(words[1]), place.base, immediate_operand(place.offset));
+    with_alignment(made, place.alignment)->mc.attributes |= ATTRIBUTE_VOLATILE;
+    return made;
+}
+
+// A32 wants an even register and the next.
+static void emit_paired_access(Selector *selector, Place place, const Register *words, bool is_store) {
+    Register first = is_store ? ARM_R2 : ARM_R0, pair[] = {first, first + 1};
+    Moves moves = {0};
+    for (unsigned word = 0; word < 2; word++) add_move(&moves, pair[word], words[word]);
+    if (is_store) emit_moves_out(selector, &moves);
+    MachineInstruction *made = emit_double_access(selector, place, pair, is_store);
+    if (is_store)
+        keep_with_previous(made);
+    else
+        emit_moves_in(selector, &moves);
+}
+
+// A volatile access of two words is one instruction where there is one.
 static void select_double_access(Selector *selector, Value access, const Register *words, bool is_store) {
     const Function *function = selector->function;
     Place place = place_of(selector, operand(function, access, 0), access_alignment(instruction_of(function, access)));
-    if (!arm_is_thumb2(subtarget_of(selector)) || place.alignment < 4) {
+    if (!has_double_access(subtarget_of(selector), place)) {
         for (uint32_t part = 0; part < 2; part++) {
             emit_access(selector, (Access){TYPE_I32, is_store}, words[part], place_at(place, 4 * part))
                 ->mc.attributes |= ATTRIBUTE_VOLATILE;
@@ -242,9 +268,8 @@ static void select_double_access(Selector *selector, Value access, const Registe
     }
     if (!is_in_frame(place) && !arm_is_access_offset(subtarget_of(selector), TYPE_I64, false, place.offset))
         place = (Place){use_of(place_register(selector, place)), 0, place.alignment};
-    MachineInstruction *made = EMIT(selector, is_store ? ARM_STRD_IMMEDIATE : ARM_LDRD_IMMEDIATE, use_of(words[0]),
-                                    use_of(words[1]), place.base, immediate_operand(place.offset));
-    with_alignment(made, place.alignment)->mc.attributes |= ATTRIBUTE_VOLATILE;
+    if (!arm_is_thumb(subtarget_of(selector))) return emit_paired_access(selector, place, words, is_store);
+    MachineInstruction *made = emit_double_access(selector, place, words, is_store);
     // Some Cortex-M3 cores resume an interrupted ldrd wrongly if it loads its base first.
     if (!is_store) made->mc.operands[0].flags |= OPERAND_EARLY;
 }

@@ -3,7 +3,7 @@
 #include "ir/sections.h"
 
 // Loads come in groups ahead of their stores, so that a later pass can join them.
-enum { GROUP_SIZE = 4, MOST_FORCED_BYTES = 1 << 16 };
+enum { GROUP_SIZE = 4, MOST_FORCED_BYTES = 1 << 16, MOST_VOLATILE_STEPS = 16 };
 
 static uint32_t widest_step(const Function *function, uint64_t alignment) {
     return function->target->allows_unaligned_access ? 4 : (uint32_t)MIN(alignment, 4);
@@ -29,8 +29,11 @@ bool is_inline_transfer(const Function *function, Value transfer) {
     if (!is_integer_constant(function, size)) return false;
     uint64_t alignment = destination_alignment(instruction);
     if (instruction->opcode != OP_MEMSET) alignment = MIN(alignment, source_alignment(instruction));
-    return is_forced || step_count(constant_bits(function, size), widest_step(function, alignment)) <=
-                            most_steps(function, instruction->opcode);
+    uint64_t most = most_steps(function, instruction->opcode);
+    // The library may move single bytes, which a device's registers cannot take.
+    if (instruction->flags & FLAG_VOLATILE)
+        most = MAX(most, instruction->opcode == OP_MEMMOVE ? GROUP_SIZE : MOST_VOLATILE_STEPS);
+    return is_forced || step_count(constant_bits(function, size), widest_step(function, alignment)) <= most;
 }
 
 static uint32_t next_step(uint32_t remaining, uint32_t widest) {
