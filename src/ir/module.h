@@ -69,6 +69,7 @@ struct Symbol {
     uint32_t address_space;
     uint64_t alignment; // in bytes; 0 if not given
     String section;
+    String original_name; // of an internal symbol that linking has renamed
     const Comdat *comdat;
     Position position;
     Interned attachments; // of metadata

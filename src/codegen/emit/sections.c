@@ -72,6 +72,19 @@ static SectionDescription named_section(const Symbol *symbol, uint32_t flags, Co
     return description;
 }
 
+// Each input has its own share of a named section, which the linker places or drops as it would that of an object.
+static uint32_t share_of_input(Emitter *emitter, const Symbol *symbol) {
+    uint32_t *number = integer_map_slot(emitter->arena, &emitter->input_shares, (uintptr_t)symbol->position.file);
+    if (!*number) *number = 1 + (emitter->input_shares.count > 1 ? ++emitter->unique_sections : 0);
+    return *number - 1;
+}
+
+// A linker script knows a symbol by the name that its source gives it.
+static String own_section_name(Emitter *emitter, String prefix, const Symbol *symbol) {
+    String name = symbol->original_name.length ? symbol->original_name : object_symbol(emitter, symbol)->name;
+    return string_format(emitter->arena, "%.*s.%.*s", STRING_ARGUMENTS(prefix), STRING_ARGUMENTS(name));
+}
+
 static McSection *choose_section(Emitter *emitter, const Symbol *symbol) {
     bool is_function = symbol->kind == SYMBOL_FUNCTION;
     bool is_retained = emitter->symbols[symbol->index].is_retained;
@@ -84,12 +97,11 @@ static McSection *choose_section(Emitter *emitter, const Symbol *symbol) {
 
     if (symbol->section.length) {
         description = named_section(symbol, description.flags, contents);
-        if (is_retained) description.unique_id = ++emitter->unique_sections;
+        description.unique_id = is_retained ? ++emitter->unique_sections : share_of_input(emitter, symbol);
     } else {
         if (symbol->comdat || is_retained ||
             (is_function ? emitter->options->function_sections : emitter->options->data_sections))
-            description.name = string_format(emitter->arena, "%.*s.%.*s", STRING_ARGUMENTS(description.name),
-                                             STRING_ARGUMENTS(object_symbol(emitter, symbol)->name));
+            description.name = own_section_name(emitter, description.name, symbol);
         // Assemblers open a plain .text of their own, whose flags cannot change.
         else if (description.flags & ELF_FLAG_ARM_PURECODE)
             description.name = STRING(".text.execute_only");

@@ -86,8 +86,10 @@ Symbol *declare_global(Input *input, const Symbol *model) {
     if (symbol->index == new_index) return symbol;
     if (input->is_first) fail_input("'@%s' is defined twice", symbol->name.data);
     if (symbol_is_local(symbol)) {
+        if (symbol->linkage == LINKAGE_INTERNAL) symbol->original_name = symbol->name;
         rename_symbol(module, symbol, unused_name(input, symbol->name, symbol->index));
     } else if (symbol_is_local(model)) {
+        if (model->linkage == LINKAGE_INTERNAL) declaration.original_name = symbol->name;
         declaration.name = unused_name(input, symbol->name, new_index);
     } else {
         if (symbol->address_space != model->address_space)
@@ -224,6 +226,7 @@ static void link_appending(Input *input, Symbol *symbol, const Symbol *model) {
 
 static void take_definition(Symbol *symbol, Symbol *model) {
     model->name = symbol->name;
+    model->original_name = symbol->original_name;
     model->index = symbol->index;
     model->is_used = symbol->is_used;
     *symbol = *model;
