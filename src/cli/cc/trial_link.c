@@ -1,10 +1,8 @@
 // Runs a trial link, and reads the logs and tables that GNU ld or lld gives of it.
 #include "cli/cc/trial_link.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-
 #include "base/map.h"
+#include "obj/archive.h"
 
 typedef struct {
     Arena *arena;
@@ -24,28 +22,6 @@ static String read_file(Reader *reader, String path) {
         *number = reader->contents.count;
     }
     return reader->contents.items[*number - 1];
-}
-
-// Empty unless exactly one member has the name.
-static String archive_member(String archive, String wanted) {
-    enum { NAME_SIZE = 16, SIZE_OFFSET = 48, HEADER_SIZE = 60 };
-    String found = {0}, long_names = {0};
-    if (!string_starts_with(archive, STRING("!<arch>\n"))) return found;
-    for (size_t at = 8; at + HEADER_SIZE <= archive.length;) {
-        char header[HEADER_SIZE + 1] = "";
-        memcpy(header, archive.data + at, HEADER_SIZE);
-        at += HEADER_SIZE;
-        String contents = {archive.data + at, MIN(strtoul(header + SIZE_OFFSET, NULL, 10), archive.length - at)};
-        at += contents.length + contents.length % 2;
-        String name = {header, NAME_SIZE};
-        if (string_starts_with(name, STRING("//"))) long_names = contents;
-        if (header[0] == '/' && isdigit((unsigned char)header[1]))
-            name = string_drop(long_names, MIN(strtoul(header + 1, NULL, 10), long_names.length));
-        if (!string_equals(string_split(&name, '/'), wanted)) continue;
-        if (found.length) return (String){0};
-        found = contents;
-    }
-    return found;
 }
 
 static LinkedFile read_linked_file(Reader *reader, String name) {
@@ -69,9 +45,11 @@ static LinkedFile *find_file(Reader *reader, String name) {
 static void read_loaded_files(Reader *reader, String log) {
     while (log.length) {
         String name = string_split(&log, '\n');
-        if (string_starts_with(name, STRING("("))) {
-            String archive = string_drop(string_split(&name, ')'), 1);
-            name = string_format(reader->arena, "%.*s(%.*s)", STRING_ARGUMENTS(archive), STRING_ARGUMENTS(name));
+        const char *close = string_starts_with(name, STRING("(")) ? memrchr(name.data, ')', name.length) : NULL;
+        if (close) {
+            String archive = {name.data + 1, (size_t)(close - name.data) - 1};
+            String member = string_drop(name, archive.length + 2);
+            name = string_format(reader->arena, "%.*s(%.*s)", STRING_ARGUMENTS(archive), STRING_ARGUMENTS(member));
         }
         find_file(reader, name);
     }

@@ -4,8 +4,7 @@
 // uses, and which files name each symbol. The IR of those files is then compiled as one program, in which a symbol
 // stays visible if it is exported, or an ordinary file, a linker script or an option names it. So the linker's own
 // rules decide.
-#include "base/map.h"
-#include "cli/cc/trial_link.h"
+#include "cli/cc/admission.h"
 
 // An input or an option, as the linker gets it.
 typedef struct {
@@ -26,7 +25,6 @@ typedef struct {
     TrialLink trial;
     VECTOR(Part) parts;      // of the program that is compiled as one
     StringMap named_outside; // symbols, and other words that might be
-    StringMap overtaken;     // the weak definitions of ordinary files that come after the first part
 } Link;
 
 static void add_argument(Link *link, String text, uint32_t position, bool is_file) {
@@ -109,63 +107,14 @@ static void name_words_of_options_and_scripts(Link *link) {
     FOR_EACH(script, &link->trial.scripts) name_all_words(link, *script);
 }
 
-static StringMap find_wrapped_symbols(Link *link) {
-    const String prefix = STRING("__wrap_");
-    StringMap wrapped = {0};
-    FOR_EACH(file, &link->trial.files) {
-        FOR_EACH(symbol, &file->symbols) {
-            if (!string_starts_with(*symbol, prefix)) continue;
-            name_outside(link, *symbol);
-            *string_map_slot(link->arena, &wrapped, string_drop(*symbol, prefix.length)) = true;
-        }
-    }
-    return wrapped;
-}
-
-static bool defines_any(const ElfFile *object, const StringMap *symbols) {
-    FOR_EACH(symbol, &object->symbols) {
-        if (symbol->section && string_map_get(symbols, symbol->name)) return true;
-    }
-    return false;
-}
-
-// Copies in groups, such as those of inline functions, are alike, so it does not matter which one wins.
-static bool is_weak_choice(const ElfFile *object, const ElfInputSymbol *symbol) {
-    return symbol->binding == ELF_BINDING_WEAK && symbol->section &&
-           !(object->sections.items[symbol->section].flags & ELF_FLAG_GROUP);
-}
-
-// Whether a weak definition that loses would win from the program's place among the inputs.
-static bool would_overtake(const Link *link, const ElfFile *object) {
-    FOR_EACH(symbol, &object->symbols) {
-        if (is_weak_choice(object, symbol) && string_map_get(&link->overtaken, symbol->name)) return true;
-    }
-    return false;
-}
-
-static void note_overtaken(Link *link, const ElfFile *object) {
-    FOR_EACH(symbol, &object->symbols) {
-        if (is_weak_choice(object, symbol)) *string_map_slot(link->arena, &link->overtaken, symbol->name) = true;
-    }
-}
-
-static bool can_join(const Link *link, Part part, const StringMap *wrapped) {
-    if (!part.ir.contents.length || !is_replaceable(link, part.file) || would_overtake(link, &part.file->object))
-        return false;
-    // The linker redirects only the references between files.
-    return !defines_any(&part.file->object, wrapped);
-}
-
 static void choose_parts(Link *link) {
-    StringMap wrapped = find_wrapped_symbols(link);
+    Admission admission = start_admission(link->arena, &link->trial);
     FOR_EACH(file, &link->trial.files) {
         Part part = {file, {string_copy(link->arena, file->name).data, attached_ir(link->arena, file->contents)}};
-        if (can_join(link, part, &wrapped)) {
+        if (admit(&admission, file, part.ir.contents.length && is_replaceable(link, file)))
             vector_push(link->arena, &link->parts, part);
-            continue;
-        }
-        FOR_EACH(symbol, &file->symbols) name_outside(link, *symbol);
-        if (link->parts.count) note_overtaken(link, &file->object);
+        else
+            FOR_EACH(symbol, &file->symbols) name_outside(link, *symbol);
     }
 }
 

@@ -116,13 +116,20 @@ static String take_part(String *rest, size_t start) {
     return body;
 }
 
-void arm_attributes_read(ArmAttributes *attributes, String contents) {
+static void read_section(ArmAttributes *attributes, String contents) {
     if (!string_starts_with(contents, STRING("A"))) return;
     for (String rest = string_drop(contents, 1); rest.length;) {
         String vendor = take_part(&rest, 0);
         if (!string_is(string_split(&vendor, '\0'), "aeabi")) continue;
         if (vendor.length && vendor.data[0] == SCOPE_FILE) read_tags(attributes, take_part(&vendor, 1));
     }
+}
+
+ArmAttributes arm_attributes_of(const ElfFile *file) {
+    ArmAttributes attributes = {0};
+    FOR_EACH(section, &file->sections)
+        if (section->type == ELF_SECTION_ARM_ATTRIBUTES) read_section(&attributes, section->contents);
+    return attributes;
 }
 
 // What a directive for the processor does not say already.

@@ -3,6 +3,7 @@
 
 #include "arch/arm/isa/subtarget.h"
 #include "mc/object.h"
+#include "obj/elf_reader.h"
 
 typedef enum {
     ARM_TAG_CPU_RAW_NAME = 4,
@@ -73,8 +74,8 @@ void arm_attributes_set_module(ArmAttributes *attributes, const ArmSubtarget *su
 // Adds the section .ARM.attributes, and sets the flags of the ELF header.
 void arm_attributes_write(const ArmAttributes *attributes, McObject *object);
 
-// Sets the tags that a section .ARM.attributes gives for its whole file. It stops at what it cannot read.
-void arm_attributes_read(ArmAttributes *attributes, String contents);
+// The tags that the section .ARM.attributes gives for its whole file, up to what cannot be read.
+ArmAttributes arm_attributes_of(const ElfFile *file);
 
 // Appends the directives that start an assembly file: .syntax, .cpu or .arch, .fpu and .eabi_attribute.
 void arm_attributes_print(const ArmAttributes *attributes, const ArmSubtarget *subtarget, Buffer *out);

@@ -318,10 +318,7 @@ static void list_symbol(Listing *listing, String name) {
 }
 
 static bool is_m_profile(const ElfFile *file) {
-    ArmAttributes attributes = {0};
-    FOR_EACH(section, &file->sections)
-        if (section->type == ELF_SECTION_ARM_ATTRIBUTES) arm_attributes_read(&attributes, section->contents);
-    return attributes.tags[ARM_TAG_CPU_ARCH_PROFILE].number == 'M';
+    return arm_attributes_of(file).tags[ARM_TAG_CPU_ARCH_PROFILE].number == 'M';
 }
 
 void arm_disassemble(const ElfFile *file, ArmListingOptions options, Buffer *out) {
