@@ -14,6 +14,15 @@ static int raised(int exception) {
     return found;
 }
 
+static volatile int seen;
+
+__attribute__((noinline)) int compares_again(float a, float b) {
+    int is_equal = a == b;
+    feclearexcept(FE_ALL_EXCEPT);
+    if (is_equal) seen = 1;
+    return fetestexcept(FE_INVALID);
+}
+
 int main(void) {
     float one = 1, three = 3, zero = 0, tiny = 1e-10F, unknown = __builtin_nanf("");
     fesetround(FE_UPWARD);
@@ -27,5 +36,6 @@ int main(void) {
     if (!raised(FE_DIVBYZERO)) return 3;
     if (unknown == one || raised(FE_INVALID)) return 4;
     if (unknown < one || !raised(FE_INVALID)) return 5;
+    if (compares_again(__builtin_nansf(""), one)) return 6;
     return (int)__builtin_trunc((double)three) != 3;
 }

@@ -78,6 +78,8 @@ static Value compute(Legalizer *legalizer, const Operation *operation, Type type
     Value result = operation->opcode
                        ? build(legalizer->builder, instruction)
                        : lower_math_intrinsic(legalizer, operation->intrinsic, type, inputs, operation->count);
+    // Selection would compare again wherever the answer is used.
+    if (operation->opcode == OP_FCMP) result = hide_value(legalizer, result);
     keep(legalizer, result);
     return result;
 }

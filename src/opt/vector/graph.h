@@ -26,6 +26,13 @@ enum {
     NODE_SATURATE, // the nearest number that fits `bits`, signed if `detail` is set
 };
 
+// A vector unit may flush denormal numbers to zero. No one flag allows that, but -ffast-math, which gives these, does.
+enum { FLOAT_FREEDOMS = FLAG_REASSOCIATE | FLAG_APPROXIMATE };
+
+static inline bool has_float_freedoms(const Instruction *instruction) {
+    return (instruction->flags & FLOAT_FREEDOMS) == FLOAT_FREEDOMS;
+}
+
 typedef enum { LANES_INTEGER, LANES_MASK, LANES_FLOAT } LaneKind;
 
 // Lanes, and how they are extended.

@@ -118,14 +118,13 @@ static Node *lift_on_masks(Graph *graph, const Instruction *instruction, Node *c
                        instruction->type, 0);
 }
 
-// A vector unit may flush denormal numbers to zero, which only approximate arithmetic allows.
 static Node *lift_on_floats(Graph *graph, const Instruction *instruction, Node *const *inputs) {
     Opcode opcode = instruction->opcode;
     Node node = {opcode, LANES_FLOAT, 32, instruction->detail, instruction->flags, {inputs[0], inputs[1], inputs[2]}};
     if (opcode == OP_FNEG || opcode == OP_FABS || opcode == OP_COPYSIGN) return add_node(graph, node);
     if (opcode == OP_FPTOUI || opcode == OP_FPTOSI || opcode == OP_BITCAST)
         return type_width(instruction->type) - 8 > 24 ? give_up(graph) : typed_node(graph, opcode, 32, inputs);
-    if (opcode < OP_FADD || opcode > OP_ROUNDEVEN || !(instruction->flags & FLAG_APPROXIMATE)) return give_up(graph);
+    if (opcode < OP_FADD || opcode > OP_ROUNDEVEN || !has_float_freedoms(instruction)) return give_up(graph);
     if ((opcode == OP_MINNUM || opcode == OP_MAXNUM) && instruction->flags & FLAG_NO_NANS)
         return extreme_node(graph, opcode == OP_MINNUM ? OP_MINIMUM : OP_MAXIMUM, inputs[0], inputs[1]);
     if (opcode == OP_FCMP) node.kind = LANES_MASK;

@@ -108,7 +108,7 @@ static bool is_associative(const Function *function, Value value) {
     const Instruction *instruction = instruction_of(function, value);
     Opcode opcode = instruction->opcode;
     if (opcode == OP_ADD || packs_lanes(function)) return opcode == OP_ADD;
-    if (opcode == OP_FADD) return instruction->flags & FLAG_REASSOCIATE && instruction->flags & FLAG_APPROXIMATE;
+    if (opcode == OP_FADD) return has_float_freedoms(instruction);
     return (opcode >= OP_AND && opcode <= OP_XOR) || (opcode >= OP_SMIN && opcode <= OP_UMAX);
 }
 

@@ -4,8 +4,6 @@
 #include "opt/vector/emit.h"
 #include "opt/vector/shuffles.h"
 
-enum { FLOAT_FREEDOMS = FLAG_REASSOCIATE | FLAG_APPROXIMATE };
-
 static int64_t integer_identity(Opcode join, unsigned width) {
     switch (join) {
     case OP_MUL: return 1;
