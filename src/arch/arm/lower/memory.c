@@ -101,10 +101,6 @@ Register place_register(Selector *selector, Place place) {
     return sum;
 }
 
-static bool is_in_frame(Place place) {
-    return place.base.kind == OPERAND_FRAME_SLOT || place.base.value == ARM_SP;
-}
-
 static MachineInstruction *with_alignment(MachineInstruction *access, uint64_t alignment) {
     access->mc.attributes |= (uint16_t)MIN(count_trailing_zeros(alignment), 3);
     return access;
@@ -242,9 +238,9 @@ static MachineInstruction *emit_double_access(Selector *selector, Place place, c
     return made;
 }
 
-// A32 wants an even register and the next.
+// A32 wants an even register and the next. Addresses are less often in r2 than in r0.
 static void emit_paired_access(Selector *selector, Place place, const Register *words, bool is_store) {
-    Register first = is_store ? ARM_R2 : ARM_R0, pair[] = {first, first + 1};
+    const Register pair[] = {ARM_R2, ARM_R3};
     Moves moves = {0};
     for (unsigned word = 0; word < 2; word++) add_move(&moves, pair[word], words[word]);
     if (is_store) emit_moves_out(selector, &moves);

@@ -164,6 +164,10 @@ typedef struct {
 
 Place place_of(Selector *selector, Value address, uint64_t alignment);
 
+static inline bool is_in_frame(Place place) {
+    return place.base.kind == OPERAND_FRAME_SLOT || place.base.value == ARM_SP;
+}
+
 static inline Place place_at(Place place, uint32_t offset) {
     return (Place){place.base, (int32_t)((uint32_t)place.offset + offset),
                    (uint32_t)alignment_at_offset(place.alignment, offset)};

@@ -43,9 +43,9 @@ static uint32_t next_step(uint32_t remaining, uint32_t widest) {
 // Moves the base up to `place` once the offsets of the next `size` bytes would leave the accesses' reach.
 static Place within_reach(Selector *selector, Place place, uint32_t size, uint32_t step) {
     const ArmSubtarget *subtarget = subtarget_of(selector);
-    bool is_in_frame = place.base.kind == OPERAND_FRAME_SLOT || place.base.value == ARM_SP;
-    if (is_in_frame || (arm_is_access_offset(subtarget, integer_type(8 * step), false, place.offset) &&
-                        arm_is_access_offset(subtarget, integer_type(8 * step), false, place.offset + size - step)))
+    if (is_in_frame(place) ||
+        (arm_is_access_offset(subtarget, integer_type(8 * step), false, place.offset) &&
+         arm_is_access_offset(subtarget, integer_type(8 * step), false, place.offset + size - step)))
         return place;
     return (Place){use_of(place_register(selector, place)), 0, place.alignment};
 }
