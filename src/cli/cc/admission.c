@@ -46,12 +46,20 @@ Admission start_admission(Arena *arena, const TrialLink *trial) {
     return admission;
 }
 
-static void note_passed_over(Admission *admission, const LinkedFile *archive) {
-    for (String index = archive_index(archive->contents); index.length;) {
+// A command line may spell one archive's path in several ways.
+static bool is_member_of(const Admission *admission, const LinkedFile *file, const LinkedFile *archive) {
+    return string_equals(file->archive, archive->name) ||
+           (file->archive.length && is_same_regular_file(string_copy(admission->arena, file->archive).data,
+                                                         string_copy(admission->arena, archive->name).data));
+}
+
+// Only an archive has an index.
+static void note_passed_over(Admission *admission, const LinkedFile *file) {
+    for (String index = archive_index(file->contents); index.length;) {
         String name = string_split(&index, 0);
         uint32_t number = string_map_get(&admission->first_definers, name);
         const LinkedFile *definer = number ? &admission->trial->files.items[number - 1] : NULL;
-        if (!definer || (definer > archive && !string_equals(definer->archive, archive->name)))
+        if (!definer || (definer > file && !is_member_of(admission, definer, file)))
             add(admission, &admission->passed_over, name);
     }
 }

@@ -49,19 +49,34 @@ static void refuse_ambiguous_name(const Search *search, const Symbol *symbol) {
             symbol->name.data, symbol->position.file);
 }
 
-// Any word of the text may name a symbol, which must then keep its name and its ABI.
+// It must then keep its name and its ABI.
+static void scan_word(Search *search, String word) {
+    Symbol *symbol = find_symbol(search->module, word);
+    if (!symbol) return;
+    refuse_ambiguous_name(search, symbol);
+    search->module->assembly_names_unmarked_local |= symbol_is_local(symbol) && !symbol->is_used;
+    symbol->is_used = true;
+    take_address(search, symbol);
+}
+
+// Whether a statement's first word, which `rest` follows, is a label or is assigned to.
+static bool starts_with_definition(String rest) {
+    while (rest.length && isblank((unsigned char)*rest.data)) rest = string_drop(rest, 1);
+    return rest.length && (*rest.data == ':' || *rest.data == '=');
+}
+
+// Any word of the text may name a symbol, but for a mnemonic: `wfi` is often the name of a function too.
 static void scan_assembly(Search *search, String text) {
-    while (text.length) {
-        size_t length = 0;
-        while (length < text.length && is_symbol_character(text.data[length])) length++;
-        Symbol *symbol = length ? find_symbol(search->module, (String){text.data, length}) : NULL;
-        if (symbol) {
-            refuse_ambiguous_name(search, symbol);
-            search->module->assembly_names_unmarked_local |= symbol_is_local(symbol) && !symbol->is_used;
-            symbol->is_used = true;
-            take_address(search, symbol);
+    for (bool is_first = true; text.length;) {
+        String word = {text.data, 0};
+        while (word.length < text.length && is_symbol_character(text.data[word.length])) word.length++;
+        text = string_drop(text, MAX(word.length, 1U));
+        if (!word.length) {
+            is_first = *word.data == '\n' || *word.data == ';' || (is_first && isspace((unsigned char)*word.data));
+            continue;
         }
-        text = string_drop(text, MAX(length, 1U));
+        if (!is_first || starts_with_definition(text)) scan_word(search, word);
+        is_first = false;
     }
 }
 
