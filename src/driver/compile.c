@@ -46,6 +46,7 @@ static void read_inputs(Compilation *compilation, const Input *inputs, uint32_t 
     }
     if (input_count > 1) rename_runtime_namesakes(&compilation->module);
     end_step(compilation->workers, step);
+    compilation->module.input_count = input_count;
     compilation->module.read_symbol_count = compilation->module.symbols.count;
     *current_activity() = (Activity){{inputs[0].name}};
 }

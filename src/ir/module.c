@@ -122,6 +122,7 @@ Symbol *declare_function(Module *module, String name, Interned signature) {
 void rename_symbol(Module *module, Symbol *symbol, String name) {
     Arena *arena = &module->shared_arena;
     if (symbol->name.length) *string_map_slot(arena, &module->symbol_indices, symbol->name) = 0;
+    if (!symbol->original_name.length) symbol->original_name = symbol->name;
     symbol->name = string_copy(arena, name);
     if (name.length) *string_map_slot(arena, &module->symbol_indices, symbol->name) = symbol->index;
 }

@@ -69,7 +69,7 @@ struct Symbol {
     uint32_t address_space;
     uint64_t alignment; // in bytes; 0 if not given
     String section;
-    String original_name; // of an internal symbol that linking has renamed
+    String original_name; // if it has been renamed
     const Comdat *comdat;
     Position position;
     Interned attachments; // of metadata
@@ -114,6 +114,7 @@ struct Module {
     VECTOR(Comdat *) comdats;
     Function *pool; // of the initializers that were read
     struct MetadataTable *metadata;
+    uint32_t input_count;
     uint32_t read_symbol_count;   // later symbols were added by passes, in an order that depends on threads
     uint32_t disabled_techniques; // see ir/techniques.h
     struct Tasks *walk;           // the bottom-up walk in progress, or null

@@ -195,6 +195,9 @@ static bool apply_own_option(Job *job, Parser *parser, const char *word) {
         job->emits_llvm = true;
     } else if (is_one_of(word, "-fstack-usage")) {
         job->writes_stack_usage = true;
+    } else if (is_one_of(word, "-mno-outline")) { // clang would tell only LLVM's passes
+        add_words(job, &job->front_end_flags,
+                  (Words){(const char *[]){"-Xclang", "-default-function-attr", "-Xclang", "nooutline"}, 4});
     } else if (is_one_of(word, "-v")) {
         job->is_verbose = true;
     } else if (is_one_of(word, "--verify")) {

@@ -36,7 +36,7 @@ typedef struct {
     VECTOR(BlockLabel) block_labels;
     IntegerMap block_label_indices;
     uint32_t unique_sections;
-    IntegerMap input_shares;   // by the address of an input's name: the unique_id of its named sections, plus 1
+    IntegerMap input_shares;   // by the address of an input's name: the unique_id of its named sections
     struct DebugWriter *debug; // null without debug information
 } Emitter;
 

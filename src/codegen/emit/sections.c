@@ -74,15 +74,19 @@ static SectionDescription named_section(const Symbol *symbol, uint32_t flags, Co
 
 // Each input has its own share of a named section, which the linker places or drops as it would that of an object.
 static uint32_t share_of_input(Emitter *emitter, const Symbol *symbol) {
-    uint32_t *number = integer_map_slot(emitter->arena, &emitter->input_shares, (uintptr_t)symbol->position.file);
-    if (!*number) *number = 1 + (emitter->input_shares.count > 1 ? ++emitter->unique_sections : 0);
-    return *number - 1;
+    if (emitter->module->input_count <= 1) return 0;
+    uint32_t *share = integer_map_slot(emitter->arena, &emitter->input_shares, (uintptr_t)symbol->position.file);
+    if (!*share) *share = ++emitter->unique_sections;
+    return *share;
 }
 
-// A linker script knows a symbol by the name that its source gives it.
-static String own_section_name(Emitter *emitter, String prefix, const Symbol *symbol) {
-    String name = symbol->original_name.length ? symbol->original_name : object_symbol(emitter, symbol)->name;
-    return string_format(emitter->arena, "%.*s.%.*s", STRING_ARGUMENTS(prefix), STRING_ARGUMENTS(name));
+// A linker script knows a symbol by the name that its source gives it, which another may have too.
+static void name_section_after(Emitter *emitter, const Symbol *symbol, SectionDescription *description) {
+    bool is_renamed = symbol->original_name.length && symbol->linkage == LINKAGE_INTERNAL;
+    String name = is_renamed ? symbol->original_name : object_symbol(emitter, symbol)->name;
+    description->name =
+        string_format(emitter->arena, "%.*s.%.*s", STRING_ARGUMENTS(description->name), STRING_ARGUMENTS(name));
+    if (is_renamed) description->unique_id = ++emitter->unique_sections;
 }
 
 static McSection *choose_section(Emitter *emitter, const Symbol *symbol) {
@@ -101,7 +105,7 @@ static McSection *choose_section(Emitter *emitter, const Symbol *symbol) {
     } else {
         if (symbol->comdat || is_retained ||
             (is_function ? emitter->options->function_sections : emitter->options->data_sections))
-            description.name = own_section_name(emitter, description.name, symbol);
+            name_section_after(emitter, symbol, &description);
         // Assemblers open a plain .text of their own, whose flags cannot change.
         else if (description.flags & ELF_FLAG_ARM_PURECODE)
             description.name = STRING(".text.execute_only");

@@ -86,10 +86,9 @@ Symbol *declare_global(Input *input, const Symbol *model) {
     if (symbol->index == new_index) return symbol;
     if (input->is_first) fail_input("'@%s' is defined twice", symbol->name.data);
     if (symbol_is_local(symbol)) {
-        if (symbol->linkage == LINKAGE_INTERNAL) symbol->original_name = symbol->name;
         rename_symbol(module, symbol, unused_name(input, symbol->name, symbol->index));
     } else if (symbol_is_local(model)) {
-        if (model->linkage == LINKAGE_INTERNAL) declaration.original_name = symbol->name;
+        declaration.original_name = symbol->name;
         declaration.name = unused_name(input, symbol->name, new_index);
     } else {
         if (symbol->address_space != model->address_space)

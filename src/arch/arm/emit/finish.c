@@ -298,6 +298,12 @@ static bool follows_block_address(const ItemVector *items) {
     return false;
 }
 
+// A linker script may move a function's own section to RAM. Other compilers leave its code there, except at -Oz.
+static bool may_outline(const MachineFunction *function) {
+    const ArmTarget *target = arm_target(function->target);
+    return !target->avoids_outlining && (!target->has_function_sections || function->goal == GOAL_MINIMUM_SIZE);
+}
+
 static void add_block(Finisher *finisher, const MachineBlock *block, const MachineBlock *next) {
     // A computed goto may tell its targets apart by their addresses; see computed_gotos.c.
     if (block->address_label && follows_block_address(&finisher->items))
@@ -305,8 +311,7 @@ static void add_block(Finisher *finisher, const MachineBlock *block, const Machi
     add_item(finisher, (Item){ITEM_LABEL, .target = block->index});
     if (block->address_label) add_item(finisher, (Item){ITEM_BLOCK_ADDRESS, .target = block->address_label});
     uint32_t start = finisher->items.count;
-    bool is_fixed =
-        favours_speed(finisher->function, block) || arm_target(finisher->function->target)->avoids_outlining;
+    bool is_fixed = favours_speed(finisher->function, block) || !may_outline(finisher->function);
     finisher->block_traits = is_fixed ? ITEM_IS_FIXED : 0;
     if (finisher->function->goal >= GOAL_SIZE)
         arm_find_sharing_traits(finisher->function, block, finisher->block_traits);

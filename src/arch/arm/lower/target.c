@@ -151,6 +151,7 @@ const Target *arm_configure(Module *module, const TargetOptions *options, const 
         .realigns_stack = attribute(module, &attributes, "stackrealign").data != NULL,
         .avoids_jump_tables = attribute_is_true(module, &attributes, "no-jump-tables"),
         .avoids_outlining = attribute(module, &attributes, "nooutline").data != NULL,
+        .has_function_sections = options->function_sections,
         .avoids_tail_calls = attribute_is_true(module, &attributes, "disable-tail-calls"),
         .protected_buffer_size = buffer_size.length ? (uint32_t)strtoul(buffer_size.data, NULL, 10) : 8,
         .refusal = find_refusal(module, &attributes),

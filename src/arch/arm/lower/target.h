@@ -28,6 +28,7 @@ typedef struct {
     bool avoids_jump_tables;
     bool avoids_tail_calls;
     bool avoids_outlining;
+    bool has_function_sections;
     uint32_t protected_buffer_size; // the smallest array that plain `ssp` guards
     const char *refusal;            // if not null, what the function asks for that cannot be done
 } ArmTarget;
