@@ -3,6 +3,7 @@
 // calls made by earlier ones. A round costs a few steps for each instruction; see codegen/repeats.c.
 #include "arch/arm/emit/debug_notes.h"
 #include "arch/arm/emit/share.h"
+#include "arch/arm/emit/unwind.h"
 #include "arch/arm/lower/target.h"
 #include "codegen/repeats.h"
 
@@ -20,7 +21,8 @@ typedef struct {
     Module *module;
     const MachineFunction *model; // has the target of all the functions
     const ArmSubtarget *subtarget;
-    bool may_meet_veneers; // the linker may put one before a call to another section
+    bool may_meet_veneers;  // the linker may put one before a call to another section
+    bool has_unwind_tables; // some function has
     Arena *arena;
     SymbolVector functions;
     uint32_t name_count;
@@ -162,6 +164,9 @@ static void outline_run(void *context, const uint32_t *starts, uint32_t count, u
     Shape shape = shape_of(outliner, model, length);
     const Symbol *function = add_function(outliner, outlined_body(outliner, model, length, shape));
     function->machine_code->code->saves_only_lr = shape == SHAPE_FRAMED && !arm_has_long_jump(outliner->subtarget);
+    // These shapes have no frame, so an empty table takes the backtrace of a fault on to their caller.
+    if (outliner->has_unwind_tables && (shape == SHAPE_LEAF || shape == SHAPE_THUNK))
+        function->machine_code->code->unwind = NEW(outliner->arena, UnwindInfo);
     if (outliner->notes)
         arm_note_outlined_function(function->machine_code->code,
                                    shape == SHAPE_TAIL ? outliner->notes[starts[0]] : NULL, outliner->arena);
@@ -236,6 +241,7 @@ void arm_outline(Module *module, SymbolVector functions, const TargetOptions *op
         FOR_EACH(function, &functions) {
             // A function that is retained has a section of its own.
             if ((*function)->kind != SYMBOL_FUNCTION || (*function)->is_used) continue;
+            outliner.has_unwind_tables |= (*function)->machine_code->code->unwind != NULL;
             if (!outliner.functions.count) outliner.model = (*function)->machine_code;
             outliner.subtarget = arm_subtarget_of(outliner.model->target);
             bool is_alike =
