@@ -1,7 +1,7 @@
 // A pointer that goes from call to call stays in r5, and exported functions still follow AAPCS.
 // RUN: %frontend-m4 -Oz %s -o %t.bc && thimble --verify -Oz -S %t.bc -o %t.s
 // RUN: FileCheck %s < %t.s && FileCheck %s --check-prefix=STUB < %t.s
-// RUN: thimble -Oz -ffunction-sections -S %t.bc -o - | not grep "section.*[.]resident"
+// RUN: thimble -Oz -ffunction-sections -S %t.bc -o - | not grep -E "section.*([.]resident|unique)"
 // RUN: thimble --verify -Oz %t.bc -o %t.o && %run-m4 %t.o %S/Inputs/resident-main.c
 // RUN: %frontend-m0 -Oz %s -o %t.bc && thimble --verify -Oz %t.bc -o %t.o && %run-m0 %t.o %S/Inputs/resident-main.c
 // RUN: %frontend-a9 -O2 %s -o %t.bc && thimble --verify %t.bc -o %t.o && %run-a9 %t.o %S/Inputs/resident-main.c

@@ -112,6 +112,8 @@ static McSection *choose_section(Emitter *emitter, const Symbol *symbol) {
         if (!is_function && !is_retained) allow_string_merging(emitter, symbol, &description);
     }
     if (is_retained) description.flags |= ELF_FLAG_RETAIN;
+    // GNU as gives code sections of one name a single unwind index, which then fits only the last of them.
+    if (is_function && emitter->stream.text && !is_retained) description.unique_id = 0;
     return section_in_comdat(emitter, description, symbol->comdat);
 }
 
