@@ -51,8 +51,8 @@ static bool read_request(Command *command, const char *letters, const struct opt
         switch (option) {
         case 'o': request->output = optarg; break;
         case 'm': set_assembly_machine_option(command, options, optarg); break;
-        case 'I': vector_push(command->arena, &options->include_folders, optarg); break;
-        case OPTION_DEFINE: vector_push(command->arena, &options->definitions, optarg); break;
+        case 'I': vector_push(command->arena, &options->target.include_folders, optarg); break;
+        case OPTION_DEFINE: vector_push(command->arena, &options->target.definitions, optarg); break;
         case OPTION_NO_EXECUTABLE_STACK: options->has_no_executable_stack = true; break;
         case OPTION_TARGET: options->triple = optarg; break;
         case OPTION_SYMBOL: request->symbol = optarg; break;

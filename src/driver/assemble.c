@@ -22,16 +22,13 @@ SparseBuffer assemble(Arena *arena, Input input, const AssemblyOptions *options)
     ArmAttributes *attributes = NEW(arena, ArmAttributes);
     AssemblerOptions behaviour = {false,
                                   options->adds_it_blocks,
-                                  options->include_folders.items,
-                                  options->include_folders.count,
+                                  options->target.include_folders.items,
+                                  options->target.include_folders.count,
                                   options->target.warn,
                                   options->target.note_file,
                                   options->target.warning_context};
     ArmAssembler *assembler = arm_assembler_create(object, attributes, behaviour);
-    FOR_EACH(definition, &options->definitions) {
-        if (!strchr(*definition, '=')) fail_usage("--defsym=%s: expected NAME=VALUE", *definition);
-        arm_assemble(assembler, &subtarget, (Position){"--defsym", 1, 1}, string_from(*definition));
-    }
+    arm_assemble_definitions(assembler, &subtarget, &options->target);
     arm_assemble(assembler, &subtarget, (Position){input.name, 1, 1}, input.contents);
     arm_assembler_finish(assembler);
     if (options->has_no_executable_stack)

@@ -10,10 +10,8 @@ typedef struct {
     const char *architecture; // as for -march
     TargetOptions target;
 
-    VECTOR(const char *) include_folders; // for .include and .incbin, after the current folder
-    VECTOR(const char *) definitions;     // each NAME=VALUE
-    bool adds_it_blocks;                  // a conditional Thumb instruction needs no `it` before it
-    bool has_no_executable_stack;         // adds .note.GNU-stack
+    bool adds_it_blocks;          // a conditional Thumb instruction needs no `it` before it
+    bool has_no_executable_stack; // adds .note.GNU-stack
 } AssemblyOptions;
 
 // Both allocate in `arena`, and must run inside an attempt.

@@ -24,7 +24,7 @@ static const struct {
     {TO_FRONT_END, FORM_EXACT, "-undef"},
     {TO_FRONT_END, FORM_VALUE,
      "-I -D -U -include -imacros -isystem -idirafter -iquote -isysroot -iprefix -iwithprefixbefore -iwithprefix -MF "
-     "-MT -MQ -MJ -Xclang -Xpreprocessor"},
+     "-MT -MQ -MJ -Xclang -Xpreprocessor -mthread-model"},
     {TO_MACHINE, FORM_EXACT, "-mthumb -marm"},
     {TO_MACHINE, FORM_PREFIX, "-mcpu= -march= -mfpu= -mfloat-abi="},
     {TO_LIBRARY, FORM_VALUE, "--specs -specs --picolibc-prefix"},
@@ -47,18 +47,20 @@ static const struct {
      "-fstack-check=g -fstack-check=s -msign-return-address=all -msign-return-address=non-leaf"},
     {REFUSED, FORM_EXACT,
      "-pg -p --coverage -fropi -frwpi -mcmse -femulated-tls -fsjlj-exceptions -fdwarf-exceptions -fseh-exceptions "
-     "-mbig-endian -mfdpic"},
+     "-mbig-endian -mfdpic -coverage"},
     {REFUSED, FORM_PREFIX,
      "-fprofile-arcs -fprofile-generate -fprofile-instr- -fprofile-use -ftest-coverage -fsanitize-coverage "
      "-fno-zero-initialized-in-bss -fno-use-init-array -fpass-plugin -mllvm "
-     "-gsplit-dwarf -mabi=apcs -meabi"},
+     "-fcs-profile-generate -fmemory-profile -fexperimental-sanitize-metadata -gsplit-dwarf -mabi=apcs -meabi"},
 };
 
-// GCC's spellings, and clang's.
+// GCC's spellings, or those that would leave no trace in the IR, and what clang gets for them.
 static const char *const synonyms[][2] = {
     {"-msoft-float", "-mfloat-abi=soft"},
     {"-mhard-float", "-mfloat-abi=hard"},
     {"-mword-relocations", "-mno-movt"},
+    {"-fno-tree-vectorize", "-mno-implicit-float"},
+    {"-fno-vectorize", "-mno-implicit-float"},
     {"-fno-hosted", "-ffreestanding"},
     {"-fsingle-precision-constant", "-cl-single-precision-constant"},
     {"-fno-strict-volatile-bitfields", "-fno-aapcs-bitfield-width"},
@@ -175,6 +177,12 @@ static const char *value_of(Parser *parser, const char *word, const char *name) 
     return word[length] ? word + length : take_value(parser, word);
 }
 
+// An attribute takes an option to Thimble's passes through the IR, and so also through -flto.
+static void mark_functions(Job *job, const char *attribute) {
+    add_words(job, &job->front_end_flags,
+              (Words){(const char *[]){"-Xclang", "-default-function-attr", "-Xclang", attribute}, 4});
+}
+
 // Applies an option that no other program is given as it stands.
 static bool apply_own_option(Job *job, Parser *parser, const char *word) {
     const char *value;
@@ -195,9 +203,10 @@ static bool apply_own_option(Job *job, Parser *parser, const char *word) {
         job->emits_llvm = true;
     } else if (is_one_of(word, "-fstack-usage")) {
         job->writes_stack_usage = true;
-    } else if (is_one_of(word, "-mno-outline")) { // clang would tell only LLVM's passes
-        add_words(job, &job->front_end_flags,
-                  (Words){(const char *[]){"-Xclang", "-default-function-attr", "-Xclang", "nooutline"}, 4});
+    } else if (is_one_of(word, "-mno-outline")) {
+        mark_functions(job, "nooutline");
+    } else if (is_one_of(word, "-fno-tree-loop-distribute-patterns")) {
+        mark_functions(job, "no-builtin-memset");
     } else if (is_one_of(word, "-v")) {
         job->is_verbose = true;
     } else if (is_one_of(word, "--verify")) {

@@ -97,10 +97,13 @@ static SparseBuffer compile_item(Job *job, const Item *item, Input input) {
     bool needs_own_object = false;
     CompileOptions options = job->options;
     options.needs_own_object = &needs_own_object;
+    add_assembly_context(job, &options.target);
     SparseBuffer result = compile_inputs(job->command, &input, 1, options);
     if (options.output != OUTPUT_OBJECT) return result;
     if (job->writes_stack_usage) save_stack_usage(job, item, &result);
-    if (job->uses_lto && !needs_own_object) attach_ir(&result.bytes, input.contents);
+    // The link would not know this file's --defsym.
+    if (job->uses_lto && !needs_own_object && !options.target.definitions.count)
+        attach_ir(&result.bytes, input.contents);
     return result;
 }
 

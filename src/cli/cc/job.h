@@ -65,6 +65,9 @@ Words link_driver_command(Job *job);
 // Shows the command under -v. A failure is the program's own to explain.
 bool run_tool(Job *job, Words words, Capture capture, String *captured);
 
+// Applies the options that assembly inside a source file needs: -I, and -I and --defsym after -Wa.
+void add_assembly_context(Job *job, TargetOptions *options);
+
 // Returns an object.
 SparseBuffer assemble_input(Job *job, Input input);
 

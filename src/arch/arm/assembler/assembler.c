@@ -110,6 +110,13 @@ void arm_assemble(ArmAssembler *assembler, const ArmSubtarget *subtarget, Positi
     assemble_text(assembler, subtarget, start, text, trial.facts.is_divided);
 }
 
+void arm_assemble_definitions(ArmAssembler *assembler, const ArmSubtarget *subtarget, const TargetOptions *options) {
+    FOR_EACH(definition, &options->definitions) {
+        if (!strchr(*definition, '=')) fail_usage("--defsym=%s: expected NAME=VALUE", *definition);
+        arm_assemble(assembler, subtarget, (Position){"--defsym", 1, 1}, string_from(*definition));
+    }
+}
+
 void arm_assembler_finish(ArmAssembler *assembler) {
     if (assembler->region.start) fail_at(assembler->region.position, "this .fnstart has no .fnend");
     if (assembler->core.frame) fail_at(assembler->core.frame_position, "this .cfi_startproc has no .cfi_endproc");

@@ -7,6 +7,7 @@
 
 #include "arch/arm/isa/attributes.h"
 #include "mc/assembler/options.h"
+#include "target/options.h"
 
 typedef struct ArmAssembler ArmAssembler;
 
@@ -16,6 +17,9 @@ ArmAssembler *arm_assembler_create(McObject *object, ArmAttributes *attributes, 
 // Assembles `text`, starting in .text with the features and instruction set of `subtarget`. Diagnostics count lines
 // from `start`. The text must outlive the object.
 void arm_assemble(ArmAssembler *assembler, const ArmSubtarget *subtarget, Position start, String text);
+
+// Gives symbols the values that --defsym asks for.
+void arm_assemble_definitions(ArmAssembler *assembler, const ArmSubtarget *subtarget, const TargetOptions *options);
 
 // Refuses what the last text has left open. The attributes are the caller's to write.
 void arm_assembler_finish(ArmAssembler *assembler);
