@@ -129,6 +129,8 @@ static bool model_parameter_attribute(AttributeSet *set, const Attribute *attrib
 
 void add_attribute(AttributeSet *set, const Attribute *attribute) {
     if (attribute->kind == ATTRIBUTE_INITIALIZES) return;
+    if (attribute->kind == ATTRIBUTE_RANGE && set->is_function)
+        fail_input("the attribute 'range' applies only to parameters and results");
     if (set->is_function ? model_function_attribute(set, attribute) : model_parameter_attribute(set, attribute)) return;
     if (set->other.count) buffer_append_byte(&set->other, ' ');
     spell_attribute(set->module, attribute, &set->other);
