@@ -34,17 +34,25 @@ static void note_definition(Selector *selector, Register reg, MachineBlock *bloc
     selected_register(selector, reg)->block = block;
 }
 
+static MachineInstruction *instruction_from(MachineFunction *function, Recipe *recipe) {
+    const McInstruction *mc = &recipe->model->mc;
+    if (!recipe->is_in_code) {
+        recipe->is_in_code = true;
+        return recipe->model;
+    }
+    MachineInstruction *made = create_machine_instruction(function, mc->opcode, mc->operands, mc->operand_count);
+    made->mc.attributes = mc->attributes;
+    return made;
+}
+
 // Makes the constant that `placeholder` stands for, as shortly before `user` as may be.
 static Register repeat_recipe(Selector *selector, Register placeholder, MachineBlock *block, MachineInstruction *user) {
-    const MachineInstruction *model = selected_register(selector, placeholder)->recipe->model;
-    MachineInstruction *made =
-        create_machine_instruction(selector->machine, model->mc.opcode, model->mc.operands, model->mc.operand_count);
+    MachineInstruction *made = instruction_from(selector->machine, selected_register(selector, placeholder)->recipe);
     Register reg = new_register(selector, virtual_register(selector->machine, placeholder)->register_class);
     made->mc.operands[0] = definition_of(reg);
-    made->mc.attributes = model->mc.attributes;
     // An undefined value takes no instruction, so it need not start above a compare, and overlap what is compared.
     bool stays_with_user =
-        model->mc.opcode == MACHINE_UNDEFINED && user->mc.condition && !branch_target(selector->machine, user);
+        made->mc.opcode == MACHINE_UNDEFINED && user->mc.condition && !branch_target(selector->machine, user);
     if (stays_with_user) keep_with_previous(made);
     while (!stays_with_user && is_kept_with_previous(user)) user = user->previous;
     made->location = user->location;

@@ -49,6 +49,7 @@ typedef struct {
     MachineInstruction *model; // its first operand is the result
     uint8_t size;              // in bytes, of each repetition
     uint8_t cycles;
+    bool is_in_code;               // the model itself, which serves as the first repetition
     struct PlacedConstant *placed; // the latest repetition that others may share
 } Recipe;
 

@@ -17,6 +17,7 @@ typedef struct {
     Register result;
     MachineConstant constant;
     FlagMode flag_mode;
+    bool keeps_load;
 } Expansion;
 
 static void add(const Expansion *expansion, MachineInstruction *instruction) {
@@ -36,6 +37,15 @@ static void continue_with(const Expansion *expansion, unsigned opcode, Operand v
     add(expansion, MACHINE_INSTRUCTION(expansion->function, opcode, definition_of(result), use_of(result), value));
 }
 
+// Most constants take one instruction, which the load itself becomes.
+static void turn_load_into(Expansion *expansion, unsigned opcode, Operand value) {
+    MachineInstruction *load = expansion->load;
+    load->mc.opcode = (uint16_t)opcode;
+    load->mc.operands[1] = value;
+    if (arm_info(load)->flags_settable) load->mc.flag_mode = (uint8_t)expansion->flag_mode;
+    expansion->keeps_load = true;
+}
+
 static Operand number(uint32_t value) {
     return immediate_operand((int32_t)value);
 }
@@ -49,10 +59,10 @@ static Operand part(const Expansion *expansion, unsigned specifier, unsigned shi
     return constant_operand(expansion->function, OPERAND_EXPRESSION, constant);
 }
 
-static bool make_with_short_instructions(const Expansion *expansion, uint32_t value) {
+static bool make_with_short_instructions(Expansion *expansion, uint32_t value) {
     unsigned zeros = count_trailing_zeros(value);
     if (value < 256) {
-        start_with(expansion, ARM_MOV_IMMEDIATE, number(value));
+        turn_load_into(expansion, ARM_MOV_IMMEDIATE, number(value));
     } else if (value >> zeros < 256) {
         start_with(expansion, ARM_MOV_IMMEDIATE, number(value >> zeros));
         continue_with(expansion, ARM_LSL_IMMEDIATE, number(zeros));
@@ -68,7 +78,7 @@ static bool make_with_short_instructions(const Expansion *expansion, uint32_t va
     return true;
 }
 
-static bool make_number(const Expansion *expansion, uint32_t value) {
+static bool make_number(Expansion *expansion, uint32_t value) {
     const ArmSubtarget *subtarget = expansion->subtarget;
     bool fits_movw = ARM_HAS(subtarget, V8M_BASELINE) && value <= UINT16_MAX;
     if (arm_is_thumb1(subtarget)) {
@@ -78,13 +88,13 @@ static bool make_number(const Expansion *expansion, uint32_t value) {
             make_with_short_instructions(expansion, value))
             return true;
     } else if (arm_is_modified_immediate(subtarget, value)) {
-        start_with(expansion, ARM_MOV_IMMEDIATE, number(value));
+        turn_load_into(expansion, ARM_MOV_IMMEDIATE, number(value));
         return true;
     } else if (arm_is_modified_immediate(subtarget, ~value)) {
-        start_with(expansion, ARM_MVN_IMMEDIATE, number(~value));
+        turn_load_into(expansion, ARM_MVN_IMMEDIATE, number(~value));
         return true;
     }
-    if (fits_movw) start_with(expansion, ARM_MOVW, number(value));
+    if (fits_movw) turn_load_into(expansion, ARM_MOVW, number(value));
     return fits_movw;
 }
 
@@ -113,10 +123,10 @@ static void make_from_bytes_keeping_flags(Expansion *expansion) {
     add(expansion, MACHINE_INSTRUCTION(function, ARM_POP, list));
 }
 
-static void load_literal(const Expansion *expansion) {
+static Operand literal(const Expansion *expansion) {
     MachineConstant constant = expansion->constant;
     constant.size = 4;
-    start_with(expansion, ARM_LDR_LITERAL, constant_operand(expansion->function, OPERAND_LITERAL, constant));
+    return constant_operand(expansion->function, OPERAND_LITERAL, constant);
 }
 
 // The literal is relative to the instruction after its load.
@@ -124,7 +134,7 @@ static void make_relative(Expansion *expansion) {
     if (ARM_HAS(expansion->subtarget, EXECUTE_ONLY)) fail_input("execute-only code cannot be position-independent");
     expansion->constant.anchor = 1;
     expansion->flag_mode = FLAGS_PRESERVE;
-    load_literal(expansion);
+    start_with(expansion, ARM_LDR_LITERAL, literal(expansion));
     Operand result = use_of(expansion->result), pc = use_of(ARM_PC);
     bool is_thumb = arm_is_thumb(expansion->subtarget);
     add(expansion, MACHINE_INSTRUCTION(expansion->function, ARM_ADD_REGISTER, definition_of(expansion->result),
@@ -135,7 +145,7 @@ static void make_absolute(Expansion *expansion) {
     if (!expansion->constant.symbol && make_number(expansion, (uint32_t)expansion->constant.addend)) return;
     // A literal is smaller than two halves, and takes one slot of the pipeline where those take two in a row.
     if (!ARM_HAS(expansion->subtarget, EXECUTE_ONLY)) {
-        load_literal(expansion);
+        turn_load_into(expansion, ARM_LDR_LITERAL, literal(expansion));
     } else if (ARM_HAS(expansion->subtarget, V8M_BASELINE)) {
         start_with(expansion, ARM_MOVW, part(expansion, ARM_SPECIFIER_LOWER16, 0, 16));
         continue_with(expansion, ARM_MOVT, part(expansion, ARM_SPECIFIER_UPPER16, 16, 16));
@@ -157,5 +167,5 @@ void arm_expand_constant(MachineFunction *function, MachineBlock *block, Machine
         make_relative(&expansion);
     else
         make_absolute(&expansion);
-    remove_machine_instruction(block, load);
+    if (!expansion.keeps_load) remove_machine_instruction(block, load);
 }
