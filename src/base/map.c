@@ -94,6 +94,10 @@ uint32_t string_map_get(const StringMap *map, String key) {
     return slot->hash ? map->entries[slot->entry].value : 0;
 }
 
+void string_map_fetch(const StringMap *map, String key) {
+    if (map->count) __builtin_prefetch(&map->slots[string_hash(key) & (map->capacity - 1)]);
+}
+
 uint32_t *string_map_slot(Arena *arena, StringMap *map, String key) {
     if (map->count >= map->capacity / 2) grow_string_map(arena, map);
     uint32_t hash = stored_hash(string_hash(key));

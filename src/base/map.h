@@ -29,5 +29,8 @@ typedef struct {
 
 uint32_t string_map_get(const StringMap *map, String key);
 
+// Says that `key` will soon be looked up, which in a large map would wait for memory.
+void string_map_fetch(const StringMap *map, String key);
+
 // The value of `key`, added as 0 if absent. The pointer holds until the next addition.
 uint32_t *string_map_slot(Arena *arena, StringMap *map, String key);

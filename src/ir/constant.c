@@ -10,10 +10,10 @@ static uint64_t hash_members(const Function *function, const Instruction *aggreg
     return hash;
 }
 
-static inline uint64_t hash_constant(const Function *function, const Instruction *constant) {
-    if (UNLIKELY(constant->opcode == OP_AGGREGATE)) return hash_members(function, constant);
-    return hash_among_neighbours(hash_mix(constant->opcode, pair_key(constant->extra, constant->type.index)),
-                                 pair_key(constant->high, constant->low));
+static inline uint32_t hash_constant(const Function *function, const Instruction *constant) {
+    if (UNLIKELY(constant->opcode == OP_AGGREGATE)) return (uint32_t)hash_members(function, constant);
+    return (uint32_t)hash_among_neighbours(hash_mix(constant->opcode, pair_key(constant->extra, constant->type.index)),
+                                           pair_key(constant->high, constant->low));
 }
 
 static inline bool same_constant(const Function *function, const Instruction *a, const Instruction *b) {
@@ -23,35 +23,56 @@ static inline bool same_constant(const Function *function, const Instruction *a,
            !memcmp(pool + a->low, pool + b->low, a->high * sizeof(Value));
 }
 
-// The slot that holds or would hold the constant. If it `is_new`, none of the others need be read.
-static inline Value *find_constant(const Function *function, const Instruction *constant, bool is_new) {
-    for (uint64_t index = hash_constant(function, constant);; index += NEIGHBOUR_STEP) {
-        Value *slot = &function->constant_table[index & (function->constant_capacity - 1)];
-        if (!slot->index || (!is_new && same_constant(function, constant, instruction_of(function, *slot))))
+// The hash spares a search the reading of other constants, which lie anywhere in memory.
+typedef struct ConstantSlot {
+    Value value;
+    uint32_t hash;
+} ConstantSlot;
+
+static inline ConstantSlot *slot_at(const Function *function, uint32_t index) {
+    return &function->constant_table[index & (function->constant_capacity - 1)];
+}
+
+// The slot that holds or would hold the constant.
+static inline ConstantSlot *find_constant(const Function *function, const Instruction *constant, uint32_t hash) {
+    for (uint32_t index = hash;; index += NEIGHBOUR_STEP) {
+        ConstantSlot *slot = slot_at(function, index);
+        if (!slot->value.index ||
+            (slot->hash == hash && same_constant(function, constant, instruction_of(function, slot->value))))
             return slot;
     }
 }
 
 // A compact copy has constants but no table, so they are found by a scan.
 static void rebuild_constant_table(Function *function) {
-    Value room[64];
-    ValueVector constants = {room, 0, COUNT_OF(room)};
+    enum { AHEAD = 16 };
+    ConstantSlot room[64];
+    VECTOR(ConstantSlot) constants = {room, 0, COUNT_OF(room)};
     for (Value value = {1}; value.index < function->value_count; value.index++)
-        if (is_constant(function, value)) vector_push(function->arena, &constants, value);
+        if (is_constant(function, value))
+            vector_push(function->arena, &constants,
+                        (ConstantSlot){value, hash_constant(function, instruction_of(function, value))});
     function->constant_count = constants.count;
     function->constant_capacity = 1U << bit_length(constants.count * 3 + 63);
-    function->constant_table = NEW_ARRAY(function->arena, Value, function->constant_capacity);
-    FOR_EACH(value, &constants) *find_constant(function, instruction_of(function, *value), true) = *value;
+    function->constant_table = NEW_ARRAY(function->arena, ConstantSlot, function->constant_capacity);
+    for (uint32_t position = 0; position < constants.count; position++) {
+        if (position + AHEAD < constants.count)
+            __builtin_prefetch(slot_at(function, constants.items[position + AHEAD].hash));
+        uint32_t index = constants.items[position].hash;
+        while (slot_at(function, index)->value.index) index += NEIGHBOUR_STEP;
+        *slot_at(function, index) = constants.items[position];
+    }
 }
 
 Value unique_constant(Function *function, Instruction constant) {
     if (UNLIKELY(function->constant_count >= function->constant_capacity / 2)) rebuild_constant_table(function);
-    Value *slot = find_constant(function, &constant, false);
-    if (!slot->index) {
-        *slot = create_value(function, constant);
+    uint32_t hash = hash_constant(function, &constant);
+    ConstantSlot *slot = find_constant(function, &constant, hash);
+    if (!slot->value.index) {
+        *slot = (ConstantSlot){create_value(function, constant), hash};
         function->constant_count++;
     }
-    return *slot;
+    return slot->value;
 }
 
 static Value narrow_constant(Function *function, Opcode opcode, Type type, uint64_t bits) {

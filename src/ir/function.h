@@ -96,7 +96,7 @@ struct Function {
     VECTOR(DebugRecord) debug_records;
     ValueVector calls; // in running order, as of the last copy; see ir/copy.h
 
-    Value *constant_table; // a hash set, built on first use
+    struct ConstantSlot *constant_table; // a hash set, built on first use
     uint32_t constant_count, constant_capacity;
 
     // Analyses of the graph, made on demand and dropped by any change to it.

@@ -60,6 +60,34 @@ Interned intern(Module *module, const void *bytes, size_t size) {
     return (Interned){lookup.index};
 }
 
+typedef struct {
+    Module *module;
+    const char *records;
+    size_t size;
+    uint32_t count;
+    Interned *results;
+} Batch;
+
+static String record_in(const Batch *batch, uint32_t position) {
+    return (String){batch->records + position * batch->size, batch->size};
+}
+
+static void intern_batch_locked(void *argument) {
+    enum { AHEAD = 16 };
+    const Batch *batch = argument;
+    for (uint32_t position = 0; position < batch->count; position++) {
+        if (position + AHEAD < batch->count)
+            string_map_fetch(&batch->module->record_indices, record_in(batch, position + AHEAD));
+        Lookup lookup = {batch->module, record_in(batch, position)};
+        intern_locked(&lookup);
+        batch->results[position] = (Interned){lookup.index};
+    }
+}
+
+void intern_each(Module *module, const void *records, size_t size, uint32_t count, Interned *results) {
+    with_lock(&module->lock, intern_batch_locked, &(Batch){module, records, size, count, results});
+}
+
 Interned simple_signature(Module *module, Type result, const Type *parameters, uint32_t count,
                           FunctionAttributes attributes) {
     enum { MOST_PARAMETERS = 8 };

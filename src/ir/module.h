@@ -143,7 +143,10 @@ typedef struct {
 
 Interned intern(Module *module, const void *bytes, size_t size);
 
-// The same, but cheaper, for a record that need not have the index of an equal one.
+// Interns an array of `count` records, more quickly than one by one.
+void intern_each(Module *module, const void *records, size_t size, uint32_t count, Interned *results);
+
+// Cheaper than `intern`, for a record that need not have the index of an equal one.
 Interned add_record(Module *module, const void *bytes, size_t size);
 
 static inline Interned intern_string(Module *module, String string) {

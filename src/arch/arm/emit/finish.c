@@ -18,9 +18,10 @@ typedef struct {
     bool is_printed;
     FinishedCode *code;
     ItemVector items;
-    bool *is_named;   // by block index, which is also the block's label
-    uint32_t *relays; // by block index: the label of its relay in the latest table
-    unsigned glued;   // how many of the next items are
+    VECTOR(CodeConstant) constants; // until it is kept, an item with a fixup has its constant's place here
+    bool *is_named;                 // by block index, which is also the block's label
+    uint32_t *relays;               // by block index: the label of its relay in the latest table
+    unsigned glued;                 // how many of the next items are
     unsigned it_slots;
     unsigned block_traits; // of all items of the current block
     const uint32_t *notes; // with debug information: those of the instructions from the current one on
@@ -50,12 +51,11 @@ static uint32_t label_of(const Finisher *finisher, const MachineBlock *block) {
     return block->index;
 }
 
-static uint32_t intern_constant(const MachineFunction *function, Operand operand) {
+static CodeConstant describe_constant(const MachineFunction *function, Operand operand) {
     const MachineConstant *source = &function->constants.items[operand.value];
-    CodeConstant constant = {source->size == 8 ? source->addend : (int32_t)source->addend,
-                             source->symbol ? source->symbol->index : 0, source->address_label, source->specifier,
-                             operand.kind == OPERAND_LITERAL ? MAX(source->size, 4) : 0};
-    return intern(function->module, &constant, sizeof constant).index;
+    return (CodeConstant){source->size == 8 ? source->addend : (int32_t)source->addend,
+                          source->symbol ? source->symbol->index : 0, source->address_label, source->specifier,
+                          operand.kind == OPERAND_LITERAL ? MAX(source->size, 4) : 0};
 }
 
 static const McInstruction *keep_for_printing(const Finisher *finisher, const McInstruction *mc) {
@@ -78,7 +78,8 @@ static Item *add_encoded(Finisher *finisher, const MachineInstruction *origin, c
         Operand value = mc->operands[arm_opcode_info[mc->opcode].operand_count - 1];
         if (value.kind != OPERAND_EXPRESSION && value.kind != OPERAND_LITERAL)
             arm_fail_on(function, origin, "only a branch can name a block");
-        item->target = intern_constant(function, value);
+        item->target = finisher->constants.count;
+        vector_push(function->scratch, &finisher->constants, describe_constant(function, value));
         if (value.kind == OPERAND_LITERAL) {
             if (ARM_HAS(finisher->subtarget, EXECUTE_ONLY)) arm_fail_on(function, origin, "execute-only code is read");
             item->kind = ITEM_LITERAL_LOAD;
@@ -211,10 +212,13 @@ static bool has_text(const MachineFunction *function, const MachineInstruction *
 static void print_placeholder(const void *context, Buffer *out, Operand operand) {
     const Finisher *finisher = context;
     const MachineFunction *function = finisher->function;
-    if (operand.kind == OPERAND_BLOCK)
+    if (operand.kind == OPERAND_BLOCK) {
         buffer_format(out, "%c%u%c", TEXT_LABEL, label_of(finisher, operand_block(function, operand)), TEXT_LABEL);
-    else
-        buffer_format(out, "%c%u%c", TEXT_CONSTANT, intern_constant(function, operand), TEXT_CONSTANT);
+        return;
+    }
+    CodeConstant constant = describe_constant(function, operand);
+    Interned number = intern(function->module, &constant, sizeof constant);
+    buffer_format(out, "%c%u%c", TEXT_CONSTANT, number.index, TEXT_CONSTANT);
 }
 
 // Any name will do for measuring.
@@ -331,15 +335,24 @@ static void add_block(Finisher *finisher, const MachineBlock *block, const Machi
         vector_last(&finisher->items).traits |= ITEM_IS_BARRIER;
 }
 
+static const Interned *intern_constants(const Finisher *finisher) {
+    uint32_t count = finisher->constants.count;
+    Interned *numbers = NEW_UNINITIALIZED(finisher->function->scratch, Interned, count);
+    intern_each(finisher->function->module, finisher->constants.items, sizeof(CodeConstant), count, numbers);
+    return numbers;
+}
+
 // Moves the items to the result's arena, but for the labels that nothing names, and returns the bytes that they take.
 static uint32_t keep_items(Finisher *finisher) {
     uint32_t block_count = finisher->function->blocks_by_index.count, kept = 0, size = 0;
+    const Interned *numbers = intern_constants(finisher);
     IntegerMap literals = {0};
     uint32_t count = finisher->items.count;
     FOR_EACH(block, &finisher->function->blocks) count -= !finisher->is_named[(*block)->index];
     Item *items = NEW_UNINITIALIZED(finisher->arena, Item, count);
     FOR_EACH(item, &finisher->items) {
         if (item->kind == ITEM_LABEL && item->target < block_count && !finisher->is_named[item->target]) continue;
+        if (item->fixup) item->target = numbers[item->target].index;
         size += item->kind == ITEM_TABLE ? 4 + item->target : item->size;
         if (item->kind == ITEM_LITERAL_LOAD &&
             !(*integer_map_slot(finisher->function->scratch, &literals, item->target))++)
@@ -379,6 +392,7 @@ MachineFunction *arm_finish(MachineFunction *function, OutputKind kind, Arena *a
     finisher.code->notes = arm_take_debug_notes(function, arena, &finisher.notes);
     finisher.code->has_assembly = function->has_assembly && has_assembly_text(function);
     vector_reserve(function->scratch, &finisher.items, function->instruction_bound + block_count);
+    vector_reserve(function->scratch, &finisher.constants, function->constants.count);
     finisher.is_printed = kind == OUTPUT_ASSEMBLY || finisher.code->has_assembly;
 
     MachineBlock **blocks = function->blocks.items;
