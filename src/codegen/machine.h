@@ -328,14 +328,14 @@ static inline bool is_still_in_block(const MachineBlock *block, const MachineIns
 
 // Selection leaves instructions in memory nearly in reverse order, and passes take the blocks first to last. A walk
 // asks for the instructions that come later, since in a function that has outgrown the caches it would wait at each
-// link.
-enum { FETCH_DISTANCE = 4096 };
+// link. Each step asks for more than one instruction's worth, to bridge the gaps that dropped ones have left.
+enum { FETCH_DISTANCE = 8192, FETCHED_LINES = 4 };
 
 // GCC takes a function that only fetches for one without effect, and drops the calls that it has not inlined.
-static ALWAYS_INLINE void fetch_near(const MachineInstruction *instruction, intptr_t distance) {
-    const char *place = (const char *)((intptr_t)instruction + distance);
-    __builtin_prefetch(place);
-    __builtin_prefetch(place + CACHE_LINE);
+static ALWAYS_INLINE void fetch_near(const void *place, intptr_t distance) {
+#pragma GCC unroll FETCHED_LINES
+    for (intptr_t line = 0; line < FETCHED_LINES; line++)
+        __builtin_prefetch((const void *)((intptr_t)place + distance + line * CACHE_LINE));
 }
 
 static inline MachineInstruction *step_forward(const MachineInstruction *instruction) {

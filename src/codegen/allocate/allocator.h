@@ -289,6 +289,13 @@ static inline Variable *leader_of(Variable *variable) {
     return variable;
 }
 
+// Pieces are mostly taken in order. In a huge function their mentions have left the caches by then.
+static ALWAYS_INLINE void fetch_later_piece(const Allocator *allocator, const Piece *piece) {
+    enum { AHEAD = 24 };
+    if (piece->index + AHEAD < allocator->pieces.count)
+        fetch_near(allocator->pieces.items[piece->index + AHEAD]->mentions, 0);
+}
+
 // Runs the phases from scan_function to rewrite_function, which leave the code as the checker needs it.
 Allocator *run_allocation(MachineFunction *function, const RegisterFile *file);
 

@@ -99,6 +99,7 @@ static bool try_eviction(Assigner *assigner, Piece *piece) {
 }
 
 static void place(Assigner *assigner, Piece *piece) {
+    fetch_later_piece(assigner->allocator, piece);
     if (try_free_register(assigner->allocator, piece) || try_eviction(assigner, piece)) return;
     if (piece->is_minimal) fail_input("an instruction or inline assembly needs more registers than are available");
     push_piece(assigner, &assigner->waiting, piece, float_key(piece->weight));

@@ -152,7 +152,9 @@ void improve_assignment(Allocator *allocator) {
     unsigned rounds = allocator->function->goal == GOAL_SPEED ? 1 : 2;
     for (bool has_changed = true; has_changed && rounds--;) {
         has_changed = false;
-        FOR_EACH(piece, &allocator->pieces)
+        FOR_EACH(piece, &allocator->pieces) {
+            fetch_later_piece(allocator, *piece);
             if ((*piece)->reg && is_worth_improving(allocator, *piece)) has_changed |= improve_piece(&improver, *piece);
+        }
     }
 }

@@ -47,18 +47,18 @@ static bool has_only_frameless_predecessors(const MachineBlock *block) {
 // The only block where frameless paths gain a frame. If there is none, sets `last` to the last block that they leave.
 static MachineBlock *sole_entrance(const MachineFunction *function, MachineBlock **last) {
     MachineBlock *entrance = NULL;
-    bool is_sole = true;
     *last = NULL;
-    FOR_EACH(block, &function->blocks) {
-        if (!(*block)->is_frameless) continue;
-        FOR_EACH(edge, &(*block)->successors) {
+    for (uint32_t position = function->blocks.count; position--;) {
+        MachineBlock *block = function->blocks.items[position];
+        if (!block->is_frameless) continue;
+        FOR_EACH(edge, &block->successors) {
             if (edge->target->is_frameless) continue;
-            is_sole &= !entrance || entrance == edge->target;
+            if (!entrance) *last = block;
+            if (entrance && entrance != edge->target) return NULL;
             entrance = edge->target;
-            *last = *block;
         }
     }
-    return entrance && is_sole && has_only_frameless_predecessors(entrance) ? entrance : NULL;
+    return entrance && has_only_frameless_predecessors(entrance) ? entrance : NULL;
 }
 
 static MachineBlock *find_region(Region *region) {

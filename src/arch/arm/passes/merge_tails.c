@@ -39,9 +39,8 @@ static MachineInstruction *tail_of(Member member) {
 static ALWAYS_INLINE void fetch_member(const Member *members, uint32_t index, uint32_t count) {
     if (index >= count) return; // as is one that has wrapped below 0
     __builtin_prefetch(members[index].block);
-    fetch_near(members[index].before, -2 * CACHE_LINE);
+    fetch_near(members[index].before, -FETCHED_LINES * CACHE_LINE);
     fetch_near(members[index].before, 0);
-    fetch_near(members[index].before, 2 * CACHE_LINE);
 }
 
 // Symbols count by their names, because their indices depend on threads.

@@ -183,8 +183,10 @@ static void check_exit(const MachineFunction *function, const MachineBlock *bloc
     }
 }
 
-static void follow_block(Verifier *verifier, const MachineBlock *block) {
+static void follow_if_pending(Verifier *verifier, const MachineBlock *block) {
     const MachineFunction *function = verifier->function;
+    if (!verifier->states[block->index].is_pending) return;
+    verifier->states[block->index].is_pending = false;
     State state = verifier->states[block->index];
     for (const MachineInstruction *instruction = block->first; instruction; instruction = step_forward(instruction)) {
         ResourceEffects effects = arm_effects(function, instruction);
@@ -217,11 +219,10 @@ void arm_verify_flow(const MachineFunction *function, bool trusts_liveness) {
                                                    arm_target(function->target)->reserved | ARM_SP_UNIT | ARM_LR_UNIT
                                              : ~(RegisterMask)0;
     reach(&verifier, function->blocks.items[0], (State){.has_return_address = true});
-    for (uint32_t next = 0; next < verifier.pending.count; next++) {
-        MachineBlock *block = verifier.pending.items[next];
-        verifier.states[block->index].is_pending = false;
-        follow_block(&verifier, block);
-    }
+    // In the order of the layout most blocks come after all their predecessors, and next to each other in memory.
+    FOR_EACH(block, &function->blocks) follow_if_pending(&verifier, *block);
+    for (uint32_t next = 0; next < verifier.pending.count; next++)
+        follow_if_pending(&verifier, verifier.pending.items[next]);
 }
 
 void arm_verify(MachineFunction *function) {
