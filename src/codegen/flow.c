@@ -13,19 +13,28 @@ void set_only_successor(MachineFunction *function, MachineBlock *block, MachineB
     vector_push(function->arena, &block->successors, (MachineEdge){target, CERTAIN});
 }
 
-void refresh_machine_graph(MachineFunction *function) {
-    BitSet reached = bitset_create(function->scratch, function->blocks_by_index.count);
-    MachineBlock **pending = NEW_UNINITIALIZED(function->scratch, MachineBlock *, function->blocks_by_index.count);
-    uint32_t pending_count = 0;
+// Follows the layout, which is the order in memory too, and turns back only for a block that it has passed.
+static BitSet find_reached_blocks(const MachineFunction *function) {
+    uint32_t bound = function->blocks_by_index.count, pending_count = 0;
+    BitSet reached = bitset_create(function->scratch, bound), passed = bitset_create(function->scratch, bound);
+    MachineBlock **pending = NEW_UNINITIALIZED(function->scratch, MachineBlock *, bound);
     bitset_add(reached, function->blocks.items[0]->index);
-    pending[pending_count++] = function->blocks.items[0];
-    while (pending_count) {
-        MachineBlock *block = pending[--pending_count];
-        block->predecessors.count = 0;
-        FOR_EACH(edge, &block->successors)
-            if (bitset_add(reached, edge->target->index)) pending[pending_count++] = edge->target;
+    FOR_EACH(place, &function->blocks) {
+        bitset_add(passed, (*place)->index);
+        if (bitset_contains(reached, (*place)->index)) pending[pending_count++] = *place;
+        while (pending_count) {
+            MachineBlock *block = pending[--pending_count];
+            block->predecessors.count = 0;
+            FOR_EACH(edge, &block->successors)
+                if (bitset_add(reached, edge->target->index) && bitset_contains(passed, edge->target->index))
+                    pending[pending_count++] = edge->target;
+        }
     }
+    return reached;
+}
 
+void refresh_machine_graph(MachineFunction *function) {
+    BitSet reached = find_reached_blocks(function);
     uint32_t kept = 0;
     FOR_EACH(place, &function->blocks) {
         MachineBlock *block = *place;
