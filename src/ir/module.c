@@ -147,6 +147,13 @@ Symbol *declare_function(Module *module, String name, Interned signature) {
     return add_symbol(module, &(Symbol){.name = name, .signature = interned_data(module, signature)});
 }
 
+String unused_symbol_name(Module *module, Arena *arena, String name, uint32_t suffix) {
+    for (;; suffix++) {
+        String candidate = string_format(arena, "%.*s.%u", STRING_ARGUMENTS(name), suffix);
+        if (!find_symbol(module, candidate)) return candidate;
+    }
+}
+
 void rename_symbol(Module *module, Symbol *symbol, String name) {
     Arena *arena = &module->shared_arena;
     if (symbol->name.length) *string_map_slot(arena, &module->symbol_indices, symbol->name) = 0;

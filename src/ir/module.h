@@ -194,6 +194,10 @@ Symbol *add_symbol(Module *module, const Symbol *model);
 // The function of that name, declared with `signature` if it is new. An existing one may have another signature.
 Symbol *declare_function(Module *module, String name, Interned signature);
 
+// `name`, a dot, and the first number from `suffix` up that gives a name that no symbol has. A symbol's own index
+// is a good start, since many equal names then need no search.
+String unused_symbol_name(Module *module, Arena *arena, String name, uint32_t suffix);
+
 // Gives `symbol` a name that no other symbol has. Only while one thread runs.
 void rename_symbol(Module *module, Symbol *symbol, String name);
 

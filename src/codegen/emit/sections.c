@@ -72,9 +72,14 @@ static SectionDescription named_section(const Symbol *symbol, uint32_t flags, Co
     return description;
 }
 
+// In text, GNU as gives code sections of one name a single unwind index, which then fits only the last of them.
+static bool may_repeat_section_name(const Emitter *emitter, const Symbol *symbol) {
+    return symbol->kind != SYMBOL_FUNCTION || !emitter->stream.text || emitter->symbols[symbol->index].is_retained;
+}
+
 // Each input has its own share of a named section, which the linker places or drops as it would that of an object.
 static uint32_t share_of_input(Emitter *emitter, const Symbol *symbol) {
-    if (emitter->module->input_count <= 1) return 0;
+    if (emitter->module->input_count <= 1 || !may_repeat_section_name(emitter, symbol)) return 0;
     uint32_t *share = integer_map_slot(emitter->arena, &emitter->input_shares, (uintptr_t)symbol->position.file);
     if (!*share) *share = ++emitter->unique_sections;
     return *share;
@@ -86,7 +91,7 @@ static void name_section_after(Emitter *emitter, const Symbol *symbol, SectionDe
     String name = is_renamed ? symbol->original_name : object_symbol(emitter, symbol)->name;
     description->name =
         string_format(emitter->arena, "%.*s.%.*s", STRING_ARGUMENTS(description->name), STRING_ARGUMENTS(name));
-    if (is_renamed) description->unique_id = ++emitter->unique_sections;
+    if (is_renamed && may_repeat_section_name(emitter, symbol)) description->unique_id = ++emitter->unique_sections;
 }
 
 static McSection *choose_section(Emitter *emitter, const Symbol *symbol) {
@@ -112,8 +117,6 @@ static McSection *choose_section(Emitter *emitter, const Symbol *symbol) {
         if (!is_function && !is_retained) allow_string_merging(emitter, symbol, &description);
     }
     if (is_retained) description.flags |= ELF_FLAG_RETAIN;
-    // GNU as gives code sections of one name a single unwind index, which then fits only the last of them.
-    if (is_function && emitter->stream.text && !is_retained) description.unique_id = 0;
     return section_in_comdat(emitter, description, symbol->comdat);
 }
 

@@ -58,14 +58,6 @@ const Comdat *import_comdat(Input *input, String name, ComdatKind kind) {
     return module->comdats.items[*number - 1];
 }
 
-// The suffix starts from a symbol's own index, so that many equal names need no search.
-static String unused_name(Input *input, String name, uint32_t suffix) {
-    for (;; suffix++) {
-        String candidate = string_format(input->scratch, "%.*s.%u", STRING_ARGUMENTS(name), suffix);
-        if (!find_symbol(input->module, candidate)) return candidate;
-    }
-}
-
 static void recognize_intrinsic(Symbol *symbol) {
     if (symbol->kind != SYMBOL_FUNCTION) return;
     symbol->intrinsic = intrinsic_named(symbol->name);
@@ -86,10 +78,10 @@ Symbol *declare_global(Input *input, const Symbol *model) {
     if (symbol->index == new_index) return symbol;
     if (input->is_first) fail_input("'@%s' is defined twice", symbol->name.data);
     if (symbol_is_local(symbol)) {
-        rename_symbol(module, symbol, unused_name(input, symbol->name, symbol->index));
+        rename_symbol(module, symbol, unused_symbol_name(module, input->scratch, symbol->name, symbol->index));
     } else if (symbol_is_local(model)) {
         declaration.original_name = symbol->name;
-        declaration.name = unused_name(input, symbol->name, new_index);
+        declaration.name = unused_symbol_name(module, input->scratch, symbol->name, new_index);
     } else {
         if (symbol->address_space != model->address_space)
             fail_input("cannot link '@%s': it is in two address spaces", symbol->name.data);
@@ -388,7 +380,7 @@ static void keep_overridden_target(Input *input, Symbol *alias) {
     Symbol *loser = number ? &input->overridden.items[number - 1] : NULL;
     if (!loser || loser->position.file != alias->position.file) return;
     if (loser->linkage != LINKAGE_INTERNAL) {
-        loser->name = string_copy(input->scratch, unused_name(input, winner->name, winner->index));
+        loser->name = unused_symbol_name(input->module, input->scratch, winner->name, winner->index);
         make_symbol_local(loser);
         loser->is_used = false;
     }

@@ -46,9 +46,7 @@ bool is_runtime_symbol(const Symbol *symbol) {
 void rename_runtime_namesakes(Module *module) {
     FOR_EACH_SYMBOL(symbol, module) {
         if (!symbol_is_local(symbol) || symbol->is_used || !is_runtime_symbol(symbol)) continue;
-        String name = symbol->name;
-        while (find_symbol(module, name)) name = string_format(&module->arena, "%s.%u", name.data, symbol->index);
-        rename_symbol(module, symbol, name);
+        rename_symbol(module, symbol, unused_symbol_name(module, &module->arena, symbol->name, symbol->index));
     }
 }
 

@@ -238,17 +238,25 @@ static MachineInstruction *emit_double_access(Selector *selector, Place place, c
     return made;
 }
 
-// A32 wants an even register and the next. Addresses are less often in r2 than in r0.
-static void emit_paired_access(Selector *selector, Place place, const Register *words, bool is_store) {
-    const Register pair[] = {ARM_R2, ARM_R3};
+Moves begin_paired_access(Selector *selector, Register even, const Register words[2], bool is_store) {
     Moves moves = {0};
-    for (unsigned word = 0; word < 2; word++) add_move(&moves, pair[word], words[word]);
+    for (unsigned word = 0; word < 2; word++) add_move(&moves, even + word, words[word]);
     if (is_store) emit_moves_out(selector, &moves);
-    MachineInstruction *made = emit_double_access(selector, place, pair, is_store);
+    return moves;
+}
+
+void end_paired_access(Selector *selector, const Moves *moves, bool is_store) {
     if (is_store)
-        keep_with_previous(made);
+        keep_with_previous(last_emitted(selector));
     else
-        emit_moves_in(selector, &moves);
+        emit_moves_in(selector, moves);
+}
+
+// Addresses are less often in r2 than in r0.
+static void emit_paired_access(Selector *selector, Place place, const Register *words, bool is_store) {
+    Moves moves = begin_paired_access(selector, ARM_R2, words, is_store);
+    emit_double_access(selector, place, (Register[]){ARM_R2, ARM_R3}, is_store);
+    end_paired_access(selector, &moves, is_store);
 }
 
 // A volatile access of two words is one instruction where there is one.

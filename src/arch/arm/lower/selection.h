@@ -216,6 +216,10 @@ void add_move(Moves *moves, Register physical, Register value);
 void emit_moves_out(Selector *selector, const Moves *moves);
 void emit_moves_in(Selector *selector, const Moves *moves);
 
+// An A32 access of two words wants an even register and the next. These go around it, and move `words` there or back.
+Moves begin_paired_access(Selector *selector, Register even, const Register words[2], bool is_store);
+void end_paired_access(Selector *selector, const Moves *moves, bool is_store);
+
 // The register with a piece of `value`, but for the second word of a joined one.
 Register piece_register(Selector *selector, const ArmPiece *piece, Value value);
 

@@ -156,21 +156,15 @@ static void emit_checked(Selector *selector, Value call, unsigned opcode, const 
     emit_arm(selector, opcode, 0, operands, info->operand_count);
 }
 
-// A32 wants an even register and the next for two words.
 static void emit_with_pair(Selector *selector, Value call, unsigned opcode, Operand *operands) {
-    bool loads = arm_opcode_info[opcode].properties & PROPERTY_LOADS;
-    Operand *pair = operands + !loads;
-    Moves moves = {0};
-    for (unsigned word = 0; word < 2; word++) {
-        add_move(&moves, ARM_R0 + word, (Register)pair[word].value);
-        pair[word] = use_of(ARM_R0 + word);
-    }
-    if (!loads) emit_moves_out(selector, &moves);
+    bool is_store = !(arm_opcode_info[opcode].properties & PROPERTY_LOADS);
+    Operand *pair = operands + is_store;
+    Register words[] = {(Register)pair[0].value, (Register)pair[1].value};
+    Moves moves = begin_paired_access(selector, ARM_R0, words, is_store);
+    pair[0] = use_of(ARM_R0);
+    pair[1] = use_of(ARM_R1);
     emit_checked(selector, call, opcode, operands);
-    if (loads)
-        emit_moves_in(selector, &moves);
-    else
-        keep_with_previous(last_emitted(selector));
+    end_paired_access(selector, &moves, is_store);
 }
 
 // vcvtr and vcvtru round as the FPSCR says, and leave the integer's bits in a float.

@@ -3,7 +3,7 @@
 #include "ir/sections.h"
 
 // Loads come in groups ahead of their stores, so that a later pass can join them.
-enum { GROUP_SIZE = 4, MOST_FORCED_BYTES = 1 << 16, MOST_VOLATILE_STEPS = 16 };
+enum { GROUP_SIZE = 4, MOST_FORCED_BYTES = 1 << 16 };
 
 static uint32_t widest_step(const Function *function, uint64_t alignment) {
     return function->target->allows_unaligned_access ? 4 : (uint32_t)MIN(alignment, 4);
@@ -13,11 +13,13 @@ static uint64_t step_count(uint64_t size, uint32_t widest) {
     return size / widest + count_ones(size % widest);
 }
 
-static uint64_t most_steps(const Function *function, Opcode opcode) {
-    bool is_thumb1 = arm_is_thumb1(arm_subtarget_of(function->target));
-    if (avoids_library_calls(function)) return opcode == OP_MEMMOVE ? GROUP_SIZE : 64;
-    if (optimizes_for_size(function)) return opcode == OP_MEMSET ? 4 : 2;
-    return opcode == OP_MEMMOVE ? GROUP_SIZE : is_thumb1 ? 8 : 16;
+// A volatile transfer avoids the library, which may move single bytes where a device's registers cannot take them.
+static uint64_t most_steps(const Function *function, Opcode opcode, bool is_volatile) {
+    bool avoids_calls = avoids_library_calls(function);
+    if (optimizes_for_size(function) && !avoids_calls && !is_volatile) return opcode == OP_MEMSET ? 4 : 2;
+    if (opcode == OP_MEMMOVE) return GROUP_SIZE; // it loads all before it stores any
+    if (avoids_calls) return 64;
+    return arm_is_thumb1(arm_subtarget_of(function->target)) && !is_volatile ? 8 : 16;
 }
 
 bool is_inline_transfer(const Function *function, Value transfer) {
@@ -29,10 +31,7 @@ bool is_inline_transfer(const Function *function, Value transfer) {
     if (!is_integer_constant(function, size)) return false;
     uint64_t alignment = destination_alignment(instruction);
     if (instruction->opcode != OP_MEMSET) alignment = MIN(alignment, source_alignment(instruction));
-    uint64_t most = most_steps(function, instruction->opcode);
-    // The library may move single bytes, which a device's registers cannot take.
-    if (instruction->flags & FLAG_VOLATILE)
-        most = MAX(most, instruction->opcode == OP_MEMMOVE ? GROUP_SIZE : MOST_VOLATILE_STEPS);
+    uint64_t most = most_steps(function, instruction->opcode, instruction->flags & FLAG_VOLATILE);
     return is_forced || step_count(constant_bits(function, size), widest_step(function, alignment)) <= most;
 }
 
@@ -74,7 +73,7 @@ static void copy_in_line(Selector *selector, Place to, Place from, uint32_t size
 void emit_block_copy(Selector *selector, Place to, Place from, uint32_t size) {
     const Function *function = selector->function;
     if (step_count(size, widest_step(function, MIN(to.alignment, from.alignment))) <=
-        2 * most_steps(function, OP_MEMCPY)) {
+        2 * most_steps(function, OP_MEMCPY, false)) {
         copy_in_line(selector, to, from, size, 2, 0);
         return;
     }
