@@ -34,6 +34,14 @@ static String full_path(Arena *arena, LineFile file) {
     return string_format(arena, "%.*s/%.*s", STRING_ARGUMENTS(file.folder), STRING_ARGUMENTS(file.name));
 }
 
+// LLVM's assembler drops any file that has the name of file 0, and then refuses its number. Nothing refers to file 0.
+static String respelled(Arena *arena, String path) {
+    const char *slash = memrchr(path.data, '/', path.length);
+    String folder = {path.data, slash ? (size_t)(slash + 1 - path.data) : 0};
+    String name = string_drop(path, folder.length);
+    return string_format(arena, "%.*s./%.*s", STRING_ARGUMENTS(folder), STRING_ARGUMENTS(name));
+}
+
 static void declare_file(DebugWriter *writer, uint32_t number, LineFile file) {
     Stream *stream = &writer->emitter->stream;
     mc_set_line_file(stream->object, number, file);
@@ -41,6 +49,7 @@ static void declare_file(DebugWriter *writer, uint32_t number, LineFile file) {
     buffer_format(stream->text, "\t.file\t%u ", number);
     // Before version 5 the directive has no folder.
     if (writer->version < 5) file.name = full_path(writer->emitter->arena, file);
+    if (!number) file.name = respelled(writer->emitter->arena, file.name);
     if (writer->version >= 5) print_quoted(stream->text, file.folder);
     buffer_append_byte(stream->text, ' ');
     print_quoted(stream->text, file.name);
