@@ -17,5 +17,6 @@ typedef struct {
 
 Admission start_admission(Arena *arena, const TrialLink *trial);
 
-// Must see all the trial's files in order. Returns whether this one joins the program, which only a candidate can.
+// Must see the trial's files in order, up to the last candidate. Returns whether this one joins the program, which only
+// a candidate can.
 bool admit(Admission *admission, const LinkedFile *file, bool is_candidate);

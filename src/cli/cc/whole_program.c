@@ -109,10 +109,20 @@ static void name_words_of_options_and_scripts(Link *link) {
 
 static void choose_parts(Link *link) {
     Admission admission = start_admission(link->arena, &link->trial);
-    FOR_EACH(file, &link->trial.files) {
-        Part part = {file, {string_copy(link->arena, file->name).data, attached_ir(link->arena, file->contents)}};
-        if (admit(&admission, file, part.ir.contents.length && is_replaceable(link, file)))
-            vector_push(link->arena, &link->parts, part);
+    uint32_t count = link->trial.files.count, end = 0;
+    String *candidates = NEW_ARRAY(link->arena, String, count); // their IR
+    for (uint32_t index = 0; index < count; index++) {
+        const LinkedFile *file = &link->trial.files.items[index];
+        String ir = attached_ir(link->arena, file->contents);
+        if (!ir.length || !is_replaceable(link, file)) continue;
+        candidates[index] = ir;
+        end = index + 1;
+    }
+    for (uint32_t index = 0; index < count; index++) {
+        const LinkedFile *file = &link->trial.files.items[index];
+        if (index < end && admit(&admission, file, candidates[index].length))
+            vector_push(link->arena, &link->parts,
+                        (Part){file, {string_copy(link->arena, file->name).data, candidates[index]}});
         else
             FOR_EACH(symbol, &file->symbols) name_outside(link, *symbol);
     }
