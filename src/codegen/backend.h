@@ -56,7 +56,7 @@ typedef struct Backend {
     void (*print)(const MachineFunction *function, Buffer *output);
 
     // After the passes: verifies the function, and returns what emission and callers need of it, allocated in `arena`.
-    MachineFunction *(*finish)(MachineFunction *function, OutputKind kind, Arena *arena);
+    MachineFunction *(*finish)(MachineFunction *function, const TargetOptions *options, OutputKind kind, Arena *arena);
 
     // What a function that is optimized for size costs, in bytes, with its time counted in. `finished` is its result.
     float (*price)(const MachineFunction *function, const MachineFunction *finished);

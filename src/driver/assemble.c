@@ -20,15 +20,8 @@ SparseBuffer assemble(Arena *arena, Input input, const AssemblyOptions *options)
     ArmSubtarget subtarget = choose_subtarget(arena, options);
     McObject *object = mc_object_create(arena, &arm_object_target);
     ArmAttributes *attributes = NEW(arena, ArmAttributes);
-    AssemblerOptions behaviour = {false,
-                                  options->adds_it_blocks,
-                                  options->target.include_folders.items,
-                                  options->target.include_folders.count,
-                                  options->target.warn,
-                                  options->target.note_file,
-                                  options->target.warning_context};
-    ArmAssembler *assembler = arm_assembler_create(object, attributes, behaviour);
-    arm_assemble_definitions(assembler, &subtarget, &options->target);
+    ArmAssemblyKind kind = options->adds_it_blocks ? ARM_ASSEMBLY_FILE_WITH_IMPLICIT_IT : ARM_ASSEMBLY_FILE;
+    ArmAssembler *assembler = arm_assembler_create(object, attributes, &subtarget, &options->target, kind);
     arm_assemble(assembler, &subtarget, (Position){input.name, 1, 1}, input.contents);
     arm_assembler_finish(assembler);
     if (options->has_no_executable_stack)

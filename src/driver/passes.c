@@ -128,7 +128,7 @@ MachineFunction *run_machine_passes(Worker *worker, Function *function) {
 void finish_machine_code(Worker *worker, MachineFunction *function) {
     const Compilation *compilation = worker->compilation;
     Step step = begin_step(worker, "finish");
-    function->symbol->machine_code =
-        compilation->backend->finish(function, compilation->options->output, &worker->kept);
+    function->symbol->machine_code = compilation->backend->finish(function, &compilation->options->target,
+                                                                  compilation->options->output, &worker->kept);
     end_step(worker, step);
 }

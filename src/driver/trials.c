@@ -49,7 +49,8 @@ static void try_reversing(Trials *trials, uint32_t reversed) {
     MachineFunction *machine = compile_with(trials, &choices);
     Step step = begin_step(worker, "finish");
     ArenaMark kept = arena_mark(&worker->kept);
-    MachineFunction *code = compilation->backend->finish(machine, compilation->options->output, &worker->kept);
+    MachineFunction *code = compilation->backend->finish(machine, &compilation->options->target,
+                                                         compilation->options->output, &worker->kept);
     float price = reversed || choices.met ? compilation->backend->price(machine, code) : 0;
     if (price < trials->lowest_price) {
         trials->best = choices;
@@ -104,7 +105,8 @@ static void finish_in_passing(void *argument) {
     Worker *worker = trials->worker;
     MachineFunction *machine = compile_with(trials, NULL);
     Step step = begin_step(worker, "finish");
-    trials->code = worker->compilation->backend->finish(machine, OUTPUT_OBJECT, &worker->function_arena);
+    trials->code = worker->compilation->backend->finish(machine, &worker->compilation->options->target, OUTPUT_OBJECT,
+                                                        &worker->function_arena);
     end_step(worker, step);
 }
 

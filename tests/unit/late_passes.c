@@ -97,7 +97,7 @@ static void finish(void *unused) {
     (void)unused;
     arm_prepare_late_passes(function);
     arm_find_liveness(function);
-    arm_finish(function, OUTPUT_OBJECT, &arena);
+    arm_finish(function, &(TargetOptions){0}, OUTPUT_OBJECT, &arena);
 }
 
 static void expect_fault(const char *fault) {

@@ -44,13 +44,6 @@ static const AssemblerTarget arm_assembler_target = {
     {arm_directives, arm_unwind_directives},
 };
 
-ArmAssembler *arm_assembler_create(McObject *object, ArmAttributes *attributes, AssemblerOptions options) {
-    ArmAssembler *assembler = NEW(object->arena, ArmAssembler);
-    asm_initialize(&assembler->core, object, &arm_assembler_target, options);
-    assembler->attributes = attributes;
-    return assembler;
-}
-
 static void assemble_text(ArmAssembler *assembler, const ArmSubtarget *subtarget, Position start, String text,
                           bool is_divided) {
     Position outer = current_activity()->position;
@@ -62,11 +55,33 @@ static void assemble_text(ArmAssembler *assembler, const ArmSubtarget *subtarget
     current_activity()->position = outer;
 }
 
+ArmAssembler *arm_assembler_create(McObject *object, ArmAttributes *attributes, const ArmSubtarget *subtarget,
+                                   const TargetOptions *options, ArmAssemblyKind kind) {
+    ArmAssembler *assembler = NEW(object->arena, ArmAssembler);
+    asm_initialize(&assembler->core, object, &arm_assembler_target,
+                   (AssemblerOptions){.is_inline = kind == ARM_ASSEMBLY_INLINE,
+                                      .adds_it_blocks = kind != ARM_ASSEMBLY_FILE,
+                                      .include_folders = options->include_folders.items,
+                                      .include_folder_count = options->include_folders.count,
+                                      .warn = options->warn,
+                                      .note_file = options->note_file,
+                                      .warning_context = options->warning_context});
+    assembler->attributes = attributes;
+    assembler->options = options;
+    assembler->kind = kind;
+    FOR_EACH(definition, &options->definitions) {
+        if (!strchr(*definition, '=')) fail_usage("--defsym=%s: expected NAME=VALUE", *definition);
+        assemble_text(assembler, subtarget, (Position){"--defsym", 1, 1}, string_from(*definition), false);
+    }
+    return assembler;
+}
+
 // A text that is assembled only to learn about it.
 typedef struct {
     Arena *arena;
     const ArmSubtarget *subtarget;
-    AssemblerOptions options;
+    TargetOptions options;
+    ArmAssemblyKind kind;
     String prelude, text;
     ArmAssemblyFacts facts;
     ArmAssembler *assembler;
@@ -75,7 +90,8 @@ typedef struct {
 static void run_trial(void *argument) {
     Trial *trial = argument;
     McObject *object = mc_object_create(trial->arena, &arm_object_target);
-    trial->assembler = arm_assembler_create(object, NEW(trial->arena, ArmAttributes), trial->options);
+    trial->assembler =
+        arm_assembler_create(object, NEW(trial->arena, ArmAttributes), trial->subtarget, &trial->options, trial->kind);
     trial->assembler->core.is_measuring = true;
     Position start = {"", 1, 1};
     assemble_text(trial->assembler, trial->subtarget, start, trial->prelude, trial->facts.is_divided);
@@ -87,13 +103,14 @@ static void run_trial(void *argument) {
 
 // Tries unified syntax, and then divided if that is what was missing.
 static bool try_text(Trial *trial) {
-    trial->options.warn = NULL;
+    trial->options.warn = trial->options.note_file = NULL;
     for (;;) {
         ArenaMark mark = arena_mark(trial->arena);
         Failure failure;
         bool has_succeeded = attempt(run_trial, trial, &failure);
         if (!has_succeeded && failure.kind != FAILURE_INPUT) fail_again(&failure);
-        bool tries_again = !has_succeeded && !trial->facts.is_divided && trial->assembler->has_needed_divided;
+        bool tries_again =
+            !has_succeeded && !trial->facts.is_divided && trial->assembler && trial->assembler->has_needed_divided;
         arena_release(trial->arena, mark);
         if (!tries_again) return has_succeeded;
         trial->facts.is_divided = true;
@@ -103,18 +120,11 @@ static bool try_text(Trial *trial) {
 // GNU as starts in divided syntax and LLVM in unified. They differ only in Thumb-1's flags, so a text that names
 // neither is taken as divided if any of its instructions exists only there.
 void arm_assemble(ArmAssembler *assembler, const ArmSubtarget *subtarget, Position start, String text) {
-    Trial trial = {assembler->core.arena, subtarget, assembler->core.options, .text = text};
+    Trial trial = {assembler->core.arena, subtarget, *assembler->options, assembler->kind, .text = text};
     bool may_be_thumb1 =
         !ARM_HAS(subtarget, V6T2) || string_contains(text, STRING(".cpu")) || string_contains(text, STRING(".arch"));
     if (may_be_thumb1 && !string_contains(text, STRING(".syntax"))) try_text(&trial);
     assemble_text(assembler, subtarget, start, text, trial.facts.is_divided);
-}
-
-void arm_assemble_definitions(ArmAssembler *assembler, const ArmSubtarget *subtarget, const TargetOptions *options) {
-    FOR_EACH(definition, &options->definitions) {
-        if (!strchr(*definition, '=')) fail_usage("--defsym=%s: expected NAME=VALUE", *definition);
-        arm_assemble(assembler, subtarget, (Position){"--defsym", 1, 1}, string_from(*definition));
-    }
 }
 
 void arm_assembler_finish(ArmAssembler *assembler) {
@@ -124,9 +134,10 @@ void arm_assembler_finish(ArmAssembler *assembler) {
 
 // A text may need a macro or a constant that other inline assembly defines. Its size is then a generous guess, which
 // is safe, since the assembler checks every distance in the end.
-ArmAssemblyFacts arm_examine_assembly(Arena *scratch, const ArmSubtarget *subtarget, String prelude, String text) {
+ArmAssemblyFacts arm_examine_assembly(Arena *scratch, const ArmSubtarget *subtarget, const TargetOptions *options,
+                                      String prelude, String text) {
     enum { GUESSED_STATEMENT_SIZE = 32 };
-    Trial trial = {scratch, subtarget, {.is_inline = true, .adds_it_blocks = true}, prelude, text};
+    Trial trial = {scratch, subtarget, *options, ARM_ASSEMBLY_INLINE, prelude, text};
     if (try_text(&trial)) return trial.facts;
     trial.facts.size_bound = GUESSED_STATEMENT_SIZE;
     for (size_t index = 0; index < text.length; index++)

@@ -6,20 +6,24 @@
 #pragma once
 
 #include "arch/arm/isa/attributes.h"
-#include "mc/assembler/options.h"
 #include "target/options.h"
 
 typedef struct ArmAssembler ArmAssembler;
 
-// Directives such as .eabi_attribute update `attributes`. So do .cpu and .fpu, unless the options say `is_inline`.
-ArmAssembler *arm_assembler_create(McObject *object, ArmAttributes *attributes, AssemblerOptions options);
+typedef enum {
+    ARM_ASSEMBLY_FILE,
+    ARM_ASSEMBLY_FILE_WITH_IMPLICIT_IT, // a conditional Thumb instruction needs no `it` before it
+    ARM_ASSEMBLY_INLINE,                // nor does it in these texts, which are parts of a compiled module
+} ArmAssemblyKind;
+
+// Directives such as .eabi_attribute update `attributes`. So do .cpu and .fpu, unless the assembly is inline. The
+// symbols of the options' definitions get their values at once. `options` must outlive the assembler.
+ArmAssembler *arm_assembler_create(McObject *object, ArmAttributes *attributes, const ArmSubtarget *subtarget,
+                                   const TargetOptions *options, ArmAssemblyKind kind);
 
 // Assembles `text`, starting in .text with the features and instruction set of `subtarget`. Diagnostics count lines
 // from `start`. The text must outlive the object.
 void arm_assemble(ArmAssembler *assembler, const ArmSubtarget *subtarget, Position start, String text);
-
-// Gives symbols the values that --defsym asks for.
-void arm_assemble_definitions(ArmAssembler *assembler, const ArmSubtarget *subtarget, const TargetOptions *options);
 
 // Refuses what the last text has left open. The attributes are the caller's to write.
 void arm_assembler_finish(ArmAssembler *assembler);
@@ -31,4 +35,5 @@ typedef struct {
 
 // Tries inline assembly on its own. `prelude` is the module's assembly, for the macros and constants that it defines.
 // It is safe on any thread, and keeps nothing in `scratch`. Errors are left for arm_assemble to report.
-ArmAssemblyFacts arm_examine_assembly(Arena *scratch, const ArmSubtarget *subtarget, String prelude, String text);
+ArmAssemblyFacts arm_examine_assembly(Arena *scratch, const ArmSubtarget *subtarget, const TargetOptions *options,
+                                      String prelude, String text);

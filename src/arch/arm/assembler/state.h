@@ -20,6 +20,8 @@ typedef struct {
 
 struct ArmAssembler {
     Assembler core; // first, so that the core's callbacks can find the rest
+    const TargetOptions *options;
+    ArmAssemblyKind kind;
     ArmSubtarget subtarget;
     ArmAttributes *attributes;
     ArmAttributes stated; // by .eabi_attribute, which wins over what the processor implies

@@ -14,6 +14,7 @@
 typedef struct {
     MachineFunction *function;
     const ArmSubtarget *subtarget;
+    const TargetOptions *options;
     Arena *arena; // for the result
     bool is_printed;
     FinishedCode *code;
@@ -236,8 +237,8 @@ static void add_assembly(Finisher *finisher, const MachineInstruction *assembly)
     if (memchr(sample.data, 0, sample.length) || memchr(sample.data, TEXT_LABEL, sample.length) ||
         memchr(sample.data, TEXT_CONSTANT, sample.length))
         fail_input("inline assembly holds a control character");
-    ArmAssemblyFacts facts =
-        arm_examine_assembly(function->scratch, finisher->subtarget, function->module->assembly, sample);
+    ArmAssemblyFacts facts = arm_examine_assembly(function->scratch, finisher->subtarget, finisher->options,
+                                                  function->module->assembly, sample);
     if (facts.is_divided) buffer_append_text(&text, ".syntax\tdivided\n\t");
     arm_expand_inline_assembly(function, assembly, &(OperandPrinter){print_placeholder, finisher}, &text);
     if (facts.is_divided || string_contains(sample, STRING(".syntax")))
@@ -376,11 +377,12 @@ static bool has_only_labels(const ItemVector *items) {
     return true;
 }
 
-MachineFunction *arm_finish(MachineFunction *function, OutputKind kind, Arena *arena) {
+MachineFunction *arm_finish(MachineFunction *function, const TargetOptions *options, OutputKind kind, Arena *arena) {
     arm_verify_flow(function, true);
     uint32_t block_count = function->blocks_by_index.count;
     Finisher finisher = {function,
                          arm_subtarget_of(function->target),
+                         options,
                          arena,
                          .code = NEW(arena, FinishedCode),
                          .is_named = NEW_ARRAY(function->scratch, bool, block_count),

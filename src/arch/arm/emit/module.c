@@ -33,17 +33,9 @@ static uint32_t code_flags(const MachineFunction *function) {
 }
 
 static void assemble(ModuleWriter *writer, const ArmSubtarget *subtarget, const char *origin, String text) {
-    const TargetOptions *options = writer->emitter.options;
-    if (!writer->assembler) {
-        AssemblerOptions behaviour = {.is_inline = true,
-                                      .adds_it_blocks = true,
-                                      .include_folders = options->include_folders.items,
-                                      .include_folder_count = options->include_folders.count,
-                                      .note_file = options->note_file,
-                                      .warning_context = options->warning_context};
-        writer->assembler = arm_assembler_create(writer->emitter.stream.object, &writer->attributes, behaviour);
-        arm_assemble_definitions(writer->assembler, subtarget, options);
-    }
+    if (!writer->assembler)
+        writer->assembler = arm_assembler_create(writer->emitter.stream.object, &writer->attributes, subtarget,
+                                                 writer->emitter.options, ARM_ASSEMBLY_INLINE);
     arm_assemble(writer->assembler, subtarget, (Position){origin, 1, 1}, text);
     writer->emitter.stream.section = NULL;
 }
