@@ -138,7 +138,9 @@ void print_warning(void *command, const char *message) {
     print_diagnostic(command, message);
 }
 
-static void note_file(void *command, const char *path) {
+static void note_file(void *context, const char *path) {
+    Command *command = context;
+    command->has_included_file = true;
     protect_input(command, path);
 }
 

@@ -10,11 +10,12 @@
 typedef struct {
     Arena *arena;
     int argument_count;
-    char **arguments;      // the first is the subcommand's name
-    VECTOR(Input) inputs;  // all that was read, for diagnostics to quote
-    Words protected_paths; // which no output may replace
-    Buffer log;            // goes to standard error at the end
-    bool has_failed;       // for a failure that another program has explained already
+    char **arguments;       // the first is the subcommand's name
+    VECTOR(Input) inputs;   // all that was read, for diagnostics to quote
+    Words protected_paths;  // which no output may replace
+    Buffer log;             // goes to standard error at the end
+    bool has_failed;        // for a failure that another program has explained already
+    bool has_included_file; // assembly has, by .include or .incbin
     ProgressLine progress;
 } Command;
 

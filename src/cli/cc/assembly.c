@@ -18,33 +18,27 @@ static const char *take_value(Words *flags, const char *name) {
     return *++flags->items;
 }
 
-// Takes the next of `flags` if assembly needs it wherever it stands, in a source file too.
-static bool take_context(Job *job, TargetOptions *options, Words *flags) {
+void take_assembly_context(Job *job) {
+    TargetOptions *options = &job->options.target;
     const char *value;
-    if ((value = take_value(flags, "-I")))
-        vector_push(job->arena, &options->include_folders, value);
-    else if ((value = take_value(flags, "--defsym")) || (value = take_value(flags, "-defsym")))
-        vector_push(job->arena, &options->definitions, value);
-    return value != NULL;
-}
-
-static void add_front_end_folders(Job *job, TargetOptions *options) {
-    for (Words flags = job->front_end_flags; flags.count; flags.items++, flags.count--) {
-        const char *folder = take_value(&flags, "-I");
-        if (folder) vector_push(job->arena, &options->include_folders, folder);
+    for (Words flags = job->front_end_flags; flags.count; flags.items++, flags.count--)
+        if ((value = take_value(&flags, "-I"))) vector_push(job->arena, &options->include_folders, value);
+    Words others = {0};
+    for (Words flags = job->assembler_flags; flags.count; flags.items++, flags.count--) {
+        if ((value = take_value(&flags, "-I")))
+            vector_push(job->arena, &options->include_folders, value);
+        else if ((value = take_value(&flags, "--defsym")) || (value = take_value(&flags, "-defsym")))
+            vector_push(job->arena, &options->definitions, value);
+        else
+            add_word(job, &others, flags.items[0]);
     }
-}
-
-void add_assembly_context(Job *job, TargetOptions *options) {
-    add_front_end_folders(job, options);
-    for (Words flags = job->assembler_flags; flags.count; flags.items++, flags.count--)
-        take_context(job, options, &flags);
+    job->assembler_flags = others;
 }
 
 static void apply_flags(Job *job, AssemblyOptions *options, Words flags) {
     for (const char *value; flags.count; flags.items++, flags.count--) {
         const char *flag = flags.items[0];
-        if (is_harmless(flag) || take_context(job, &options->target, &flags)) continue;
+        if (is_harmless(flag)) continue;
         if ((value = take_value(&flags, "-m")))
             set_assembly_machine_option(job->command, options, value);
         else if (strcmp(flag, "--noexecstack") == 0)
@@ -55,9 +49,8 @@ static void apply_flags(Job *job, AssemblyOptions *options, Words flags) {
 }
 
 SparseBuffer assemble_input(Job *job, Input input) {
-    AssemblyOptions options = {.triple = job->triple};
+    AssemblyOptions options = {.triple = job->triple, .target = job->options.target};
     listen_to(job->command, &options.target);
-    add_front_end_folders(job, &options.target);
     apply_flags(job, &options, job->machine_flags);
     apply_flags(job, &options, job->assembler_flags);
     return assemble(job->arena, input, &options);

@@ -97,13 +97,13 @@ static SparseBuffer compile_item(Job *job, const Item *item, Input input) {
     bool needs_own_object = false;
     CompileOptions options = job->options;
     options.needs_own_object = &needs_own_object;
-    add_assembly_context(job, &options.target);
+    job->command->has_included_file = false;
     SparseBuffer result = compile_inputs(job->command, &input, 1, options);
     if (options.output != OUTPUT_OBJECT) return result;
     if (job->writes_stack_usage) save_stack_usage(job, item, &result);
-    // The link would not know this file's --defsym.
-    if (job->uses_lto && !needs_own_object && !options.target.definitions.count)
-        attach_ir(&result.bytes, input.contents);
+    // The link would not know this file's --defsym, nor where to find what its assembly includes.
+    needs_own_object |= options.target.definitions.count || job->command->has_included_file;
+    if (job->uses_lto && !needs_own_object) attach_ir(&result.bytes, input.contents);
     return result;
 }
 
@@ -190,6 +190,7 @@ static void run_job(Command *command, bool is_cxx) {
         return;
     }
     check_files(&job);
+    take_assembly_context(&job);
     if (job.stage == STAGE_ASSEMBLY)
         job.options.output = job.emits_llvm ? OUTPUT_IR_TEXT : OUTPUT_ASSEMBLY;
     else

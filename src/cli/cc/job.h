@@ -65,8 +65,8 @@ Words link_driver_command(Job *job);
 // Shows the command under -v. A failure is the program's own to explain.
 bool run_tool(Job *job, Words words, Capture capture, String *captured);
 
-// Applies the options that assembly inside a source file needs: -I, and -I and --defsym after -Wa.
-void add_assembly_context(Job *job, TargetOptions *options);
+// Puts in the job's options what assembly needs wherever it stands: -I, and -I and --defsym after -Wa.
+void take_assembly_context(Job *job);
 
 // Returns an object.
 SparseBuffer assemble_input(Job *job, Input input);

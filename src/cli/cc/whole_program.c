@@ -167,7 +167,7 @@ static const char *compile_program(Link *link) {
     // The functions' attributes remember the levels that they were compiled at.
     if (!options.level) set_level(&options, "2");
     FOR_EACH(part, &link->parts) inherit_section_options(&options.target, &part->file->object);
-    add_assembly_context(link->job, &options.target);
+    options.target.definitions.count = 0; // the parts were compiled without any
     options.threads = 0;
     options.whole_program = true;
     options.kept_symbols = kept_symbols(link);
