@@ -32,6 +32,7 @@ void take_assembly_context(Job *job) {
         else
             add_word(job, &others, flags.items[0]);
     }
+    job->has_assembler_context = others.count != job->assembler_flags.count;
     job->assembler_flags = others;
 }
 

@@ -72,13 +72,25 @@ static void add_dependency_flags(Job *job, Words *words, const Item *item) {
     }
 }
 
+// To write bitcode, clang assembles `asm` outside functions, without -I or --defsym. Text avoids that, but is slower.
+static bool needs_ir_as_text(Job *job, const Item *item) {
+    if (job->has_assembler_context) return true;
+    if (!job->options.target.include_folders.count || !is_same_regular_file(item->text, item->text)) return false;
+    InputFile source = input_file_open(job->arena, item->text);
+    bool may_include =
+        string_contains(source.contents, STRING("incbin")) || string_contains(source.contents, STRING(".include"));
+    input_file_close(&source);
+    return may_include;
+}
+
 // Gives IR for a source, and preprocessed text for assembly.
 static bool run_front_end(Job *job, const Item *item, String *result) {
-    static const char *const to_ir[] = {"-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", NULL};
+    static const char *const to_ir[] = {"-Xclang", "-disable-llvm-passes", "-emit-llvm", NULL};
     static const char *const to_text[] = {"-E", NULL};
     Words words = front_end_command(job, is_cxx_source(job, item));
     for (const char *const *flag = item->kind == ITEM_SOURCE ? to_ir : to_text; *flag; flag++)
         add_word(job, &words, *flag);
+    if (item->kind == ITEM_SOURCE) add_word(job, &words, needs_ir_as_text(job, item) ? "-S" : "-c");
     add_dependency_flags(job, &words, item);
     add_source(job, &words, item);
     add_output(job, &words, "-");

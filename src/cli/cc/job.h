@@ -37,6 +37,7 @@ typedef struct {
     Words assembler_flags;
     const char *query; // an option that asks about the toolchain, such as -print-libgcc-file-name
     bool emits_llvm, uses_lto, is_verbose, links_with_lld;
+    bool has_assembler_context; // -I or --defsym after -Wa
     bool writes_dependencies, writes_stack_usage;
 } Job;
 
