@@ -3,6 +3,7 @@
 #include "arch/arm/emit/emit.h"
 #include "arch/arm/emit/share.h"
 #include "arch/arm/emit/write.h"
+#include "arch/arm/isa/processors.h"
 #include "arch/arm/lower/target.h"
 #include "codegen/debug/writer.h"
 #include "ir/symbol_order.h"
@@ -190,12 +191,25 @@ static void print_preamble(ModuleWriter *writer, Buffer *text) {
     print_instruction_set(text, writer->subtarget);
 }
 
+// The module's processor is that of its first function. Others' floating-point units count too, as they would for a
+// linker. Their architectures must not: code for a later one may run only after a test, but the linker's veneers
+// always.
+static void set_attributes(ModuleWriter *writer) {
+    ArmSubtarget subtarget = *writer->subtarget;
+    if (writer->module->input_count > 1 || !ARM_HAS(&subtarget, VFP2)) {
+        FOR_EACH_SYMBOL(symbol, writer->module)
+            if (symbol->kind == SYMBOL_FUNCTION && is_emitted(symbol))
+                subtarget.features |= arm_subtarget_of(symbol->machine_code->target)->features & ARM_FPU_FEATURES;
+    }
+    arm_attributes_set_module(&writer->attributes, &subtarget, arm_target(writer->target)->abi);
+}
+
 static void write_module(void *context) {
     ModuleWriter *writer = context;
     Stream *stream = &writer->emitter.stream;
     stream->object = mc_object_create(&writer->arena, &arm_object_target);
     stream->object->source_name = source_name_of(writer->module);
-    arm_attributes_set_module(&writer->attributes, writer->subtarget, arm_target(writer->target)->abi);
+    set_attributes(writer);
     if (stream->text) print_preamble(writer, stream->text);
 
     share_code(writer);
