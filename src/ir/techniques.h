@@ -8,6 +8,7 @@
     X(TRIALS, "trials")                                                                                                \
     X(INLINE, "inline")                                                                                                \
     X(MEASURED_CALLEES, "measured-callees")                                                                            \
+    X(LOOP_CALLS, "loop-calls")                                                                                        \
     X(RESIDENT, "resident")                                                                                            \
     X(EXACT_CLOBBERS, "exact-clobbers")                                                                                \
     X(SHARED_BASES, "shared-bases")                                                                                    \

@@ -2,6 +2,9 @@
 // DEFINE: %{compile} = thimble cc -mcpu=cortex-m4 -mthumb -ffunction-sections -S %s -o -
 // RUN: %{compile} -Oz | FileCheck %s --check-prefixes=CHECK,OUTLINED
 // RUN: %{compile} -Oz -mno-outline | FileCheck %s --implicit-check-not=outlined
+// RUN: %{compile} -Oz -mno-outline -moutline | FileCheck %s --check-prefixes=CHECK,OUTLINED
+// RUN: %frontend-m4 -Oz %s -o %t.bc
+// RUN: thimble cc -Oz -ffunction-sections -mno-outline -S %t.bc -o - | FileCheck %s --implicit-check-not=outlined
 // RUN: %{compile} -Os | FileCheck %s --implicit-check-not=outlined
 
 // CHECK: .section .text.erase_page,

@@ -54,16 +54,27 @@ static const struct {
      "-fcs-profile-generate -fmemory-profile -fexperimental-sanitize-metadata -gsplit-dwarf -mabi=apcs -meabi"},
 };
 
-// GCC's spellings, or those that would leave no trace in the IR, and what clang gets for them.
+// GCC's spellings, and clang's.
 static const char *const synonyms[][2] = {
     {"-msoft-float", "-mfloat-abi=soft"},
     {"-mhard-float", "-mfloat-abi=hard"},
     {"-mword-relocations", "-mno-movt"},
-    {"-fno-tree-vectorize", "-mno-implicit-float"},
-    {"-fno-vectorize", "-mno-implicit-float"},
     {"-fno-hosted", "-ffreestanding"},
     {"-fsingle-precision-constant", "-cl-single-precision-constant"},
     {"-fno-strict-volatile-bitfields", "-fno-aapcs-bitfield-width"},
+};
+
+// Options that turn an optimization off and on. The last one given holds.
+static const struct {
+    const char *off, *on;
+    const char *disabled; // as for --disable
+    const char *mark;     // clang's own options, with commas, that record the choice in the IR for a later compilation
+} switches[] = {
+    {"-mno-outline", "-moutline", "outline", "-default-function-attr,nooutline"},
+    {"-fno-tree-vectorize -fno-vectorize", "-ftree-vectorize -fvectorize", "vectorize-loops,vectorize-lines",
+     "-no-implicit-float"},
+    {"-fno-tree-loop-distribute-patterns", "-ftree-loop-distribute-patterns", "loop-calls",
+     "-default-function-attr,no-builtin-memset"},
 };
 
 // Splits as GCC does: at white space, with quotes and backslashes.
@@ -148,6 +159,7 @@ typedef struct {
     Words words;
     uint32_t next;
     const char *language;
+    bool is_off[COUNT_OF(switches)];
 } Parser;
 
 static const char *take_value(Parser *parser, const char *option) {
@@ -177,10 +189,27 @@ static const char *value_of(Parser *parser, const char *word, const char *name) 
     return word[length] ? word + length : take_value(parser, word);
 }
 
-// An attribute takes an option to Thimble's passes through the IR, and so also through -flto.
-static void mark_functions(Job *job, const char *attribute) {
-    add_words(job, &job->front_end_flags,
-              (Words){(const char *[]){"-Xclang", "-default-function-attr", "-Xclang", attribute}, 4});
+static bool set_switch(Parser *parser, const char *word) {
+    for (size_t i = 0; i < COUNT_OF(switches); i++) {
+        bool is_off = is_one_of(word, switches[i].off);
+        if (!is_off && !is_one_of(word, switches[i].on)) continue;
+        parser->is_off[i] = is_off;
+        return true;
+    }
+    return false;
+}
+
+// A mark forbids more than was asked, so only IR that will be compiled again gets one.
+static void apply_switches(Job *job, const Parser *parser) {
+    for (size_t i = 0; i < COUNT_OF(switches); i++) {
+        if (!parser->is_off[i]) continue;
+        job->options.disabled = append_to_list(job->arena, job->options.disabled, switches[i].disabled);
+        if (!job->uses_lto && !job->emits_llvm) continue;
+        for (String rest = string_from(switches[i].mark); rest.length;) {
+            add_word(job, &job->front_end_flags, "-Xclang");
+            add_word(job, &job->front_end_flags, string_copy(job->arena, string_split(&rest, ',')).data);
+        }
+    }
 }
 
 // Applies an option that no other program is given as it stands.
@@ -203,10 +232,6 @@ static bool apply_own_option(Job *job, Parser *parser, const char *word) {
         job->emits_llvm = true;
     } else if (is_one_of(word, "-fstack-usage")) {
         job->writes_stack_usage = true;
-    } else if (is_one_of(word, "-mno-outline")) {
-        mark_functions(job, "nooutline");
-    } else if (is_one_of(word, "-fno-tree-loop-distribute-patterns")) {
-        mark_functions(job, "no-builtin-memset");
     } else if (is_one_of(word, "-v")) {
         job->is_verbose = true;
     } else if (is_one_of(word, "--verify")) {
@@ -214,7 +239,7 @@ static bool apply_own_option(Job *job, Parser *parser, const char *word) {
     } else if (is_one_of(word, "--help --version")) {
         job->query = word;
     } else {
-        return word[1] == 'f' && set_section_option(&job->options.target, word + 2);
+        return set_switch(parser, word) || (word[1] == 'f' && set_section_option(&job->options.target, word + 2));
     }
     return true;
 }
@@ -255,4 +280,5 @@ void parse_job(Job *job) {
             route_option(job, &parser, word);
         }
     }
+    apply_switches(job, &parser);
 }

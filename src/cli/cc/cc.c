@@ -115,6 +115,8 @@ static SparseBuffer compile_item(Job *job, const Item *item, Input input) {
     if (job->writes_stack_usage) save_stack_usage(job, item, &result);
     // The link would not know this file's --defsym, nor where to find what its assembly includes.
     needs_own_object |= options.target.definitions.count || job->command->has_included_file;
+    // Nor would it know what is switched off, unless clang has marked the IR.
+    needs_own_object |= options.disabled && item->kind == ITEM_IR;
     if (job->uses_lto && !needs_own_object) attach_ir(&result.bytes, input.contents);
     return result;
 }

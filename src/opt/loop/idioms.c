@@ -4,6 +4,7 @@
 #include "ir/edges.h"
 #include "ir/effects.h"
 #include "ir/sections.h"
+#include "ir/techniques.h"
 #include "opt/loop/expand.h"
 #include "opt/loop/loop.h"
 #include "opt/loop/polynomials.h"
@@ -57,9 +58,10 @@ static bool are_apart(LoopShape *shape, Aliasing *aliasing, Value store, Value l
 // The library's own routines are written as such loops.
 static bool may_call_memory_routines(const Function *function) {
     String name = function->symbol->name;
-    return !function_has(function, FUNCTION_NO_BUILTINS) && !avoids_library_calls(function) &&
-           !string_contains(name, STRING("memset")) && !string_contains(name, STRING("memcpy")) &&
-           !string_contains(name, STRING("memclr")) && !string_contains(name, STRING("memmove"));
+    return uses_technique(function->module, TECHNIQUE_LOOP_CALLS) && !function_has(function, FUNCTION_NO_BUILTINS) &&
+           !avoids_library_calls(function) && !string_contains(name, STRING("memset")) &&
+           !string_contains(name, STRING("memcpy")) && !string_contains(name, STRING("memclr")) &&
+           !string_contains(name, STRING("memmove"));
 }
 
 static bool replace_by_transfer(LoopShape *shape, Aliasing *aliasing) {
