@@ -27,6 +27,11 @@ static bool is_cxx_source(const Job *job, const Item *item) {
     return item->kind == ITEM_SOURCE && (job->is_cxx || (strlen(extension) > 2 || strcmp(extension, ".C") == 0));
 }
 
+static bool is_header(const Item *item) {
+    if (item->language) return string_ends_with(string_from(item->language), STRING("-header"));
+    return item->kind == ITEM_SOURCE && is_one_of(item->text + without_extension(item->text).length, ".h .hpp");
+}
+
 static void add_source(Job *job, Words *words, const Item *item) {
     add_word(job, words, "-x");
     add_word(job, words, item->language ? item->language : "none");
@@ -181,6 +186,16 @@ static void answer_query(Job *job) {
     run_last_tool(job, words);
 }
 
+// A header gives no code, only clang's own precompiled form.
+static void stop_early_for_headers(Job *job) {
+    const Item *header = NULL, *other = NULL;
+    FOR_EACH(item, &job->items)
+        if (is_file(item)) *(is_header(item) ? &header : &other) = item;
+    if (!header || job->stage == STAGE_FRONT_END) return;
+    if (other) fail_usage("'%s' is a header, which cannot be compiled together with '%s'", header->text, other->text);
+    job->stage = STAGE_FRONT_END;
+}
+
 static void check_files(const Job *job) {
     uint32_t file_count = 0;
     FOR_EACH(item, &job->items) file_count += is_file(item);
@@ -203,6 +218,7 @@ static void run_job(Command *command, bool is_cxx) {
         answer_query(&job);
         return;
     }
+    stop_early_for_headers(&job);
     check_files(&job);
     take_assembly_context(&job);
     if (job.stage == STAGE_ASSEMBLY)
