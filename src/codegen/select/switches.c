@@ -122,7 +122,8 @@ static void find_clusters(Lowering *lowering) {
         unsigned target_count = 1;
         for (uint32_t end = first + 2; end <= MIN(count, first + MOST_JOINED); end++) {
             uint64_t size = interval_size(span_of(lowering, first, end));
-            if (size > WORD_BITS && size * costs->entry >= best[first].cost) break;
+            // A table must beat the best so far, and also testing for each of its ranges.
+            if (size > WORD_BITS && size * costs->entry >= MIN(best[first].cost, MOST_JOINED * costs->range)) break;
             target_count = add_bit_target(targets, target_count, lowering->ranges.items[end - 1].target);
             if (size <= WORD_BITS && target_count <= MOST_BIT_TARGETS)
                 consider(best, CLUSTER_BITS, first, end, costs->bits + target_count * costs->bit_target);
