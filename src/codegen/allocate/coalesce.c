@@ -52,7 +52,19 @@ static void drop(Mention *end) {
     end->kind = end->other->kind = MENTION_DROPPED;
 }
 
+typedef VECTOR(Range *) RangeVector;
+
+// Phis are joined in no order of place, so a huge range would take quadratic time to make room for each.
+static void pad_if_huge(Allocator *allocator, Range *range, RangeVector *padded) {
+    enum { FEWEST_WORDS = 256, MOST_GROWTH = 32 };
+    uint32_t word_count = allocator->steps.count / 32 + 1;
+    if (range->count < FEWEST_WORDS || range->count < word_count / MOST_GROWTH || range->count == word_count) return;
+    range_pad(allocator->arena, range, word_count);
+    vector_push(allocator->arena, padded, range);
+}
+
 static void coalesce_phis(Allocator *allocator) {
+    RangeVector padded = {0};
     uint64_t *order = NEW_UNINITIALIZED(allocator->arena, uint64_t, allocator->transfers.count);
     uint32_t count = 0;
     for (; count < allocator->transfers.count && allocator->transfers.items[count]->edge; count++)
@@ -60,9 +72,12 @@ static void coalesce_phis(Allocator *allocator) {
     sort_keys(allocator->arena, order, count);
     for (uint32_t index = 0; index < count; index++) {
         Transfer *transfer = allocator->transfers.items[(uint32_t)order[index]];
-        if (!is_fixed(transfer->from.variable) && join(allocator, transfer->from.variable, transfer->to.variable))
-            drop(&transfer->from);
+        Variable *from = transfer->from.variable;
+        if (is_fixed(from) || !join(allocator, from, transfer->to.variable)) continue;
+        drop(&transfer->from);
+        pad_if_huge(allocator, &leader_of(from)->range, &padded);
     }
+    FOR_EACH(range, &padded) range_trim(*range);
 }
 
 // Drops the hints whose ends cannot share a register or must, and the copies whose result nothing reads.

@@ -71,6 +71,20 @@ void range_unite(Arena *arena, Range *range, const Range *other) {
     }
 }
 
+void range_pad(Arena *arena, Range *range, uint32_t word_count) {
+    Chunk *padded = NEW_UNINITIALIZED(arena, Chunk, word_count);
+    for (uint32_t word = 0; word < word_count; word++) padded[word] = (Chunk){0, word};
+    FOR_EACH(chunk, range) padded[chunk->word] = *chunk;
+    *range = (Range){padded, word_count, word_count};
+}
+
+void range_trim(Range *range) {
+    uint32_t kept = 0;
+    FOR_EACH(chunk, range)
+        if (chunk->bits) range->items[kept++] = *chunk;
+    range->count = kept;
+}
+
 bool range_contains(const Range *range, Point point) {
     uint32_t index = find_word(range, 0, point / 64);
     return index < range->count && range->items[index].word == point / 64 && range->items[index].bits >> point % 64 & 1;

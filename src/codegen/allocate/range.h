@@ -32,6 +32,11 @@ void range_append_part(Arena *arena, Range *range, const Range *other, Point fir
 // Takes time for the words of `other`, and for those that have to make room.
 void range_unite(Arena *arena, Range *range, const Range *other);
 
+// Gives the range all the first `word_count` words, even those that are zero, so that none ever has to make room.
+// Until it is trimmed again, it may only be united, and tested by the two functions after these.
+void range_pad(Arena *arena, Range *range, uint32_t word_count);
+void range_trim(Range *range);
+
 bool range_contains(const Range *range, Point point);
 bool ranges_overlap(const Range *a, const Range *b);
 uint32_t range_length(const Range *range);
