@@ -350,6 +350,22 @@ static inline MachineInstruction *step_backward(const MachineInstruction *instru
     return instruction->previous;
 }
 
+// For a walk that starts at the end of each block, in a layout that may differ from the order in memory.
+static ALWAYS_INLINE void fetch_later_blocks(const MachineFunction *function, uint32_t position) {
+    enum { FEWEST_BLOCKS = 4096, AHEAD = 32 };
+    if (function->blocks.count < FEWEST_BLOCKS || position + 2 * AHEAD >= function->blocks.count) return;
+    MachineBlock *const *place = &function->blocks.items[position];
+    __builtin_prefetch(place[2 * AHEAD]);
+    __builtin_prefetch(&place[2 * AHEAD]->frequency);
+    __builtin_prefetch(place[AHEAD]->successors.items);
+    fetch_near(place[AHEAD]->last, 0);
+}
+
+// Like FOR_EACH over the function's blocks, for a body that looks at their branches and adds no block.
+#define FOR_EACH_BLOCK_END(place, function)                                                                            \
+    for (MachineBlock **place = (function)->blocks.items, **end_##place = place + (function)->blocks.count;            \
+         place != end_##place; fetch_later_blocks(function, (uint32_t)(place++ - (function)->blocks.items)))
+
 // The body may remove or move the current instruction.
 #define FOR_EACH_MACHINE_INSTRUCTION(instruction, block)                                                               \
     for (MachineInstruction *instruction = (block)->first, *instruction##_next;                                        \

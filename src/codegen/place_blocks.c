@@ -99,7 +99,7 @@ void place_blocks(MachineFunction *function) {
     for (uint32_t position = 0; position < count; position++)
         placement.links[blocks[position]->index] = (Link){.other_end = blocks[position], .position = position};
 
-    FOR_EACH(place, &function->blocks) {
+    FOR_EACH_BLOCK_END(place, function) {
         MachineBlock *block = *place, *last = branch_target(function, block->last);
         MachineBlock *taken = last ? branch_target(function, block->last->previous) : NULL;
         add_candidate(&placement, block, last, !taken);

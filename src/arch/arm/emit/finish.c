@@ -397,9 +397,8 @@ MachineFunction *arm_finish(MachineFunction *function, const TargetOptions *opti
     vector_reserve(function->scratch, &finisher.constants, function->constants.count);
     finisher.is_printed = kind == OUTPUT_ASSEMBLY || finisher.code->has_assembly;
 
-    MachineBlock **blocks = function->blocks.items;
-    for (uint32_t position = 0; position < function->blocks.count; position++)
-        add_block(&finisher, blocks[position], position + 1 < function->blocks.count ? blocks[position + 1] : NULL);
+    FOR_EACH_BLOCK_END(place, function)
+        add_block(&finisher, *place, place != &vector_last(&function->blocks) ? place[1] : NULL);
     finisher.notes = NULL;
     // Even a function that does nothing has an address of its own.
     if (has_only_labels(&finisher.items)) add_encoded(&finisher, NULL, &(McInstruction){ARM_TRAP});

@@ -226,7 +226,7 @@ static void improve(Site *site) {
 void arm_improve_compares(MachineFunction *function) {
     Site site = {function, arm_subtarget_of(function->target),
                  .is_behind = NEW_ARRAY(function->scratch, bool, function->blocks_by_index.count)};
-    FOR_EACH(block, &function->blocks) {
+    FOR_EACH_BLOCK_END(block, function) {
         site.block = *block;
         site.is_behind[site.block->index] = true;
         FOR_EACH_MACHINE_INSTRUCTION(instruction, site.block) {

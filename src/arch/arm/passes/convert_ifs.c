@@ -123,6 +123,6 @@ static bool convert(MachineFunction *function, MachineBlock *head) {
 void arm_convert_ifs(MachineFunction *function) {
     if (arm_is_thumb1(arm_subtarget_of(function->target))) return;
     bool has_converted = false;
-    FOR_EACH(block, &function->blocks) has_converted |= convert(function, *block);
+    FOR_EACH_BLOCK_END(block, function) has_converted |= convert(function, *block);
     if (has_converted) fold_and_refresh(function);
 }

@@ -73,7 +73,7 @@ void arm_duplicate_tails(MachineFunction *function) {
     uint32_t *positions = NEW_UNINITIALIZED(function->scratch, uint32_t, function->blocks_by_index.count);
     number_blocks(function, positions);
     bool has_copied = false;
-    FOR_EACH(place, &function->blocks) {
+    FOR_EACH_BLOCK_END(place, function) {
         MachineBlock *block = *place, *target = jump_target(function, block);
         if (!target || positions[target->index] == positions[block->index] + 1) continue;
         uint32_t after = positions[target->index] + 1;
@@ -91,5 +91,5 @@ void arm_duplicate_tails(MachineFunction *function) {
         gather_blocks(function, (BranchReach){SHORT_CONDITIONAL_REACH, SHORT_JUMP_REACH, arm_estimated_size});
         number_blocks(function, positions);
     }
-    FOR_EACH(block, &function->blocks) orient_branch(function, *block, positions);
+    FOR_EACH_BLOCK_END(block, function) orient_branch(function, *block, positions);
 }

@@ -203,7 +203,7 @@ static bool merge_once(MachineFunction *function) {
                      NEW_UNINITIALIZED(function->scratch, Member, block_count),
                      NEW_UNINITIALIZED(function->scratch, uint64_t, block_count),
                      .jump_size = arm_is_thumb(arm_subtarget_of(function->target)) ? 2 : 4};
-    FOR_EACH(block, &function->blocks)
+    FOR_EACH_BLOCK_END(block, function)
         if (is_candidate(function, *block)) merger.members[count++] = (Member){*block, (*block)->last};
     if (count < 2) return false;
     split(&merger, (Group){0, count, -merger.jump_size});

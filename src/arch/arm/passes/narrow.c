@@ -98,7 +98,7 @@ static MachineInstruction *form_it_block(MachineFunction *function, MachineBlock
 void arm_narrow(MachineFunction *function) {
     const ArmSubtarget *subtarget = arm_subtarget_of(function->target);
     bool is_thumb = arm_is_thumb(subtarget);
-    FOR_EACH(place, &function->blocks) {
+    FOR_EACH_BLOCK_END(place, function) {
         MachineBlock *block = *place;
         unsigned live_flags = arm_live_out(block).flags;
         if (is_thumb && ARM_HAS(subtarget, V8M_BASELINE) && !live_flags) fuse_zero_compare(function, block);

@@ -220,7 +220,7 @@ void arm_verify_flow(const MachineFunction *function, bool trusts_liveness) {
                                              : ~(RegisterMask)0;
     reach(&verifier, function->blocks.items[0], (State){.has_return_address = true});
     // In the order of the layout most blocks come after all their predecessors, and next to each other in memory.
-    FOR_EACH(block, &function->blocks) follow_if_pending(&verifier, *block);
+    FOR_EACH_BLOCK_END(block, function) follow_if_pending(&verifier, *block);
     for (uint32_t next = 0; next < verifier.pending.count; next++)
         follow_if_pending(&verifier, verifier.pending.items[next]);
 }
