@@ -4,23 +4,28 @@
 // of the edges.
 #include "base/sort.h"
 #include "codegen/flow.h"
+
 // Below this share of its hottest predecessor's frequency, a chain goes to the end of the function.
 static const float COLD_SHARE = 1.0F / 64;
 
+// Blocks go by their positions before placement, so that joining chains reads none of them.
+enum { NO_LINK = UINT32_MAX };
+
 typedef struct {
-    MachineBlock *next, *previous; // in its chain
-    MachineBlock *other_end;       // valid at the ends of a chain
-    uint32_t position;             // before placement
+    uint32_t next, previous; // in its chain
+    uint32_t other_end;      // valid at the ends of a chain
     bool is_placed;
 } Link;
 
 typedef struct {
-    MachineBlock *from, *to;
+    uint32_t from, to;
 } Candidate;
 
 typedef struct {
     MachineFunction *function;
-    Link *links; // by block index
+    MachineBlock **blocks;
+    uint32_t *positions; // by block index
+    Link *links;
     Candidate *candidates;
     uint64_t *keys;
     uint32_t count;
@@ -45,7 +50,7 @@ static float cycles_saved(const MachineBlock *from, const MachineBlock *to, bool
 static uint32_t edge_value(const BlockPlacement *placement, const MachineBlock *from, const MachineBlock *to,
                            bool is_only_way) {
     const MachineFunction *function = placement->function;
-    uint32_t start = placement->links[from->index].position, end = placement->links[to->index].position;
+    uint32_t start = placement->positions[from->index], end = placement->positions[to->index];
     uint32_t speed = ordered_bits(from->frequency * cycles_saved(from, to, is_only_way));
     if (function->goal == GOAL_SPEED ||
         (from->loop_depth && favours_speed(function, from) && favours_speed(function, to)))
@@ -58,17 +63,18 @@ static uint32_t edge_value(const BlockPlacement *placement, const MachineBlock *
 static void add_candidate(BlockPlacement *placement, MachineBlock *from, MachineBlock *to, bool is_only_way) {
     if (!to || to == from || to == placement->function->blocks.items[0]) return;
     placement->keys[placement->count] = pair_key(~edge_value(placement, from, to, is_only_way), placement->count);
-    placement->candidates[placement->count++] = (Candidate){from, to};
+    placement->candidates[placement->count++] =
+        (Candidate){placement->positions[from->index], placement->positions[to->index]};
 }
 
 static void join_chains(Link *links, Candidate edge) {
-    Link *from = &links[edge.from->index], *to = &links[edge.to->index];
-    if (from->next || to->previous || from->other_end == edge.to) return;
-    MachineBlock *head = from->other_end, *tail = to->other_end;
+    Link *from = &links[edge.from], *to = &links[edge.to];
+    if (from->next != NO_LINK || to->previous != NO_LINK || from->other_end == edge.to) return;
+    uint32_t head = from->other_end, tail = to->other_end;
     from->next = edge.to;
     to->previous = edge.from;
-    links[head->index].other_end = tail;
-    links[tail->index].other_end = head;
+    links[head].other_end = tail;
+    links[tail].other_end = head;
 }
 
 static bool is_cold_entry(const MachineBlock *block) {
@@ -78,13 +84,13 @@ static bool is_cold_entry(const MachineBlock *block) {
     return block->is_landing_pad;
 }
 
-static void place_chain(BlockPlacement *placement, MachineBlock *member, MachineBlockVector *order) {
+static void place_chain(BlockPlacement *placement, uint32_t member) {
+    MachineBlockVector *order = &placement->function->blocks;
     Link *links = placement->links;
-    if (links[member->index].is_placed) return;
-    while (links[member->index].previous) member = links[member->index].previous;
-    for (; member; member = links[member->index].next) {
-        links[member->index].is_placed = true;
-        order->items[order->count++] = member;
+    while (links[member].previous != NO_LINK) member = links[member].previous;
+    for (; member != NO_LINK; member = links[member].next) {
+        links[member].is_placed = true;
+        order->items[order->count++] = placement->blocks[member];
     }
 }
 
@@ -92,12 +98,18 @@ void place_blocks(MachineFunction *function) {
     uint32_t count = function->blocks.count;
     if (count < 3) return;
     Arena *scratch = function->scratch;
-    BlockPlacement placement = {function, NEW_UNINITIALIZED(scratch, Link, function->blocks_by_index.count),
+    MachineBlock **blocks = arena_copy(scratch, function->blocks.items, count * sizeof *blocks);
+    Link *links = NEW_UNINITIALIZED(scratch, Link, count);
+    BlockPlacement placement = {function,
+                                blocks,
+                                NEW_UNINITIALIZED(scratch, uint32_t, function->blocks_by_index.count),
+                                links,
                                 NEW_UNINITIALIZED(scratch, Candidate, 2 * (size_t)count),
                                 NEW_UNINITIALIZED(scratch, uint64_t, 2 * (size_t)count)};
-    MachineBlock **blocks = arena_copy(scratch, function->blocks.items, count * sizeof *blocks);
-    for (uint32_t position = 0; position < count; position++)
-        placement.links[blocks[position]->index] = (Link){.other_end = blocks[position], .position = position};
+    for (uint32_t position = 0; position < count; position++) {
+        placement.positions[blocks[position]->index] = position;
+        links[position] = (Link){NO_LINK, NO_LINK, position};
+    }
 
     FOR_EACH_BLOCK_END(place, function) {
         MachineBlock *block = *place, *last = branch_target(function, block->last);
@@ -107,12 +119,13 @@ void place_blocks(MachineFunction *function) {
     }
     sort_keys(scratch, placement.keys, placement.count);
     for (uint32_t rank = 0; rank < placement.count; rank++)
-        join_chains(placement.links, placement.candidates[(uint32_t)placement.keys[rank]]);
+        join_chains(links, placement.candidates[(uint32_t)placement.keys[rank]]);
 
     function->blocks.count = 0;
     for (uint32_t position = 0; position < count; position++)
-        if (!position || function->goal != GOAL_SPEED || !is_cold_entry(blocks[position]))
-            place_chain(&placement, blocks[position], &function->blocks);
+        if (!links[position].is_placed &&
+            (!position || function->goal != GOAL_SPEED || !is_cold_entry(blocks[position])))
+            place_chain(&placement, position);
     for (uint32_t position = 0; position < count; position++)
-        place_chain(&placement, blocks[position], &function->blocks);
+        if (!links[position].is_placed) place_chain(&placement, position);
 }

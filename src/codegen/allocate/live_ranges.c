@@ -124,14 +124,17 @@ static Range find_global_range(RangeBuilder *builder, const Variable *variable) 
     Walk walk = {builder->words, builder->live_in,
                  variable->defined_at ? span_at(allocator, variable->defined_at) : NULL, variable->defined_at,
                  ++allocator->stamp};
-    for (const Mention *mention = variable->mentions; mention; mention = mention->next)
+    const Mention *latest_write = NULL;
+    for (const Mention *mention = variable->mentions; mention; mention = mention->next) {
         if (mention->reads) mark_use(builder, &walk, span_at(allocator, mention->point), mention->point);
+        if (mention->writes && !latest_write) latest_write = mention;
+    }
     while (walk.top != builder->live_in) {
         const BlockSpan *span = *--walk.top;
         for (const FlowEdge *edge = span->in, *end = edge + span->in_count; edge < end; edge++)
             mark_use(builder, &walk, edge->from, edge->departure);
     }
-    for (const Mention *mention = variable->mentions; mention; mention = mention->next)
+    for (const Mention *mention = latest_write; mention; mention = mention->next)
         if (mention->writes) mark(builder, walk.words, mention->point, end_of(mention));
     return take_range(builder);
 }
