@@ -3,6 +3,7 @@
 // visited once for each of the nearest few loops around it.
 #include "analysis/frequencies.h"
 
+#include "ir/block_walks.h"
 #include "ir/effects.h"
 
 enum { MEASURED_LOOP_HEIGHT = 6 }; // loops that hold deeper nests take a default count
@@ -118,7 +119,7 @@ static float spread(const Function *function, const Loops *loops, const float *i
     Block first = blocks.items[0];
     frequencies->blocks[first.index] = 1;
     float returning = 0;
-    FOR_EACH(block, &blocks) {
+    FOR_EACH_LISTED_BLOCK(block, function, &blocks) {
         float frequency = frequencies->blocks[block->index];
         if (!SAME(*block, first) && is_loop_header(loops, *block))
             frequency *= iterations[loop_of(loops, *block)->index];
@@ -141,14 +142,13 @@ Frequencies estimate_frequencies(Function *function, Arena *arena) {
                                .first_edges = NEW_ARRAY(arena, uint32_t, block_count),
                                .is_cold = NEW_ARRAY(arena, bool, block_count)};
     uint32_t edge_count = 0;
-    for (uint32_t position = loops->order.count; position--;) {
-        Block block = loops->order.items[position];
-        frequencies.is_cold[block.index] = is_cold_block(function, frequencies.is_cold, block);
-        frequencies.first_edges[block.index] = edge_count;
-        edge_count += successor_count(function, block);
+    FOR_EACH_LISTED_BLOCK_REVERSE(block, function, &loops->order) {
+        frequencies.is_cold[block->index] = is_cold_block(function, frequencies.is_cold, *block);
+        frequencies.first_edges[block->index] = edge_count;
+        edge_count += successor_count(function, *block);
     }
     frequencies.probabilities = NEW_UNINITIALIZED(arena, float, edge_count);
-    FOR_EACH(block, &loops->order) find_probabilities(function, loops, &frequencies, *block);
+    FOR_EACH_LISTED_BLOCK(block, function, &loops->order) find_probabilities(function, loops, &frequencies, *block);
 
     float *iterations = NEW_UNINITIALIZED(function->scratch, float, loops->all.count);
     FOR_EACH(loop, &loops->all) {

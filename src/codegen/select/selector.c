@@ -3,6 +3,7 @@
 #include "codegen/select/selector.h"
 
 #include "codegen/legalize/legalize.h"
+#include "ir/block_walks.h"
 #include "ir/effects.h"
 #include "target/target.h"
 
@@ -94,7 +95,7 @@ static void create_blocks(Selector *selector) {
     selector->blocks = NEW_ARRAY(function->scratch, MachineBlock *, function->blocks.count);
     vector_reserve(function->arena, &selector->machine->blocks, function->blocks.count);
     vector_reserve(function->arena, &selector->machine->blocks_by_index, function->blocks.count);
-    FOR_EACH(block, &selector->loops->order) {
+    FOR_EACH_LISTED_BLOCK(block, function, &selector->loops->order) {
         MachineBlock *made = create_machine_block(selector->machine, block_frequency(&selector->frequencies, *block));
         made->loop_depth = loop_depth(selector->loops, *block);
         made->address_label = block_at(function, *block)->address_label;
@@ -170,12 +171,12 @@ void select_function(Selector *selector) {
     create_blocks(selector);
     selector->hooks->start(selector);
     const BlockVector *order = &selector->loops->order;
-    FOR_EACH(block, order) {
+    FOR_EACH_LISTED_BLOCK(block, function, order) {
         copy_edges(selector, *block);
         classify_uses(selector, *block);
         create_phis(selector, *block);
     }
-    for (uint32_t position = order->count; position--;) select_block(selector, order->items[position]);
+    FOR_EACH_LISTED_BLOCK_REVERSE(block, function, order) select_block(selector, *block);
     selector->before = selector->block->first;
     selector->location = (Interned){0};
     selector->hooks->select_arguments(selector);
