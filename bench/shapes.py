@@ -74,6 +74,15 @@ def switch_cases(size: int) -> Lines:
 
 
 @_function
+def sparse_cases(size: int) -> Lines:
+    """No table can hold these, so each has comparisons of its own."""
+    cases = range(size // 2)
+    yield "switch i32 %v0, label %end [" + " ".join(f"i32 {i * 1013 + i * i % 7}, label %case{i}" for i in cases) + "]"
+    yield from (f"case{i}:\n%r{i} = call i32 @get(i32 {_WIDE + i})\nbr label %end" for i in cases)
+    yield "end:\n%result = phi i32 [0, %entry]" + "".join(f", [%r{i}, %case{i}]" for i in cases) + "\nret i32 %result"
+
+
+@_function
 def live_values(size: int) -> Lines:
     values = range(size // 2)
     yield from (f"%x{i} = call i32 @get(i32 {_WIDE + i})" for i in values)
@@ -135,6 +144,7 @@ SHAPES = {
     "early_exits": early_exits,
     "ladder": ladder,
     "switch_cases": switch_cases,
+    "sparse_cases": sparse_cases,
     "live_values": live_values,
     "loop_depth": loop_depth,
     "loop_count": loop_count,
