@@ -188,7 +188,7 @@ static bool try_taking_over(Assigner *assigner, Piece *piece) {
 
 // Whether nothing reads the result of a rematerializable instruction, which can then go.
 static bool is_unused_constant(const Piece *piece) {
-    return piece->variable->definition && !piece->mentions->next;
+    return piece->is_minimal && piece->variable->definition && !piece->mentions->next;
 }
 
 static bool has_fixed_partner(const Piece *piece) {
