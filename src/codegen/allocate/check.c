@@ -2,11 +2,12 @@
 // register of the original code. Moves copy facts, the original copies and phis add names to them, and where paths meet
 // only the common facts remain. Once that settles, each input must be found where its instruction reads it.
 //
-// It shares no analysis with the allocator. An instruction costs time for the facts about registers, and a spill, a
-// copy or a block for those about slots too.
+// It shares no analysis with the allocator. An instruction costs time for the facts about registers, and a block for
+// those about slots too.
 #include "codegen/allocate/check.h"
 
 #include "base/sort.h"
+#include "codegen/allocate/slot_facts.h"
 
 // A place or a name is a word of a unit, or else of a slot or of a virtual register. A physical register's name is
 // the same number as its place.
@@ -39,7 +40,8 @@ struct AllocationRecord {
     uint8_t *unwritten;    // for each virtual register, the words that nothing gives a value
 
     EntryState *entries; // by block index
-    FactVector in_registers, in_slots, added, leaving;
+    FactVector in_registers, added, leaving;
+    SlotFacts in_slots;
     RegisterMask defined; // the physical registers that the original code has set in this block
     const MachineBlock *block;
     bool reports;
@@ -170,12 +172,11 @@ static Words slot_words(Operand slot, unsigned count) {
     return result;
 }
 
-static FactVector *facts_about(AllocationRecord *record, uint32_t place) {
-    return place < FIRST_SLOT_PLACE ? &record->in_registers : &record->in_slots;
-}
-
 static void add_fact(AllocationRecord *record, Fact fact) {
-    vector_push(record->arena, facts_about(record, place_of(fact)), fact);
+    if (place_of(fact) < FIRST_SLOT_PLACE)
+        vector_push(record->arena, &record->in_registers, fact);
+    else
+        add_slot_fact(record->arena, &record->in_slots, place_of(fact), name_of(fact));
 }
 
 static void remove_matching(FactVector *facts, Fact mask, Fact pattern) {
@@ -186,12 +187,15 @@ static void remove_matching(FactVector *facts, Fact mask, Fact pattern) {
 }
 
 static void forget_place(AllocationRecord *record, uint32_t place) {
-    remove_matching(facts_about(record, place), make_fact(UINT32_MAX, 0), make_fact(place, 0));
+    if (place < FIRST_SLOT_PLACE)
+        remove_matching(&record->in_registers, make_fact(UINT32_MAX, 0), make_fact(place, 0));
+    else
+        forget_slot_facts(&record->in_slots, BY_PLACE, place);
 }
 
 static void forget_name(AllocationRecord *record, uint32_t name) {
     remove_matching(&record->in_registers, UINT32_MAX, name);
-    remove_matching(&record->in_slots, UINT32_MAX, name);
+    forget_slot_facts(&record->in_slots, BY_NAME, name);
 }
 
 static void commit_added(AllocationRecord *record) {
@@ -201,10 +205,18 @@ static void commit_added(AllocationRecord *record) {
 
 // Prepares to call `name` all that is called `old`.
 static void propose_name(AllocationRecord *record, uint32_t old, uint32_t name) {
-    const FactVector *kinds[] = {&record->in_registers, &record->in_slots};
-    for (unsigned kind = 0; kind < COUNT_OF(kinds); kind++)
-        FOR_EACH(fact, kinds[kind])
-            if (name_of(*fact) == old) vector_push(record->arena, &record->added, make_fact(place_of(*fact), name));
+    FOR_EACH(fact, &record->in_registers)
+        if (name_of(*fact) == old) vector_push(record->arena, &record->added, make_fact(place_of(*fact), name));
+    FOR_EACH_SLOT_FACT(fact, &record->in_slots, BY_NAME, old)
+        vector_push(record->arena, &record->added, make_fact(fact->keys[BY_PLACE], name));
+}
+
+// Prepares to give `place` all the names that `old` has.
+static void propose_place(AllocationRecord *record, uint32_t old, uint32_t place) {
+    FOR_EACH(fact, &record->in_registers)
+        if (place_of(*fact) == old) vector_push(record->arena, &record->added, make_fact(place, name_of(*fact)));
+    FOR_EACH_SLOT_FACT(fact, &record->in_slots, BY_PLACE, old)
+        vector_push(record->arena, &record->added, make_fact(place, fact->keys[BY_NAME]));
 }
 
 static bool holds(AllocationRecord *record, Words places, Words names, unsigned excused) {
@@ -217,16 +229,16 @@ static bool holds(AllocationRecord *record, Words places, Words names, unsigned 
 
 // Gives `units` new contents, of which the `results` have their own names.
 static void overwrite_units(AllocationRecord *record, RegisterMask units, RegisterMask results) {
-    FactVector *kinds[] = {&record->in_registers, &record->in_slots};
-    for (unsigned kind = 0; kind < COUNT_OF(kinds); kind++) {
-        uint32_t kept = 0;
-        FOR_EACH(fact, kinds[kind]) {
-            bool loses_place = place_of(*fact) < FIRST_SLOT_PLACE && units >> place_of(*fact) / WORDS_PER_UNIT & 1;
-            bool loses_name = name_of(*fact) < FIRST_SLOT_PLACE && units >> name_of(*fact) / WORDS_PER_UNIT & 1;
-            if (!loses_place && !loses_name) kinds[kind]->items[kept++] = *fact;
-        }
-        kinds[kind]->count = kept;
+    uint32_t kept = 0;
+    FOR_EACH(fact, &record->in_registers) {
+        bool loses_place = units >> place_of(*fact) / WORDS_PER_UNIT & 1;
+        bool loses_name = name_of(*fact) < FIRST_SLOT_PLACE && units >> name_of(*fact) / WORDS_PER_UNIT & 1;
+        if (!loses_place && !loses_name) record->in_registers.items[kept++] = *fact;
     }
+    record->in_registers.count = kept;
+    FOR_EACH_BIT(unit, units)
+        for (uint32_t word = (uint32_t)unit * WORDS_PER_UNIT; word < (unit + 1) * WORDS_PER_UNIT; word++)
+            forget_slot_facts(&record->in_slots, BY_NAME, word);
     FOR_EACH_BIT(unit, results)
         for (uint32_t word = (uint32_t)unit * WORDS_PER_UNIT; word < (unit + 1) * WORDS_PER_UNIT; word++)
             add_fact(record, make_fact(word, word));
@@ -255,10 +267,7 @@ static void run_move(AllocationRecord *record, const MachineInstruction *move) {
         require(record, !(record->file->units[to.value] & ~record->file->allocatable), move, 0, "is reserved");
     }
     require(record, source.count == target.count, move, 1, "has another size");
-    for (unsigned word = 0; word < source.count; word++)
-        FOR_EACH(fact, facts_about(record, source.words[word]))
-            if (place_of(*fact) == source.words[word])
-                vector_push(record->arena, &record->added, make_fact(target.words[word], name_of(*fact)));
+    for (unsigned word = 0; word < source.count; word++) propose_place(record, source.words[word], target.words[word]);
     for (unsigned word = 0; word < target.count; word++) forget_place(record, target.words[word]);
     commit_added(record);
 }
@@ -394,7 +403,8 @@ static void run_original(AllocationRecord *record, const MachineInstruction *ins
 // Blocks.
 
 static void load_facts(AllocationRecord *record, const FactVector *facts) {
-    record->in_registers.count = record->in_slots.count = 0;
+    record->in_registers.count = 0;
+    clear_slot_facts(&record->in_slots);
     FOR_EACH(fact, facts) add_fact(record, *fact);
 }
 
@@ -420,10 +430,11 @@ static const FactVector *facts_on_edge(AllocationRecord *record, const MachineBl
     FactVector *result = &record->leaving;
     SWAP(*result, record->added);
     record->added.count = 0;
-    const FactVector *kinds[] = {&record->in_registers, &record->in_slots};
-    for (unsigned kind = 0; kind < COUNT_OF(kinds); kind++)
-        FOR_EACH(fact, kinds[kind])
-            if (!is_phi_result(target, name_of(*fact))) vector_push(record->arena, result, *fact);
+    FOR_EACH(fact, &record->in_registers)
+        if (!is_phi_result(target, name_of(*fact))) vector_push(record->arena, result, *fact);
+    FOR_EACH(fact, &record->in_slots.all)
+        if (!fact->is_forgotten && !is_phi_result(target, fact->keys[BY_NAME]))
+            vector_push(record->arena, result, make_fact(fact->keys[BY_PLACE], fact->keys[BY_NAME]));
 
     sort_keys(record->arena, result->items, result->count);
     uint32_t kept = 0;
@@ -492,6 +503,9 @@ static void settle(AllocationRecord *record) {
 
 void check_allocation(AllocationRecord *record) {
     const MachineFunction *function = record->function;
+    record->in_slots =
+        create_slot_facts(record->arena, FIRST_SLOT_PLACE + (size_t)function->frame.slots.count * MAX_WORDS,
+                          (FIRST_VIRTUAL_REGISTER + (size_t)function->registers.count) * MAX_WORDS);
     record->entries = NEW_ARRAY(record->arena, EntryState, function->blocks_by_index.count);
     record->entries[function->blocks.items[0]->index] = (EntryState){.is_reached = true, .is_stale = true};
     settle(record);
