@@ -74,19 +74,23 @@ class IrCase(campaign.Case):
         raise campaign.DoesNotCount
 
     def counts(self, failure: Failure) -> bool:
-        """LLVM's x86-64 code is itself wrong now and then. It is overruled if LLVM's ARM code prints what ours does."""
+        """LLVM's x86-64 code is itself wrong now and then. It is overruled if LLVM's ARM code prints what ours does.
+
+        That is tried with LLVM's optimizer too, which folds some constants that all its back ends get wrong.
+        """
         if failure.summary != "wrong output":
             return True
+        return not any(self._llvm_fails_alike(failure, flags) for flags in (["-Xclang", "-disable-llvm-passes"], []))
+
+    def _llvm_fails_alike(self, failure: Failure, flags: list[str]) -> bool:
         with tempfile.TemporaryDirectory() as folder:
             compiled = Path(folder, "program.o")
             try:
-                run(
-                    [*self.target.clang, "-O2", "-Xclang", "-disable-llvm-passes", "-c", self.bitcode(), "-o", compiled]
-                )
+                run([*self.target.clang, "-O2", *flags, "-c", self.module(self.target, "O2"), "-o", compiled])
                 self.link_and_check(compiled, Path(folder, "program"))
             except Failure as own_failure:
-                return own_failure.details != failure.details
-        return True
+                return own_failure.details == failure.details
+        return False
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
