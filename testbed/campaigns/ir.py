@@ -80,7 +80,8 @@ class IrCase(campaign.Case):
         """
         if failure.summary != "wrong output":
             return True
-        return not any(self._llvm_fails_alike(failure, flags) for flags in (["-Xclang", "-disable-llvm-passes"], []))
+        unoptimized = ["-Xclang", "-disable-llvm-passes"]
+        return not (self._llvm_fails_alike(failure, unoptimized) or self._llvm_fails_alike(failure, []))
 
     def _llvm_fails_alike(self, failure: Failure, flags: list[str]) -> bool:
         with tempfile.TemporaryDirectory() as folder:
