@@ -215,6 +215,11 @@ typedef struct {
     VECTOR(Move) moves;
 } Allocator;
 
+// The words of a bit vector over all points.
+static inline uint32_t point_word_count(const Allocator *allocator) {
+    return allocator->steps.count / 32 + 1;
+}
+
 static inline BlockSpan *span_at(const Allocator *allocator, Point point) {
     return allocator->steps.items[point / 2].span;
 }

@@ -57,7 +57,7 @@ typedef VECTOR(Range *) RangeVector;
 // Phis are joined in no order of place, so a huge range would take quadratic time to make room for each.
 static void pad_if_huge(Allocator *allocator, Range *range, RangeVector *padded) {
     enum { FEWEST_WORDS = 256, MOST_GROWTH = 32 };
-    uint32_t word_count = allocator->steps.count / 32 + 1;
+    uint32_t word_count = point_word_count(allocator);
     if (range->count < FEWEST_WORDS || range->count < word_count / MOST_GROWTH || range->count == word_count) return;
     range_pad(allocator->arena, range, word_count);
     vector_push(allocator->arena, padded, range);

@@ -153,7 +153,7 @@ static void find_local_range(Allocator *allocator, Variable *variable) {
 }
 
 void find_live_ranges(Allocator *allocator) {
-    uint32_t word_count = allocator->steps.count / 32 + 1;
+    uint32_t word_count = point_word_count(allocator);
     RangeBuilder builder = {
         allocator, NEW_ARRAY(allocator->arena, uint64_t, word_count),
         NEW_ARRAY(allocator->arena, uint64_t, word_count / 64 + 1),

@@ -12,7 +12,7 @@ void create_fixed_table(Allocator *allocator, uint32_t step_bound) {
 
 UnitTable copy_fixed_table(const Allocator *allocator) {
     UnitTable fixed = allocator->fixed;
-    fixed.rows = arena_copy(allocator->arena, fixed.rows, (allocator->steps.count / 32 + 1) * fixed.row_size);
+    fixed.rows = arena_copy(allocator->arena, fixed.rows, point_word_count(allocator) * fixed.row_size);
     return fixed;
 }
 
@@ -33,7 +33,7 @@ void create_occupancy(Allocator *allocator) {
         unsigned widest = file->classes[class].widest;
         allocator->ascending[widest] = ascending_units(file, &file->classes[widest]);
     }
-    size_t word_count = allocator->steps.count / 32 + 1;
+    size_t word_count = point_word_count(allocator);
     allocator->taken = copy_fixed_table(allocator);
     allocator->tenants = NEW_ARRAY(allocator->arena, Tenancy *, word_count * allocator->unit_count);
     allocator->saved = allocator->given;
